@@ -1,0 +1,10 @@
+# One static library for each folder. The arguments after the name are what it may use.
+function(jobflow_library name)
+  file(GLOB sources CONFIGURE_DEPENDS "${name}/*.cpp")
+  add_library(jobflow_${name} STATIC ${sources})
+  target_include_directories(jobflow_${name} PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+  target_link_libraries(jobflow_${name} PUBLIC ${ARGN})
+endfunction()
+
+jobflow_library(json fmt::fmt OpenSSL::Crypto yaml-cpp date::date)
+target_compile_definitions(jobflow_json PUBLIC RAPIDJSON_HAS_STDSTRING=1)

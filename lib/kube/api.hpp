@@ -1,0 +1,79 @@
+// Requests to an API server, as an interface, so that a simulation can stand in for the server.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kube/loop.hpp"
+
+namespace jobflow::kube {
+
+enum class Method { Get, Post, Put, Patch, Delete };
+
+// Waiting requests leave in this order. A Lease request never waits for a free slot.
+enum class Priority { Lease, Action, Status, Background };
+
+namespace media {
+inline constexpr std::string_view json = "application/json";
+inline constexpr std::string_view merge_patch = "application/merge-patch+json";
+inline constexpr std::string_view json_patch = "application/json-patch+json";
+inline constexpr std::string_view metadata_only = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1";
+}  // namespace media
+
+struct Request {
+  Method method = Method::Get;
+  std::string target;  // path and query, escaped: see Resource
+  std::string body;
+  std::string_view content_type = media::json;
+  std::string_view accept = media::json;
+  Priority priority = Priority::Action;
+  Duration timeout = std::chrono::seconds(40);  // from when it gets a slot; the server gives a write 34 s
+  // If set, asked just before each time the request would be written. False ends it as Delivery::NotSent.
+  std::function<bool()> still_wanted;
+};
+
+enum class Delivery {
+  Answered,
+  NotSent,  // the server has certainly not acted on it
+  Unknown,  // the connection broke or timed out: a write may have happened
+};
+
+struct Response {
+  Delivery delivery = Delivery::Answered;
+  int code = 0;  // 0 unless answered
+  std::string body;
+  std::string error;  // why there is no answer
+  std::vector<std::string> warnings;
+  std::optional<Duration> retry_after;
+
+  bool ok() const { return code >= 200 && code < 300; }
+  // A write that ended like this may have taken effect all the same.
+  bool uncertain() const { return delivery == Delivery::Unknown || code >= 500; }
+  // The `reason` of the Status in the body, such as "AlreadyExists", or empty.
+  std::string reason() const;
+  // The cause in one line: the Status's message, else the HTTP code, else `error`.
+  std::string message() const;
+};
+
+struct StreamHandler {
+  std::function<void()> opened;                 // optional: a 2xx header has arrived
+  std::function<void(std::string_view)> chunk;  // the body of a 2xx reply, split anywhere
+  std::function<void(Response)> ended;          // ok() after a clean end; holds the body of any other reply
+};
+
+// No callback runs before the function that took it has returned.
+class Api {
+ public:
+  virtual ~Api() = default;
+
+  // Calls `done` exactly once, unless the client is destroyed first. Waits out a 429's Retry-After, and repeats no
+  // write that may have happened.
+  virtual void send(Request request, std::function<void(Response)> done) = 0;
+  // For lists, watches and logs. Takes no slot. A timeout of zero means none, once the header has arrived.
+  [[nodiscard]] virtual Pending stream(Request request, StreamHandler handler) = 0;
+};
+
+}  // namespace jobflow::kube

@@ -1,0 +1,28 @@
+// URLs of API resources.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "json/json.hpp"
+
+namespace jobflow::kube {
+
+struct Resource {
+  std::string_view api_version;  // "v1" or "batch/v1"
+  std::string_view plural;
+
+  // An empty namespace means all of them, or a cluster-scoped resource. Arguments are escaped.
+  std::string collection(std::string_view ns) const;
+  std::string object(std::string_view ns, std::string_view name, std::string_view subresource = {}) const;
+};
+
+// `target` with one more query parameter, escaped.
+std::string with_query(std::string target, std::string_view key, std::string_view value);
+
+// An object's resourceVersion as a number, or 0. Only versions of one resource compare.
+using Version = std::uint64_t;
+Version version_of(const json::Value& object);
+
+}  // namespace jobflow::kube

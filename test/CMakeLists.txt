@@ -1,0 +1,18 @@
+find_package(Catch2 2 REQUIRED)
+
+add_library(test_main STATIC unit/main.cpp)
+target_link_libraries(test_main PUBLIC Catch2::Catch2)
+target_compile_options(test_main PRIVATE -O0)
+target_include_directories(test_main PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_compile_definitions(test_main PUBLIC JOBFLOW_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# One program for each folder of unit/. Test code builds much faster unoptimised, and spends its time in lib/.
+function(jobflow_unit_test name)
+  file(GLOB sources CONFIGURE_DEPENDS "unit/${name}/*.cpp")
+  add_executable(test_${name} ${sources})
+  target_link_libraries(test_${name} PRIVATE test_main ${ARGN})
+  target_compile_options(test_${name} PRIVATE -O0)
+  add_test(NAME ${name} COMMAND test_${name})
+endfunction()
+
+jobflow_unit_test(json jobflow_json)
