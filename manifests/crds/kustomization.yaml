@@ -1,0 +1,6 @@
+# The CRDs for a cluster without Volcano. Beside Volcano, use ../volcano/crds.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - jobflows.yaml
+  - jobtemplates.yaml

@@ -1,0 +1,25 @@
+# Volcano's Go clients can only read a map in status.conditions, so the standard list moves aside.
+- op: move
+  from: /spec/versions/0/schema/openAPIV3Schema/properties/status/properties/conditions
+  path: /spec/versions/0/schema/openAPIV3Schema/properties/status/properties/state/properties/conditions
+- op: add
+  path: /spec/versions/0/schema/openAPIV3Schema/properties/status/properties/conditions
+  value:
+    description: The state of each job, by its name. The standard conditions are in status.state.conditions.
+    type: object
+    # Otherwise managedFields would list every job a second time.
+    x-kubernetes-map-type: atomic
+    additionalProperties:
+      type: object
+      properties:
+        phase: {type: string}
+        createTime: {type: string, format: date-time}
+        runningDuration: {type: string}
+        taskStatusCount:
+          type: object
+          additionalProperties:
+            type: object
+            properties:
+              phase:
+                type: object
+                additionalProperties: {type: integer, format: int32}

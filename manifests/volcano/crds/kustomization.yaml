@@ -1,0 +1,8 @@
+# The CRDs for a cluster with Volcano. They replace Volcano's own in place, and stored objects stay as they are.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - ../../crds
+patches:
+  - path: conditions-as-map.yaml
+    target: {kind: CustomResourceDefinition, name: jobflows.flow.volcano.sh}
