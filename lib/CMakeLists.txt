@@ -8,3 +8,5 @@ endfunction()
 
 jobflow_library(json fmt::fmt OpenSSL::Crypto yaml-cpp date::date)
 target_compile_definitions(jobflow_json PUBLIC RAPIDJSON_HAS_STDSTRING=1)
+jobflow_library(kube jobflow_json Boost::url prometheus-cpp::core spdlog::spdlog)
+jobflow_library(api jobflow_json)

@@ -34,6 +34,7 @@ class EventRecorder {
   Loop& loop_;
   std::string controller_;
   std::string instance_;
+  std::chrono::nanoseconds last_stamp_{};
   std::shared_ptr<std::size_t> waiting_ = std::make_shared<std::size_t>(0);
 };
 

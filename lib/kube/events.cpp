@@ -1,0 +1,72 @@
+#include "kube/events.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "json/json.hpp"
+#include "json/text.hpp"
+#include "json/time.hpp"
+#include "kube/log.hpp"
+#include "kube/resource.hpp"
+
+namespace jobflow::kube {
+namespace {
+
+constexpr Resource events{"events.k8s.io/v1", "events"};
+constexpr std::size_t max_waiting = 256;
+constexpr std::size_t max_note = 1024;
+constexpr std::size_t max_word = 128;
+constexpr std::size_t max_name = 253;
+
+std::string event_name(std::string_view object, std::chrono::nanoseconds stamp) {
+  const std::string suffix = fmt::format(".{:x}", stamp.count());
+  object = object.substr(0, max_name - suffix.size());
+  return std::string(object.substr(0, object.find_last_not_of(".-") + 1)) + suffix;
+}
+
+}  // namespace
+
+EventRecorder::EventRecorder(Api& api, Loop& loop, std::string controller, std::string instance)
+    : api_(api), loop_(loop), controller_(std::move(controller)), instance_(std::move(instance)) {}
+
+void EventRecorder::record(const ObjectReference& regarding, const Event& event) {
+  if (*waiting_ >= max_waiting) {
+    log::debug("too many Events wait; dropping {} of {}/{}", event.reason, regarding.ns, regarding.name);
+    return;
+  }
+  const auto now = loop_.wall_time();
+  // Two Events of one instant still need two names.
+  last_stamp_ = std::max<std::chrono::nanoseconds>(now.time_since_epoch(), last_stamp_ + std::chrono::nanoseconds(1));
+
+  json::Document document;
+  json::Editor body(document);
+  body.set("apiVersion", events.api_version)
+      .set("kind", "Event")
+      .set("eventTime", json::format_micro_time(now))
+      .set("type", event.warning ? "Warning" : "Normal")
+      .set("reportingController", controller_)
+      .set("reportingInstance", json::shorten(instance_, max_word))
+      .set("action", json::shorten(event.action.empty() ? event.reason : event.action, max_word))
+      .set("reason", json::shorten(event.reason, max_word))
+      .set("note", json::shorten(event.note, max_note));
+  body.object("metadata").set("name", event_name(regarding.name, last_stamp_)).set("namespace", regarding.ns);
+  body.object("regarding")
+      .set("apiVersion", regarding.api_version)
+      .set("kind", regarding.kind)
+      .set("namespace", regarding.ns)
+      .set("name", regarding.name)
+      .set("uid", regarding.uid);
+
+  ++*waiting_;
+  api_.send({.method = Method::Post,
+             .target = events.collection(regarding.ns),
+             .body = json::dump(document),
+             .priority = Priority::Background},
+            [waiting = waiting_](const Response& response) {
+              --*waiting;
+              if (!response.ok()) log::warning("cannot record an Event: {}", response.message());
+            });
+}
+
+}  // namespace jobflow::kube
