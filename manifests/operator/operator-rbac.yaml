@@ -1,0 +1,97 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: jobflow-operator
+  namespace: jobflow-system
+---
+# What running flows takes. With --namespace, a RoleBinding to this role in each namespace is enough.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: jobflow-operator
+rules:
+  # patch stores the record on Volcano's stock CRD; delete applies ttlSecondsAfterFinished.
+  - apiGroups: [flow.volcano.sh]
+    resources: [jobflows]
+    verbs: [get, list, watch, patch, delete]
+  - apiGroups: [flow.volcano.sh]
+    resources: [jobflows/status, jobtemplates/status]
+    verbs: [patch]
+  # The operator sets no finalizer, but an owner reference with blockOwnerDeletion needs this.
+  - apiGroups: [flow.volcano.sh]
+    resources: [jobflows/finalizers]
+    verbs: [update]
+  - apiGroups: [flow.volcano.sh]
+    resources: [jobtemplates]
+    verbs: [list, watch]
+  - apiGroups: [batch, batch.volcano.sh]
+    resources: [jobs]
+    verbs: [get, list, watch, create, delete]
+  - apiGroups: [jobset.x-k8s.io]
+    resources: [jobsets]
+    verbs: [get, list, watch, create, delete]
+  # Probes need the phases and addresses of pods.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list, watch]
+  - apiGroups: [events.k8s.io]
+    resources: [events]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: jobflow-operator
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: jobflow-operator}
+subjects:
+  - {kind: ServiceAccount, name: jobflow-operator, namespace: jobflow-system}
+---
+# Lets the operator tell the API server which certificate its webhook has.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: jobflow-operator-webhook
+rules:
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingwebhookconfigurations]
+    resourceNames: [jobflow-operator]
+    verbs: [get, update, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: jobflow-operator-webhook
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: jobflow-operator-webhook}
+subjects:
+  - {kind: ServiceAccount, name: jobflow-operator, namespace: jobflow-system}
+---
+# The lease and the webhook's certificate. RBAC cannot limit create by name, hence two rules for each.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: jobflow-operator
+  namespace: jobflow-system
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [jobflow-operator]
+    verbs: [get, update]
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [create]
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [jobflow-webhook-cert]
+    verbs: [get, update, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: jobflow-operator
+  namespace: jobflow-system
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: jobflow-operator}
+subjects:
+  - {kind: ServiceAccount, name: jobflow-operator, namespace: jobflow-system}

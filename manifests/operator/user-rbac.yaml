@@ -1,0 +1,25 @@
+# These join Kubernetes' view, edit and admin roles. Nobody but the operator may write a status: it holds the record.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: jobflow-view
+  labels:
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+    rbac.authorization.k8s.io/aggregate-to-admin: "true"
+rules:
+  - apiGroups: [flow.volcano.sh]
+    resources: [jobflows, jobflows/status, jobtemplates, jobtemplates/status]
+    verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: jobflow-edit
+  labels:
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+    rbac.authorization.k8s.io/aggregate-to-admin: "true"
+rules:
+  - apiGroups: [flow.volcano.sh]
+    resources: [jobflows, jobtemplates]
+    verbs: [create, update, patch, delete, deletecollection]
