@@ -1,0 +1,88 @@
+"""Finds the control plane's programs. Run as a module, it installs them into build/ if any is missing."""
+
+import hashlib
+import io
+import os
+import platform
+import shutil
+import subprocess
+import tarfile
+import urllib.request
+from pathlib import Path
+
+from cluster.paths import BUILD
+
+KUBERNETES_VERSION = "1.34.3"
+ETCD_VERSION = "3.6.5"
+KUBERNETES_PROGRAMS = ("kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl")
+PREFIX = BUILD / "control-plane"
+
+
+def _locate(program: str) -> str | None:
+    # An installed set goes before PATH, which may hold a lone kubectl of another version.
+    folders = (os.environ.get("KUBEBUILDER_ASSETS"), str(PREFIX / "bin"), os.environ.get("PATH"))
+    return shutil.which(program, path=os.pathsep.join(filter(None, folders)))
+
+
+def find(program: str) -> str:
+    path = _locate(program)
+    if not path:
+        raise SystemExit(f"{program} not found: run `make control-plane`, or set KUBEBUILDER_ASSETS to its folder")
+    return os.path.abspath(path)
+
+
+def download(url: str, checksums_url: str) -> bytes:
+    """The file at `url`, provided that its SHA-256 is among the published ones."""
+    with urllib.request.urlopen(checksums_url, timeout=60) as reply:
+        published = reply.read().decode().split()
+    with urllib.request.urlopen(url, timeout=60) as reply:
+        content: bytes = reply.read()
+    if hashlib.sha256(content).hexdigest() not in published:
+        raise OSError(f"{url} does not match its checksum in {checksums_url}")
+    return content
+
+
+def _write_program(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)
+    path.chmod(0o755)
+
+
+def _install_from_conda_forge() -> bool:
+    if not shutil.which("micromamba"):
+        return False
+    print(f"Installing etcd and Kubernetes {KUBERNETES_VERSION} from conda-forge into {PREFIX}", flush=True)
+    packages = [f"kubernetes-server={KUBERNETES_VERSION}", f"kubernetes-client={KUBERNETES_VERSION}", "etcd"]
+    command = ["micromamba", "create", "--yes", "--quiet", f"--prefix={PREFIX}", "--override-channels",
+               "--channel=conda-forge", *packages]
+    return subprocess.run(command, check=False).returncode == 0
+
+
+def _install_from_releases() -> None:
+    print(f"Downloading etcd {ETCD_VERSION} and Kubernetes {KUBERNETES_VERSION} into {PREFIX}", flush=True)
+    arch = {"x86_64": "amd64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
+    for program in KUBERNETES_PROGRAMS:
+        url = f"https://dl.k8s.io/release/v{KUBERNETES_VERSION}/bin/linux/{arch}/{program}"
+        _write_program(PREFIX / "bin" / program, download(url, f"{url}.sha256"))
+
+    release = f"https://github.com/etcd-io/etcd/releases/download/v{ETCD_VERSION}"
+    name = f"etcd-v{ETCD_VERSION}-linux-{arch}"
+    with tarfile.open(fileobj=io.BytesIO(download(f"{release}/{name}.tar.gz", f"{release}/SHA256SUMS"))) as archive:
+        etcd = archive.extractfile(f"{name}/etcd")
+        assert etcd
+        _write_program(PREFIX / "bin" / "etcd", etcd.read())
+
+
+def install_if_missing() -> None:
+    missing = [program for program in ("etcd", *KUBERNETES_PROGRAMS) if not _locate(program)]
+    if not missing or _install_from_conda_forge():
+        return
+    try:
+        _install_from_releases()
+    except OSError as error:
+        raise SystemExit(f"Download failed: {error}\n"
+                         f"Put {', '.join(missing)} on PATH, or in the folder named by KUBEBUILDER_ASSETS.") from error
+
+
+if __name__ == "__main__":
+    install_if_missing()

@@ -1,0 +1,97 @@
+"""`make demo`: runs the training pipeline, and edits it while it runs."""
+
+import difflib
+import os
+import shlex
+import subprocess
+import sys
+
+from cluster import binaries
+from cluster.api import JOB_FLOW
+from cluster.control_plane import ControlPlane
+from cluster.paths import EXAMPLES
+from cluster.process import Process
+from cluster.sandbox import sandbox
+from cluster.waiting import until
+
+FILE_NAME = "training-pipeline.yaml"
+
+LAST_STEP = """\
+    - name: evaluate
+      dependsOn:
+        targets: [train-small, train-large]
+"""
+
+STEP_BEFORE_LAST = """\
+    - name: holdout
+      template: prepare
+    - name: evaluate
+      dependsOn:
+        targets: [train-small, train-large, holdout]
+"""
+
+
+def _bold(text: str) -> str:
+    return f"\033[1m{text}\033[0m" if sys.stdout.isatty() and not os.environ.get("NO_COLOR") else text
+
+
+class Demo:
+    def __init__(self, plane: ControlPlane, operator: Process) -> None:
+        self._plane = plane
+        self._operator = operator
+        self._file = plane.folder / FILE_NAME
+        self._file.write_text((EXAMPLES / FILE_NAME).read_text())
+
+    def say(self, text: str) -> None:
+        print(_bold(f"\n# {text}"), flush=True)
+
+    def kubectl(self, arguments: str) -> None:
+        print(f"\n$ kubectl {arguments}", flush=True)
+        subprocess.run([binaries.find("kubectl"), *shlex.split(arguments)], cwd=self._plane.folder,
+                       env=self._plane.environment(), check=True)
+
+    def edit(self, old: str, new: str) -> None:
+        before = self._file.read_text()
+        after = before.replace(old, new)
+        assert after != before, f"{FILE_NAME} no longer holds {old!r}"
+        self._file.write_text(after)
+        changes = difflib.unified_diff(before.splitlines(), after.splitlines(), FILE_NAME, FILE_NAME, n=2, lineterm="")
+        print("", *changes, sep="\n", flush=True)
+
+    def wait_for(self, step: str, state: str) -> None:
+        def reached() -> bool:
+            self._operator.require_running()
+            flow = self._plane.api.get(JOB_FLOW.path("default", "training"))
+            status = flow.get("status", {})
+            return status.get("observedGeneration") == flow["metadata"]["generation"] and any(
+                (entry["name"], entry["state"]) == (step, state) for entry in status["steps"])
+
+        until(reached, f"{step} to be {state}", 120)
+
+
+def main() -> None:
+    with sandbox() as (plane, operator):
+        demo = Demo(plane, operator)
+
+        demo.say("1. Start a pipeline: prepare the data, train two models, evaluate them.")
+        demo.kubectl(f"apply -f {FILE_NAME}")
+        demo.wait_for("train-large", "Running")
+        demo.kubectl("jobflow get training")
+
+        demo.say("2. While it trains, lower one model's learning rate and add a step. Preview the edit, then apply it.")
+        demo.edit('{name: RATE, value: "0.01"}', '{name: RATE, value: "0.001"}')
+        demo.edit(LAST_STEP, STEP_BEFORE_LAST)
+        demo.kubectl(f"jobflow plan -f {FILE_NAME}")
+        demo.kubectl(f"apply -f {FILE_NAME}")
+        demo.wait_for("train-large", "Running")
+
+        demo.say("3. The running flow has followed: train-large started over, and train-small was left alone.")
+        demo.kubectl("jobflow get training")
+        demo.kubectl("wait jobflow/training --for=condition=Complete --timeout=120s")
+        demo.kubectl("jobflow get training")
+        demo.kubectl("get jobflows,jobs")
+    print("\nThe control plane is gone. `make cluster` starts one that stays up, to try your own edits.")
+
+
+if __name__ == "__main__":
+    main()

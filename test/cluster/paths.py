@@ -1,0 +1,10 @@
+"""Where the project's files and programs are."""
+
+import os
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+MANIFESTS = ROOT / "manifests"
+EXAMPLES = MANIFESTS / "examples"
+BUILD = ROOT / "build"
+BIN = Path(os.environ.get("JOBFLOW_BIN", BUILD / "bin")).resolve()
