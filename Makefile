@@ -1,0 +1,74 @@
+# Each target installs the packages that it needs, or names them where it may not. Developed and tested on Debian 12.
+
+# The system's Python, since that is the one that sees the distribution's packages.
+PYTHON ?= /usr/bin/python3
+CMAKE_FLAGS ?=
+PYTEST_FLAGS ?=
+# The integration tests mostly wait, so more of them than there are cores can run at once.
+TEST_WORKERS ?= 4
+CORES := $(shell nproc)
+
+INSTALL := test/install-packages.sh
+RUN_PYTHON := PYTHONPATH=test $(PYTHON) -B -m
+PYTEST := $(RUN_PYTHON) pytest test/integration --numprocesses=$(TEST_WORKERS) $(PYTEST_FLAGS)
+CPP_FILES = $(shell find lib operator test -name '*.cpp' -o -name '*.hpp')
+
+.NOTPARALLEL:
+.PHONY: build help demo cluster test test-sanitized soak lint lint-scripts lint-cpp format control-plane clean
+
+build: ## Build the operator and the kubectl plugin into build/bin
+	@$(INSTALL) build
+	cmake --preset release --log-level=WARNING -DJOBFLOW_TESTS=OFF $(CMAKE_FLAGS)
+	cmake --build --preset release --parallel $(CORES)
+
+help: ## List the targets
+	@awk -F':.*## ' '/^[a-z-]+:.*## / {printf "%-15s %s\n", $$1, $$2}' Makefile
+
+demo: build control-plane ## Run an example on a private control plane, and edit it while it runs
+	@$(RUN_PYTHON) cluster.demo
+
+cluster: build control-plane ## Keep that control plane up until Ctrl-C, to try things by hand
+	@$(RUN_PYTHON) cluster.sandbox
+
+test: control-plane ## Run the unit tests, then the integration tests
+	@$(INSTALL) build test
+	cmake --preset release --log-level=WARNING -DJOBFLOW_TESTS=ON $(CMAKE_FLAGS)
+	cmake --build --preset release --parallel $(CORES)
+	ctest --test-dir build --output-on-failure --parallel $(CORES)
+	$(PYTEST)
+
+test-sanitized: control-plane ## Run the integration tests under AddressSanitizer and UndefinedBehaviorSanitizer
+	@$(INSTALL) build test
+	cmake --preset sanitize --log-level=WARNING -DJOBFLOW_TESTS=OFF $(CMAKE_FLAGS)
+	cmake --build --preset sanitize --parallel $(CORES)
+	JOBFLOW_BIN=build/sanitize/bin $(PYTEST) -m 'not release_only'
+
+soak: build control-plane ## Check that memory stays flat while 20,000 flows come and go
+	@$(INSTALL) test
+	$(RUN_PYTHON) pytest --capture=no test/integration/soak.py
+
+lint: lint-scripts lint-cpp ## Check the format and run the linters
+
+lint-scripts:
+	@$(INSTALL) cluster test lint
+	$(RUN_PYTHON) flake8 test
+	$(RUN_PYTHON) mypy --config-file=test/mypy.ini test/cluster test/integration
+	$(RUN_PYTHON) yamllint --strict manifests test
+	shellcheck .ci/run .ci/*.sh test/*.sh
+
+lint-cpp:
+	@$(INSTALL) build test lint
+	@clang-format-16 --dry-run --Werror $(CPP_FILES)
+	cmake --preset release --log-level=WARNING -DJOBFLOW_TESTS=ON $(CMAKE_FLAGS)
+	run-clang-tidy-16 -p build -j $(CORES) -quiet -extra-arg=-Wno-unknown-warning-option
+
+format: ## Format the C++ code
+	@$(INSTALL) lint
+	@clang-format-16 -i $(CPP_FILES)
+
+control-plane: ## Install etcd and Kubernetes into build/, unless KUBEBUILDER_ASSETS or PATH has them
+	@$(INSTALL) cluster
+	@$(RUN_PYTHON) cluster.binaries
+
+clean: ## Remove build/
+	rm -rf build

@@ -1,0 +1,62 @@
+#!/usr/bin/env bash
+# Installs the Debian or Ubuntu packages that are missing, or says which to install where it has no right to.
+# Usage: install-packages.sh GROUP...   where a group is build, cluster, test or lint.
+set -euo pipefail
+
+installed() {
+  [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
+}
+
+# Boost.URL needs Boost 1.81, which the default Boost of Debian 12 predates.
+boost_version() {
+  # shellcheck source=/dev/null
+  if [[ $(. /etc/os-release 2>/dev/null && echo "${VERSION_CODENAME:-}") == bookworm ]]; then echo 1.81; fi
+}
+
+packages_of() {
+  case $1 in
+    build)
+      echo g++ cmake ninja-build "libboost$(boost_version)-dev" "libboost-url$(boost_version)-dev" libssl-dev \
+        rapidjson-dev libyaml-cpp-dev libcli11-dev libspdlog-dev libfmt-dev prometheus-cpp-dev \
+        libhowardhinnant-date-dev libutfcpp-dev
+      ;;
+    cluster) echo python3 openssl ca-certificates util-linux ;;
+    test) echo catch2 python3-pytest python3-pytest-xdist dpkg-dev file ;;
+    lint) echo clang-format-16 clang-tidy-16 mypy flake8 yamllint shellcheck ;;
+    *) echo "unknown group: $1" >&2 && return 1 ;;
+  esac
+}
+
+wanted=()
+for group in "$@"; do
+  names=$(packages_of "$group")
+  read -ra packages <<<"$names"
+  wanted+=("${packages[@]}")
+done
+
+if ! command -v dpkg-query >/dev/null; then
+  echo "This is not Debian or Ubuntu. Going on, in the hope that it has the equivalents of: ${wanted[*]}" >&2
+  exit 0
+fi
+
+missing=()
+for package in "${wanted[@]}"; do
+  installed "$package" || missing+=("$package")
+done
+((${#missing[@]})) || exit 0
+
+as_root=()
+if ((EUID != 0)); then
+  as_root=(sudo)
+  # sudo may ask for a password only where someone can type it.
+  if ! command -v sudo >/dev/null || ! { sudo -n true 2>/dev/null || { [[ -t 0 ]] && sudo -v; }; }; then
+    echo "Packages are missing. Run this as root, then try again:" >&2
+    echo "  apt-get update && apt-get install --no-install-recommends ${missing[*]}" >&2
+    exit 1
+  fi
+fi
+
+echo "Installing ${missing[*]}"
+apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 -o Acquire::Retries=3)
+"${apt[@]}" update
+"${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >/dev/null
