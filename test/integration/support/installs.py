@@ -1,0 +1,28 @@
+"""The clusters that the operator meets, by the name that the `install` marker takes."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from cluster.control_plane import ControlPlane
+from cluster.paths import MANIFESTS
+
+STAND_INS = Path(__file__).resolve().parents[1] / "crds"
+VOLCANO_JOB_CRD = STAND_INS / "volcano-job.yaml"
+JOB_SET_CRD = STAND_INS / "jobset.yaml"
+STOCK_FLOW_CRDS = STAND_INS / "stock-flow.yaml"
+
+INSTALLS = {
+    "native": [MANIFESTS / "default"],
+    "volcano": [MANIFESTS / "volcano", VOLCANO_JOB_CRD, JOB_SET_CRD],
+    "stock": [MANIFESTS / "operator", STOCK_FLOW_CRDS, VOLCANO_JOB_CRD],
+    "no-crds": [MANIFESTS / "operator"],
+}
+
+
+@contextmanager
+def installed_plane(install: str, apiserver_flags: Sequence[str] = ()) -> Iterator[ControlPlane]:
+    with ControlPlane(apiserver_flags) as plane:
+        plane.install(*INSTALLS[install])
+        plane.start_controller_manager()
+        yield plane

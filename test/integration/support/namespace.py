@@ -1,0 +1,59 @@
+"""A test's own namespace, and what a user does in it."""
+
+import secrets
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from cluster.api import JOB_FLOW, JOB_TEMPLATE, NAMESPACE, Json, Resource
+from cluster.control_plane import ControlPlane
+from integration.support.builders import task
+from integration.support.flow import Flow
+from integration.support.job_log import JobLog
+
+
+class Namespace:
+    def __init__(self, plane: ControlPlane) -> None:
+        self.plane = plane
+        self.api = plane.api
+        self.name = f"test-{secrets.token_hex(4)}"
+        self.api.create(NAMESPACE.path(), NAMESPACE.new(self.name))
+        self.job_log = JobLog(self.api, self.name)
+
+    def close(self) -> None:
+        """Removes the flows, so that the next test's operator does not run them. That is cheaper than a namespace."""
+        self.job_log.close()
+        if self.api.answers(self.path(JOB_FLOW)):
+            self.api.delete(self.path(JOB_FLOW))
+            self.api.delete(self.path(JOB_TEMPLATE))
+
+    def path(self, resource: Resource, name: str | None = None) -> str:
+        return resource.path(self.name, name)
+
+    def create(self, resource: Resource, name: str, **fields: Any) -> Json:
+        return self.api.create(self.path(resource), resource.new(name, **fields))
+
+    def items(self, resource: Resource) -> list[Json]:
+        return self.api.items(self.path(resource))
+
+    def kubectl(self, *args: str | Path, stdin: str = "", check: bool = True) -> subprocess.CompletedProcess[str]:
+        # After the arguments, since kubectl takes no flag before the name of a plugin.
+        return self.plane.kubectl(*args, f"--namespace={self.name}", stdin=stdin, check=check)
+
+    def define(self, name: str, **spec: Any) -> Json:
+        """Creates a JobTemplate, by default with one task."""
+        return self.create(JOB_TEMPLATE, name, spec={"tasks": [task()], **spec})
+
+    def define_missing(self, steps: list[Json]) -> None:
+        """Creates a JobTemplate for each step that relies on one of its own name."""
+        existing = {template["metadata"]["name"] for template in self.items(JOB_TEMPLATE)}
+        for name in {step["name"] for step in steps if not {"template", "job"} & step.keys()} - existing:
+            self.define(name)
+
+    def submit(self, steps: list[Json], name: str = "flow", metadata: Json | None = None, **spec: Any) -> Flow:
+        self.define_missing(steps)
+        self.create(JOB_FLOW, name, metadata=metadata or {}, spec={"flows": steps, **spec})
+        return self.flow(name)
+
+    def flow(self, name: str) -> Flow:
+        return Flow(self, name)

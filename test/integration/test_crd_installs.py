@@ -1,0 +1,100 @@
+"""The three CRD installs, and CRDs that come or change while the operator runs."""
+
+import pytest
+
+from cluster.api import JOB_FLOW, JOB_TEMPLATE
+from cluster.paths import MANIFESTS
+from cluster.waiting import until
+from integration.support.builders import CHANGED, NEW_IMAGE, container_of, graph, job_set
+from integration.support.installs import JOB_SET_CRD, VOLCANO_JOB_CRD
+from integration.support.namespace import Namespace
+
+RECORD = "flow.volcano.sh/record"
+
+
+def upgrade_stock_crds(namespace: Namespace) -> None:
+    namespace.plane.install(MANIFESTS / "volcano" / "crds")
+    trial = JOB_FLOW.new("trial", spec={})
+    until(lambda: namespace.api.create(f"{namespace.path(JOB_FLOW)}?dryRun=All", trial)["spec"], "the new defaults")
+
+
+@pytest.mark.install("native")
+def test_without_volcano_the_conditions_are_the_standard_list(namespace, operator):
+    flow = namespace.submit(graph("a"))
+    flow.wait_for_condition("Planned")
+    assert isinstance(flow.status()["conditions"], list)
+    assert "conditions" not in flow.status()["state"]
+
+
+def test_beside_volcano_the_conditions_are_volcanos_map(namespace, operator):
+    flow = namespace.submit(graph("a"))
+    flow.run("a")
+    flow.wait_for_states(a="Running")
+    assert flow.status()["conditions"]["flow-a"]["phase"] == "Running"
+    assert "Planned" in [condition["type"] for condition in flow.status()["state"]["conditions"]]
+    assert RECORD not in flow.get()["metadata"].get("annotations", {})
+
+
+@pytest.mark.install("stock")
+def test_on_the_stock_crd_edits_take_effect_and_the_record_survives_a_restart(namespace, operators):
+    first = operators.start()
+    flow = namespace.submit(graph("a b:a gone"))
+    flow.finish("a b")
+    flow.wait_for_status(completedJobs=["flow-a", "flow-b"])
+    assert RECORD in flow.get()["metadata"]["annotations"]
+    assert first.terminate() == 0
+
+    flow.edit(graph("a b:a c:b", b=CHANGED))
+    operators.start()
+    flow.wait_until_deleted("gone")
+    assert container_of(flow.job("b", 2))["image"] == NEW_IMAGE
+    flow.finish("b", attempt=2)
+    flow.finish("c")
+    flow.wait_for_phase("Succeed")
+    flow.assert_ran("a b gone b c")
+
+
+@pytest.mark.install("stock")
+def test_defaults_that_the_stock_crd_puts_into_a_patch_do_not_override_the_template(namespace, operator):
+    namespace.define("a", queue="research", maxRetry=7)
+    spec = namespace.submit(graph("a", a=CHANGED)).job("a")["spec"]
+    assert (spec["queue"], spec["maxRetry"]) == ("research", 7)
+
+
+@pytest.mark.install("stock")
+@pytest.mark.private_plane
+def test_replacing_the_stock_crds_keeps_objects_intact_and_reruns_nothing(namespace, operator):
+    steps = graph("a b:a c:b", a=CHANGED, b=CHANGED)
+    flow = namespace.submit(steps)
+    flow.finish("a")
+    flow.run("b")
+    flow.wait_for_status(completedJobs=["flow-a"], runningJobs=["flow-b"])
+    before = flow.get()["spec"]["flows"], namespace.api.get(namespace.path(JOB_TEMPLATE, "a"))["spec"]
+
+    upgrade_stock_crds(namespace)
+    assert flow.get()["spec"]["flows"][0] == before[0][0]
+    assert before[1].items() <= namespace.api.get(namespace.path(JOB_TEMPLATE, "a"))["spec"].items()
+    # The same file again, which now gets no defaults in its patches.
+    flow.edit(steps)
+    flow.wait_for_states(a="Succeeded", b="Running", c="Waiting")
+    flow.finish("b c")
+    flow.wait_for_condition("Complete")
+    flow.assert_ran("a b c")
+
+
+@pytest.mark.install("no-crds")
+@pytest.mark.private_plane
+def test_the_operator_waits_for_its_crds_and_follows_kinds_that_come_later(namespace, operator, node):
+    until(lambda: "jobflows" in operator.log(), "the operator to say what it waits for")
+    namespace.plane.install(MANIFESTS / "crds")
+    flow = namespace.submit(graph("early set late:early,set", set={"job": job_set()}),
+                            successPolicy={"targets": ["late"]})
+    flow.wait_for_states(early="Succeeded", set="Blocked")
+
+    namespace.plane.install(VOLCANO_JOB_CRD, JOB_SET_CRD)
+    assert flow.job("set")["kind"] == "JobSet"
+    until(lambda: "manifests/volcano" in operator.log(), "a warning that Volcano cannot read these flows")
+    flow.edit(graph("early set late:early", set={"job": job_set()}))
+    assert flow.job("late")["apiVersion"] == "batch.volcano.sh/v1alpha1"
+    flow.wait_for_states(early="Succeeded")
+    flow.assert_ran("early set late")

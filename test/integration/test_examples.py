@@ -1,0 +1,32 @@
+"""Every file of manifests/examples runs as its comment says, on the real Job controller."""
+
+import pytest
+
+from cluster.paths import EXAMPLES
+
+pytestmark = [pytest.mark.install("native"), pytest.mark.usefixtures("operator", "node")]
+
+OUTCOMES = {
+    "training-pipeline.yaml": ("training", "Succeed", "prepare train-small train-large evaluate"),
+    "server-and-client.yaml": ("load-test", "Succeed", "server client"),
+    "cleanup-after-failure.yaml": ("migration", "Failed", "snapshot migrate migrate alert clean-up"),
+}
+
+
+@pytest.mark.parametrize("file", sorted(path.name for path in EXAMPLES.glob("*.yaml")))
+def test_the_example_runs(namespace, file):
+    name, phase, steps = OUTCOMES[file]
+    namespace.kubectl("apply", "--filename", EXAMPLES / file)
+    flow = namespace.flow(name)
+    flow.wait_for_phase(phase, seconds=90)
+    flow.assert_ran(steps)
+
+
+def test_the_failed_migration_resumes_once_it_is_fixed(namespace):
+    text = (EXAMPLES / "cleanup-after-failure.yaml").read_text()
+    namespace.kubectl("apply", "--filename=-", stdin=text)
+    flow = namespace.flow("migration")
+    flow.wait_for_phase("Failed", seconds=90)
+    namespace.kubectl("apply", "--filename=-", stdin=text.replace("exit 1", "exit 0"))
+    flow.wait_for_phase("Succeed", seconds=90)
+    assert (len(flow.attempts("snapshot")), len(flow.attempts("publish"))) == (1, 1)

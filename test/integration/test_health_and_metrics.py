@@ -1,0 +1,40 @@
+"""--health-port and --metrics-port."""
+
+import re
+
+from cluster.ports import reserve_port
+from cluster.waiting import until
+from integration.support.builders import CHANGED, graph
+from integration.support.operators import http_get
+
+
+def test_the_operator_is_alive_at_once_and_ready_when_its_caches_are(proxy, operators):
+    port = reserve_port()
+    proxy.refuse("/jobflows", [503])
+    operators.start("--bind-address=127.0.0.1", f"--health-port={port}", port=proxy.port)
+    until(lambda: http_get(port, "/healthz")[0] == 200, "/healthz")
+    assert http_get(port, "/readyz")[0] >= 500
+    proxy.heal()
+    until(lambda: http_get(port, "/readyz")[0] == 200, "/readyz")
+    assert http_get(port, "/elsewhere")[0] == 404
+
+
+def test_metrics_have_the_usual_names_and_no_label_for_each_flow(namespace, operators):
+    port = reserve_port()
+    operators.start_ready(f"--metrics-port={port}")
+    flow = namespace.submit(graph("a"), "unmistakable")
+    flow.finish("a")
+    flow.wait_for_phase("Succeed")
+    flow.edit(graph("a", a=CHANGED))
+    flow.finish("a", attempt=2)
+    flow.wait_for_phase("Succeed")
+
+    status, text = http_get(port, "/metrics")
+    assert status == 200
+    assert set(re.findall(r"^# TYPE (\w+)", text, re.MULTILINE)) >= {
+        "controller_runtime_reconcile_total", "controller_runtime_reconcile_time_seconds", "workqueue_depth",
+        "workqueue_adds_total", "rest_client_requests_total"}
+    assert re.search(r'^jobflow_\w+\{phase="Succeed"\} 1$', text, re.MULTILINE)
+    assert re.search(r"^jobflow_\w*replans_total\S* 1$", text, re.MULTILINE)
+    assert re.search(r"^jobflow_\w*reruns_total\S* 1$", text, re.MULTILINE)
+    assert "unmistakable" not in text

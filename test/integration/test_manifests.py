@@ -1,0 +1,76 @@
+"""What the CRD schemas and the shipped roles do by themselves, with no operator."""
+
+import pytest
+
+from cluster.api import JOB_FLOW, POD, ApiError
+from cluster.operator_process import OPERATOR_NAME, SYSTEM_NAMESPACE
+from cluster.waiting import until
+from integration.support.audit import OPERATOR_USER
+from integration.support.builders import CHANGED, batch_job, graph, waits
+from integration.support.namespace import Namespace
+
+
+def test_defaults_are_filled_in_but_not_where_they_would_override(namespace):
+    steps = graph("a b:a", a={**CHANGED, "retryPolicy": {"backoff": {}}})
+    spec = namespace.submit(steps, retryPolicy={}, successPolicy={}, failurePolicy={}).get()["spec"]
+    assert spec == {
+        "flows": [steps[0], {"name": "b", "dependsOn": {"targets": ["a"], "when": "Succeeded", "strategy": "All"}}],
+        "jobRetainPolicy": "retain", "updatePolicy": "Rerun", "suspend": False,
+        "retryPolicy": {"limit": 0, "backoff": {"duration": "10s", "factor": 2, "maxDuration": "5m"}},
+        "successPolicy": {"operator": "All"}, "failurePolicy": {"action": "Stop"}}
+
+
+@pytest.mark.parametrize("spec, path", [
+    ({"flows": graph("a", a={"template": "t", "job": batch_job()})}, "spec.flows[0].job"),
+    ({"flows": graph("a b:a", b=waits(when="Soon"))}, "spec.flows[1].dependsOn.when"),
+    ({"flows": [{"name": f"s{number}"} for number in range(5001)]}, "spec.flows"),
+    ({"parallelism": 0}, "spec.parallelism"),
+    ({"managedBy": "no-domain"}, "spec.managedBy"),
+    ({"retryPolicy": {"backoff": {"duration": "10"}}}, "spec.retryPolicy.backoff.duration"),
+    ({"failurePolicy": {"rules": [{"name": "1st", "action": "Fail"}]}}, "spec.failurePolicy.rules[0].name"),
+    ({"failurePolicy": {"rules": [{"onReasons": ["Bored"], "action": "Fail"}]}},
+     "spec.failurePolicy.rules[0].onReasons[0]"),
+    ({"topologyConstraint": {"packDomain": "galaxy"}}, "spec.topologyConstraint.packDomain"),
+], ids=lambda value: value if isinstance(value, str) else "")
+def test_the_schema_refuses_bad_values_without_the_webhook(namespace, spec, path):
+    with pytest.raises(ApiError) as refusal:
+        namespace.create(JOB_FLOW, "flow", spec=spec)
+    assert f"{path}: " in str(refusal.value)
+
+
+@pytest.mark.parametrize("before, after", [(None, "a.io/x"), ("a.io/x", "a.io/y"), ("a.io/x", None)])
+def test_managed_by_is_immutable(namespace, before, after):
+    flow = namespace.submit([], managedBy=before)
+    with pytest.raises(ApiError, match="spec.managedBy.*immutable"):
+        flow.edit(managedBy=after)
+
+
+def test_the_operators_pod_meets_the_restricted_profile(plane):
+    template = plane.api.get(f"/apis/apps/v1/namespaces/{SYSTEM_NAMESPACE}/deployments/{OPERATOR_NAME}")["spec"]
+    pod, trial = POD.new("trial", **template["template"]), f"{POD.path(SYSTEM_NAMESPACE)}?dryRun=All"
+    assert plane.api.create(trial, pod)
+    del pod["spec"]["securityContext"]
+    with pytest.raises(ApiError, match="restricted"):
+        plane.api.create(trial, pod)
+
+
+def may(namespace: Namespace, user: str, action: str) -> bool:
+    answer = namespace.plane.kubectl("auth", "can-i", f"--as={user}", f"--namespace={namespace.name}", *action.split(),
+                                     check=False)
+    return answer.stdout.strip() == "yes"
+
+
+def test_the_view_and_edit_roles_cover_flows(namespace):
+    for role in ("view", "edit"):
+        namespace.kubectl("create", "rolebinding", role, f"--clusterrole={role}", f"--user={role}")
+    until(lambda: may(namespace, "view", "list jobflows") and may(namespace, "edit", "patch jobflows"), "aggregation")
+    assert not may(namespace, "view", "patch jobflows")
+    assert not may(namespace, "edit", "patch jobflows --subresource=status")
+
+
+@pytest.mark.parametrize("action", [
+    "get secrets", f"list secrets --namespace={SYSTEM_NAMESPACE}", f"get secrets/other --namespace={SYSTEM_NAMESPACE}",
+    "create pods", "get customresourcedefinitions", "patch validatingwebhookconfigurations/other"])
+def test_the_operator_has_no_more_rights_than_it_needs(namespace, action):
+    assert may(namespace, OPERATOR_USER, "create jobs.batch")
+    assert not may(namespace, OPERATOR_USER, action)
