@@ -1,6 +1,9 @@
 #!/usr/bin/env bash
 # Installs the Debian or Ubuntu packages that are missing, or says which to install where it has no right to.
 # Usage: install-packages.sh GROUP...   where a group is build, cluster, test or lint.
+#
+# Only Debian 12 is tested. Ubuntu 24.04 and Debian 13 have the libraries to build with, but their Catch2 is
+# version 3, and the unit tests need version 2. Ubuntu 22.04 has too old a Boost.
 set -euo pipefail
 
 installed() {
@@ -59,4 +62,7 @@ fi
 echo "Installing ${missing[*]}"
 apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 -o Acquire::Retries=3)
 "${apt[@]}" update
-"${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >/dev/null
+if ! "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >/dev/null; then
+  echo "Could not install ${missing[*]}. The build needs Boost 1.81 or later: Debian 12 or Ubuntu 24.04." >&2
+  exit 1
+fi
