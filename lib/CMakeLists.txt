@@ -8,5 +8,11 @@ endfunction()
 
 jobflow_library(json fmt::fmt OpenSSL::Crypto yaml-cpp date::date)
 target_compile_definitions(jobflow_json PUBLIC RAPIDJSON_HAS_STDSTRING=1)
-jobflow_library(kube jobflow_json Boost::url prometheus-cpp::core spdlog::spdlog)
+jobflow_library(kube jobflow_json Boost::url OpenSSL::SSL prometheus-cpp::core spdlog::spdlog)
+
+# Sockets stand apart, so that simulations link none.
+file(GLOB net_sources CONFIGURE_DEPENDS "kube/net/*.cpp")
+add_library(jobflow_net STATIC ${net_sources})
+target_link_libraries(jobflow_net PUBLIC jobflow_kube Threads::Threads)
+
 jobflow_library(api jobflow_json)

@@ -1,0 +1,42 @@
+// Carries single requests to the API server, with no queue and no policy on retries.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "kube/api.hpp"
+#include "kube/config.hpp"
+#include "kube/metrics.hpp"
+#include "kube/net/connection_pool.hpp"
+#include "kube/net/credentials.hpp"
+
+namespace jobflow::kube {
+
+class Transport {
+ public:
+  // Throws std::runtime_error for credentials that cannot be used.
+  Transport(EventLoop& loop, const Config& config, const std::string& user_agent);
+
+  // Ends after `timeout`, which stands in for the request's own. Without `handler.chunk`, the body comes whole in the
+  // Response. The result must not outlive the Transport.
+  [[nodiscard]] Pending exchange(std::shared_ptr<const Request> request, Duration timeout, StreamHandler handler);
+
+ private:
+  class Exchange;
+
+  std::string serialize(const Request& request) const;
+  void count(Method method, int code);
+  void time(Method method, Duration taken);
+
+  EventLoop& loop_;
+  ConnectionPool pool_;
+  std::string host_;
+  std::string fixed_headers_;
+  Credentials credentials_;
+  std::map<std::pair<Method, int>, prometheus::Counter*> counts_;
+  std::map<Method, prometheus::Histogram*> durations_;
+};
+
+}  // namespace jobflow::kube
