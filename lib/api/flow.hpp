@@ -1,0 +1,32 @@
+// A JobFlow without its status.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "api/errors.hpp"
+#include "api/graph.hpp"
+#include "api/spec.hpp"
+
+namespace jobflow::api {
+
+struct Metadata {
+  std::string ns;
+  std::string name;
+  std::string uid;
+  std::int64_t generation = 0;
+  bool deleting = false;
+  std::string queue_name;  // Kueue's labels
+  std::string priority_class;
+};
+
+struct Flow {
+  Metadata meta;
+  FlowSpec spec;  // as much as could be read, if there are errors
+  Graph graph;
+  Errors errors;
+  std::size_t bytes = 0;  // of the object as it is stored, less its status and its record annotation
+};
+
+}  // namespace jobflow::api

@@ -1,0 +1,55 @@
+// A flow's status and record as JSON, under each of the three CRDs.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "api/flow.hpp"
+#include "api/record_codec.hpp"
+#include "api/status.hpp"
+#include "json/json.hpp"
+
+namespace jobflow::api {
+
+enum class Dialect : std::uint8_t {
+  Standard,       // status.conditions is the standard list
+  BesideVolcano,  // it is Volcano's map, and the list is status.state.conditions
+  Stock,          // only Volcano's fields are kept, so the record is an annotation
+};
+
+struct StoredStatus {
+  std::optional<Record> record;
+  Status status;
+  VolcanoStatus volcano;
+};
+
+// Reads a whole JobFlow object, whichever CRD it was written under. Throws UnreadableRecord.
+StoredStatus read_status(const json::Value& flow);
+
+// Names one write of a record, so that an operator knows its own.
+struct WriteMark {
+  std::string writer;
+  std::int64_t sequence = 0;
+
+  bool operator==(const WriteMark&) const = default;
+};
+// The mark of the record that read_status() would give, if there is one.
+std::optional<WriteMark> read_write_mark(const json::Value& flow);
+std::string to_string(const WriteMark& mark);
+
+// Neither text holds a write mark.
+struct EncodedStatus {
+  std::string status;
+  std::string annotation;  // on the stock CRD only
+};
+
+// `jobs` has, for each present step, the job of its latest attempt or null. Sheds detail until the flow fits in etcd.
+EncodedStatus encode_status(const Flow& flow, const Record& record, const Status& status,
+                            std::span<const Job* const> jobs, Dialect dialect);
+std::string with_write_mark(std::string_view annotation, const WriteMark& mark);
+// The bytes that the record of this flow may take.
+std::size_t record_room(const json::Value& flow, Dialect dialect);
+
+}  // namespace jobflow::api

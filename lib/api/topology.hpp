@@ -1,0 +1,20 @@
+// Which node label stands for each topology domain.
+#pragma once
+
+#include <array>
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace jobflow::api {
+
+// From broad to narrow.
+inline constexpr std::array<std::string_view, 7> topology_domains = {"region", "zone", "datacenter", "block",
+                                                                     "rack",   "host", "numa"};
+
+using TopologyLevels = std::map<std::string, std::string, std::less<>>;
+
+// Reads "zone=topology.kubernetes.io/zone,rack=example.com/rack". Throws std::invalid_argument, naming the cause.
+TopologyLevels parse_topology_levels(std::string_view text);
+
+}  // namespace jobflow::api

@@ -1,0 +1,23 @@
+// The one validator, for the controller, the webhook and lint.
+#pragma once
+
+#include <optional>
+
+#include "api/flow.hpp"
+#include "api/topology.hpp"
+#include "json/json.hpp"
+
+namespace jobflow::api {
+
+struct ValidationOptions {
+  // Empty when the operator's levels are not known, as in lint: then any of the domains passes.
+  std::optional<TopologyLevels> topology_levels;
+};
+
+Metadata read_metadata(const json::Value& object);
+// Decodes and validates a JobFlow. Never throws on bad input: whatever is wrong is in the result's `errors`.
+Flow read_flow(const json::Value& object, const ValidationOptions& options);
+// Flow::bytes, which changes with the metadata too.
+std::size_t stored_bytes(const json::Value& object);
+
+}  // namespace jobflow::api

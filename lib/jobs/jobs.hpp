@@ -1,0 +1,58 @@
+// Turns a step into a job of some kind, and reads that job back.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "api/flow.hpp"
+#include "api/job.hpp"
+#include "api/topology.hpp"
+#include "json/json.hpp"
+
+namespace jobflow::jobs {
+
+struct KindInfo {
+  std::string_view api_version;
+  std::string_view kind;
+  std::string_view plural;
+  std::string_view title;           // for messages: "Volcano Job"
+  std::string_view pod_job_label;   // on each pod: the job's name
+  std::string_view pod_task_label;  // on each pod: its task's name. Empty where a job has only one.
+};
+
+inline constexpr std::array all_kinds = {api::JobKind::Batch, api::JobKind::Volcano, api::JobKind::JobSet};
+const KindInfo& info(api::JobKind kind);
+
+struct Order {
+  const api::Flow& flow;
+  const api::Step& step;
+  const api::AttemptRecord& attempt;
+  api::JobKind kind;               // the inline job's, or the one that a template becomes: Volcano or Batch
+  std::string_view template_spec;  // JSON text; unused for an inline job
+  const api::TopologyLevels& topology_levels;
+  // The patch may hold the defaults of Volcano's stock CRD, which must not override the template.
+  bool stock_defaults = false;
+};
+
+struct Rendered {
+  std::string body;
+  api::Job job;  // as read_job() will give it before it has a status, less uid, version and times
+};
+
+// A Note says why this step cannot become such a job: its reason is CannotConvert.
+std::variant<Rendered, api::Note> render(const Order& order);
+
+struct Owner {
+  std::string uid;
+  std::string name;
+};
+// The JobFlow that controls this object.
+std::optional<Owner> owning_flow(const json::Value& object);
+
+// Never throws. Presence is Present or Deleting. `object` need not say its kind.
+api::Job read_job(api::JobKind kind, const json::Value& object, std::string_view flow_name);
+
+}  // namespace jobflow::jobs
