@@ -39,5 +39,7 @@ std::string to_string(const FieldError& error);
 std::string to_string(const Errors& errors, std::size_t limit);
 // The reason of a cause in a Status, such as FieldValueNotFound.
 std::string_view cause_reason(ErrorType type);
+// A text as FieldError::value: quoted, and cut if it is longer than any name.
+std::string shown(std::string_view text);
 
 }  // namespace jobflow::api

@@ -1,0 +1,17 @@
+// The job that a step holds in place of a template.
+#pragma once
+
+#include <optional>
+
+#include "api/field.hpp"
+#include "api/spec.hpp"
+
+namespace jobflow::api {
+
+// Empty if the job is of no supported kind.
+std::optional<JobKind> inline_job_kind(const json::Value& job);
+
+// Checks the job as it is with `patch` merged over its spec, and gives its kind. Neither may be too deep.
+std::optional<JobKind> check_inline_job(const Field& job, const json::Value& patch);
+
+}  // namespace jobflow::api

@@ -1,0 +1,108 @@
+#include "api/read_spec.hpp"
+
+#include <fmt/core.h>
+
+#include "api/definition.hpp"
+#include "api/inline_job.hpp"
+#include "api/read_policies.hpp"
+#include "api/read_probe.hpp"
+#include "api/topology.hpp"
+
+namespace jobflow::api {
+namespace {
+
+// A bad name is kept, so that the steps which wait for it are not blamed too.
+std::string read_name(const Field& name) {
+  name.text(syntax::subdomain);
+  return std::string(json::text(name.value()));
+}
+
+std::string read_pack_domain(const Field& constraint) {
+  if (!constraint.object().present()) return {};
+  const auto position = constraint["packDomain"].required().one_of(topology_domains);
+  return position ? std::string(topology_domains.at(*position)) : "";
+}
+
+DependsOn read_depends_on(const Field& field) {
+  if (!field.object().present()) return {};
+  DependsOn result{
+      .targets = field["targets"].texts(),
+      .when = field["when"].choice<When>({"Succeeded", "Failed", "Finished", "Running"}).value_or(When::Succeeded),
+      .strategy = read_quantifier(field["strategy"]),
+      .probe = read_probe(field["probe"])};
+  if (result.probe && (result.when == When::Failed || result.when == When::Finished)) {
+    field["probe"].report(ErrorType::Forbidden,
+                          "a probe checks a running target, so it cannot go with when: Failed or Finished");
+  }
+  return result;
+}
+
+void read_definition(const Field& field, Step& step) {
+  const Field template_name = field["template"];
+  const Field job = field["job"].object();
+  const Field patch = field["patch"].object()["jobSpec"].object();
+  if (template_name.present() && job.present()) {
+    job.report(ErrorType::Forbidden, "may not be set together with template");
+  }
+  if (!job.present()) step.template_name = template_name.present() ? read_name(template_name) : step.name;
+  if (!job.shallow() || !field["patch"].shallow()) return;
+
+  if (!json::members(patch.value()).empty()) step.patch = json::dump(patch.value());
+  if (job.value().IsObject()) {
+    step.job = json::dump(job.value());
+    step.job_kind = check_inline_job(job, patch.value()).value_or(step.job_kind);
+  }
+  step.definition = hash_definition(field.value());
+}
+
+Step read_step(const Field& field, const RetryPolicy& flow_retry) {
+  Step step;
+  if (!field.object().value().IsObject()) return step;
+  step.name = read_name(field["name"].required());
+  read_definition(field, step);
+  step.depends_on = read_depends_on(field["dependsOn"]);
+  step.rerun = field["rerun"].integer(0).value_or(0);
+  step.retry = read_retry_policy(field["retryPolicy"], flow_retry);
+  step.pack_domain = read_pack_domain(field["topologyConstraint"]);
+  return step;
+}
+
+std::vector<Step> read_steps(const Field& list, const RetryPolicy& flow_retry) {
+  const std::vector<Field> fields = list.items();
+  if (fields.size() > max_steps) {
+    const json::Value count(static_cast<std::uint64_t>(fields.size()));
+    list.with(count).report(ErrorType::TooMany, fmt::format("must have at most {} items", max_steps));
+  }
+  std::vector<Step> steps;
+  steps.reserve(fields.size());
+  for (const Field& field : fields) steps.push_back(read_step(field, flow_retry));
+  return steps;
+}
+
+bool read_retain_policy_deletes(const Field& policy) {
+  // To Volcano's Go types, an empty policy is an absent one.
+  if (policy.text().value_or("").empty()) return false;
+  return policy.choice<bool>({"retain", "delete"}).value_or(false);
+}
+
+}  // namespace
+
+FlowSpec read_spec(const Field& spec) {
+  FlowSpec result;
+  result.steps = read_steps(spec.object()["flows"], read_retry_policy(spec["retryPolicy"], {}));
+  result.delete_jobs = read_retain_policy_deletes(spec["jobRetainPolicy"]);
+  result.update_policy =
+      spec["updatePolicy"].choice<UpdatePolicy>({"Rerun", "KeepStarted", "Reject"}).value_or(result.update_policy);
+  result.suspend = spec["suspend"].flag().value_or(false);
+  if (const auto limit = spec["parallelism"].integer(1)) result.parallelism = static_cast<std::uint32_t>(*limit);
+  if (const auto seconds = spec["ttlSecondsAfterFinished"].integer(0)) result.ttl = std::chrono::seconds(*seconds);
+  // Kept even if it is bad: the flow is still not this operator's.
+  spec["managedBy"].text(syntax::prefixed_path, max_label_length);
+  result.managed_by = json::text(spec["managedBy"].value());
+  result.success = read_success_policy(spec["successPolicy"]);
+  result.failure = read_failure_policy(spec["failurePolicy"]);
+  result.pack_domain = read_pack_domain(spec["topologyConstraint"]);
+  return result;
+}
+
+}  // namespace jobflow::api

@@ -1,0 +1,99 @@
+#include "api/validate.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "api/field.hpp"
+#include "api/names.hpp"
+#include "api/read_spec.hpp"
+#include "api/record.hpp"
+
+namespace jobflow::api {
+namespace {
+
+void check_metadata(const Field& metadata) {
+  // Empty while generateName has not been applied.
+  if (!metadata.object()["name"].text().value_or("").empty()) metadata["name"].text(syntax::subdomain);
+  const Field labels = metadata["labels"].object();
+  labels.entry(key::queue_name).text(syntax::subdomain);
+  labels.entry(key::priority_class).text();
+}
+
+std::string configured_domains(const TopologyLevels& levels) {
+  std::vector<std::string> names;
+  for (const std::string_view domain : topology_domains) {
+    if (levels.contains(domain)) names.push_back(shown(domain));
+  }
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
+void check_configured(const std::string& domain, const std::string& path, const ValidationOptions& options,
+                      Errors& errors) {
+  const auto& levels = options.topology_levels;
+  if (!levels || levels->contains(domain)) return;
+  errors.push_back({ErrorType::Invalid, path, shown(domain),
+                    levels->empty() ? "the operator runs without --topology-levels"
+                                    : "the operator's --topology-levels has only " + configured_domains(*levels)});
+}
+
+void check_topology(const FlowSpec& spec, const ValidationOptions& options, Errors& errors) {
+  if (!spec.pack_domain.empty()) {
+    check_configured(spec.pack_domain, "spec.topologyConstraint.packDomain", options, errors);
+  }
+  for (std::size_t index = 0; index < spec.steps.size(); ++index) {
+    const std::string& domain = spec.steps[index].pack_domain;
+    if (domain.empty()) continue;
+    const std::string path = fmt::format("spec.flows[{}].topologyConstraint.packDomain", index);
+    check_configured(domain, path, options, errors);
+    if (!spec.pack_domain.empty() &&
+        std::ranges::find(topology_domains, domain) < std::ranges::find(topology_domains, spec.pack_domain)) {
+      errors.push_back({ErrorType::Invalid, path, shown(domain),
+                        "must be equal to or narrower than the flow's domain, " + shown(spec.pack_domain)});
+    }
+  }
+}
+
+void check_size(Flow& flow) {
+  const std::size_t record_bytes = largest_record_bytes(flow.spec);
+  if (flow.bytes + record_bytes <= max_object_bytes) return;
+  flow.errors.push_back({ErrorType::TooLong, "spec", "",
+                         fmt::format("the flow takes {} bytes and its record up to {}, but etcd holds only {}; move "
+                                     "inline jobs into JobTemplates, or split the flow",
+                                     flow.bytes, record_bytes, max_object_bytes)});
+}
+
+// They were needed only to keep the positions in field paths right.
+void drop_nameless_steps(Flow& flow) {
+  if (std::erase_if(flow.spec.steps, [](const Step& step) { return step.name.empty(); }) == 0) return;
+  Errors reported_already;
+  flow.graph = build_graph(flow.spec, reported_already);
+}
+
+}  // namespace
+
+Metadata read_metadata(const json::Value& object) {
+  const json::Value& metadata = json::at(object, "metadata");
+  return {.ns = std::string(json::text(json::at(metadata, "namespace"))),
+          .name = std::string(json::text(json::at(metadata, "name"))),
+          .uid = std::string(json::text(json::at(metadata, "uid"))),
+          .generation = json::integer(json::at(metadata, "generation")).value_or(0),
+          .deleting = !json::at(metadata, "deletionTimestamp").IsNull(),
+          .queue_name = std::string(json::text(json::at(metadata, "labels", key::queue_name))),
+          .priority_class = std::string(json::text(json::at(metadata, "labels", key::priority_class)))};
+}
+
+Flow read_flow(const json::Value& object, const ValidationOptions& options) {
+  Flow flow{.meta = read_metadata(object), .bytes = stored_bytes(object)};
+  const Field root = Field(object, "", flow.errors).required().object();
+  check_metadata(root["metadata"]);
+  flow.spec = read_spec(root["spec"]);
+  flow.graph = build_graph(flow.spec, flow.errors);
+  check_topology(flow.spec, options, flow.errors);
+  check_size(flow);
+  drop_nameless_steps(flow);
+  drop_echoes(flow.errors);
+  return flow;
+}
+
+}  // namespace jobflow::api
