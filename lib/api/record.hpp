@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "api/graph.hpp"
 #include "api/job.hpp"
 #include "api/spec.hpp"
 
@@ -79,6 +80,7 @@ struct StepRecord {
   std::int64_t rerun = 0;                       // the highest seen
   std::uint32_t retries = 0;
   Time retry_at;
+  std::string pack_domain;  // may not change under a run
 
   // For readers only. A large flow does not store all of it.
   Note note;                // how the run ended, or why the step was skipped
@@ -86,6 +88,8 @@ struct StepRecord {
   std::optional<Time> start_time;
   std::optional<Time> completion_time;
   std::vector<PhaseChange> history;
+
+  bool finished() const { return skip != Skip::None || progress == Progress::Succeeded || progress == Progress::Failed; }
 };
 
 // What may not change under a flow that has started, as it was first seen.
@@ -136,7 +140,7 @@ inline constexpr std::size_t max_annotation_bytes = 260'000;
 
 // The most that the record of a flow takes once all its steps have run, with every detail shed.
 std::size_t largest_record_bytes(const FlowSpec& spec);
-// What removed steps and superseded runs add to that.
-std::size_t leftover_record_bytes(const Record& record);
+// What removed steps, removed edges and superseded runs add to that.
+std::size_t leftover_record_bytes(const Record& record, const Graph& graph);
 
 }  // namespace jobflow::api

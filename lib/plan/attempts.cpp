@@ -1,0 +1,99 @@
+#include "plan/attempts.hpp"
+
+#include <algorithm>
+
+#include "plan/runs.hpp"
+
+namespace jobflow::plan {
+namespace {
+
+api::StepIndex find_or_add(api::Record& record, const std::string& name) {
+  const auto found = record.find(api::step_key(name));
+  return found ? *found : record.add(name);
+}
+
+std::vector<api::RunRef> resolve(api::Record& record, SpecLookup& spec, const api::AttemptRecord& attempt) {
+  std::vector<api::RunRef> after;
+  for (const auto& [key, run] : attempt.after) {
+    if (const auto known = record.find(key)) {
+      after.push_back({*known, run});
+    } else if (const api::Step* step = spec.find(key)) {
+      after.push_back({record.add(step->name), run});
+    }
+  }
+  std::ranges::sort(after);
+  after.erase(std::unique(after.begin(), after.end()), after.end());
+  return after;
+}
+
+api::StepRecord& record_attempt(api::Record& record, SpecLookup& spec, api::StepIndex index,
+                                const api::AttemptRecord& attempt, std::string job) {
+  std::vector<api::RunRef> after = resolve(record, spec, attempt);
+  api::StepRecord& step = record.steps[index];
+  // A create can land after its run was given up, or its step skipped. Others may have started on the strength of that.
+  const bool given_up = step.skip != api::Skip::None || (attempt.run != step.run && attempt.run <= step.attempt);
+  const bool follows_newer_edit = attempt.generation > record.generation;
+  if (given_up && !follows_newer_edit) {
+    if (step.progress == api::Progress::Live) supersede_run(record, step);
+    step.cancelling = true;
+  } else {
+    if (attempt.run != step.run) {
+      supersede_run(record, step);
+      step.run = attempt.run;
+      step.after = std::move(after);
+    }
+    record.recheck = record.recheck || step.outdated || attempt.generation < record.generation ||
+                     std::ranges::any_of(step.after, [&](api::RunRef run) { return record.steps[run.step].outdated; });
+    step.progress = api::Progress::Live;
+    step.skip = api::Skip::None;
+    step.cancelling = false;
+    step.definition = attempt.definition;
+    step.retries = std::max(step.retries, attempt.retries);
+    step.rerun = std::max(step.rerun, attempt.rerun);
+    step.note = {};
+    step.history.clear();
+  }
+  step.attempt = attempt.attempt;
+  step.job = std::move(job);
+  step.block.reset();
+  record.touch(step);
+  return step;
+}
+
+}  // namespace
+
+api::StepRecord& record_adopted(api::Record& record, SpecLookup& spec, const std::string& step, std::string job) {
+  api::AttemptRecord attempt{.generation = record.generation};
+  if (const api::Step* today = spec.find(api::step_key(step))) {
+    attempt.rerun = today->rerun;
+    attempt.definition = today->definition;
+    for (const std::string& name : today->depends_on.targets) {
+      const api::StepKey key = api::step_key(name);
+      const auto target = record.find(key);
+      attempt.after.push_back({key, target ? present_run(record, *target).run : 1});
+    }
+  }
+  return record_attempt(record, spec, find_or_add(record, step), attempt, std::move(job));
+}
+
+void record_new_jobs(api::Record& record, const api::Flow& flow, std::span<const api::Job> jobs) {
+  std::vector<const api::Job*> unrecorded;
+  for (const api::Job& job : jobs) {
+    if (job.presence == api::Presence::Creating) continue;
+    const auto known = record.find(job.key);
+    if (!known) record.add(job.step);
+    if (!known || job.attempt > record.steps[*known].attempt) unrecorded.push_back(&job);
+  }
+  std::ranges::sort(unrecorded, {}, [](const api::Job* job) { return std::tie(job->attempt, job->created, job->name); });
+
+  SpecLookup spec(flow.spec);
+  for (const api::Job* job : unrecorded) {
+    const api::StepIndex index = *record.find(job->key);
+    if (job->attempt <= record.steps[index].attempt) continue;
+    api::StepRecord& step = job->started ? record_attempt(record, spec, index, *job->started, job->name)
+                                         : record_adopted(record, spec, job->step, job->name);
+    if (step.progress == api::Progress::Live && !step.start_time) step.start_time = job->created;
+  }
+}
+
+}  // namespace jobflow::plan

@@ -1,0 +1,85 @@
+// Records what the jobs have done.
+#include <fmt/core.h>
+
+#include "plan/attempts.hpp"
+#include "plan/pass.hpp"
+
+namespace jobflow::plan {
+namespace {
+
+constexpr std::size_t max_history = 8;
+
+void note_phase(api::StepRecord& step, const api::Job& job, api::Time now) {
+  if (job.volcano_phase.empty()) return;
+  if (!step.history.empty() && step.history.back().volcano_phase == job.volcano_phase) return;
+  if (step.history.size() == max_history) step.history.erase(step.history.begin());
+  step.history.push_back({job.volcano_phase, job.changed.value_or(now)});
+}
+
+void follow_live_job(Pass& pass, api::StepRecord& step, const api::Job& job) {
+  note_phase(step, job, pass.in.now);
+  if (job.phase == api::JobPhase::Succeeded) {
+    step.progress = api::Progress::Succeeded;
+  } else if (job.phase == api::JobPhase::Failed) {
+    step.progress = api::Progress::Unjudged;
+    step.note = job.note;
+  } else if (job.presence == api::Presence::Gone) {
+    step.progress = api::Progress::Unjudged;
+    step.note = {std::string(api::failure::job_deleted), fmt::format("Job {} was deleted before it ended", job.name)};
+  } else {
+    return;
+  }
+  step.completion_time = job.ended() ? job.changed.value_or(pass.in.now) : pass.in.now;
+  pass.record.touch(step);
+  // The flow itself may have been deleted, and its cache be behind. A write that succeeds rules that out.
+  if (!job.ended()) pass.record.barrier = pass.record.revision;
+}
+
+// False if some job is not in the record yet.
+bool try_index_jobs(Pass& pass) {
+  bool complete = true;
+  pass.jobs.assign(pass.record.steps.size(), {});
+  for (const api::Job& job : pass.in.jobs) {
+    const bool creating = job.presence == api::Presence::Creating;
+    const auto index = pass.record.find(job.key);
+    complete = complete && (creating || (index && job.attempt <= pass.record.steps[*index].attempt));
+    if (!index) continue;
+    const api::StepRecord& step = pass.record.steps[*index];
+    StepJobs& jobs = pass.jobs[*index];
+    const bool exists = job.presence != api::Presence::Gone;
+    jobs.any = jobs.any || exists;
+    jobs.live = jobs.live || (exists && !job.ended());
+    jobs.creating = jobs.creating || creating;
+    if (!creating && job.attempt == step.attempt && job.name == step.job) jobs.latest = &job;
+  }
+  return complete;
+}
+
+}  // namespace
+
+void index_jobs(Pass& pass) {
+  try_index_jobs(pass);
+}
+
+void observe(Pass& pass) {
+  api::Record& record = pass.record;
+  if (!try_index_jobs(pass)) {
+    record_new_jobs(record, pass.in.flow, pass.in.jobs);
+    index_jobs(pass);
+  }
+  // Until a spec has been valid, the status shows the steps that have jobs.
+  if (record.generation == 0) record.present = static_cast<api::StepIndex>(record.steps.size());
+
+  for (api::StepIndex index = 0; index < record.steps.size(); ++index) {
+    api::StepRecord& step = record.steps[index];
+    const api::Job* job = pass.jobs[index].latest;
+    if (job == nullptr) continue;
+    if (step.progress == api::Progress::Live) follow_live_job(pass, step, *job);
+    if (step.cancelling && job->presence == api::Presence::Gone) {
+      step.cancelling = false;
+      ++record.revision;
+    }
+  }
+}
+
+}  // namespace jobflow::plan
