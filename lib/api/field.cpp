@@ -4,7 +4,8 @@
 
 #include <algorithm>
 #include <unordered_map>
-#include <utility>
+
+#include "json/text.hpp"
 
 namespace jobflow::api {
 namespace {
@@ -20,6 +21,11 @@ bool shows_value(ErrorType type) {
   return type != ErrorType::Required && type != ErrorType::Forbidden && type != ErrorType::TooLong;
 }
 
+std::string entry_path(std::string_view map, std::string_view key) {
+  constexpr std::size_t longest_key = max_name_length + 1 + max_label_length;
+  return fmt::format("{}[{}]", map, json::shorten(key, longest_key));
+}
+
 }  // namespace
 
 Field::Field(const json::Value& value, std::string path, Errors& errors)
@@ -33,7 +39,7 @@ Field Field::operator[](std::string_view key) const {
 }
 
 Field Field::entry(std::string_view key) const {
-  return {json::at(*value_, key), fmt::format("{}[{}]", path_, key), *errors_};
+  return {json::at(*value_, key), entry_path(path_, key), *errors_};
 }
 
 bool Field::has_type(bool matches, std::string_view type) const {
@@ -58,6 +64,15 @@ std::vector<Field> Field::items() const {
   for (const json::Value& item : json::items(*value_)) {
     fields.emplace_back(item, fmt::format("{}[{}]", path_, fields.size()), *errors_);
     if (item.IsNull()) fields.back().report(ErrorType::TypeInvalid, "a list may not have an empty item");
+  }
+  return fields;
+}
+
+std::vector<std::pair<std::string_view, Field>> Field::entries() const {
+  std::vector<std::pair<std::string_view, Field>> fields;
+  for (const auto& member : json::members(object().value())) {
+    const std::string_view key = json::text(member.name);
+    fields.emplace_back(key, Field(member.value, entry_path(path_, key), *errors_));
   }
   return fields;
 }
@@ -125,6 +140,10 @@ bool Field::shallow() const {
 
 void Field::report(ErrorType type, std::string_view detail) const {
   errors_->push_back({type, path_, shows_value(type) ? shown_value(*value_) : "", std::string(detail)});
+}
+
+void Field::report_text(ErrorType type, std::string_view text, std::string_view detail) const {
+  errors_->push_back({type, path_, shown(text), std::string(detail)});
 }
 
 void drop_echoes(Errors& errors) {

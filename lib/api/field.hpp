@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "api/errors.hpp"
@@ -27,6 +28,8 @@ class Field {
   const json::Value& value() const { return *value_; }
   const std::string& path() const { return path_; }
   bool present() const { return !value_->IsNull(); }
+  // Absent, or an empty text: Go's types cannot tell the two apart.
+  bool empty() const { return !present() || (value_->IsString() && value_->GetStringLength() == 0); }
   // The same place, read as if it held `value`.
   Field with(const json::Value& value) const { return {value, path_, *errors_}; }
 
@@ -40,6 +43,8 @@ class Field {
   Field required() const;
 
   std::vector<Field> items() const;
+  // Each entry of a map, with its key.
+  std::vector<std::pair<std::string_view, Field>> entries() const;
   std::optional<std::string_view> text() const;
   std::optional<std::string_view> text(const Syntax& syntax, std::size_t limit = std::string_view::npos) const;
   // With an empty text for each item that is none, so that positions hold.
@@ -60,6 +65,8 @@ class Field {
 
   // Shows the value too, for the types of error that Kubernetes shows it for.
   void report(ErrorType type, std::string_view detail = {}) const;
+  // Shows `text` in place of the value: a default, or a key.
+  void report_text(ErrorType type, std::string_view text, std::string_view detail = {}) const;
 
  private:
   bool has_type(bool matches, std::string_view type) const;

@@ -15,6 +15,7 @@ namespace jobflow::api {
 namespace {
 
 using Edges = std::vector<std::vector<StepIndex>>;
+constexpr std::string_view cycle_detail = "forms a cycle: ";
 constexpr StepIndex none = std::numeric_limits<StepIndex>::max();
 
 // Turns names into positions, and reports those that it cannot.
@@ -144,7 +145,7 @@ void report_cycle(const std::vector<Step>& steps, const Edges& targets, std::spa
   errors.push_back(
       {ErrorType::Invalid,
        fmt::format("spec.flows[{}].dependsOn.targets[{}]", start, std::ranges::find(listed, next) - listed.begin()),
-       shown(next), "forms a cycle: " + spell_cycle(steps, cycle)});
+       shown(next), std::string(cycle_detail) + spell_cycle(steps, cycle)});
 }
 
 std::vector<bool> find_handlers(const std::vector<Step>& steps, const Graph& graph) {
@@ -188,6 +189,10 @@ Graph build_graph(const FlowSpec& spec, Errors& errors) {
     resolver.resolve(spec.failure.rules[index].targets, fmt::format("spec.failurePolicy.rules[{}]", index));
   }
   return graph;
+}
+
+bool reports_cycle(const FieldError& error) {
+  return error.detail.starts_with(cycle_detail);
 }
 
 }  // namespace jobflow::api

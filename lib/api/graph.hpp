@@ -18,5 +18,6 @@ struct Graph {
 // Reports duplicate names, unknown targets (of steps and of policies) and cycles. The graph is of use only if there
 // are none. Linear in steps plus edges, and free of recursion.
 Graph build_graph(const FlowSpec& spec, Errors& errors);
+bool reports_cycle(const FieldError& error);
 
 }  // namespace jobflow::api

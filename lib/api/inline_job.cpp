@@ -1,10 +1,11 @@
 #include "api/inline_job.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <array>
 
+#include "api/check_batch_job.hpp"
+#include "api/check_job_set.hpp"
+#include "api/check_metadata.hpp"
+#include "api/check_volcano_job.hpp"
 #include "json/merge.hpp"
 
 namespace jobflow::api {
@@ -35,7 +36,10 @@ std::optional<JobKind> inline_job_kind(const json::Value& job) {
 
 std::optional<JobKind> check_inline_job(const Field& job, const json::Value& patch) {
   check_type(job);
-  job["metadata"].object();
+  const Field metadata = job["metadata"].object();
+  check_labels_and_annotations(metadata);
+  check_queue_name(metadata);
+
   json::Document merged;
   if (patch.IsObject()) {
     merged.CopyFrom(job["spec"].object().value(), merged.GetAllocator());
@@ -43,7 +47,17 @@ std::optional<JobKind> check_inline_job(const Field& job, const json::Value& pat
   }
   const Field spec = patch.IsObject() ? job["spec"].with(merged) : job["spec"];
   spec.required().object();
-  return inline_job_kind(job.value());
+
+  const auto kind = inline_job_kind(job.value());
+  if (kind == JobKind::Batch) {
+    check_batch_job(metadata, spec);
+  } else if (kind == JobKind::JobSet) {
+    check_job_set(spec);
+  } else if (kind == JobKind::Volcano) {
+    check_volcano_fields(spec);
+    check_volcano_consistency(spec);
+  }
+  return kind;
 }
 
 }  // namespace jobflow::api

@@ -2,15 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <unordered_set>
-
 #include "api/job.hpp"
 #include "json/time.hpp"
 
 namespace jobflow::api {
 namespace {
-
-constexpr std::size_t max_rule_name_length = 128;
 
 std::optional<Duration> read_duration(const Field& field) {
   const auto text = field.text();
@@ -20,13 +16,8 @@ std::optional<Duration> read_duration(const Field& field) {
   return duration;
 }
 
-// The name is empty if it is bad.
-FailureRule read_rule(const Field& field, std::size_t index) {
-  FailureRule rule;
-  const Field name = field.object()["name"];
-  rule.name = name.present() ? std::string(name.text(syntax::rule_name, max_rule_name_length).value_or(""))
-                             : fmt::format("failurePolicyRule{}", index);
-  rule.targets = field["targets"].texts();
+FailureRule read_rule(const Field& field, RuleNames& names) {
+  FailureRule rule{.name = names.read_next(field.object()["name"]), .targets = field["targets"].texts()};
   for (const Field& reason : field["onReasons"].items()) {
     reason.one_of(failure::reasons);
     rule.reasons.emplace_back(json::text(reason.value()));
@@ -37,6 +28,14 @@ FailureRule read_rule(const Field& field, std::size_t index) {
 }
 
 }  // namespace
+
+std::string RuleNames::read_next(const Field& field) {
+  constexpr std::size_t max_length = 128;
+  std::string name = fmt::format("failurePolicyRule{}", count_++);
+  if (!field.empty()) name = field.text(syntax::rule_name, max_length).value_or("");
+  if (!name.empty() && !taken_.insert(name).second) field.report_text(ErrorType::Duplicate, name);
+  return name;
+}
 
 Quantifier read_quantifier(const Field& word) {
   return word.choice<Quantifier>({"All", "Any"}).value_or(Quantifier::All);
@@ -59,15 +58,8 @@ FailurePolicy read_failure_policy(const Field& policy) {
   FailurePolicy result;
   const Field action = policy.object()["action"];
   result.action = action.choice<FailureAction>({"Stop", "Continue", "Cancel"}).value_or(result.action);
-  std::unordered_set<std::string> names;
-  for (const Field& field : policy["rules"].items()) {
-    result.rules.push_back(read_rule(field, result.rules.size()));
-    const std::string& name = result.rules.back().name;
-    if (!name.empty() && !names.insert(name).second) {
-      const json::Value defaulted(rapidjson::StringRef(name));
-      field["name"].with(defaulted).report(ErrorType::Duplicate);
-    }
-  }
+  RuleNames names;
+  for (const Field& field : policy["rules"].items()) result.rules.push_back(read_rule(field, names));
   return result;
 }
 

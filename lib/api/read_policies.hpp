@@ -1,10 +1,24 @@
 // The policies of a flow or step. Whether their targets exist is for build_graph() to say.
 #pragma once
 
+#include <string>
+#include <unordered_set>
+
 #include "api/field.hpp"
 #include "api/spec.hpp"
 
 namespace jobflow::api {
+
+// The names of a failure policy's rules. Flows and JobSets share the form.
+class RuleNames {
+ public:
+  // With its default filled in. Empty if it is bad.
+  std::string read_next(const Field& field);
+
+ private:
+  std::size_t count_ = 0;
+  std::unordered_set<std::string> taken_;
+};
 
 Quantifier read_quantifier(const Field& word);
 // What `policy` leaves out comes from `inherited`.

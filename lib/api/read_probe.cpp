@@ -9,10 +9,9 @@ constexpr std::int64_t max_port = 65535;
 constexpr std::uint16_t http_port = 80;
 
 PodPhase read_phase(const Field& phase) {
-  const std::string_view word = phase.text().value_or("");
-  if (word.empty()) return PodPhase::Running;
+  if (phase.empty()) return PodPhase::Running;
   // Volcano takes any word here, and this is the one that it and kubectl print for work that succeeded.
-  if (word == "Completed") return PodPhase::Succeeded;
+  if (json::text(phase.value()) == "Completed") return PodPhase::Succeeded;
   return phase.choice<PodPhase>({"Pending", "Running", "Succeeded", "Failed", "Unknown"}).value_or(PodPhase::Running);
 }
 
@@ -31,7 +30,7 @@ PortProbe read_http_check(const Field& check) {
   // They also write a header with an empty name and value where there is none.
   const Field header = check["httpHeader"].object();
   probe.header_value = header["value"].text(syntax::without_control).value_or("");
-  if (!header["name"].text().value_or("").empty() || !probe.header_value.empty()) {
+  if (!header["name"].empty() || !header["value"].empty()) {
     probe.header_name = header["name"].required().text(syntax::header_name).value_or("");
   }
   return probe;

@@ -81,7 +81,7 @@ std::vector<Step> read_steps(const Field& list, const RetryPolicy& flow_retry) {
 
 bool read_retain_policy_deletes(const Field& policy) {
   // To Volcano's Go types, an empty policy is an absent one.
-  if (policy.text().value_or("").empty()) return false;
+  if (policy.empty()) return false;
   return policy.choice<bool>({"retain", "delete"}).value_or(false);
 }
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "api/check_metadata.hpp"
+#include "api/check_volcano_job.hpp"
 #include "api/field.hpp"
 #include "api/names.hpp"
 #include "api/read_spec.hpp"
@@ -14,10 +16,8 @@ namespace {
 
 void check_metadata(const Field& metadata) {
   // Empty while generateName has not been applied.
-  if (!metadata.object()["name"].text().value_or("").empty()) metadata["name"].text(syntax::subdomain);
-  const Field labels = metadata["labels"].object();
-  labels.entry(key::queue_name).text(syntax::subdomain);
-  labels.entry(key::priority_class).text();
+  if (!metadata.object()["name"].empty()) metadata["name"].text(syntax::subdomain);
+  check_labels_and_annotations(metadata);
 }
 
 std::string configured_domains(const TopologyLevels& levels) {
@@ -87,6 +87,7 @@ Flow read_flow(const json::Value& object, const ValidationOptions& options) {
   Flow flow{.meta = read_metadata(object), .bytes = stored_bytes(object)};
   const Field root = Field(object, "", flow.errors).required().object();
   check_metadata(root["metadata"]);
+  check_queue_name(root["metadata"]);
   flow.spec = read_spec(root["spec"]);
   flow.graph = build_graph(flow.spec, flow.errors);
   check_topology(flow.spec, options, flow.errors);
@@ -94,6 +95,23 @@ Flow read_flow(const json::Value& object, const ValidationOptions& options) {
   drop_nameless_steps(flow);
   drop_echoes(flow.errors);
   return flow;
+}
+
+Errors validate_template(const json::Value& object) {
+  Errors errors;
+  const Field root = Field(object, "", errors).required().object();
+  check_metadata(root["metadata"]);
+  if (root["spec"].shallow()) check_volcano_fields(root["spec"]);
+  drop_echoes(errors);
+  return errors;
+}
+
+Errors template_gaps(const json::Value& object) {
+  Errors gaps;
+  const Field spec = Field(object, "", gaps)["spec"];
+  spec["tasks"].required();
+  check_volcano_consistency(spec);
+  return gaps;
 }
 
 }  // namespace jobflow::api

@@ -20,4 +20,9 @@ Flow read_flow(const json::Value& object, const ValidationOptions& options);
 // Flow::bytes, which changes with the metadata too.
 std::size_t stored_bytes(const json::Value& object);
 
+// What is wrong with a JobTemplate, whichever flow uses it. Never throws on bad input.
+Errors validate_template(const json::Value& object);
+// What keeps a valid JobTemplate from running as it stands. These are no errors, since a step's patch can mend them.
+Errors template_gaps(const json::Value& object);
+
 }  // namespace jobflow::api

@@ -1,0 +1,57 @@
+#include "admission/edit_warnings.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "api/syntax.hpp"
+#include "json/text.hpp"
+
+namespace jobflow::admission {
+namespace {
+
+using Kind = plan::Change::Kind;
+
+struct Effect {
+  Kind kind;
+  bool cancels_job;
+  std::string_view words;  // follow "step b" and "7 more steps"
+};
+
+// The costliest first.
+constexpr auto effects = std::to_array<Effect>({
+    {Kind::Rerun, true, "will be cancelled and run again"},
+    {Kind::Removed, true, "will be cancelled and removed"},
+    {Kind::Cancelled, true, "will be cancelled"},
+    {Kind::Rerun, false, "will run again"},
+    {Kind::Cancelled, false, "will be cancelled"},
+    {Kind::Outdated, false, "will be kept but marked outdated"},
+    {Kind::Removed, false, "will be removed"},
+    {Kind::Unskipped, false, "will run after all"},
+    {Kind::Restored, false, "will be put back without running again"},
+    {Kind::Added, false, "will be added"},
+});
+
+bool has_effect(const plan::Change& change, const Effect& effect) {
+  const bool may_cancel = change.kind == Kind::Rerun || change.kind == Kind::Removed || change.kind == Kind::Cancelled;
+  return change.kind == effect.kind && (may_cancel && change.cancels_job) == effect.cancels_job;
+}
+
+std::string describe(const plan::Change& change, const Effect& effect) {
+  return fmt::format("step {} {}{}{}", json::shorten(change.step, api::max_label_length), effect.words,
+                     change.cause.empty() ? "" : " because ", change.cause);
+}
+
+}  // namespace
+
+void warn_of_changes(const std::vector<plan::Change>& changes, Warnings& warnings) {
+  for (const Effect& effect : effects) {
+    std::vector<std::string> lines;
+    for (const plan::Change& change : changes) {
+      if (has_effect(change, effect)) lines.push_back(describe(change, effect));
+    }
+    warnings.add_some(lines, fmt::format("steps {}", effect.words));
+  }
+}
+
+}  // namespace jobflow::admission

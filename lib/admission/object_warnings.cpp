@@ -1,0 +1,53 @@
+#include "admission/object_warnings.hpp"
+
+#include <fmt/core.h>
+
+#include <unordered_set>
+
+#include "api/unknown_fields.hpp"
+
+namespace jobflow::admission {
+
+void warn_of_errors(std::string_view what, const api::Errors& errors, Warnings& warnings) {
+  std::vector<std::string> lines;
+  for (const api::FieldError& error : errors) lines.push_back(fmt::format("{}: {}", what, api::to_string(error)));
+  warnings.add_some(lines, "errors");
+}
+
+void warn_of_unknown_fields(const json::Value& object, Warnings& warnings) {
+  std::vector<std::string> lines;
+  for (const api::FieldError& field : api::unknown_fields(object)) lines.push_back(field.path + ": " + field.detail);
+  warnings.add_some(lines, "unknown fields");
+}
+
+void warn_of_missing_templates(const api::Flow& flow, const TemplateExists& exists, Warnings& warnings) {
+  std::unordered_set<std::string_view> seen;
+  std::vector<std::string> lines;
+  for (const api::Step& step : flow.spec.steps) {
+    const std::string& name = step.template_name;
+    if (name.empty() || !seen.insert(name).second || exists(flow.meta.ns, name)) continue;
+    lines.push_back(
+        fmt::format("JobTemplate {} was not found; step {} cannot start without it", api::shown(name), step.name));
+  }
+  warnings.add_some(lines, "JobTemplates were not found");
+}
+
+void warn_of_overridden_names(const json::Value& flow, std::string_view ns, Warnings& warnings) {
+  std::vector<std::string> lines;
+  const auto steps = json::items(json::at(flow, "spec", "flows"));
+  for (std::size_t index = 0; index < steps.size(); ++index) {
+    const json::Value& metadata = json::at(steps[index], "job", "metadata");
+    const auto ignored = [&](std::string_view field, std::string_view why) {
+      lines.push_back(fmt::format("spec.flows[{}].job.metadata.{} is ignored: {}", index, field, why));
+    };
+    for (const std::string_view field : {"name", "generateName"}) {
+      if (!json::text(json::at(metadata, field)).empty()) ignored(field, "a job is named after its flow and step");
+    }
+    if (const std::string_view own = json::text(json::at(metadata, "namespace")); !own.empty() && own != ns) {
+      ignored("namespace", "a job runs in its flow's namespace");
+    }
+  }
+  warnings.add_some(lines, "names of jobs are ignored");
+}
+
+}  // namespace jobflow::admission

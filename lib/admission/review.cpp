@@ -1,0 +1,108 @@
+#include "admission/review.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "api/syntax.hpp"
+#include "json/text.hpp"
+
+namespace jobflow::admission {
+namespace {
+
+using json::at;
+
+constexpr std::string_view review_version = "admission.k8s.io/v1";
+constexpr std::string_view review_kind = "AdmissionReview";
+// A mistake in each step of the largest flow is still listed in full.
+constexpr std::size_t max_causes = 5000;
+constexpr std::size_t max_message_bytes = 16 << 10;
+
+Operation read_operation(const json::Value& request) {
+  const std::string_view operation = json::text(at(request, "operation"));
+  if (operation.empty()) throw MalformedReview("request.operation is missing");
+  if (!json::text(at(request, "subResource")).empty()) return Operation::Other;
+  if (operation == "CREATE") return Operation::Create;
+  return operation == "UPDATE" ? Operation::Update : Operation::Other;
+}
+
+json::Editor start_response(json::Document& review, const Request& request, bool allowed) {
+  return json::Editor(review)
+      .set("apiVersion", review_version)
+      .set("kind", review_kind)
+      .object("response")
+      .set("uid", request.uid)
+      .set_flag("allowed", allowed);
+}
+
+void write_failure(json::Editor status, int code, std::string_view reason, std::string_view message) {
+  status.set("status", "Failure").set("code", code).set("reason", reason).set("message", message);
+}
+
+void write_invalid(json::Editor status, const Request& request, const api::Errors& errors) {
+  const std::string name = json::shorten(json::text(at(request.object, "metadata", "name")), api::max_name_length);
+  write_failure(status, 422, "Invalid",
+                fmt::format("{}.{} {} is invalid: {}", request.kind, request.group, api::shown(name),
+                            api::to_string(errors, max_message_bytes)));
+  json::Editor details = status.object("details");
+  details.set("group", request.group).set("kind", request.kind).set("name", name);
+  for (const api::FieldError& error : std::span(errors).first(std::min(errors.size(), max_causes))) {
+    details.append_object("causes")
+        .set("reason", api::cause_reason(error.type))
+        .set("field", json::printable(error.path))
+        .set("message", api::error_body(error));
+  }
+  if (errors.size() > max_causes) {
+    details.append_object("causes")
+        .set("reason", api::cause_reason(api::ErrorType::Invalid))
+        .set("field", "spec")
+        .set("message", fmt::format("and {} more errors", errors.size() - max_causes));
+  }
+}
+
+}  // namespace
+
+Request read_request(const json::Value& review) {
+  if (json::text(at(review, "apiVersion")) != review_version || json::text(at(review, "kind")) != review_kind) {
+    throw MalformedReview(fmt::format("the body is no {} of {}", review_kind, review_version));
+  }
+  const json::Value& fields = at(review, "request");
+  if (json::text(at(fields, "uid")).empty()) throw MalformedReview("request.uid is missing");
+  const Request request{.uid = json::text(at(fields, "uid")),
+                        .operation = read_operation(fields),
+                        .group = json::text(at(fields, "kind", "group")),
+                        .version = json::text(at(fields, "kind", "version")),
+                        .kind = json::text(at(fields, "kind", "kind")),
+                        .ns = json::text(at(fields, "namespace")),
+                        .object = at(fields, "object"),
+                        .old_object = at(fields, "oldObject")};
+  if (request.operation != Operation::Other && !request.object.IsObject()) {
+    throw MalformedReview("request.object is missing");
+  }
+  if (request.operation == Operation::Update && !request.old_object.IsObject()) {
+    throw MalformedReview("request.oldObject is missing");
+  }
+  return request;
+}
+
+std::string encode_verdict(const Request& request, const Verdict& verdict) {
+  json::Document review;
+  json::Editor response = start_response(review, request, verdict.errors.empty());
+  if (!verdict.errors.empty()) write_invalid(response.object("status"), request, verdict.errors);
+  for (const std::string& line : verdict.warnings.lines()) response.append("warnings", line);
+  return json::dump(review);
+}
+
+std::string encode_misdirected(const Request& request, std::string_view message) {
+  json::Document review;
+  write_failure(start_response(review, request, false).object("status"), 400, "BadRequest", message);
+  return json::dump(review);
+}
+
+std::string encode_failure(int code, std::string_view reason, std::string_view message) {
+  json::Document status;
+  write_failure(json::Editor(status).set("apiVersion", "v1").set("kind", "Status"), code, reason, message);
+  return json::dump(status);
+}
+
+}  // namespace jobflow::admission

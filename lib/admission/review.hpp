@@ -1,0 +1,47 @@
+// AdmissionReview v1: the request that comes in, and the verdict that goes out.
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "admission/warnings.hpp"
+#include "api/errors.hpp"
+#include "json/json.hpp"
+
+namespace jobflow::admission {
+
+enum class Operation : std::uint8_t { Create, Update, Other };
+
+// Its views and references point into the review.
+struct Request {
+  std::string_view uid;
+  Operation operation = Operation::Other;  // also for any write to a subresource
+  std::string_view group;
+  std::string_view version;
+  std::string_view kind;
+  std::string_view ns;
+  const json::Value& object;
+  const json::Value& old_object;
+};
+
+struct MalformedReview : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// Throws MalformedReview.
+Request read_request(const json::Value& review);
+
+struct Verdict {
+  api::Errors errors;  // allowed if there are none
+  Warnings warnings;
+};
+
+std::string encode_verdict(const Request& request, const Verdict& verdict);
+// Denies a request that should not have been sent here.
+std::string encode_misdirected(const Request& request, std::string_view message);
+// A bare Status, for what is no review.
+std::string encode_failure(int code, std::string_view reason, std::string_view message);
+
+}  // namespace jobflow::admission

@@ -1,0 +1,56 @@
+#include "admission/webhook.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "admission/judge.hpp"
+#include "admission/review.hpp"
+#include "api/names.hpp"
+
+namespace jobflow::admission {
+namespace {
+
+constexpr std::string_view flow_kind = "JobFlow";
+
+// Empty for a path that is not served.
+std::string_view kind_served_at(std::string_view path) {
+  if (path == "/validate/jobflows") return flow_kind;
+  return path == "/validate/jobtemplates" ? "JobTemplate" : "";
+}
+
+Reply bad_request(const std::exception& error) {
+  return {400, encode_failure(400, "BadRequest", error.what())};
+}
+
+}  // namespace
+
+Webhook::Webhook(api::ValidationOptions options, TemplateExists template_exists)
+    : options_(std::move(options)), template_exists_(std::move(template_exists)) {}
+
+Reply Webhook::handle(std::string_view path, std::string_view body) const {
+  const std::string_view kind = kind_served_at(path);
+  if (kind.empty()) {
+    return {404, encode_failure(404, "NotFound", "the paths are /validate/jobflows and /validate/jobtemplates")};
+  }
+  try {
+    const json::Document review = json::parse(body);
+    const Request request = read_request(review);
+    const std::string group_version = fmt::format("{}/{}", request.group, request.version);
+    if (request.kind != kind || group_version != api::flow_group_version) {
+      return {200, encode_misdirected(request, fmt::format("{} validates a {} of {}, not {} of {}", path, kind,
+                                                           api::flow_group_version, api::shown(request.kind),
+                                                           api::shown(group_version)))};
+    }
+    if (request.operation == Operation::Other) return {200, encode_verdict(request, {})};
+    const Verdict verdict =
+        kind == flow_kind ? judge_flow(request, options_, template_exists_) : judge_template(request);
+    return {200, encode_verdict(request, verdict)};
+  } catch (const json::ParseError& error) {
+    return bad_request(error);
+  } catch (const MalformedReview& error) {
+    return bad_request(error);
+  }
+}
+
+}  // namespace jobflow::admission

@@ -1,0 +1,153 @@
+#include "api/validate_update.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <span>
+#include <unordered_map>
+
+#include "api/names.hpp"
+
+namespace jobflow::api {
+namespace {
+
+// With a step's name in place of its position, and with no other positions.
+std::string place_of(std::string_view path, std::span<const Step> steps) {
+  std::string place;
+  for (auto open = path.find('['); open != std::string_view::npos; open = path.find('[')) {
+    place.append(path.substr(0, open + 1));
+    path.remove_prefix(open + 1);
+    std::size_t position = 0;
+    const auto [end, error] = std::from_chars(path.data(), path.data() + path.size(), position);
+    if (error != std::errc() || end == path.data() + path.size() || *end != ']') continue;
+    if (place == "spec.flows[" && position < steps.size()) place += shown(steps[position].name);
+    path.remove_prefix(static_cast<std::size_t>(end - path.data()));
+  }
+  return place.append(path);
+}
+
+// The same for one mistake in two versions of an object, even if its lists were reordered.
+std::string identity(const FieldError& error, std::span<const Step> steps) {
+  // These quote the flow's size, which nearly any edit changes.
+  const bool about_size =
+      error.type == ErrorType::TooMany || (error.type == ErrorType::TooLong && error.path == "spec");
+  return about_size ? error.path : place_of(error.path, steps) + ": " + error_body(error);
+}
+
+Errors new_errors(const Errors& old_errors, std::span<const Step> old_steps, const Errors& errors,
+                  std::span<const Step> steps) {
+  std::unordered_map<std::string, std::size_t> inherited;
+  for (const FieldError& error : old_errors) ++inherited[identity(error, old_steps)];
+  Errors result;
+  for (const FieldError& error : errors) {
+    const auto found = inherited.find(identity(error, steps));
+    if (found != inherited.end() && found->second > 0) {
+      --found->second;
+    } else {
+      result.push_back(error);
+    }
+  }
+  return result;
+}
+
+std::unordered_map<std::string_view, StepIndex> positions_by_name(const Flow& flow) {
+  std::unordered_map<std::string_view, StepIndex> positions;
+  for (StepIndex index = 0; index < flow.spec.steps.size(); ++index)
+    positions.emplace(flow.spec.steps[index].name, index);
+  return positions;
+}
+
+bool adds_an_edge(const Flow& old, const Flow& flow) {
+  const auto old_positions = positions_by_name(old);
+  std::unordered_set<std::uint64_t> old_edges;
+  const auto edge = [](StepIndex step, StepIndex target) { return std::uint64_t{step} << 32U | target; };
+  for (StepIndex step = 0; step < old.graph.targets.size(); ++step) {
+    for (const StepIndex target : old.graph.targets[step]) old_edges.insert(edge(step, target));
+  }
+  for (StepIndex step = 0; step < flow.graph.targets.size(); ++step) {
+    const auto from = old_positions.find(flow.spec.steps[step].name);
+    for (const StepIndex target : flow.graph.targets[step]) {
+      const auto to = old_positions.find(flow.spec.steps[target].name);
+      if (from == old_positions.end() || to == old_positions.end()) return true;
+      if (!old_edges.contains(edge(from->second, to->second))) return true;
+    }
+  }
+  return false;
+}
+
+FieldError changed(std::string path, std::string_view value, std::string_view detail) {
+  return {ErrorType::Invalid, std::move(path), shown(value), std::string(detail)};
+}
+
+void check_kueue_labels(const Flow& old, const Flow& flow, Errors& errors) {
+  const auto path = [](std::string_view key) { return fmt::format("metadata.labels[{}]", key); };
+  if (flow.meta.queue_name != old.meta.queue_name && !flow.spec.suspend) {
+    errors.push_back(
+        changed(path(key::queue_name), flow.meta.queue_name, "may change only while the flow is suspended"));
+  }
+  if (flow.meta.priority_class != old.meta.priority_class) {
+    errors.push_back(changed(path(key::priority_class), flow.meta.priority_class, "field is immutable"));
+  }
+}
+
+void check_topology(const Flow& old, const Flow& flow, const Started& started, Errors& errors) {
+  if (started.flow && flow.spec.pack_domain != old.spec.pack_domain) {
+    errors.push_back(changed("spec.topologyConstraint.packDomain", flow.spec.pack_domain,
+                             "field is immutable once the flow has started"));
+  }
+  const auto old_positions = positions_by_name(old);
+  for (std::size_t index = 0; index < flow.spec.steps.size(); ++index) {
+    const Step& step = flow.spec.steps[index];
+    const auto before = old_positions.find(step.name);
+    if (before == old_positions.end() || old.spec.steps[before->second].pack_domain == step.pack_domain) continue;
+    if (!started.steps.contains(step.name)) continue;
+    errors.push_back(changed(fmt::format("spec.flows[{}].topologyConstraint.packDomain", index), step.pack_domain,
+                             "field is immutable once the step has started"));
+  }
+}
+
+Started started_under_volcano(const Flow& flow, const VolcanoStatus& volcano) {
+  std::unordered_set<std::string_view> jobs;
+  for (const auto* list :
+       {&volcano.completed_jobs, &volcano.failed_jobs, &volcano.terminated_jobs, &volcano.live_jobs}) {
+    jobs.insert(list->begin(), list->end());
+  }
+  Started started{.flow = !jobs.empty() || volcano.phase != Phase::Pending};
+  for (const Step& step : flow.spec.steps) {
+    if (volcano.phase == Phase::Succeed || jobs.contains(plain_job_name(flow.meta.name, step.name))) {
+      started.steps.insert(step.name);
+    }
+  }
+  return started;
+}
+
+}  // namespace
+
+Started find_started(const Flow& flow, const std::optional<Record>& record, const VolcanoStatus& volcano) {
+  if (!record) return started_under_volcano(flow, volcano);
+  Started started{.flow = std::ranges::any_of(record->steps, [](const StepRecord& step) { return step.attempt > 0; })};
+  for (const Step& step : flow.spec.steps) {
+    const auto position = record->find(step_key(step.name));
+    if (position && record->steps[*position].attempt > 0) started.steps.insert(step.name);
+  }
+  return started;
+}
+
+Errors validate_flow_update(const Flow& old, const Flow& flow, const Started& started) {
+  Errors errors = new_errors(old.errors, old.spec.steps, flow.errors, flow.spec.steps);
+  // Of cycles that share a step only one is reported, so breaking it can bring an older one to light.
+  if (std::ranges::any_of(errors, reports_cycle) && !adds_an_edge(old, flow)) std::erase_if(errors, reports_cycle);
+  if (flow.spec.managed_by != old.spec.managed_by) {
+    errors.push_back(changed("spec.managedBy", flow.spec.managed_by, "field is immutable"));
+  }
+  check_kueue_labels(old, flow, errors);
+  check_topology(old, flow, started, errors);
+  return errors;
+}
+
+Errors validate_template_update(const Errors& old_errors, const Errors& errors) {
+  return new_errors(old_errors, {}, errors, {});
+}
+
+}  // namespace jobflow::api
