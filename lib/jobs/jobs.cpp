@@ -1,0 +1,116 @@
+#include "jobs/jobs.hpp"
+
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "api/definition.hpp"
+#include "jobs/conversion.hpp"
+#include "jobs/kind.hpp"
+#include "jobs/metadata.hpp"
+#include "jobs/topology.hpp"
+#include "json/merge.hpp"
+#include "json/text.hpp"
+
+namespace jobflow::jobs {
+namespace {
+
+using json::at;
+
+constexpr std::size_t max_cause_bytes = 200;
+
+json::Document parse_bounded(std::string_view text) {
+  json::Document document = json::parse(text);
+  if (json::too_deep(document)) throw CannotConvert(fmt::format("it nests deeper than {} levels", json::max_depth));
+  return document;
+}
+
+void apply_patch(const Order& order, json::Editor spec) {
+  if (order.step.patch.empty()) return;
+  json::Document patch = parse_bounded(order.step.patch);
+  // The stock CRD injects both of these, so a patch that lacks one holds only what its user wrote.
+  const bool injected = order.stock_defaults && !at(patch, "queue").IsNull() && !at(patch, "maxRetry").IsNull();
+  if (injected) api::strip_stock_defaults(patch);
+  if (patch.IsObject()) json::merge(spec.value(), patch, spec.allocator());
+}
+
+// A job that removed itself could vanish before its result is recorded.
+std::optional<std::int64_t> take_ttl(json::Editor spec) {
+  constexpr std::string_view field = "ttlSecondsAfterFinished";
+  const json::Value& value = at(spec.value(), field);
+  const auto ttl = json::integer(value);
+  if (!value.IsNull() && (!ttl || *ttl < 0 || *ttl > std::numeric_limits<std::int32_t>::max())) {
+    throw CannotConvert(fmt::format("spec.{} must be a whole number of seconds, 0 or more", field));
+  }
+  spec.erase(field);
+  return ttl;
+}
+
+Rendered render_or_throw(const Order& order) {
+  const Kind& kind = kind_of(order.kind);
+  const bool is_inline = !order.step.job.empty();
+  json::Document source = parse_bounded(is_inline ? order.step.job : order.template_spec);
+  json::Editor given = is_inline ? json::Editor(source).object("spec") : json::Editor(source);
+  apply_patch(order, given);
+  Carried carried{.ttl_seconds = take_ttl(given)};
+
+  // The job shares the source's allocator, so that the spec can be moved and not copied.
+  json::Value spec;
+  if (!is_inline && order.kind == api::JobKind::Batch) {
+    carried.task = convert_to_batch(given.value(), json::Editor(spec, given.allocator()));
+  } else {
+    spec.Swap(given.value());
+  }
+  for (json::Value* pod : kind.pod_templates(spec)) pack_pods(json::Editor(*pod, given.allocator()), order);
+
+  json::Value object;
+  json::Editor job(object, given.allocator());
+  job.set("apiVersion", kind.info.api_version).set("kind", kind.info.kind);
+  write_metadata(job.object("metadata"), order, choose_name(order, kind.name_rules(spec)), at(source, "metadata"),
+                 carried);
+  job.object("spec").value().Swap(spec);
+  return {json::dump(object), read_job(order.kind, object, order.flow.meta.name)};
+}
+
+api::Note cannot_convert(const Order& order, std::string_view cause) {
+  const std::string source = order.step.job.empty() ? "the template " + order.step.template_name : "the inline job";
+  return {"CannotConvert", fmt::format("{} cannot become a {}: {}", source, info(order.kind).title,
+                                       json::shorten(cause, max_cause_bytes))};
+}
+
+}  // namespace
+
+const Kind& kind_of(api::JobKind kind) {
+  switch (kind) {
+    case api::JobKind::Volcano:
+      return volcano_job;
+    case api::JobKind::JobSet:
+      return job_set;
+    case api::JobKind::Batch:
+      break;
+  }
+  return batch_job;
+}
+
+const KindInfo& info(api::JobKind kind) {
+  return kind_of(kind).info;
+}
+
+std::variant<Rendered, api::Note> render(const Order& order) {
+  try {
+    return render_or_throw(order);
+  } catch (const CannotConvert& error) {
+    return cannot_convert(order, error.what());
+  } catch (const json::ParseError& error) {
+    return cannot_convert(order, error.what());
+  }
+}
+
+api::Job read_job(api::JobKind kind, const json::Value& object, std::string_view flow_name) {
+  api::Job job{.kind = kind};
+  read_metadata(at(object, "metadata"), flow_name, job);
+  kind_of(kind).read_state(object, job);
+  return job;
+}
+
+}  // namespace jobflow::jobs

@@ -1,0 +1,16 @@
+// Labels and annotations that only this folder writes and reads. All are stored formats.
+#pragma once
+
+#include <string_view>
+
+namespace jobflow::jobs::key {
+
+// Annotations of a job.
+inline constexpr std::string_view ttl_seconds = "flow.volcano.sh/ttl-seconds";
+inline constexpr std::string_view task = "flow.volcano.sh/task";  // of a template that became a batch/v1 Job
+
+// Labels of pods under a topology constraint.
+inline constexpr std::string_view pack_flow = "flow.volcano.sh/pack-flow";
+inline constexpr std::string_view pack_step = "flow.volcano.sh/pack-step";
+
+}  // namespace jobflow::jobs::key

@@ -1,0 +1,144 @@
+#include "jobs/metadata.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "api/attempt_codec.hpp"
+#include "api/names.hpp"
+#include "jobs/fields.hpp"
+#include "jobs/keys.hpp"
+
+namespace jobflow::jobs {
+namespace {
+
+using json::at;
+
+constexpr std::string_view flow_kind = "JobFlow";
+constexpr std::string_view flow_group = "flow.volcano.sh/";
+constexpr std::size_t max_pod_name_length = 63;
+constexpr std::size_t shortest_hashed_length = 10;
+
+bool obeys(std::string_view name, const NameRules& rules) {
+  if (rules.no_dots && name.find('.') != std::string_view::npos) return false;
+  if (rules.starts_with_letter && (name.front() < 'a' || name.front() > 'z')) return false;
+  return name.size() + rules.suffix_length <= max_pod_name_length;
+}
+
+// An inline job may have been copied from one that a flow made, and must not pass for that one.
+void copy_users_keys(const json::Value& from, json::Editor to) {
+  constexpr std::array ours = {api::key::created_by_template, api::key::attempt, key::ttl_seconds, key::task};
+  for (const auto& member : json::members(from)) {
+    const std::string_view name = json::text(member.name);
+    if (!member.value.IsNull() && std::ranges::find(ours, name) == ours.end()) to.copy(name, member.value);
+  }
+}
+
+// Calls `set` with each key that a job has both as a label and as an annotation.
+template <class Set>
+void for_each_origin(const Order& order, const Set& set) {
+  const api::Metadata& flow = order.flow.meta;
+  set(api::key::created_by_flow, fmt::format("{}.{}", flow.ns, flow.name));
+  if (order.step.job.empty())
+    set(api::key::created_by_template, fmt::format("{}.{}", flow.ns, order.step.template_name));
+  set(api::key::step, order.step.name);
+}
+
+void write_labels(json::Editor labels, const Order& order, const json::Value& own) {
+  const api::Metadata& flow = order.flow.meta;
+  if (!flow.queue_name.empty()) labels.set(api::key::queue_name, flow.queue_name);
+  if (!flow.priority_class.empty()) labels.set(api::key::priority_class, flow.priority_class);
+  copy_users_keys(own, labels);
+  for_each_origin(order,
+                  [&](std::string_view name, std::string_view text) { labels.set(name, api::label_value(text)); });
+}
+
+void write_annotations(json::Editor annotations, const Order& order, const json::Value& own, const Carried& carried) {
+  copy_users_keys(own, annotations);
+  for_each_origin(order, [&](std::string_view name, std::string_view text) { annotations.set(name, text); });
+  annotations.set(api::key::attempt, api::encode_attempt(order.attempt));
+  if (carried.ttl_seconds) annotations.set(key::ttl_seconds, std::to_string(*carried.ttl_seconds));
+  if (!carried.task.empty()) annotations.set(key::task, carried.task);
+}
+
+template <class Number>
+std::optional<Number> parse_number(const json::Value& value) {
+  const std::string_view text = json::text(value);
+  Number number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return number;
+}
+
+// Volcano's controller names a job <flow>-<step>, and says no more.
+std::string_view step_from_name(std::string_view job, std::string_view flow) {
+  if (job.size() > flow.size() && job.starts_with(flow) && job[flow.size()] == '-') job.remove_prefix(flow.size() + 1);
+  return job;
+}
+
+}  // namespace
+
+std::string choose_name(const Order& order, const NameRules& rules) {
+  const std::string& flow = order.flow.meta.name;
+  if (order.attempt.attempt == 1) {
+    std::string plain = api::plain_job_name(flow, order.step.name);
+    if (obeys(plain, rules)) return plain;
+  }
+  if (rules.suffix_length + shortest_hashed_length > max_pod_name_length) {
+    throw CannotConvert(fmt::format("its pods' names would pass {} characters; shorten its longest task name by {}",
+                                    max_pod_name_length,
+                                    rules.suffix_length + shortest_hashed_length - max_pod_name_length));
+  }
+  const std::size_t length = std::min(api::usual_hashed_length, max_pod_name_length - rules.suffix_length);
+  return api::hashed_job_name(flow, order.step.name, order.attempt.attempt, length);
+}
+
+void write_metadata(json::Editor metadata, const Order& order, std::string_view name, const json::Value& own,
+                    const Carried& carried) {
+  const api::Metadata& flow = order.flow.meta;
+  metadata.set("name", name).set("namespace", flow.ns);
+  write_labels(metadata.object("labels"), order, at(own, "labels"));
+  write_annotations(metadata.object("annotations"), order, at(own, "annotations"), carried);
+  metadata.append_object("ownerReferences")
+      .set("apiVersion", api::flow_group_version)
+      .set("kind", flow_kind)
+      .set("name", flow.name)
+      .set("uid", flow.uid)
+      .set_flag("controller", true)
+      .set_flag("blockOwnerDeletion", true);
+}
+
+void read_metadata(const json::Value& metadata, std::string_view flow_name, api::Job& job) {
+  job.name = json::text(at(metadata, "name"));
+  job.uid = json::text(at(metadata, "uid"));
+  job.version = parse_number<std::uint64_t>(at(metadata, "resourceVersion")).value_or(0);
+  job.created = read_time(at(metadata, "creationTimestamp")).value_or(api::Time());
+  job.presence = at(metadata, "deletionTimestamp").IsNull() ? api::Presence::Present : api::Presence::Deleting;
+
+  const json::Value& annotations = at(metadata, "annotations");
+  const std::string_view step = json::text(at(annotations, api::key::step));
+  job.step = step.empty() ? step_from_name(job.name, flow_name) : step;
+  job.key = api::step_key(job.step);
+  // <namespace>.<name>, where only the name can hold dots.
+  const std::string_view origin = json::text(at(annotations, api::key::created_by_template));
+  if (const std::size_t dot = origin.find('.'); dot != std::string_view::npos)
+    job.template_name = origin.substr(dot + 1);
+  if (const auto ttl = parse_number<std::uint32_t>(at(annotations, key::ttl_seconds))) job.ttl.emplace(*ttl);
+  if (auto attempt = api::decode_attempt(json::text(at(annotations, api::key::attempt)))) {
+    job.attempt = attempt->attempt;
+    job.started = std::make_shared<const api::AttemptRecord>(std::move(*attempt));
+  }
+}
+
+std::optional<Owner> owning_flow(const json::Value& object) {
+  for (const json::Value& owner : json::items(at(object, "metadata", "ownerReferences"))) {
+    if (json::is_true(at(owner, "controller")) && json::text(at(owner, "kind")) == flow_kind &&
+        json::text(at(owner, "apiVersion")).starts_with(flow_group)) {
+      return Owner{std::string(json::text(at(owner, "uid"))), std::string(json::text(at(owner, "name")))};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace jobflow::jobs

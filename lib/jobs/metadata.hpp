@@ -1,0 +1,27 @@
+// What a job's metadata says of its flow, step and attempt.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "jobs/kind.hpp"
+
+namespace jobflow::jobs {
+
+// What was taken out of a job's spec, to travel in annotations.
+struct Carried {
+  std::optional<std::int64_t> ttl_seconds;
+  std::string task;
+};
+
+// Throws CannotConvert if the pods' names leave no room.
+std::string choose_name(const Order& order, const NameRules& rules);
+
+// `own` is the metadata of the inline job, or null. Only its labels and annotations are kept.
+void write_metadata(json::Editor metadata, const Order& order, std::string_view name, const json::Value& own,
+                    const Carried& carried);
+void read_metadata(const json::Value& metadata, std::string_view flow_name, api::Job& job);
+
+}  // namespace jobflow::jobs
