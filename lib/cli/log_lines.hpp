@@ -1,0 +1,29 @@
+// Turns a container's log, which arrives in arbitrary pieces, into what `logs` prints.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace jobflow::cli {
+
+// Gives out whole lines only, so that those of several containers do not mix.
+class LogLines {
+ public:
+  // `prefix` starts each line, and must be safe to show. For a terminal, colours are dropped and all other control
+  // characters but tabs are spelled out. Otherwise the bytes stay as they are.
+  LogLines(std::string prefix, bool for_terminal);
+
+  std::string feed(std::string_view piece);
+  // A last line that has no end.
+  std::string finish();
+
+ private:
+  std::string take_line();
+
+  std::string prefix_;
+  bool for_terminal_;
+  std::string line_;
+  bool after_return_ = false;
+};
+
+}  // namespace jobflow::cli

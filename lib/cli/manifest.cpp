@@ -1,0 +1,125 @@
+#include "cli/manifest.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "api/names.hpp"
+#include "api/unknown_fields.hpp"
+#include "api/validate.hpp"
+
+namespace jobflow::cli {
+namespace {
+
+using api::ErrorType;
+
+// Another project may have a JobTemplate of its own, but a near miss of ours is a mistake.
+bool meant_for_us(std::string_view api_version, std::string_view kind) {
+  if (api_version.starts_with("flow.volcano.sh")) return true;
+  const bool other_project =
+      api_version.find('/') != std::string_view::npos && api_version.find("volcano") == std::string_view::npos;
+  return (kind == "JobFlow" || kind == "JobTemplate") && !other_project;
+}
+
+api::Errors check_type(std::string_view api_version, std::string_view kind) {
+  api::Errors errors;
+  if (api_version.empty()) errors.push_back({.type = ErrorType::Required, .path = "apiVersion"});
+  if (kind.empty()) errors.push_back({.type = ErrorType::Required, .path = "kind"});
+  if (!errors.empty() || !meant_for_us(api_version, kind)) return errors;
+  if (api_version != api::flow_group_version) {
+    errors.push_back({ErrorType::NotSupported, "apiVersion", api::shown(api_version),
+                      fmt::format("supported values: \"{}\"", api::flow_group_version)});
+  }
+  if (kind != "JobFlow" && kind != "JobTemplate") {
+    errors.push_back(
+        {ErrorType::NotSupported, "kind", api::shown(kind), R"(supported values: "JobFlow", "JobTemplate")"});
+  }
+  return errors;
+}
+
+std::string child_path(const std::string& parent, std::string_view field) {
+  return parent.empty() || field.empty() ? parent + std::string(field) : fmt::format("{}.{}", parent, field);
+}
+
+// `list` is the List that holds the object, or null. As in kubectl, the items of a JobFlowList need not say their type.
+void add_object(ManifestSet& set, Manifest candidate, const json::Value& list) {
+  const auto report = [&](std::string field, std::string message) {
+    const int line = candidate.document->line_of(child_path(candidate.path, field));
+    set.problems.push_back({candidate.file, line, "", std::move(field), std::move(message)});
+  };
+  const json::Value& object = *candidate.object;
+  if (!object.IsObject()) return report("", "not a Kubernetes object");
+
+  std::string_view api_version = json::text(json::at(object, "apiVersion"));
+  std::string_view kind = json::text(json::at(object, "kind"));
+  if (const std::string_view list_kind = json::text(json::at(list, "kind")); api_version.empty() && kind.empty()) {
+    api_version = json::text(json::at(list, "apiVersion"));
+    kind = list_kind.substr(0, list_kind.rfind("List"));
+  }
+  if (kind.ends_with("List") && object.HasMember("items")) {
+    std::size_t index = 0;
+    for (const json::Value& item : json::items(json::at(object, "items"))) {
+      Manifest inner = candidate;
+      inner.object = &item;
+      inner.path = child_path(candidate.path, fmt::format("items[{}]", index++));
+      add_object(set, std::move(inner), object);
+    }
+  } else if (const api::Errors errors = check_type(api_version, kind); !errors.empty()) {
+    for (const api::FieldError& error : errors) report(error.path, api::error_body(error));
+  } else if (api_version == api::flow_group_version) {
+    candidate.kind = kind == "JobFlow" ? Kind::JobFlow : Kind::JobTemplate;
+    set.manifests.push_back(std::move(candidate));
+  } else {
+    ++set.others;
+  }
+}
+
+}  // namespace
+
+std::string_view to_string(Kind kind) {
+  return kind == Kind::JobFlow ? "JobFlow" : "JobTemplate";
+}
+
+std::string_view Manifest::name() const {
+  return json::text(json::at(*object, "metadata", "name"));
+}
+
+std::string_view Manifest::ns() const {
+  return json::text(json::at(*object, "metadata", "namespace"));
+}
+
+Problem Manifest::problem(std::string field, std::string message) const {
+  const int line = document->line_of(child_path(path, field));
+  std::string title(to_string(kind));
+  if (!name().empty()) title.append(" ").append(name());
+  return {file, line, std::move(title), std::move(field), std::move(message)};
+}
+
+Problems Manifest::problems(const api::Errors& errors) const {
+  Problems found;
+  for (const api::FieldError& error : errors) found.push_back(problem(error.path, api::error_body(error)));
+  std::ranges::stable_sort(found, {}, &Problem::line);
+  return found;
+}
+
+void ManifestSet::add(const std::string& file, std::string_view text) {
+  try {
+    for (json::YamlDocument& parsed : json::parse_yaml(text)) {
+      const auto document = std::make_shared<const json::YamlDocument>(std::move(parsed));
+      add_object(*this, {.file = file, .document = document, .object = &document->value()}, json::Value());
+    }
+  } catch (const json::YamlError& error) {
+    problems.push_back({.file = file, .line = error.line, .message = error.what()});
+  }
+}
+
+Problems lint(const Manifest& manifest) {
+  const json::Value& object = *manifest.object;
+  api::Errors errors = api::unknown_fields(object);
+  const api::Errors invalid =
+      manifest.kind == Kind::JobFlow ? api::read_flow(object, {}).errors : api::validate_template(object);
+  errors.insert(errors.end(), invalid.begin(), invalid.end());
+  return manifest.problems(errors);
+}
+
+}  // namespace jobflow::cli

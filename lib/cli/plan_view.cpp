@@ -1,0 +1,132 @@
+#include "cli/plan_view.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+#include <unordered_map>
+
+#include "json/hash.hpp"
+
+namespace jobflow::cli {
+namespace {
+
+using ChangeKind = plan::Change::Kind;
+
+StepAction action_of(ChangeKind kind) {
+  switch (kind) {
+    case ChangeKind::Added:
+      return StepAction::Add;
+    case ChangeKind::Restored:
+      return StepAction::Restore;
+    case ChangeKind::Removed:
+      return StepAction::Remove;
+    case ChangeKind::Outdated:
+      return StepAction::Outdate;
+    case ChangeKind::Unskipped:
+      return StepAction::Unskip;
+    case ChangeKind::Cancelled:
+      return StepAction::Cancel;
+    case ChangeKind::Rerun:
+      break;
+  }
+  return StepAction::Rerun;
+}
+
+auto comparable(const api::DependsOn& depends_on) {
+  return std::tuple(std::set(depends_on.targets.begin(), depends_on.targets.end()), depends_on.when,
+                    depends_on.strategy, depends_on.probe != nullptr);
+}
+
+// Empty if the step is as it was. A `rerun` that is merely gone, as it is after `retry`, is no edit.
+std::string harmless_edit(const api::Step& before, const api::Step& after, const StepView& present) {
+  std::vector<std::string_view> parts;
+  if (before.definition != after.definition) parts.emplace_back("definition");
+  if (comparable(before.depends_on) != comparable(after.depends_on)) parts.emplace_back("dependencies");
+  if (!parts.empty()) {
+    return fmt::format("its {} changed; {}", fmt::join(parts, " and "),
+                       present.attempt == 0 ? "it has not started" : "it need not run again");
+  }
+  if (after.rerun > before.rerun && present.attempt > 0) {
+    return fmt::format("rerun: {} is not above the highest value seen, so it does not run again", after.rerun);
+  }
+  return "";
+}
+
+template <class Item>
+std::unordered_map<std::string_view, const Item*> index_by(const std::vector<Item>& items, std::string Item::*name) {
+  std::unordered_map<std::string_view, const Item*> index;
+  for (const Item& item : items) index.emplace(item.*name, &item);
+  return index;
+}
+
+void compare(const std::string& path, const json::Value& before, const json::Value& after,
+             std::vector<FieldChange>& changes) {
+  if (path == "spec.flows" || before == after) return;
+  if (!before.IsObject() && !after.IsObject()) {
+    const auto shown = [](const json::Value& value) { return value.IsNull() ? "" : json::canonical(value); };
+    changes.push_back({path, shown(before), shown(after)});
+    return;
+  }
+  std::set<std::string_view> keys;
+  for (const auto& member : json::members(before)) keys.insert(json::text(member.name));
+  for (const auto& member : json::members(after)) keys.insert(json::text(member.name));
+  for (const std::string_view key : keys) {
+    compare(fmt::format("{}.{}", path, key), json::at(before, key), json::at(after, key), changes);
+  }
+}
+
+}  // namespace
+
+std::size_t FlowPlan::count(StepAction wanted) const {
+  return std::ranges::count(steps, wanted, &StepPlan::action);
+}
+
+std::size_t FlowPlan::jobs_cancelled() const {
+  return std::ranges::count(steps, true, &StepPlan::cancels_job);
+}
+
+std::vector<StepPlan> plan_steps(const FlowView& present, const api::FlowSpec& before, const api::Flow& after,
+                                 const std::vector<plan::Change>& changes) {
+  auto views = index_by(present.steps, &StepView::name);
+  auto old_steps = index_by(before.steps, &api::Step::name);
+  auto planned = index_by(changes, &plan::Change::step);
+  const auto plan_step = [&](const std::string& name, StepAction otherwise) {
+    StepPlan step{.name = name, .action = otherwise};
+    if (const StepView* view = views[name]) {
+      step.state = view->state;
+      step.job = view->job;
+    }
+    if (const plan::Change* change = planned[name]) {
+      step.action = action_of(change->kind);
+      step.reason = change->cause;
+      step.cancels_job = change->cancels_job;
+    }
+    return step;
+  };
+
+  std::vector<StepPlan> steps;
+  for (const api::StepIndex index : after.graph.order) {
+    const api::Step& step = after.spec.steps[index];
+    const StepView* view = views[step.name];
+    StepPlan& plan = steps.emplace_back(plan_step(step.name, view != nullptr ? StepAction::Keep : StepAction::Add));
+    if (const api::Step* old = old_steps[step.name]; old != nullptr && plan.action == StepAction::Keep) {
+      plan.reason = harmless_edit(*old, step, *view);
+      if (!plan.reason.empty()) plan.action = StepAction::Change;
+    }
+  }
+  const auto new_steps = index_by(after.spec.steps, &api::Step::name);
+  for (const StepView& step : present.steps) {
+    if (!new_steps.contains(step.name)) steps.push_back(plan_step(step.name, StepAction::Remove));
+  }
+  return steps;
+}
+
+std::vector<FieldChange> changed_policies(const json::Value& before, const json::Value& after) {
+  std::vector<FieldChange> changes;
+  compare("spec", json::at(before, "spec"), json::at(after, "spec"), changes);
+  return changes;
+}
+
+}  // namespace jobflow::cli

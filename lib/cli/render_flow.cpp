@@ -1,0 +1,284 @@
+#include "cli/render_flow.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <unordered_map>
+
+#include "cli/lanes.hpp"
+#include "cli/pretty_json.hpp"
+#include "cli/table.hpp"
+#include "json/text.hpp"
+#include "json/time.hpp"
+
+namespace jobflow::cli {
+namespace {
+
+using api::StepState;
+using std::chrono::floor;
+using std::chrono::seconds;
+
+constexpr std::size_t bar_width = 30;
+constexpr std::size_t most_lanes = 8;
+constexpr std::size_t fewest_rows = 5;
+constexpr std::size_t most_problems = 5;
+constexpr std::size_t most_targets_named = 2;
+constexpr std::size_t longest_message = 200;
+
+// As they fill the progress bar.
+constexpr std::array states_by_progress = {StepState::Succeeded, StepState::Skipped, StepState::Cancelled,
+                                           StepState::Failed,    StepState::Running, StepState::Pending,
+                                           StepState::Blocked,   StepState::Waiting};
+constexpr std::array states_by_urgency = {StepState::Failed,    StepState::Blocked,   StepState::Running,
+                                          StepState::Pending,   StepState::Cancelled, StepState::Waiting,
+                                          StepState::Succeeded, StepState::Skipped};
+
+using Counts = std::map<StepState, std::size_t>;
+
+Counts count_states(const FlowView& flow) {
+  Counts counts;
+  for (const StepState state : states_by_progress) counts[state] = flow.count(state);
+  return counts;
+}
+
+std::string in_words(const Counts& counts) {
+  std::vector<std::string> parts;
+  for (const StepState state : states_by_progress) {
+    const std::size_t count = counts.at(state);
+    if (count > 0) parts.push_back(fmt::format("{} {}", count, lower_case(api::to_string(state))));
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string timestamp(api::Time time) {
+  return json::format_time(floor<seconds>(time));
+}
+
+// This machine's clock may be behind the cluster's.
+std::string elapsed(api::Time start, api::Time end) {
+  return json::format_duration(std::max(floor<seconds>(end - start), seconds(0)));
+}
+
+std::string duration_of(const StepView& step, api::Time now) {
+  if (!step.start_time || !(step.live() || step.completion_time)) return "";
+  return elapsed(*step.start_time, step.completion_time.value_or(now));
+}
+
+std::string repeated(std::string_view glyph, std::size_t times) {
+  std::string text;
+  while (times-- > 0) text += glyph;
+  return text;
+}
+
+// Every state that occurs gets some of the bar, so one failure among thousands of steps shows.
+Cell progress_bar(const FlowView& flow) {
+  const Counts counts = count_states(flow);
+  Counts widths;
+  std::size_t used = 0;
+  for (const auto& [state, count] : counts) {
+    if (count > 0) used += widths[state] = std::max<std::size_t>(1, count * bar_width / flow.steps.size());
+  }
+  if (widths.empty()) return cell("no steps");
+  std::size_t& widest = std::ranges::max_element(widths, {}, &Counts::value_type::second)->second;
+  widest = widest + bar_width - used;
+
+  Cell bar;
+  for (const StepState state : states_by_progress) {
+    const StepView sample{.state = state};
+    bar.push_back({repeated(sample.ended() ? "█" : sample.live() ? "▒" : "░", widths[state]), colour_of(state)});
+  }
+  bar.push_back({fmt::format(" {}/{}", flow.steps_ended(), flow.steps.size()), Colour::Bold});
+  bar.push_back({fmt::format(" ({})", in_words(counts))});
+  return bar;
+}
+
+Cell phase_of(const FlowView& flow) {
+  constexpr std::array colours = {Colour::Yellow, Colour::Cyan, Colour::Green, Colour::Red};  // by Phase
+  Cell phase = cell(std::string(api::to_string(flow.phase)), colours.at(static_cast<std::size_t>(flow.phase)));
+  if (flow.suspended) phase.push_back({" (suspended)", Colour::Yellow});
+  if (!flow.observed && flow.managed_by.empty() && flow.problems.empty()) {
+    phase.push_back({" (the operator has not yet seen this spec)", Colour::Dim});
+  }
+  return phase;
+}
+
+std::vector<Row> summary_of(const FlowView& flow, api::Time now) {
+  std::vector<Row> rows;
+  const auto add = [&](std::string label, Cell value) { rows.push_back({cell(std::move(label)), std::move(value)}); };
+  add("Name:", cell(flow.name, Colour::Bold));
+  add("Namespace:", cell(flow.ns));
+  if (!flow.managed_by.empty()) add("Managed by:", cell(flow.managed_by));
+  add("Phase:", phase_of(flow));
+  if (flow.start_time) {
+    add("Started:", cell(timestamp(*flow.start_time)));
+    add("Duration:", cell(elapsed(*flow.start_time, flow.completion_time.value_or(now))));
+  }
+  add("Progress:", progress_bar(flow));
+  if (!flow.last_edit.empty()) add("Last edit:", cell(flow.last_edit));
+  for (std::size_t index = 0; index < std::min(flow.problems.size(), most_problems); ++index) {
+    add(index == 0 ? "Invalid:" : "", cell(flow.problems[index], Colour::Red));
+  }
+  if (flow.problems.size() > most_problems) {
+    add("", cell(fmt::format("and {} more", flow.problems.size() - most_problems), Colour::Red));
+  }
+  return rows;
+}
+
+// Shares the rows out so that no state which needs attention is crowded out by another.
+Counts share_rows(const Counts& counts, std::size_t rows) {
+  Counts shares;
+  const auto grant = [&](StepState state, std::size_t most) {
+    const std::size_t more = std::min({counts.at(state) - shares[state], most, rows});
+    shares[state] += more;
+    rows -= more;
+  };
+  const std::size_t first_helping = std::max<std::size_t>(1, rows / states_by_urgency.size());
+  for (const StepState state : states_by_urgency) grant(state, first_helping);
+  for (const StepState state : states_by_urgency) grant(state, rows);
+  return shares;
+}
+
+// Keeps to where the flow is now: the last of the steps that have succeeded, and the first of all others.
+std::vector<std::size_t> choose_steps(const FlowView& flow, const Counts& counts, const Counts& shares) {
+  std::vector<std::size_t> chosen;
+  Counts seen;
+  for (std::size_t index = 0; index < flow.steps.size(); ++index) {
+    const StepState state = flow.steps[index].state;
+    const std::size_t rank = state == StepState::Succeeded ? counts.at(state) - ++seen[state] : seen[state]++;
+    if (rank < shares.at(state)) chosen.push_back(index);
+  }
+  return chosen;
+}
+
+std::string message_of(const StepView& step, bool whole) {
+  const api::Note& note = step.note;
+  std::string message = note.message.empty() ? note.reason : note.message;
+  // A failure's reason is what a rule of the failure policy would name.
+  if (step.state == StepState::Failed && message.find(note.reason) == std::string::npos) {
+    message = fmt::format("{}: {}", note.reason, message);
+  }
+  return whole ? message : json::shorten(message, longest_message);
+}
+
+Cell state_of(const StepView& step) {
+  Cell state = cell(std::string(api::to_string(step.state)), colour_of(step.state));
+  if (step.outdated) state.push_back({" (outdated)", Colour::Yellow});
+  return state;
+}
+
+Cell symbol_cell(const StepView& step) {
+  return cell(std::string(symbol_of(step.state)), colour_of(step.state));
+}
+
+std::string render_steps(const FlowView& flow, const std::vector<std::size_t>& chosen, const FlowLayout& layout) {
+  const auto lanes = chosen.size() == flow.steps.size() ? draw_lanes(flow, most_lanes) : std::nullopt;
+  const bool names_targets = layout.wide || !lanes;
+
+  Row heading;
+  for (const char* title : {"STEP", "STATE", "ATTEMPT", "DURATION"}) heading.push_back(cell(title, Colour::Bold));
+  if (names_targets) heading.push_back(cell("AFTER", Colour::Bold));
+  if (layout.wide) heading.push_back(cell("JOB", Colour::Bold));
+  heading.push_back(cell("MESSAGE", Colour::Bold));
+
+  std::vector<Row> rows{heading};
+  for (const std::size_t index : chosen) {
+    const StepView& step = flow.steps[index];
+    Cell title = lanes ? (*lanes)[index] : symbol_cell(step);
+    title.push_back({" " + step.name});
+    Row row{title, state_of(step), cell(step.attempt > 0 ? std::to_string(step.attempt) : ""),
+            cell(duration_of(step, layout.now))};
+    if (names_targets) row.push_back(cell(name_list(step.depends_on.targets, most_targets_named)));
+    if (layout.wide) row.push_back(cell(step.job));
+    row.push_back(cell(message_of(step, layout.wide)));
+    rows.push_back(std::move(row));
+  }
+  return render_table(rows, layout.style);
+}
+
+void set_if_any(json::Editor& object, std::string_view key, std::string_view text) {
+  if (!text.empty()) object.set(key, text);
+}
+
+void set_times(json::Editor& object, std::optional<api::Time> start, std::optional<api::Time> completion) {
+  if (start) object.set("startTime", timestamp(*start));
+  if (completion) object.set("completionTime", timestamp(*completion));
+}
+
+}  // namespace
+
+std::string render_flow(const FlowView& flow, const FlowLayout& layout) {
+  const std::vector<Row> summary = summary_of(flow, layout.now);
+  std::string text = render_table(summary, layout.style);
+  if (flow.steps.empty()) return text;
+
+  const std::size_t other_lines = summary.size() + 3;  // a blank one, the heading and the count of the rest
+  std::size_t rows = flow.steps.size();
+  if (layout.most_lines) rows = std::max(*layout.most_lines, other_lines + fewest_rows) - other_lines;
+  Counts counts = count_states(flow);
+  const Counts shares = share_rows(counts, rows);
+  const std::vector<std::size_t> chosen = choose_steps(flow, counts, shares);
+  text += '\n' + render_steps(flow, chosen, layout);
+
+  if (const std::size_t hidden = flow.steps.size() - chosen.size(); hidden > 0) {
+    for (auto& [state, count] : counts) count -= shares.at(state);
+    const auto rest = fmt::format("… and {} ({}); --all lists them", count_of(hidden, "more step"), in_words(counts));
+    text += layout.style.paint(Colour::Dim, rest) + '\n';
+  }
+  return text;
+}
+
+std::string render_transitions(const FlowView& before, const FlowView& after, const FlowLayout& layout) {
+  std::unordered_map<std::string_view, const StepView*> earlier;
+  for (const StepView& step : before.steps) earlier.emplace(step.name, &step);
+
+  const std::string time = layout.style.paint(Colour::Dim, timestamp(layout.now));
+  std::string text;
+  if (after.problems != before.problems && !after.problems.empty()) {
+    text += fmt::format("{} invalid: {}\n", time, json::printable(name_list(after.problems, most_problems)));
+  }
+  if (after.last_edit != before.last_edit && !after.last_edit.empty()) {
+    text += fmt::format("{} edit: {}\n", time, json::printable(after.last_edit));
+  }
+  if (after.suspended != before.suspended)
+    text += fmt::format("{} {}\n", time, after.suspended ? "suspended" : "resumed");
+  for (const StepView& step : after.steps) {
+    const StepView* was = earlier[step.name];
+    if (was != nullptr && was->state == step.state && was->attempt == step.attempt) continue;
+    std::string line = fmt::format("{} {} {}", symbol_of(step.state), step.name, api::to_string(step.state));
+    if (step.attempt > 1 && step.live()) line += fmt::format(" (attempt {})", step.attempt);
+    if (step.start_time && step.completion_time) line += " after " + duration_of(step, layout.now);
+    if (const std::string message = message_of(step, layout.wide); !message.empty()) line += ": " + message;
+    text += fmt::format("{} {}\n", time, layout.style.paint(colour_of(step.state), line));
+  }
+  return text;
+}
+
+std::string render_flow_json(const FlowView& flow) {
+  json::Document document;
+  json::Editor root(document);
+  root.set("name", flow.name).set("namespace", flow.ns).set("phase", api::to_string(flow.phase));
+  root.set_flag("suspended", flow.suspended).set_flag("observed", flow.observed);
+  root.set("progress", fmt::format("{}/{}", flow.steps_ended(), flow.steps.size()));
+  set_times(root, flow.start_time, flow.completion_time);
+  set_if_any(root, "managedBy", flow.managed_by);
+  set_if_any(root, "lastEdit", flow.last_edit);
+  root.list("errors");
+  for (const std::string& problem : flow.problems) root.append("errors", problem);
+  root.list("steps");
+  for (const StepView& step : flow.steps) {
+    json::Editor item = root.append_object("steps");
+    item.set("name", step.name).set("state", api::to_string(step.state)).set("attempt", std::int64_t{step.attempt});
+    set_if_any(item, "job", step.job);
+    set_if_any(item, "reason", step.note.reason);
+    set_if_any(item, "message", step.note.message);
+    if (step.outdated) item.set_flag("outdated", true);
+    set_times(item, step.start_time, step.completion_time);
+    item.list("after");
+    for (const std::string& target : step.depends_on.targets) item.append("after", target);
+  }
+  return pretty_json(document);
+}
+
+}  // namespace jobflow::cli

@@ -1,0 +1,70 @@
+#include "cli/rerun_patch.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+
+namespace jobflow::cli {
+namespace {
+
+std::span<const json::Value> managers_of(const json::Value& object) {
+  return json::items(json::at(object, "metadata", "managedFields"));
+}
+
+std::string_view version_of(const json::Value& object) {
+  return json::text(json::at(object, "metadata", "resourceVersion"));
+}
+
+auto identity_of(const json::Value& entry) {
+  return std::tuple(json::text(json::at(entry, "manager")), json::text(json::at(entry, "operation")),
+                    json::text(json::at(entry, "subresource")));
+}
+
+bool is_ours(const json::Value& entry) {
+  return json::text(json::at(entry, "manager")) == retry_manager;
+}
+
+bool owns_steps(const json::Value& entry) {
+  return json::at(entry, "fieldsV1", "f:spec", "f:flows").IsObject();
+}
+
+}  // namespace
+
+std::int64_t next_rerun(const api::Step& step, const std::optional<api::Record>& record) {
+  const auto position = record ? record->find(api::step_key(step.name)) : std::nullopt;
+  return std::max(step.rerun, position ? record->steps[*position].rerun : 0) + 1;
+}
+
+std::string rerun_patch(const json::Value& flow, const std::vector<Rerun>& reruns) {
+  std::string patch = fmt::format(R"([{{"op":"replace","path":"/metadata/resourceVersion","value":{}}})",
+                                  json::quote(version_of(flow)));
+  for (const Rerun& rerun : reruns) {
+    patch += fmt::format(R"(,{{"op":"add","path":"/spec/flows/{}/rerun","value":{}}})", rerun.step, rerun.value);
+  }
+  return patch + ']';
+}
+
+std::optional<std::string> ownership_patch(const json::Value& before, const json::Value& latest) {
+  if (std::ranges::none_of(managers_of(latest), is_ours)) return std::nullopt;
+  std::vector<const json::Value*> entries;
+  for (const json::Value& entry : managers_of(before)) {
+    if (owns_steps(entry) && !is_ours(entry)) entries.push_back(&entry);
+  }
+  const std::vector<const json::Value*> owners = entries;
+  for (const json::Value& entry : managers_of(latest)) {
+    const auto replaces = [&](const json::Value* owner) { return identity_of(*owner) == identity_of(entry); };
+    if (!is_ours(entry) && std::ranges::none_of(owners, replaces)) entries.push_back(&entry);
+  }
+  // An empty list would tell the server to stop tracking the object.
+  if (entries.empty()) return std::nullopt;
+
+  json::Document patch;
+  json::Editor metadata = json::Editor(patch).object("metadata");
+  json::Value& list = metadata.set("resourceVersion", version_of(latest)).list("managedFields");
+  json::Allocator& allocator = patch.GetAllocator();
+  for (const json::Value* entry : entries) list.PushBack(json::Value(*entry, allocator), allocator);
+  return json::dump(patch);
+}
+
+}  // namespace jobflow::cli

@@ -1,0 +1,34 @@
+// The writes of `retry`.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "api/record.hpp"
+#include "api/spec.hpp"
+#include "json/json.hpp"
+
+namespace jobflow::cli {
+
+inline constexpr std::string_view retry_manager = "kubectl-jobflow-retry";
+
+struct Rerun {
+  api::StepIndex step = 0;  // in the spec
+  std::int64_t value = 0;
+};
+
+// Above both the spec's and the record's, since an apply may have removed a value that the operator has seen.
+std::int64_t next_rerun(const api::Step& step, const std::optional<api::Record>& record);
+
+// A JSON patch that fails with a conflict if `flow` has changed, which keeps the positions of its steps true.
+std::string rerun_patch(const json::Value& flow, const std::vector<Rerun>& reruns);
+
+// spec.flows is an atomic list, so a write to it takes all of it from its field managers, and their next server-side
+// apply would conflict. This merge patch for `latest` gives the list back to those who had it in `before`. Empty if
+// there is nothing to give back.
+std::optional<std::string> ownership_patch(const json::Value& before, const json::Value& latest);
+
+}  // namespace jobflow::cli

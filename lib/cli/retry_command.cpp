@@ -1,0 +1,161 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <set>
+
+#include "cli/commands.hpp"
+#include "cli/render_plan.hpp"
+#include "cli/rerun_patch.hpp"
+#include "cli/stored_flow.hpp"
+#include "json/text.hpp"
+
+namespace jobflow::cli {
+namespace {
+
+// The operator writes the status of a busy flow about once a second, and each write conflicts with ours.
+constexpr int most_tries = 20;
+constexpr auto poll_interval = std::chrono::milliseconds(200);
+
+using Names = std::set<std::string, std::less<>>;
+
+struct Retry {
+  json::Document before;
+  api::Flow flow;  // with the new values
+  std::vector<Rerun> reruns;
+  std::vector<StepPlan> effects;
+};
+
+Names choose_steps(const RetryOptions& options, const StoredFlow& stored, const FlowView& view) {
+  Names chosen(options.steps.begin(), options.steps.end());
+  const std::vector<api::Step>& steps = stored.flow.spec.steps;
+  for (const std::string& name : chosen) {
+    if (std::ranges::find(steps, name, &api::Step::name) == steps.end()) {
+      throw std::runtime_error(fmt::format(R"(jobflow "{}" has no step "{}")", view.name, name));
+    }
+  }
+  if (!chosen.empty()) return chosen;
+  for (const StepView& step : view.steps) {
+    if (step.state == api::StepState::Failed) chosen.insert(step.name);
+  }
+  if (chosen.empty()) {
+    throw std::runtime_error(fmt::format("jobflow \"{}\" has no failed step: name the steps to run again", view.name));
+  }
+  return chosen;
+}
+
+Retry prepare(json::Document object, const RetryOptions& options, const std::optional<std::vector<api::Job>>& jobs) {
+  const StoredFlow stored(object);
+  const FlowView view = stored.view();
+  if (!view.problems.empty()) {
+    throw std::runtime_error(
+        fmt::format("jobflow \"{}\" starts nothing until its spec is fixed: {}", view.name, view.problems.front()));
+  }
+  const Names chosen = choose_steps(options, stored, view);
+  Retry retry{.before = std::move(object), .flow = stored.flow};
+  ++retry.flow.meta.generation;
+  for (api::StepIndex index = 0; index < retry.flow.spec.steps.size(); ++index) {
+    api::Step& step = retry.flow.spec.steps[index];
+    if (!chosen.contains(step.name)) continue;
+    step.rerun = next_rerun(step, stored.stored.record);
+    retry.reruns.push_back({index, step.rerun});
+  }
+
+  const plan::Edit edit =
+      plan::preview(retry.flow, stored.stored.record, stored.stored.volcano, jobs ? &*jobs : nullptr);
+  if (!edit.refusals.empty()) throw std::runtime_error(api::to_string(edit.refusals.front()));
+  retry.effects = plan_steps(view, retry.flow.spec, retry.flow, edit.changes);
+  for (const StepPlan& step : retry.effects) {
+    if (step.action == StepAction::Keep && chosen.contains(step.name)) {
+      throw std::runtime_error(fmt::format("step \"{}\" is {}, so it has no run to repeat", step.name,
+                                           api::to_string(step.state.value_or(api::StepState::Waiting))));
+    }
+  }
+  std::erase_if(retry.effects, [](const StepPlan& step) { return step.action == StepAction::Keep; });
+  return retry;
+}
+
+// Empty after a conflict, unless this is the last try.
+std::optional<json::Document> try_patch(Cluster& cluster, const std::string& target, std::string_view type,
+                                        std::string patch, int tries) {
+  const kube::Response response = cluster.send({.method = kube::Method::Patch,
+                                                .target = kube::with_query(target, "fieldManager", retry_manager),
+                                                .body = std::move(patch),
+                                                .content_type = type});
+  if (response.code == http::conflict && tries < most_tries) return std::nullopt;
+  if (!response.ok()) throw cluster.failure(response);
+  return json::parse(response.body);
+}
+
+void require_stored(const json::Value& written, const Rerun& rerun) {
+  const auto steps = json::items(json::at(written, "spec", "flows"));
+  if (rerun.step < steps.size() && json::integer(json::at(steps[rerun.step], "rerun")) == rerun.value) return;
+  throw std::runtime_error(
+      "the cluster has Volcano's stock JobFlow CRD, which drops `rerun`: install manifests/volcano, or change the "
+      "step's patch to run it again");
+}
+
+void give_steps_back(Cluster& cluster, const Retry& retry, json::Document latest) {
+  const std::string target = job_flows.object(cluster.ns(), retry.flow.meta.name);
+  for (int tries = 1;; ++tries) {
+    std::optional<std::string> patch = ownership_patch(retry.before, latest);
+    if (!patch || try_patch(cluster, target, kube::media::merge_patch, std::move(*patch), tries)) return;
+    latest = cluster.get(target);
+  }
+}
+
+bool is_recorded(const Retry& retry, const std::optional<api::Record>& record) {
+  return record && std::ranges::all_of(retry.reruns, [&](const Rerun& rerun) {
+           const auto position = record->find(api::step_key(retry.flow.spec.steps[rerun.step].name));
+           return position && record->steps[*position].rerun >= rerun.value;
+         });
+}
+
+// Once the record has the new values, an apply that removes them from the spec changes nothing.
+void await_operator(Cluster& cluster, const Retry& retry, std::chrono::milliseconds timeout) {
+  const kube::Instant deadline = cluster.loop().now() + timeout;
+  while (!is_recorded(retry, api::read_status(get_flow(cluster, retry.flow.meta.name)).record)) {
+    if (cluster.loop().now() >= deadline) {
+      throw std::runtime_error(
+          "the retry is in the spec, but no operator has answered. It takes effect when one does, unless the flow is "
+          "applied again first");
+    }
+    cluster.sleep(poll_interval);
+  }
+}
+
+void print_effects(const Retry& retry, std::string_view outcome, const Console& console) {
+  console.print(fmt::format("{}jobflow.flow.volcano.sh/{} {}\n",
+                            render_step_plans(retry.effects, {.style = console.style()}),
+                            json::printable(retry.flow.meta.name), outcome));
+  if (retry.flow.spec.suspend) console.warn("the flow is suspended, so nothing starts until it is resumed");
+}
+
+}  // namespace
+
+int run_retry(const RetryOptions& options, const ClusterOptions& where, const Console& console) {
+  Cluster cluster(where);
+  // Listed once, to keep the time between each read of the flow and the write short.
+  const auto jobs = jobs_for_preview(cluster, StoredFlow(get_flow(cluster, options.name)).flow, console);
+  for (int tries = 1;; ++tries) {
+    const Retry retry = prepare(get_flow(cluster, options.name), options, jobs);
+    if (options.dry_run) {
+      print_effects(retry, "retried (dry run)", console);
+      return EXIT_SUCCESS;
+    }
+    auto written = try_patch(cluster, job_flows.object(cluster.ns(), options.name), kube::media::json_patch,
+                             rerun_patch(retry.before, retry.reruns), tries);
+    if (!written) continue;
+    require_stored(*written, retry.reruns.front());
+    try {
+      give_steps_back(cluster, retry, std::move(*written));
+    } catch (const RequestError& error) {
+      console.warn(fmt::format("the next server-side apply may need --force-conflicts: {}", error.what()));
+    }
+    await_operator(cluster, retry, options.timeout);
+    print_effects(retry, "retried", console);
+    return EXIT_SUCCESS;
+  }
+}
+
+}  // namespace jobflow::cli
