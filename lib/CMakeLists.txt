@@ -16,3 +16,4 @@ add_library(jobflow_net STATIC ${net_sources})
 target_link_libraries(jobflow_net PUBLIC jobflow_kube Threads::Threads)
 
 jobflow_library(api jobflow_json)
+jobflow_library(jobs jobflow_api)

@@ -8,7 +8,7 @@ target_compile_definitions(test_main PUBLIC JOBFLOW_SOURCE_DIR="${PROJECT_SOURCE
 
 # One program for each folder of unit/. Test code builds much faster unoptimised, and spends its time in lib/.
 function(jobflow_unit_test name)
-  file(GLOB sources CONFIGURE_DEPENDS "unit/${name}/*.cpp")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "unit/${name}/*.cpp")
   add_executable(test_${name} ${sources})
   target_link_libraries(test_${name} PRIVATE test_main ${ARGN})
   target_compile_options(test_${name} PRIVATE -O0)
@@ -16,3 +16,4 @@ function(jobflow_unit_test name)
 endfunction()
 
 jobflow_unit_test(json jobflow_json)
+jobflow_unit_test(kube jobflow_net)
