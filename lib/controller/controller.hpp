@@ -1,0 +1,46 @@
+// Runs JobFlows: watches flows, templates and jobs, asks the planner, and carries out its answer.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "api/topology.hpp"
+#include "kube/api.hpp"
+#include "kube/loop.hpp"
+#include "kube/probe.hpp"
+
+namespace jobflow::controller {
+
+struct Options {
+  std::vector<std::string> namespaces;  // empty: all
+  api::TopologyLevels topology_levels;
+  std::string instance = "jobflow-operator";  // names this process in Events
+};
+
+// It keeps nothing that the API server does not hold, so it may be destroyed at any instant. No callback follows.
+class Controller {
+ public:
+  // Starts to fill its caches, and writes nothing.
+  Controller(kube::Api& api, kube::Loop& loop, kube::NetworkProbe& network, Options options);
+  ~Controller();
+  Controller(const Controller&) = delete;
+  Controller& operator=(const Controller&) = delete;
+
+  // Starts to act. `still_leading` is asked just before each write leaves.
+  void lead(std::function<bool()> still_leading);
+  // Starts and deletes nothing more, and calls `done` once every status is written. The caller bounds the wait.
+  void drain(std::function<void()> done);
+
+  // Whether every cache has been filled once.
+  bool synced() const;
+  bool has_template(std::string_view ns, std::string_view name) const;
+
+ private:
+  class Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace jobflow::controller
