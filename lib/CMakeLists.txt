@@ -17,3 +17,5 @@ target_link_libraries(jobflow_net PUBLIC jobflow_kube Threads::Threads)
 
 jobflow_library(api jobflow_json)
 jobflow_library(jobs jobflow_api)
+jobflow_library(plan jobflow_api)
+jobflow_library(admission jobflow_plan)
