@@ -74,14 +74,13 @@ DryRun dry_run(Cluster& cluster, const Manifest& manifest, const std::string& ns
   if (manifest.name().empty()) return {.refusals = {manifest.problem("metadata.name", "Required value")}};
   const kube::Resource& resource = manifest.kind == Kind::JobFlow ? job_flows : job_templates;
   DryRun result{.before = cluster.find(resource.object(ns, manifest.name()))};
-  kube::Response response = cluster.send(apply_request(manifest, resource, ns, result.before, options));
+  const kube::Response response = cluster.send(apply_request(manifest, resource, ns, result.before, options));
   if (response.code == 0) throw cluster.failure(response);
   if (response.ok()) {
     result.after = json::parse(response.body);
   } else {
     result.refusals = refusals_of(response, manifest);
   }
-  result.warnings = std::move(response.warnings);
   return result;
 }
 

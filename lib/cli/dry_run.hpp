@@ -3,7 +3,6 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "cli/cluster.hpp"
 #include "cli/manifest.hpp"
@@ -22,9 +21,9 @@ struct DryRun {
   std::optional<json::Document> before;  // empty for a new object
   std::optional<json::Document> after;   // with defaults, status and its next generation; empty if it is refused
   Problems refusals;
-  std::vector<std::string> warnings;
 };
 
+// Drops the server's warnings: those of the operator's webhook say less exactly what a plan says.
 DryRun dry_run(Cluster& cluster, const Manifest& manifest, const std::string& ns, const ApplyOptions& options);
 
 }  // namespace jobflow::cli

@@ -8,7 +8,7 @@
 #include <unordered_set>
 
 #include "api/names.hpp"
-#include "cli/style.hpp"
+#include "cli/words.hpp"
 
 namespace jobflow::cli {
 namespace {
@@ -89,7 +89,7 @@ void explain_waits(FlowView& view) {
     for (const std::string& target : step.depends_on.targets) {
       if (!ended.contains(target)) open.push_back(target);
     }
-    if (!open.empty()) step.note.message = fmt::format("waiting for {}", name_list(open, most_targets_named));
+    if (!open.empty()) step.note.message = fmt::format("Waits for {}", name_list(open, most_targets_named));
   }
 }
 
@@ -107,7 +107,11 @@ std::vector<std::string> problems_of(const api::Flow& flow, const api::Status& s
 
 }  // namespace
 
-bool StepView::ended() const {
+bool is_live(StepState state) {
+  return state == StepState::Pending || state == StepState::Running;
+}
+
+bool has_ended(StepState state) {
   return state == StepState::Succeeded || state == StepState::Failed || state == StepState::Skipped ||
          state == StepState::Cancelled;
 }

@@ -13,6 +13,9 @@
 
 namespace jobflow::cli {
 
+bool is_live(api::StepState state);
+bool has_ended(api::StepState state);
+
 struct StepView {
   std::string name;
   api::DependsOn depends_on;
@@ -24,8 +27,8 @@ struct StepView {
   std::optional<api::Time> start_time;
   std::optional<api::Time> completion_time;
 
-  bool live() const { return state == api::StepState::Pending || state == api::StepState::Running; }
-  bool ended() const;
+  bool live() const { return is_live(state); }
+  bool ended() const { return has_ended(state); }
 };
 
 struct FlowView {
@@ -43,6 +46,7 @@ struct FlowView {
   std::vector<StepView> steps;
 
   bool ended() const { return observed && (phase == api::Phase::Succeed || phase == api::Phase::Failed); }
+  bool succeeded() const { return ended() && phase == api::Phase::Succeed && problems.empty(); }
   std::size_t count(api::StepState state) const;
   std::size_t steps_ended() const;
   const StepView* find(std::string_view step) const;

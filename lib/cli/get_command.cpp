@@ -45,7 +45,8 @@ class Watch {
         uid_(first.flow.meta.uid),
         flow_(first.view()) {}
 
-  api::Phase run() {
+  // Whether it succeeded.
+  bool run() {
     if (redraws_) {
       console_.print(std::string(console_.height(), '\n'));  // moves what is on the screen into the scrollback
       tick();
@@ -68,7 +69,7 @@ class Watch {
     if (options_.output != Output::Json) {
       console_.print((redraws_ ? "\x1b[H\x1b[J" : "\n") + render(flow_, options_, console_));
     }
-    return flow_.phase;
+    return flow_.succeeded();
   }
 
  private:
@@ -141,13 +142,11 @@ int run_get(const GetOptions& options, const ClusterOptions& where, const Consol
   Cluster cluster(where);
   const StoredFlow stored(get_flow(cluster, options.name));
   const FlowView flow = stored.view();
-  api::Phase phase = flow.phase;
   if (options.watch && !flow.ended()) {
-    phase = Watch(cluster, options, console, stored).run();
-  } else {
-    console.print(render(flow, options, console));
+    return Watch(cluster, options, console, stored).run() ? EXIT_SUCCESS : EXIT_FAILURE;
   }
-  return options.watch && phase == api::Phase::Failed ? EXIT_FAILURE : EXIT_SUCCESS;
+  console.print(render(flow, options, console));
+  return !options.watch || flow.succeeded() ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 }  // namespace jobflow::cli

@@ -6,6 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/render_graph.hpp"
 #include "cli/stored_flow.hpp"
+#include "cli/words.hpp"
 
 namespace jobflow::cli {
 namespace {

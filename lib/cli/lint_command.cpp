@@ -5,6 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/pretty_json.hpp"
+#include "cli/words.hpp"
 
 namespace jobflow::cli {
 

@@ -4,9 +4,12 @@
 #include <set>
 #include <tuple>
 
+#include "api/unknown_fields.hpp"
+#include "api/validate_update.hpp"
 #include "cli/commands.hpp"
 #include "cli/render_plan.hpp"
 #include "cli/stored_flow.hpp"
+#include "cli/words.hpp"
 
 namespace jobflow::cli {
 namespace {
@@ -55,9 +58,16 @@ class Planner {
     } else {
       run = dry_run(cluster_, manifest, ns, options_.apply);
     }
-    for (const std::string& warning : run.warnings) console_.warn(warning);
+    if (run.after) warn_of_unknown_fields(manifest);
     report(run.refusals);
     return run;
+  }
+
+  // The server lets these pass where the CRD leaves a part open.
+  void warn_of_unknown_fields(const Manifest& manifest) const {
+    for (const Problem& problem : manifest.problems(api::unknown_fields(*manifest.object))) {
+      console_.warn(fmt::format("{}:{}: {}: {}", problem.file, problem.line, problem.field, problem.message));
+    }
   }
 
   void plan_template(const Manifest& manifest) {
@@ -90,6 +100,9 @@ class Planner {
       return {};
     }
     const StoredFlow before(*run.before);
+    const api::Started started = api::find_started(before.flow, after.stored.record, after.stored.volcano);
+    if (api::Errors errors = api::validate_flow_update(before.flow, after.flow, started); !errors.empty())
+      return errors;
     const auto jobs = jobs_for_preview(cluster_, after.flow, console_);
     plan::Edit edit = plan::preview(after.flow, after.stored.record, after.stored.volcano, jobs ? &*jobs : nullptr);
     plan.fields = changed_policies(*run.before, *run.after);

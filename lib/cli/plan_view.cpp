@@ -34,6 +34,11 @@ StepAction action_of(ChangeKind kind) {
   return StepAction::Rerun;
 }
 
+std::string_view why_kept(const api::FlowSpec& spec) {
+  if (spec.update_policy == api::UpdatePolicy::Rerun) return "; it runs again when the flow is resumed";
+  return "; the updatePolicy keeps its run";
+}
+
 auto comparable(const api::DependsOn& depends_on) {
   return std::tuple(std::set(depends_on.targets.begin(), depends_on.targets.end()), depends_on.when,
                     depends_on.strategy, depends_on.probe != nullptr);
@@ -102,6 +107,7 @@ std::vector<StepPlan> plan_steps(const FlowView& present, const api::FlowSpec& b
       step.action = action_of(change->kind);
       step.reason = change->cause;
       step.cancels_job = change->cancels_job;
+      if (step.action == StepAction::Outdate) step.reason += why_kept(after.spec);
     }
     return step;
   };

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 #include <unordered_map>
 
 #include "cli/lanes.hpp"
-#include "cli/pretty_json.hpp"
+#include "cli/overview.hpp"
 #include "cli/table.hpp"
+#include "cli/words.hpp"
 #include "json/text.hpp"
 #include "json/time.hpp"
 
@@ -20,37 +20,11 @@ using api::StepState;
 using std::chrono::floor;
 using std::chrono::seconds;
 
-constexpr std::size_t bar_width = 30;
 constexpr std::size_t most_lanes = 8;
 constexpr std::size_t fewest_rows = 5;
 constexpr std::size_t most_problems = 5;
 constexpr std::size_t most_targets_named = 2;
 constexpr std::size_t longest_message = 200;
-
-// As they fill the progress bar.
-constexpr std::array states_by_progress = {StepState::Succeeded, StepState::Skipped, StepState::Cancelled,
-                                           StepState::Failed,    StepState::Running, StepState::Pending,
-                                           StepState::Blocked,   StepState::Waiting};
-constexpr std::array states_by_urgency = {StepState::Failed,    StepState::Blocked,   StepState::Running,
-                                          StepState::Pending,   StepState::Cancelled, StepState::Waiting,
-                                          StepState::Succeeded, StepState::Skipped};
-
-using Counts = std::map<StepState, std::size_t>;
-
-Counts count_states(const FlowView& flow) {
-  Counts counts;
-  for (const StepState state : states_by_progress) counts[state] = flow.count(state);
-  return counts;
-}
-
-std::string in_words(const Counts& counts) {
-  std::vector<std::string> parts;
-  for (const StepState state : states_by_progress) {
-    const std::size_t count = counts.at(state);
-    if (count > 0) parts.push_back(fmt::format("{} {}", count, lower_case(api::to_string(state))));
-  }
-  return fmt::format("{}", fmt::join(parts, ", "));
-}
 
 std::string timestamp(api::Time time) {
   return json::format_time(floor<seconds>(time));
@@ -64,34 +38,6 @@ std::string elapsed(api::Time start, api::Time end) {
 std::string duration_of(const StepView& step, api::Time now) {
   if (!step.start_time || !(step.live() || step.completion_time)) return "";
   return elapsed(*step.start_time, step.completion_time.value_or(now));
-}
-
-std::string repeated(std::string_view glyph, std::size_t times) {
-  std::string text;
-  while (times-- > 0) text += glyph;
-  return text;
-}
-
-// Every state that occurs gets some of the bar, so one failure among thousands of steps shows.
-Cell progress_bar(const FlowView& flow) {
-  const Counts counts = count_states(flow);
-  Counts widths;
-  std::size_t used = 0;
-  for (const auto& [state, count] : counts) {
-    if (count > 0) used += widths[state] = std::max<std::size_t>(1, count * bar_width / flow.steps.size());
-  }
-  if (widths.empty()) return cell("no steps");
-  std::size_t& widest = std::ranges::max_element(widths, {}, &Counts::value_type::second)->second;
-  widest = widest + bar_width - used;
-
-  Cell bar;
-  for (const StepState state : states_by_progress) {
-    const StepView sample{.state = state};
-    bar.push_back({repeated(sample.ended() ? "█" : sample.live() ? "▒" : "░", widths[state]), colour_of(state)});
-  }
-  bar.push_back({fmt::format(" {}/{}", flow.steps_ended(), flow.steps.size()), Colour::Bold});
-  bar.push_back({fmt::format(" ({})", in_words(counts))});
-  return bar;
 }
 
 Cell phase_of(const FlowView& flow) {
@@ -124,32 +70,6 @@ std::vector<Row> summary_of(const FlowView& flow, api::Time now) {
     add("", cell(fmt::format("and {} more", flow.problems.size() - most_problems), Colour::Red));
   }
   return rows;
-}
-
-// Shares the rows out so that no state which needs attention is crowded out by another.
-Counts share_rows(const Counts& counts, std::size_t rows) {
-  Counts shares;
-  const auto grant = [&](StepState state, std::size_t most) {
-    const std::size_t more = std::min({counts.at(state) - shares[state], most, rows});
-    shares[state] += more;
-    rows -= more;
-  };
-  const std::size_t first_helping = std::max<std::size_t>(1, rows / states_by_urgency.size());
-  for (const StepState state : states_by_urgency) grant(state, first_helping);
-  for (const StepState state : states_by_urgency) grant(state, rows);
-  return shares;
-}
-
-// Keeps to where the flow is now: the last of the steps that have succeeded, and the first of all others.
-std::vector<std::size_t> choose_steps(const FlowView& flow, const Counts& counts, const Counts& shares) {
-  std::vector<std::size_t> chosen;
-  Counts seen;
-  for (std::size_t index = 0; index < flow.steps.size(); ++index) {
-    const StepState state = flow.steps[index].state;
-    const std::size_t rank = state == StepState::Succeeded ? counts.at(state) - ++seen[state] : seen[state]++;
-    if (rank < shares.at(state)) chosen.push_back(index);
-  }
-  return chosen;
 }
 
 std::string message_of(const StepView& step, bool whole) {
@@ -197,15 +117,6 @@ std::string render_steps(const FlowView& flow, const std::vector<std::size_t>& c
   return render_table(rows, layout.style);
 }
 
-void set_if_any(json::Editor& object, std::string_view key, std::string_view text) {
-  if (!text.empty()) object.set(key, text);
-}
-
-void set_times(json::Editor& object, std::optional<api::Time> start, std::optional<api::Time> completion) {
-  if (start) object.set("startTime", timestamp(*start));
-  if (completion) object.set("completionTime", timestamp(*completion));
-}
-
 }  // namespace
 
 std::string render_flow(const FlowView& flow, const FlowLayout& layout) {
@@ -216,15 +127,11 @@ std::string render_flow(const FlowView& flow, const FlowLayout& layout) {
   const std::size_t other_lines = summary.size() + 3;  // a blank one, the heading and the count of the rest
   std::size_t rows = flow.steps.size();
   if (layout.most_lines) rows = std::max(*layout.most_lines, other_lines + fewest_rows) - other_lines;
-  Counts counts = count_states(flow);
-  const Counts shares = share_rows(counts, rows);
-  const std::vector<std::size_t> chosen = choose_steps(flow, counts, shares);
-  text += '\n' + render_steps(flow, chosen, layout);
-
-  if (const std::size_t hidden = flow.steps.size() - chosen.size(); hidden > 0) {
-    for (auto& [state, count] : counts) count -= shares.at(state);
-    const auto rest = fmt::format("… and {} ({}); --all lists them", count_of(hidden, "more step"), in_words(counts));
-    text += layout.style.paint(Colour::Dim, rest) + '\n';
+  const Excerpt excerpt = choose_steps(flow, rows);
+  text += '\n' + render_steps(flow, excerpt.shown, layout);
+  if (const std::size_t hidden = flow.steps.size() - excerpt.shown.size(); hidden > 0) {
+    const auto line = fmt::format("… and {} ({}); --all lists them", count_of(hidden, "more step"), excerpt.rest);
+    text += layout.style.paint(Colour::Dim, line) + '\n';
   }
   return text;
 }
@@ -253,32 +160,6 @@ std::string render_transitions(const FlowView& before, const FlowView& after, co
     text += fmt::format("{} {}\n", time, layout.style.paint(colour_of(step.state), line));
   }
   return text;
-}
-
-std::string render_flow_json(const FlowView& flow) {
-  json::Document document;
-  json::Editor root(document);
-  root.set("name", flow.name).set("namespace", flow.ns).set("phase", api::to_string(flow.phase));
-  root.set_flag("suspended", flow.suspended).set_flag("observed", flow.observed);
-  root.set("progress", fmt::format("{}/{}", flow.steps_ended(), flow.steps.size()));
-  set_times(root, flow.start_time, flow.completion_time);
-  set_if_any(root, "managedBy", flow.managed_by);
-  set_if_any(root, "lastEdit", flow.last_edit);
-  root.list("errors");
-  for (const std::string& problem : flow.problems) root.append("errors", problem);
-  root.list("steps");
-  for (const StepView& step : flow.steps) {
-    json::Editor item = root.append_object("steps");
-    item.set("name", step.name).set("state", api::to_string(step.state)).set("attempt", std::int64_t{step.attempt});
-    set_if_any(item, "job", step.job);
-    set_if_any(item, "reason", step.note.reason);
-    set_if_any(item, "message", step.note.message);
-    if (step.outdated) item.set_flag("outdated", true);
-    set_times(item, step.start_time, step.completion_time);
-    item.list("after");
-    for (const std::string& target : step.depends_on.targets) item.append("after", target);
-  }
-  return pretty_json(document);
 }
 
 }  // namespace jobflow::cli

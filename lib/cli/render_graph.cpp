@@ -6,7 +6,7 @@
 #include <set>
 #include <unordered_map>
 
-#include "cli/style.hpp"
+#include "cli/words.hpp"
 #include "json/text.hpp"
 
 namespace jobflow::cli {

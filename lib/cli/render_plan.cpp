@@ -6,6 +6,7 @@
 
 #include "cli/pretty_json.hpp"
 #include "cli/table.hpp"
+#include "cli/words.hpp"
 #include "json/text.hpp"
 
 namespace jobflow::cli {
@@ -52,7 +53,6 @@ Row row_of(const StepPlan& step) {
   const Look& look = look_of(step.action);
   const bool kept = step.action == StepAction::Keep;
   Cell why = cell(reason_of(step));
-  if (step.action == StepAction::Outdate) why.push_back({"; KeepStarted keeps its run"});
   if (step.cancels_job) {
     if (!why.front().text.empty()) why.push_back({"; "});
     why.push_back({step.job.empty() ? "cancels its job" : "cancels job " + step.job, Colour::Red});

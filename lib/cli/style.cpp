@@ -1,10 +1,8 @@
 #include "cli/style.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
-#include <cctype>
 
 #include "json/text.hpp"
 
@@ -52,21 +50,6 @@ Colour colour_of(api::StepState state) {
 
 std::string_view symbol_of(api::StepState state) {
   return look_of(state).symbol;
-}
-
-std::string count_of(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-std::string name_list(std::span<const std::string> names, std::size_t limit) {
-  if (names.size() <= limit) return fmt::format("{}", fmt::join(names, ", "));
-  return fmt::format("{} and {} more", fmt::join(names.first(limit), ", "), names.size() - limit);
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  std::ranges::transform(lower, lower.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  return lower;
 }
 
 }  // namespace jobflow::cli

@@ -1,9 +1,7 @@
-// Colours and words shared by everything that the plugin prints.
+// Colours and symbols shared by everything that the plugin prints.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -22,11 +20,5 @@ struct Style {
 
 Colour colour_of(api::StepState state);
 std::string_view symbol_of(api::StepState state);
-
-// "1 step", "2 steps".
-std::string count_of(std::size_t count, std::string_view noun);
-// "a, b and 3 more", where `limit` is 2.
-std::string name_list(std::span<const std::string> names, std::size_t limit);
-std::string lower_case(std::string_view text);
 
 }  // namespace jobflow::cli

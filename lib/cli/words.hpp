@@ -1,0 +1,17 @@
+// Pieces of sentences.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace jobflow::cli {
+
+// "1 step", "2 steps".
+std::string count_of(std::size_t count, std::string_view noun);
+// "a, b and 3 more", where `limit` is 2.
+std::string name_list(std::span<const std::string> names, std::size_t limit);
+std::string lower_case(std::string_view text);
+
+}  // namespace jobflow::cli
