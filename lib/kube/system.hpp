@@ -13,4 +13,7 @@ std::string read_trimmed_file(const std::string& path);
 // Empty where the variable is not set.
 std::string environment(const char* name);
 
+// In a pod, the pod's name.
+std::string host_name();
+
 }  // namespace jobflow::kube

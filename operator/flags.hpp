@@ -1,0 +1,45 @@
+// The operator's command line.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "api/topology.hpp"
+#include "kube/config.hpp"
+#include "kube/log.hpp"
+
+namespace jobflow::app {
+
+// A port of 0 stays closed.
+struct Flags {
+  kube::ConfigOptions cluster;
+  std::vector<std::string> namespaces;  // empty: all
+  double api_qps = 0;                   // 0: no limit
+  std::size_t api_burst = 100;
+  api::TopologyLevels topology_levels;
+
+  bool leader_elect = false;
+  std::string leader_elect_namespace;  // empty: the operator's own
+
+  std::string bind_address;  // empty: all
+  std::uint16_t health_port = 0;
+  std::uint16_t metrics_port = 0;
+  std::uint16_t webhook_port = 0;
+  std::string webhook_cert_dir;  // empty: the operator makes its own certificate
+
+  log::Level log_level = log::Level::Info;
+  log::Format log_format = log::Format::Text;
+};
+
+struct UsageError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// Nothing once it has printed the help or the version. Throws UsageError.
+std::optional<Flags> parse_flags(int argc, const char* const* argv);
+
+}  // namespace jobflow::app

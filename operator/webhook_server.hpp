@@ -1,0 +1,33 @@
+// Puts the validating webhook on a port, with a certificate.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "admission/webhook.hpp"
+#include "flags.hpp"
+#include "kube/certificate_folder.hpp"
+#include "kube/certificate_keeper.hpp"
+#include "kube/net/server.hpp"
+
+namespace jobflow::app {
+
+class WebhookServer {
+ public:
+  // `own_namespace` holds the Service and the Secret. Throws std::runtime_error for a port or folder it cannot use.
+  WebhookServer(kube::Api& api, kube::EventLoop& loop, const Flags& flags, const std::string& own_namespace,
+                admission::TemplateExists template_exists);
+
+  // Whether it has a certificate that the API server can trust.
+  bool ready() const { return !keeper_ || keeper_->ready(); }
+
+ private:
+  kube::ServerReply answer(const kube::ServerRequest& request) const;
+
+  admission::Webhook webhook_;
+  kube::Server server_;
+  std::optional<kube::CertificateFolder> folder_;
+  std::optional<kube::CertificateKeeper> keeper_;
+};
+
+}  // namespace jobflow::app
