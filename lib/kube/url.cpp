@@ -7,6 +7,7 @@
 #include <boost/url/rfc/pchars.hpp>
 #include <boost/url/url.hpp>
 
+#include <charconv>
 #include <stdexcept>
 
 namespace jobflow::kube {
@@ -17,6 +18,14 @@ namespace urls = boost::urls;
 std::uint16_t default_port(std::string_view scheme) {
   if (scheme == "https") return 443;
   return scheme == "http" ? 80 : 1080;
+}
+
+// Boost 1.81 lets some numbers above 65535 wrap around.
+std::uint16_t parse_port(std::string_view digits) {
+  std::uint16_t port = 0;
+  std::from_chars(digits.data(), digits.data() + digits.size(), port);
+  if (port == 0) throw std::runtime_error("the port is not valid");
+  return port;
 }
 
 }  // namespace
@@ -35,11 +44,10 @@ Url parse_url(std::string_view text, std::string_view default_scheme) {
 
   Url url{.scheme = source.scheme(),
           .host = source.host_address(),
-          .port = source.port().empty() ? default_port(source.scheme()) : source.port_number(),
+          .port = source.port().empty() ? default_port(source.scheme()) : parse_port(source.port()),
           .path = std::string(source.encoded_path().data(), source.encoded_path().size()),
           .user = source.user(),
           .password = source.password()};
-  if (url.port == 0) throw std::runtime_error("the port is not valid");
   url.path.erase(url.path.find_last_not_of('/') + 1);
   return url;
 }
