@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <utility>
-
 #include "admission/edit_warnings.hpp"
 #include "admission/object_warnings.hpp"
 #include "api/names.hpp"
@@ -13,6 +11,8 @@
 
 namespace jobflow::admission {
 namespace {
+
+constexpr std::string_view still_invalid = "the flow is still invalid";
 
 bool keeps_spec(const Request& request) {
   if (request.operation != Operation::Update) return false;
@@ -42,10 +42,26 @@ std::optional<api::StoredStatus> read_status(const json::Value& flow, Warnings& 
   }
 }
 
-void preview(const api::Flow& flow, api::StoredStatus stored, Verdict& verdict) {
-  plan::Edit edit = plan::preview(flow, std::move(stored.record), stored.volcano);
-  verdict.errors = std::move(edit.refusals);
-  if (verdict.errors.empty()) warn_of_changes(edit.changes, verdict.warnings);
+void preview(const api::Flow& old, const api::Flow& flow, const api::StoredStatus& stored, Verdict& verdict) {
+  const plan::Edit edit = plan::preview(flow, stored.record, stored.volcano);
+  if (edit.refusals.empty()) {
+    warn_of_changes(edit.changes, verdict.warnings);
+    return;
+  }
+  // The stored spec may hold an edit that got past admission, and that the operator has refused.
+  const api::Errors inherited =
+      old.errors.empty() ? plan::preview(old, stored.record, stored.volcano).refusals : api::Errors{};
+  verdict.errors = api::new_errors(inherited, edit.refusals, old.spec.steps, flow.spec.steps);
+  if (verdict.errors.empty()) warn_of_errors(still_invalid, edit.refusals, verdict.warnings);
+}
+
+void judge_update(const api::Flow& old, const api::Flow& flow, const std::optional<api::StoredStatus>& stored,
+                  bool same_spec, Verdict& verdict) {
+  const api::Started started = stored ? api::find_started(old, stored->record, stored->volcano) : api::Started{};
+  verdict.errors = api::validate_flow_update(old, flow, started);
+  if (!verdict.errors.empty()) return;
+  warn_of_errors(still_invalid, flow.errors, verdict.warnings);
+  if (stored && !same_spec && flow.errors.empty() && !flow.meta.deleting) preview(old, flow, *stored, verdict);
 }
 
 }  // namespace
@@ -66,14 +82,8 @@ Verdict judge_flow(const Request& request, const api::ValidationOptions& options
   if (request.operation == Operation::Create) {
     verdict.errors = flow.errors;
   } else {
-    const api::Flow old = api::read_flow(request.old_object, rules);
-    auto stored = ours && !same_spec ? read_status(request.old_object, verdict.warnings) : std::nullopt;
-    const api::Started started = stored ? api::find_started(old, stored->record, stored->volcano) : api::Started{};
-    verdict.errors = api::validate_flow_update(old, flow, started);
-    if (verdict.errors.empty()) {
-      warn_of_errors("the flow is still invalid", flow.errors, verdict.warnings);
-      if (stored && flow.errors.empty() && !flow.meta.deleting) preview(flow, std::move(*stored), verdict);
-    }
+    const auto stored = ours ? read_status(request.old_object, verdict.warnings) : std::nullopt;
+    judge_update(api::read_flow(request.old_object, rules), flow, stored, same_spec, verdict);
   }
   if (same_spec) return verdict;
 
@@ -91,7 +101,7 @@ Verdict judge_template(const Request& request) {
   const api::Errors errors = api::validate_template(request.object);
   Verdict verdict{.errors = errors};
   if (request.operation == Operation::Update) {
-    verdict.errors = api::validate_template_update(api::validate_template(request.old_object), errors);
+    verdict.errors = api::new_errors(api::validate_template(request.old_object), errors);
     if (verdict.errors.empty()) warn_of_errors("the template is still invalid", errors, verdict.warnings);
   }
   if (errors.empty()) warn_of_errors("runs only with a patch", api::template_gaps(request.object), verdict.warnings);

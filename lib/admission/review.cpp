@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "api/syntax.hpp"
 #include "json/text.hpp"
 
@@ -14,9 +12,27 @@ using json::at;
 
 constexpr std::string_view review_version = "admission.k8s.io/v1";
 constexpr std::string_view review_kind = "AdmissionReview";
-// A mistake in each step of the largest flow is still listed in full.
-constexpr std::size_t max_causes = 5000;
+// The API server reads nothing that nests deeper than 10,000 levels, so it never sends this.
+constexpr std::size_t max_nesting = 20'000;
 constexpr std::size_t max_message_bytes = 16 << 10;
+
+// The parser would take many times the size of a body that only opens brackets.
+void check_nesting(std::string_view body) {
+  std::size_t depth = 0;
+  bool in_string = false;
+  for (std::size_t position = 0; position < body.size(); ++position) {
+    const char letter = body[position];
+    if (letter == '"') {
+      in_string = !in_string;
+    } else if (in_string) {
+      if (letter == '\\') ++position;
+    } else if (letter == '[' || letter == '{') {
+      if (++depth > max_nesting) throw MalformedReview(fmt::format("the body nests more than {} deep", max_nesting));
+    } else if ((letter == ']' || letter == '}') && depth > 0) {
+      --depth;
+    }
+  }
+}
 
 Operation read_operation(const json::Value& request) {
   const std::string_view operation = json::text(at(request, "operation"));
@@ -46,21 +62,24 @@ void write_invalid(json::Editor status, const Request& request, const api::Error
                             api::to_string(errors, max_message_bytes)));
   json::Editor details = status.object("details");
   details.set("group", request.group).set("kind", request.kind).set("name", name);
-  for (const api::FieldError& error : std::span(errors).first(std::min(errors.size(), max_causes))) {
+  for (const api::FieldError& error : errors) {
     details.append_object("causes")
         .set("reason", api::cause_reason(error.type))
         .set("field", json::printable(error.path))
         .set("message", api::error_body(error));
   }
-  if (errors.size() > max_causes) {
-    details.append_object("causes")
-        .set("reason", api::cause_reason(api::ErrorType::Invalid))
-        .set("field", "spec")
-        .set("message", fmt::format("and {} more errors", errors.size() - max_causes));
-  }
 }
 
 }  // namespace
+
+json::Document parse_review(std::string_view body) {
+  check_nesting(body);
+  try {
+    return json::parse(body);
+  } catch (const json::ParseError& error) {
+    throw MalformedReview(error.what());
+  }
+}
 
 Request read_request(const json::Value& review) {
   if (json::text(at(review, "apiVersion")) != review_version || json::text(at(review, "kind")) != review_kind) {

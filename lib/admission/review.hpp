@@ -30,7 +30,8 @@ struct MalformedReview : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Throws MalformedReview.
+// Both throw MalformedReview.
+json::Document parse_review(std::string_view body);
 Request read_request(const json::Value& review);
 
 struct Verdict {

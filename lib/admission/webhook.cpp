@@ -19,10 +19,6 @@ std::string_view kind_served_at(std::string_view path) {
   return path == "/validate/jobtemplates" ? "JobTemplate" : "";
 }
 
-Reply bad_request(const std::exception& error) {
-  return {400, encode_failure(400, "BadRequest", error.what())};
-}
-
 }  // namespace
 
 Webhook::Webhook(api::ValidationOptions options, TemplateExists template_exists)
@@ -34,7 +30,7 @@ Reply Webhook::handle(std::string_view path, std::string_view body) const {
     return {404, encode_failure(404, "NotFound", "the paths are /validate/jobflows and /validate/jobtemplates")};
   }
   try {
-    const json::Document review = json::parse(body);
+    const json::Document review = parse_review(body);
     const Request request = read_request(review);
     const std::string group_version = fmt::format("{}/{}", request.group, request.version);
     if (request.kind != kind || group_version != api::flow_group_version) {
@@ -46,10 +42,8 @@ Reply Webhook::handle(std::string_view path, std::string_view body) const {
     const Verdict verdict =
         kind == flow_kind ? judge_flow(request, options_, template_exists_) : judge_template(request);
     return {200, encode_verdict(request, verdict)};
-  } catch (const json::ParseError& error) {
-    return bad_request(error);
   } catch (const MalformedReview& error) {
-    return bad_request(error);
+    return {400, encode_failure(400, "BadRequest", error.what())};
   }
 }
 

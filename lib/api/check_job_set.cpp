@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "api/check_batch_job.hpp"
 #include "api/job.hpp"
+#include "api/pod_counts.hpp"
 #include "api/read_policies.hpp"
 
 namespace jobflow::api {
@@ -72,6 +72,14 @@ void check_policies(const Field& spec, const ReplicatedJobs& jobs) {
   }
 }
 
+void check_startup_order(const Field& spec) {
+  const Field order = spec["startupPolicy"].object()["startupPolicyOrder"];
+  const auto depends = [](const json::Value& job) { return !json::at(job, "dependsOn").IsNull(); };
+  if (order.text() == "InOrder" && std::ranges::any_of(json::items(spec["replicatedJobs"].value()), depends)) {
+    order.report(ErrorType::Forbidden, "may not be InOrder while a replicated job has dependsOn");
+  }
+}
+
 std::int64_t read_index(const Field& field, std::int64_t count, std::string_view counted_by) {
   const std::int64_t index = field.integer(0).value_or(0);
   if (index >= count) field.report(ErrorType::Invalid, fmt::format("must be less than {}, {}", counted_by, count));
@@ -103,6 +111,7 @@ void check_job_set(const Field& spec) {
   ReplicatedJobs jobs;
   for (const Field& field : spec["replicatedJobs"].items()) add_replicated_job(field, jobs);
   check_policies(spec, jobs);
+  check_startup_order(spec);
   const Field subdomain = spec["network"].object()["subdomain"];
   check_coordinator(spec["coordinator"], jobs,
                     subdomain.empty() ? "" : subdomain.text(syntax::service_name).value_or(""));

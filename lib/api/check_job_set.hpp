@@ -4,7 +4,8 @@
 
 namespace jobflow::api {
 
-// What JobSet's own webhook would refuse in an inline JobSet, whatever its feature gates and the name it is given.
+// The names, counts and references of an inline JobSet. What depends on JobSet's version or feature gates is left to
+// it.
 void check_job_set(const Field& spec);
 
 }  // namespace jobflow::api

@@ -1,7 +1,5 @@
 #include "api/check_metadata.hpp"
 
-#include "api/names.hpp"
-
 namespace jobflow::api {
 namespace {
 
@@ -29,12 +27,6 @@ void check_labels_and_annotations(const Field& metadata) {
     if (!syntax::label_key.matches(lower_case(key))) report_key(annotation, key);
     annotation.text();
   }
-}
-
-void check_queue_name(const Field& metadata) {
-  const Field label = metadata["labels"].entry(key::queue_name);
-  // What no label can hold has been reported as such.
-  if (syntax::label_value.matches(json::text(label.value()))) label.text(syntax::subdomain);
 }
 
 }  // namespace jobflow::api

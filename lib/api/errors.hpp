@@ -1,6 +1,7 @@
 // Validation errors in Kubernetes' own form.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -30,6 +31,9 @@ struct FieldError {
 };
 
 using Errors = std::vector<FieldError>;
+
+// Validation stops at about this many errors, which bounds its time and memory. Each step may still have a mistake.
+inline constexpr std::size_t max_errors = 5000;
 
 // Not found: "prep"
 std::string error_body(const FieldError& error);

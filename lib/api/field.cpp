@@ -47,6 +47,13 @@ bool Field::has_type(bool matches, std::string_view type) const {
   return matches;
 }
 
+bool Field::can_walk(std::size_t count) const {
+  if (count <= max_items) return errors_->size() < max_errors;
+  const json::Value shown_count(static_cast<std::uint64_t>(count));
+  with(shown_count).report(ErrorType::TooMany, fmt::format("must have at most {} items", max_items));
+  return false;
+}
+
 Field Field::object() const {
   has_type(value_->IsObject(), "an object");
   return *this;
@@ -59,7 +66,7 @@ Field Field::required() const {
 
 std::vector<Field> Field::items() const {
   std::vector<Field> fields;
-  if (!has_type(value_->IsArray(), "a list")) return fields;
+  if (!has_type(value_->IsArray(), "a list") || !can_walk(value_->Size())) return fields;
   fields.reserve(value_->Size());
   for (const json::Value& item : json::items(*value_)) {
     fields.emplace_back(item, fmt::format("{}[{}]", path_, fields.size()), *errors_);
@@ -70,7 +77,9 @@ std::vector<Field> Field::items() const {
 
 std::vector<std::pair<std::string_view, Field>> Field::entries() const {
   std::vector<std::pair<std::string_view, Field>> fields;
-  for (const auto& member : json::members(object().value())) {
+  const auto members = json::members(object().value());
+  if (!can_walk(members.size())) return fields;
+  for (const auto& member : members) {
     const std::string_view key = json::text(member.name);
     fields.emplace_back(key, Field(member.value, entry_path(path_, key), *errors_));
   }
@@ -139,10 +148,12 @@ bool Field::shallow() const {
 }
 
 void Field::report(ErrorType type, std::string_view detail) const {
+  if (errors_->size() >= max_errors) return;
   errors_->push_back({type, path_, shows_value(type) ? shown_value(*value_) : "", std::string(detail)});
 }
 
 void Field::report_text(ErrorType type, std::string_view text, std::string_view detail) const {
+  if (errors_->size() >= max_errors) return;
   errors_->push_back({type, path_, shown(text), std::string(detail)});
 }
 

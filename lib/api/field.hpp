@@ -18,6 +18,8 @@
 namespace jobflow::api {
 
 inline constexpr std::int64_t max_int32 = std::numeric_limits<std::int32_t>::max();
+// A longer list or map is reported and not read.
+inline constexpr std::size_t max_items = 5000;
 
 // Null counts as absent, as it does for the API server. Each reader gives an empty result for an absent field, and
 // also for a bad one, which it reports.
@@ -70,6 +72,7 @@ class Field {
 
  private:
   bool has_type(bool matches, std::string_view type) const;
+  bool can_walk(std::size_t count) const;
 
   const json::Value* value_;
   std::string path_;

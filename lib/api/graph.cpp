@@ -42,6 +42,7 @@ class Resolver {
     for (std::size_t index = 0; index < targets.size(); ++index) {
       const auto position = positions_.find(targets[index]);
       if (position == positions_.end()) {
+        if (errors_.size() >= max_errors) continue;
         errors_.push_back({ErrorType::NotFound, fmt::format("{}.targets[{}]", owner, index), shown(targets[index])});
       } else if (last_list_[position->second] != list_) {
         last_list_[position->second] = list_;

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "api/check_batch_job.hpp"
 #include "api/check_job_set.hpp"
+#include "api/check_kueue.hpp"
 #include "api/check_metadata.hpp"
 #include "api/check_volcano_job.hpp"
 #include "json/merge.hpp"
@@ -50,8 +50,11 @@ std::optional<JobKind> check_inline_job(const Field& job, const json::Value& pat
 
   const auto kind = inline_job_kind(job.value());
   if (kind == JobKind::Batch) {
-    check_batch_job(metadata, spec);
+    check_workload_keys(metadata);
+    check_partial_admission(metadata, spec);
+    spec["ttlSecondsAfterFinished"].integer(0);
   } else if (kind == JobKind::JobSet) {
+    check_workload_keys(metadata);
     check_job_set(spec);
   } else if (kind == JobKind::Volcano) {
     check_volcano_fields(spec);

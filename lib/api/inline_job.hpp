@@ -11,7 +11,8 @@ namespace jobflow::api {
 // Empty if the job is of no supported kind.
 std::optional<JobKind> inline_job_kind(const json::Value& job);
 
-// Checks the job as it is with `patch` merged over its spec, and gives its kind. Neither may be too deep.
+// Checks the job as it is with `patch` merged over its spec, and gives its kind. Neither may be too deep. Pods are
+// left to the API server, whose refusal blocks the step.
 std::optional<JobKind> check_inline_job(const Field& job, const json::Value& patch);
 
 }  // namespace jobflow::api

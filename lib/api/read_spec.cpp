@@ -1,7 +1,5 @@
 #include "api/read_spec.hpp"
 
-#include <fmt/core.h>
-
 #include "api/definition.hpp"
 #include "api/inline_job.hpp"
 #include "api/read_policies.hpp"
@@ -67,18 +65,6 @@ Step read_step(const Field& field, const RetryPolicy& flow_retry) {
   return step;
 }
 
-std::vector<Step> read_steps(const Field& list, const RetryPolicy& flow_retry) {
-  const std::vector<Field> fields = list.items();
-  if (fields.size() > max_steps) {
-    const json::Value count(static_cast<std::uint64_t>(fields.size()));
-    list.with(count).report(ErrorType::TooMany, fmt::format("must have at most {} items", max_steps));
-  }
-  std::vector<Step> steps;
-  steps.reserve(fields.size());
-  for (const Field& field : fields) steps.push_back(read_step(field, flow_retry));
-  return steps;
-}
-
 bool read_retain_policy_deletes(const Field& policy) {
   // To Volcano's Go types, an empty policy is an absent one.
   if (policy.empty()) return false;
@@ -87,9 +73,18 @@ bool read_retain_policy_deletes(const Field& policy) {
 
 }  // namespace
 
-FlowSpec read_spec(const Field& spec) {
+std::vector<Step> read_steps(const Field& spec) {
+  static_assert(max_items == max_steps, "the limit on every list is what limits the steps");
+  const RetryPolicy flow_retry = read_retry_policy(spec["retryPolicy"], {});
+  const std::vector<Field> fields = spec["flows"].items();
+  std::vector<Step> steps;
+  steps.reserve(fields.size());
+  for (const Field& field : fields) steps.push_back(read_step(field, flow_retry));
+  return steps;
+}
+
+FlowSpec read_settings(const Field& spec) {
   FlowSpec result;
-  result.steps = read_steps(spec.object()["flows"], read_retry_policy(spec["retryPolicy"], {}));
   result.delete_jobs = read_retain_policy_deletes(spec["jobRetainPolicy"]);
   result.update_policy =
       spec["updatePolicy"].choice<UpdatePolicy>({"Rerun", "KeepStarted", "Reject"}).value_or(result.update_policy);

@@ -13,9 +13,6 @@
 namespace jobflow::api {
 namespace {
 
-// Looking for near names is slow, and nobody reads this many.
-constexpr std::size_t most_suggestions = 1000;
-
 bool same_letter(char left, char right) {
   const auto lower = [](char letter) { return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter; };
   return lower(left) == lower(right);
@@ -73,6 +70,7 @@ class Search {
     visit_object(value, type, *fields, path);
     const auto items = json::items(value);
     for (std::size_t index = 0; index < items.size(); ++index) {
+      if (json::members(items[index]).empty()) continue;
       visit_object(items[index], type, *fields, fmt::format("{}[{}]", path, index));
     }
   }
@@ -84,12 +82,13 @@ class Search {
                     const std::string& path) {
     if (type == "Step") job_spec_type_ = job_spec_type(object);
     for (const auto& member : json::members(object)) {
+      if (found_.size() >= max_errors) return;
       const std::string_view name = json::text(member.name);
       const auto known = std::ranges::find(fields, name, &KnownField::name);
       if (known != fields.end() && known->type.empty()) continue;
       std::string inner = fmt::format("{}{}{}", path, path.empty() ? "" : ".", json::shorten(name, max_name_length));
       if (known == fields.end()) {
-        report(std::move(inner), found_.size() < most_suggestions ? nearest_name(name, fields) : "");
+        report(std::move(inner), nearest_name(name, fields));
       } else {
         visit(member.value, known->type, inner);
       }

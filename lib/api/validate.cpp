@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "api/check_kueue.hpp"
 #include "api/check_metadata.hpp"
 #include "api/check_volcano_job.hpp"
 #include "api/field.hpp"
@@ -54,13 +55,24 @@ void check_topology(const FlowSpec& spec, const ValidationOptions& options, Erro
   }
 }
 
+FieldError too_large(std::string_view size, std::string_view remedy) {
+  return {ErrorType::TooLong, "spec", "",
+          fmt::format("{}, but etcd holds only {}; {}", size, max_object_bytes, remedy)};
+}
+
 void check_size(Flow& flow) {
   const std::size_t record_bytes = largest_record_bytes(flow.spec);
   if (flow.bytes + record_bytes <= max_object_bytes) return;
-  flow.errors.push_back({ErrorType::TooLong, "spec", "",
-                         fmt::format("the flow takes {} bytes and its record up to {}, but etcd holds only {}; move "
-                                     "inline jobs into JobTemplates, or split the flow",
-                                     flow.bytes, record_bytes, max_object_bytes)});
+  flow.errors.push_back(
+      too_large(fmt::format("the flow takes {} bytes and its record up to {} more", flow.bytes, record_bytes),
+                "move inline jobs into JobTemplates, or split the flow"));
+}
+
+// Where the steps were not read, the policies are not to blame for naming them.
+void link_steps(Flow& flow, const Field& list) {
+  const bool unread = flow.spec.steps.empty() && list.present() && !(list.value().IsArray() && list.value().Empty());
+  Errors unfounded;
+  flow.graph = build_graph(flow.spec, unread ? unfounded : flow.errors);
 }
 
 // They were needed only to keep the positions in field paths right.
@@ -88,8 +100,11 @@ Flow read_flow(const json::Value& object, const ValidationOptions& options) {
   const Field root = Field(object, "", flow.errors).required().object();
   check_metadata(root["metadata"]);
   check_queue_name(root["metadata"]);
-  flow.spec = read_spec(root["spec"]);
-  flow.graph = build_graph(flow.spec, flow.errors);
+  const Field spec = root["spec"].object();
+  flow.spec = read_settings(spec);
+  // What etcd could never hold is refused without the work of reading it.
+  if (flow.bytes <= max_object_bytes) flow.spec.steps = read_steps(spec);
+  link_steps(flow, spec["flows"]);
   check_topology(flow.spec, options, flow.errors);
   check_size(flow);
   drop_nameless_steps(flow);
@@ -101,7 +116,11 @@ Errors validate_template(const json::Value& object) {
   Errors errors;
   const Field root = Field(object, "", errors).required().object();
   check_metadata(root["metadata"]);
-  if (root["spec"].shallow()) check_volcano_fields(root["spec"]);
+  if (const std::size_t bytes = stored_bytes(object); bytes > max_object_bytes) {
+    errors.push_back(too_large(fmt::format("the template takes {} bytes", bytes), "move data into ConfigMaps"));
+  } else if (root["spec"].shallow()) {
+    check_volcano_fields(root["spec"]);
+  }
   drop_echoes(errors);
   return errors;
 }

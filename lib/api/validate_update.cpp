@@ -4,8 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
-#include <span>
-#include <unordered_map>
+#include <unordered_set>
 
 #include "api/names.hpp"
 
@@ -32,29 +31,14 @@ std::string identity(const FieldError& error, std::span<const Step> steps) {
   // These quote the flow's size, which nearly any edit changes.
   const bool about_size =
       error.type == ErrorType::TooMany || (error.type == ErrorType::TooLong && error.path == "spec");
-  return about_size ? error.path : place_of(error.path, steps) + ": " + error_body(error);
-}
-
-Errors new_errors(const Errors& old_errors, std::span<const Step> old_steps, const Errors& errors,
-                  std::span<const Step> steps) {
-  std::unordered_map<std::string, std::size_t> inherited;
-  for (const FieldError& error : old_errors) ++inherited[identity(error, old_steps)];
-  Errors result;
-  for (const FieldError& error : errors) {
-    const auto found = inherited.find(identity(error, steps));
-    if (found != inherited.end() && found->second > 0) {
-      --found->second;
-    } else {
-      result.push_back(error);
-    }
-  }
-  return result;
+  return place_of(error.path, steps) + (about_size ? "" : ": " + error_body(error));
 }
 
 std::unordered_map<std::string_view, StepIndex> positions_by_name(const Flow& flow) {
   std::unordered_map<std::string_view, StepIndex> positions;
-  for (StepIndex index = 0; index < flow.spec.steps.size(); ++index)
+  for (StepIndex index = 0; index < flow.spec.steps.size(); ++index) {
     positions.emplace(flow.spec.steps[index].name, index);
+  }
   return positions;
 }
 
@@ -80,28 +64,32 @@ FieldError changed(std::string path, std::string_view value, std::string_view de
   return {ErrorType::Invalid, std::move(path), shown(value), std::string(detail)};
 }
 
-void check_kueue_labels(const Flow& old, const Flow& flow, Errors& errors) {
-  const auto path = [](std::string_view key) { return fmt::format("metadata.labels[{}]", key); };
-  if (flow.meta.queue_name != old.meta.queue_name && !flow.spec.suspend) {
+void check_pins(const Flow& old, const Flow& flow, const Started& started, Errors& errors) {
+  const auto moves = [&](const std::string& from, const std::string& to, std::string Pins::*pinned) {
+    return to != from && (!started.pins || to != (*started.pins).*pinned);
+  };
+  const auto label = [](std::string_view key) { return fmt::format("metadata.labels[{}]", key); };
+  if (!flow.spec.suspend && moves(old.meta.queue_name, flow.meta.queue_name, &Pins::queue_name)) {
     errors.push_back(
-        changed(path(key::queue_name), flow.meta.queue_name, "may change only while the flow is suspended"));
+        changed(label(key::queue_name), flow.meta.queue_name, "may change only while the flow is suspended"));
   }
-  if (flow.meta.priority_class != old.meta.priority_class) {
-    errors.push_back(changed(path(key::priority_class), flow.meta.priority_class, "field is immutable"));
+  if (moves(old.meta.priority_class, flow.meta.priority_class, &Pins::priority_class)) {
+    errors.push_back(changed(label(key::priority_class), flow.meta.priority_class, "field is immutable"));
   }
-}
-
-void check_topology(const Flow& old, const Flow& flow, const Started& started, Errors& errors) {
-  if (started.flow && flow.spec.pack_domain != old.spec.pack_domain) {
+  if (started.flow && moves(old.spec.pack_domain, flow.spec.pack_domain, &Pins::pack_domain)) {
     errors.push_back(changed("spec.topologyConstraint.packDomain", flow.spec.pack_domain,
                              "field is immutable once the flow has started"));
   }
+}
+
+void check_step_domains(const Flow& old, const Flow& flow, const Started& started, Errors& errors) {
   const auto old_positions = positions_by_name(old);
   for (std::size_t index = 0; index < flow.spec.steps.size(); ++index) {
     const Step& step = flow.spec.steps[index];
     const auto before = old_positions.find(step.name);
     if (before == old_positions.end() || old.spec.steps[before->second].pack_domain == step.pack_domain) continue;
-    if (!started.steps.contains(step.name)) continue;
+    const auto run = started.steps.find(step.name);
+    if (run == started.steps.end() || run->second == step.pack_domain) continue;
     errors.push_back(changed(fmt::format("spec.flows[{}].topologyConstraint.packDomain", index), step.pack_domain,
                              "field is immutable once the step has started"));
   }
@@ -116,7 +104,7 @@ Started started_under_volcano(const Flow& flow, const VolcanoStatus& volcano) {
   Started started{.flow = !jobs.empty() || volcano.phase != Phase::Pending};
   for (const Step& step : flow.spec.steps) {
     if (volcano.phase == Phase::Succeed || jobs.contains(plain_job_name(flow.meta.name, step.name))) {
-      started.steps.insert(step.name);
+      started.steps.emplace(step.name, step.pack_domain);
     }
   }
   return started;
@@ -126,28 +114,42 @@ Started started_under_volcano(const Flow& flow, const VolcanoStatus& volcano) {
 
 Started find_started(const Flow& flow, const std::optional<Record>& record, const VolcanoStatus& volcano) {
   if (!record) return started_under_volcano(flow, volcano);
-  Started started{.flow = std::ranges::any_of(record->steps, [](const StepRecord& step) { return step.attempt > 0; })};
+  Started started{.flow = std::ranges::any_of(record->steps, [](const StepRecord& step) { return step.run != 0; })};
+  if (record->generation != 0) started.pins = record->pins;
   for (const Step& step : flow.spec.steps) {
     const auto position = record->find(step_key(step.name));
-    if (position && record->steps[*position].attempt > 0) started.steps.insert(step.name);
+    if (!position || record->steps[*position].run == 0) continue;
+    started.steps.emplace(step.name, record->steps[*position].pack_domain);
   }
   return started;
 }
 
 Errors validate_flow_update(const Flow& old, const Flow& flow, const Started& started) {
-  Errors errors = new_errors(old.errors, old.spec.steps, flow.errors, flow.spec.steps);
+  Errors errors = new_errors(old.errors, flow.errors, old.spec.steps, flow.spec.steps);
   // Of cycles that share a step only one is reported, so breaking it can bring an older one to light.
   if (std::ranges::any_of(errors, reports_cycle) && !adds_an_edge(old, flow)) std::erase_if(errors, reports_cycle);
   if (flow.spec.managed_by != old.spec.managed_by) {
     errors.push_back(changed("spec.managedBy", flow.spec.managed_by, "field is immutable"));
   }
-  check_kueue_labels(old, flow, errors);
-  check_topology(old, flow, started, errors);
+  check_pins(old, flow, started, errors);
+  check_step_domains(old, flow, started, errors);
   return errors;
 }
 
-Errors validate_template_update(const Errors& old_errors, const Errors& errors) {
-  return new_errors(old_errors, {}, errors, {});
+Errors new_errors(const Errors& old_errors, const Errors& errors, std::span<const Step> old_steps,
+                  std::span<const Step> steps) {
+  std::unordered_map<std::string, std::size_t> inherited;
+  for (const FieldError& error : old_errors) ++inherited[identity(error, old_steps)];
+  Errors result;
+  for (const FieldError& error : errors) {
+    const auto found = inherited.find(identity(error, steps));
+    if (found != inherited.end() && found->second > 0) {
+      --found->second;
+    } else {
+      result.push_back(error);
+    }
+  }
+  return result;
 }
 
 }  // namespace jobflow::api

@@ -1,8 +1,10 @@
 // What an update may not do. It is refused only for what it changes.
 #pragma once
 
+#include <optional>
+#include <span>
 #include <string>
-#include <unordered_set>
+#include <unordered_map>
 
 #include "api/flow.hpp"
 #include "api/record.hpp"
@@ -10,10 +12,12 @@
 
 namespace jobflow::api {
 
-// What has had a job, which fixes its topologyConstraint.
+// What has started, and with which values. An edit that got past admission leaves the spec with others, and going back
+// to these must stay possible.
 struct Started {
   bool flow = false;
-  std::unordered_set<std::string> steps;
+  std::optional<Pins> pins;                            // empty until the operator has followed a spec
+  std::unordered_map<std::string, std::string> steps;  // the domain of each, by its name
 };
 
 // `record` and `volcano` come from the flow's stored status.
@@ -22,7 +26,8 @@ Started find_started(const Flow& flow, const std::optional<Record>& record, cons
 // The errors of `flow` that `old` did not have, and its changes to what is immutable.
 Errors validate_flow_update(const Flow& old, const Flow& flow, const Started& started);
 
-// The errors of a JobTemplate that its old version did not have.
-Errors validate_template_update(const Errors& old_errors, const Errors& errors);
+// Those of `errors` that are not among `old_errors`, even if lists were reordered. For a flow, give its steps too.
+Errors new_errors(const Errors& old_errors, const Errors& errors, std::span<const Step> old_steps = {},
+                  std::span<const Step> steps = {});
 
 }  // namespace jobflow::api

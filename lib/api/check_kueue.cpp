@@ -1,4 +1,4 @@
-#include "api/check_batch_job.hpp"
+#include "api/check_kueue.hpp"
 
 #include <fmt/core.h>
 
@@ -6,12 +6,16 @@
 #include <array>
 #include <charconv>
 
+#include "api/names.hpp"
+#include "api/pod_counts.hpp"
+
 namespace jobflow::api {
 namespace {
 
 constexpr std::string_view min_parallelism_key = "kueue.x-k8s.io/job-min-parallelism";
 constexpr std::string_view equal_counts_key = "kueue.x-k8s.io/job-completions-equal-parallelism";
 constexpr std::string_view prebuilt_workload_key = "kueue.x-k8s.io/prebuilt-workload-name";
+constexpr std::string_view max_exec_time_key = "kueue.x-k8s.io/max-exec-time-seconds";
 
 // These two accept what Go's strconv does, since Kueue reads the annotations with it.
 std::optional<std::int64_t> parse_integer(std::string_view text) {
@@ -52,23 +56,36 @@ void check_equal_counts(const Field& annotation, const Field& spec, const PodCou
   }
 }
 
-}  // namespace
-
-PodCounts read_pod_counts(const Field& spec) {
-  return {.parallelism = spec["parallelism"].integer(0).value_or(1),
-          .completions = spec["completions"].integer(0),
-          .indexed = spec["completionMode"].choice<bool>({"NonIndexed", "Indexed"})};
+// Empty also for what no label can hold, which has been reported as such.
+std::optional<Field> find_label(const Field& metadata, std::string_view key) {
+  Field label = metadata["labels"].entry(key);
+  if (!label.value().IsString() || !syntax::label_value.matches(json::text(label.value()))) return std::nullopt;
+  return label;
 }
 
-void check_batch_job(const Field& metadata, const Field& spec) {
+}  // namespace
+
+void check_queue_name(const Field& metadata) {
+  if (const auto label = find_label(metadata, key::queue_name)) label->text(syntax::subdomain);
+}
+
+void check_workload_keys(const Field& metadata) {
+  // Kueue takes the name from either place.
+  if (const auto label = find_label(metadata, prebuilt_workload_key)) label->text(syntax::subdomain);
+  if (const Field name = metadata["annotations"].entry(prebuilt_workload_key); !name.empty()) {
+    name.text(syntax::subdomain);
+  }
+  if (const auto label = find_label(metadata, max_exec_time_key);
+      label && parse_integer(json::text(label->value())).value_or(0) < 1) {
+    label->report(ErrorType::Invalid, "must be an integer greater than 0");
+  }
+}
+
+void check_partial_admission(const Field& metadata, const Field& spec) {
   const PodCounts counts = read_pod_counts(spec);
-  spec["ttlSecondsAfterFinished"].integer(0);
   const Field annotations = metadata["annotations"];
   check_min_parallelism(annotations.entry(min_parallelism_key), counts);
   check_equal_counts(annotations.entry(equal_counts_key), spec, counts);
-  // Kueue takes the name from either place.
-  metadata["labels"].entry(prebuilt_workload_key).text(syntax::subdomain);
-  if (const Field name = annotations.entry(prebuilt_workload_key); !name.empty()) name.text(syntax::subdomain);
 }
 
 }  // namespace jobflow::api
