@@ -105,6 +105,24 @@ std::span<const Value::Member> members(const Value& value) {
   return {&*value.MemberBegin(), value.MemberCount()};
 }
 
+Value clone(const Value& value, Allocator& allocator) {
+  if (value.IsString()) return {value.GetString(), value.GetStringLength(), allocator};
+  if (value.IsArray()) {
+    Value list(rapidjson::kArrayType);
+    list.Reserve(value.Size(), allocator);
+    for (const Value& item : items(value)) list.PushBack(clone(item, allocator), allocator);
+    return list;
+  }
+  if (value.IsObject()) {
+    Value object(rapidjson::kObjectType);
+    for (const auto& member : members(value)) {
+      object.AddMember(clone(member.name, allocator), clone(member.value, allocator), allocator);
+    }
+    return object;
+  }
+  return {value, allocator};
+}
+
 Editor::Editor(Value& object, Allocator& allocator) : object_(&object), allocator_(&allocator) {
   if (!object.IsObject()) object.SetObject();
 }
@@ -136,7 +154,7 @@ Editor& Editor::set_flag(std::string_view key, bool flag) {
 }
 
 Editor& Editor::copy(std::string_view key, const Value& value) {
-  Value copied(value, *allocator_);
+  Value copied = clone(value, *allocator_);
   slot(key) = copied;
   return *this;
 }

@@ -49,6 +49,9 @@ std::span<const Value> items(const Value& value);
 std::span<Value> items(Value& value);
 std::span<const Value::Member> members(const Value& value);
 
+// Owns all its texts. RapidJSON's own copy would go on pointing into a text that was parsed in place.
+Value clone(const Value& value, Allocator& allocator);
+
 // Changes one object inside a document. Keys and texts are copied.
 class Editor {
  public:

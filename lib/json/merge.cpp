@@ -1,6 +1,8 @@
 #include "json/merge.hpp"
 
 #include <algorithm>
+#include <string>
+#include <unordered_map>
 
 namespace jobflow::json {
 namespace {
@@ -17,14 +19,32 @@ std::optional<std::string_view> merge_key(const Value& base, const Value& patch)
   return std::nullopt;
 }
 
+// Where each key first stands, so that merging is linear. The keys are copies, as growth moves the values.
+using Positions = std::unordered_map<std::string, rapidjson::SizeType>;
+
 void merge_lists(Value& base, const Value& patch, std::string_view key, Allocator& allocator) {
+  Positions positions;
+  for (rapidjson::SizeType index = 0; index < base.Size(); ++index)
+    positions.emplace(text(at(base[index], key)), index);
   for (const Value& item : items(patch)) {
-    const auto existing = items(base);
-    const auto match = std::ranges::find_if(existing, [&](const Value& old) { return at(old, key) == at(item, key); });
-    if (match == existing.end()) {
-      base.PushBack(Value(item, allocator), allocator);
+    if (const auto [position, added] = positions.emplace(text(at(item, key)), base.Size()); added) {
+      base.PushBack(clone(item, allocator), allocator);
     } else {
-      merge(*match, item, allocator);
+      merge(base[position->second], item, allocator);
+    }
+  }
+}
+
+void merge_objects(Value& base, const Value& patch, Allocator& allocator) {
+  Positions positions;
+  rapidjson::SizeType index = 0;
+  for (const auto& member : members(base)) positions.emplace(text(member.name), index++);
+  for (const auto& member : members(patch)) {
+    if (member.value.IsNull()) continue;
+    if (const auto [position, added] = positions.emplace(text(member.name), base.MemberCount()); added) {
+      base.AddMember(clone(member.name, allocator), clone(member.value, allocator), allocator);
+    } else {
+      merge((base.MemberBegin() + position->second)->value, member.value, allocator);
     }
   }
 }
@@ -34,17 +54,11 @@ void merge_lists(Value& base, const Value& patch, std::string_view key, Allocato
 void merge(Value& base, const Value& patch, Allocator& allocator) {
   if (patch.IsNull()) return;
   if (base.IsObject() && patch.IsObject()) {
-    for (const auto& member : members(patch)) {
-      if (Value* existing = find(base, text(member.name))) {
-        merge(*existing, member.value, allocator);
-      } else if (!member.value.IsNull()) {
-        Editor(base, allocator).copy(text(member.name), member.value);
-      }
-    }
+    merge_objects(base, patch, allocator);
   } else if (const auto key = merge_key(base, patch)) {
     merge_lists(base, patch, *key, allocator);
   } else {
-    base.CopyFrom(patch, allocator);
+    base = clone(patch, allocator);
   }
 }
 

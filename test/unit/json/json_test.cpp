@@ -28,6 +28,26 @@ TEST_CASE("objects and named lists merge, other lists are replaced") {
   CHECK(merged(R"([{"name":"a"}])", "[]") == "[]");
 }
 
+TEST_CASE("a key that a patch repeats merges into its first use") {
+  CHECK(merged("[]", R"([{"name":"a","v":1},{"name":"a","w":2}])") == R"([{"name":"a","v":1,"w":2}])");
+  CHECK(merged("{}", R"({"a":{"v":1},"a":{"w":2}})") == R"({"a":{"v":1,"w":2}})");
+}
+
+TEST_CASE("copies and merges outlive a text that was parsed in place") {
+  const std::string original = R"({"list":[{"name":"a"},1.5,true,null],"text":"b"})";
+  std::string buffer = original;
+  json::Document copied;
+  json::Document merged = json::parse(R"({"list":7})");
+  {
+    const json::Document source = json::parse_in_place(buffer.data());
+    json::Editor(copied).copy("whole", source);
+    json::merge(merged, source, merged.GetAllocator());
+  }
+  buffer.assign(buffer.size(), 'x');
+  CHECK(json::dump(json::at(copied, "whole")) == original);
+  CHECK(json::dump(merged) == original);
+}
+
 TEST_CASE("the canonical form and its digest are fixed") {
   CHECK(json::canonical(json::parse(R"({ "b": [1.0, 0.5, "é\n"], "n": null, "a": {} })")) ==
         R"({"a":{},"b":[1,0.5,"é\n"]})");
