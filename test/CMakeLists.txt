@@ -17,3 +17,4 @@ endfunction()
 
 jobflow_unit_test(json jobflow_json)
 jobflow_unit_test(kube jobflow_net)
+jobflow_unit_test(jobs jobflow_jobs)

@@ -1,0 +1,232 @@
+#include "jobs/jobs.hpp"
+
+#include <fmt/core.h>
+#include <catch2/catch.hpp>
+
+#include "api/names.hpp"
+#include "json/hash.hpp"
+#include "json/yaml.hpp"
+
+namespace jobflow::jobs {
+namespace {
+
+using api::JobKind;
+using api::JobPhase;
+using Catch::Contains;
+using json::at;
+
+std::string as_json(std::string_view yaml) {
+  return json::canonical(json::parse_yaml(yaml).at(0).value());
+}
+
+// A template's spec, with more fields of the job and of its one task.
+std::string template_with(std::string_view job_fields, std::string_view task_fields = "replicas: 2") {
+  return as_json(fmt::format(
+      "{{tasks: [{{name: main, {}, template: {{spec: {{restartPolicy: Never, containers: [{{name: c}}]}}}}}}], {}}}",
+      task_fields, job_fields));
+}
+
+struct Rendering {
+  api::Flow flow{.meta = {.ns = "team", .name = "etl", .uid = "flow-uid"}};
+  api::Step step{.name = "load", .template_name = "loader"};
+  api::AttemptRecord attempt;
+  JobKind kind = JobKind::Volcano;
+  std::string template_spec = template_with("");
+  api::TopologyLevels levels{{"zone", "example.com/zone"}, {"rack", "example.com/rack"}};
+  bool stock_defaults = false;
+
+  std::variant<Rendered, api::Note> result() const {
+    return render({flow, step, attempt, kind, template_spec, levels, stock_defaults});
+  }
+  api::Job job() const { return std::get<Rendered>(result()).job; }
+  std::string refusal() const { return std::get<api::Note>(result()).message; }
+  template <class... Keys>
+  std::string field(Keys... path) const {
+    return json::canonical(at(json::parse(std::get<Rendered>(result()).body), path...));
+  }
+  void use_inline(JobKind inline_kind, std::string_view yaml) {
+    kind = inline_kind;
+    step.template_name.clear();
+    step.job = as_json(yaml);
+  }
+};
+
+api::Job read(JobKind kind, std::string_view yaml) {
+  return read_job(kind, json::parse_yaml(yaml).at(0).value(), "etl");
+}
+
+TEST_CASE_METHOD(Rendering, "a job names its flow, template and step") {
+  flow.meta.queue_name = "gpu";
+  CHECK(field("apiVersion") == R"("batch.volcano.sh/v1alpha1")");
+  CHECK(field("spec") == template_spec);
+  CHECK(field("metadata", "name") == R"("etl-load")");
+  CHECK(field("metadata", "labels") == as_json(R"({volcano.sh/createdByJobFlow: team.etl, flow.volcano.sh/step: load,
+      volcano.sh/createdByJobTemplate: team.loader, kueue.x-k8s.io/queue-name: gpu})"));
+  CHECK(field("metadata", "ownerReferences") == as_json(R"([{apiVersion: flow.volcano.sh/v1alpha1, kind: JobFlow,
+      name: etl, uid: flow-uid, controller: true, blockOwnerDeletion: true}])"));
+  CHECK(owning_flow(json::parse(std::get<Rendered>(result()).body))->uid == "flow-uid");
+}
+
+TEST_CASE_METHOD(Rendering, "a job carries its attempt and holds back its TTL") {
+  attempt = {.attempt = 2, .run = 1, .retries = 1, .generation = 7, .rerun = 3, .definition = "ta3vbpkeydus3"};
+  attempt.after = {{api::step_key("extract"), 4}, {api::step_key("check"), api::skipped}};
+  template_spec = template_with("ttlSecondsAfterFinished: 30");
+  CHECK(field("spec", "ttlSecondsAfterFinished") == "null");
+  const api::Job read_back = job();
+  CHECK(read_back.name == "etl-load-faurkeyu");
+  CHECK(read_back.step == "load");
+  CHECK(read_back.template_name == "loader");
+  CHECK(read_back.ttl == std::chrono::seconds(30));
+  CHECK(*read_back.started == attempt);
+
+  template_spec = template_with("ttlSecondsAfterFinished: -1");
+  CHECK_THAT(refusal(), Contains("ttlSecondsAfterFinished"));
+}
+
+TEST_CASE_METHOD(Rendering, "a name is hashed once a pod's name would not fit") {
+  // Pods add "-main-1".
+  step.name = std::string(52, 's');
+  CHECK(job().name == "etl-" + step.name);
+  step.name += 's';
+  CHECK(job().name == api::hashed_job_name("etl", step.name, 1));
+
+  step.name = std::string(70, 's');
+  CHECK(job().step == step.name);
+  CHECK(field("metadata", "labels", api::key::step) == json::quote(api::label_value(step.name)));
+
+  template_spec = as_json(fmt::format("{{tasks: [{{name: {}, replicas: 1}}]}}", std::string(55, 't')));
+  CHECK_THAT(refusal(), Contains("shorten its longest task name by 5"));
+}
+
+TEST_CASE_METHOD(Rendering, "a name keeps its dots unless it becomes a host name") {
+  step.name = "v1.2";
+  CHECK(job().name == "etl-v1.2");
+  template_spec = template_with("plugins: {svc: []}");
+  CHECK(job().name == api::hashed_job_name("etl", "v1.2", 1));
+}
+
+TEST_CASE_METHOD(Rendering, "a patch overrides the template, but the stock CRD's defaults do not") {
+  template_spec = template_with("queue: gpu, maxRetry: 1");
+  step.patch = as_json("{queue: default, maxRetry: 3, tasks: [{name: main, replicas: 5}]}");
+  CHECK(field("spec") == template_with("queue: default, maxRetry: 3", "replicas: 5"));
+  stock_defaults = true;
+  CHECK(field("spec") == template_with("queue: gpu, maxRetry: 1", "replicas: 5"));
+}
+
+TEST_CASE_METHOD(Rendering, "an inline job lands in its flow's namespace and cannot pass for another") {
+  use_inline(JobKind::Batch, R"({spec: {backoffLimit: 0}, metadata: {name: mine, namespace: other, labels: {team: ml},
+      annotations: {flow.volcano.sh/step: other, volcano.sh/createdByJobTemplate: team.other}}})");
+  CHECK(field("metadata", "namespace") == R"("team")");
+  CHECK(field("metadata", "labels", "team") == R"("ml")");
+  CHECK(field("spec") == R"({"backoffLimit":0})");
+  CHECK(job().name == "etl-load");
+  CHECK(job().step == "load");
+  CHECK(job().template_name.empty());
+}
+
+TEST_CASE_METHOD(Rendering, "without Volcano a template becomes a batch/v1 Job") {
+  kind = JobKind::Batch;
+  template_spec = template_with("schedulerName: volcano, queue: gpu, minAvailable: 2, priorityClassName: high");
+  CHECK(field("spec") == as_json(R"({parallelism: 2, completions: 2, backoffLimit: 3,
+      template: {spec: {restartPolicy: Never, priorityClassName: high, containers: [{name: c}]}}})"));
+  CHECK(job().tasks == std::vector<api::Task>{{.name = "main", .pods = 2}});
+
+  template_spec = template_with("minSuccess: 1, volumes: [{mountPath: /data, volumeClaimName: data}]");
+  CHECK(field("spec", "successPolicy") == as_json("{rules: [{succeededCount: 1}]}"));
+  CHECK(field("spec", "template", "spec", "containers") ==
+        as_json("[{name: c, volumeMounts: [{name: job-volume-0, mountPath: /data}]}]"));
+
+  template_spec = template_with("plugins: {env: []}");
+  CHECK(field("spec", "completionMode") == R"("Indexed")");
+  CHECK_THAT(field("spec", "template"), Contains("VC_TASK_INDEX"));
+
+  template_spec = template_with("policies: [{exitCode: 3, action: TerminateJob}]");
+  CHECK(field("spec", "podFailurePolicy", "rules") == as_json(R"([
+      {action: Count, onPodConditions: [{type: DisruptionTarget, status: "True"}]},
+      {action: FailJob, onExitCodes: {operator: In, values: [3]}}])"));
+}
+
+TEST_CASE_METHOD(Rendering, "what only Volcano can do is refused by its field") {
+  const auto [spec, cause] = GENERATE(table<std::string, std::string>({
+      {as_json("{tasks: [{name: a}, {name: b}]}"), "spec.tasks has 2 tasks"},
+      {template_with("", "replicas: 0"), "spec.tasks[0].replicas"},
+      {template_with("", "replicas: 1, dependsOn: {name: [b]}"), "spec.tasks[0].dependsOn"},
+      {template_with("plugins: {ssh: []}"), "spec.plugins.ssh"},
+      {template_with("volumes: [{mountPath: /data}]"), "spec.volumes[0]"},
+      {template_with("networkTopology: {highestTierAllowed: 1}"), "spec.networkTopology"},
+      {template_with("policies: [{event: PodEvicted, action: RestartJob}]"), "spec.policies[0]"},
+      {"{", "invalid JSON"},
+  }));
+  kind = JobKind::Batch;
+  template_spec = spec;
+  CHECK_THAT(refusal(), Contains("the template loader cannot become a batch/v1 Job") && Contains(cause));
+}
+
+TEST_CASE_METHOD(Rendering, "a topology constraint becomes required pod affinity") {
+  kind = JobKind::Batch;
+  flow.spec.pack_domain = "zone";
+  step.pack_domain = "rack";
+  CHECK(field("spec", "template", "metadata", "labels") ==
+        as_json("{flow.volcano.sh/pack-flow: flow-uid, flow.volcano.sh/pack-step: load}"));
+  CHECK(field("spec", "template", "spec", "affinity", "podAffinity",
+              "requiredDuringSchedulingIgnoredDuringExecution") == as_json(R"([
+      {topologyKey: example.com/zone, labelSelector: {matchLabels: {flow.volcano.sh/pack-flow: flow-uid}}},
+      {topologyKey: example.com/rack,
+       labelSelector: {matchLabels: {flow.volcano.sh/pack-flow: flow-uid, flow.volcano.sh/pack-step: load}}}])"));
+
+  step.pack_domain = "host";
+  CHECK_THAT(refusal(), Contains("no node label for the domain host"));
+}
+
+TEST_CASE("each kind's status gives a phase and a reason") {
+  const auto [kind, fields, phase, reason] = GENERATE(table<JobKind, std::string, JobPhase, std::string>({
+      {JobKind::Batch, "status: {active: 1, ready: 0}", JobPhase::Pending, ""},
+      {JobKind::Batch, "status: {active: 1, ready: 1}", JobPhase::Running, ""},
+      {JobKind::Batch, "spec: {suspend: true}", JobPhase::Pending, "Suspended"},
+      {JobKind::Batch, "status: {ready: 1, conditions: [{type: FailureTarget, status: 'True'}]}", JobPhase::Running,
+       ""},
+      {JobKind::Batch, "status: {conditions: [{type: Complete, status: 'True'}]}", JobPhase::Succeeded, ""},
+      {JobKind::Batch, "status: {conditions: [{type: Failed, status: 'True', reason: DeadlineExceeded}]}",
+       JobPhase::Failed, "DeadlineExceeded"},
+      {JobKind::Batch, "status: {conditions: [{type: Failed, status: 'True', reason: New}]}", JobPhase::Failed,
+       "JobFailed"},
+      {JobKind::Volcano, "status: 7", JobPhase::Pending, ""},
+      {JobKind::Volcano, "status: {state: {phase: Aborted}}", JobPhase::Pending, "Aborted"},
+      {JobKind::Volcano, "status: {state: {phase: Completing}}", JobPhase::Running, ""},
+      {JobKind::Volcano, "status: {state: {phase: Completed}}", JobPhase::Succeeded, ""},
+      {JobKind::Volcano, "status: {state: {phase: Terminated}}", JobPhase::Failed, "Terminated"},
+      {JobKind::Volcano, "status: {state: {phase: Failed}}", JobPhase::Failed, "JobFailed"},
+      {JobKind::JobSet, "status: {replicatedJobsStatus: [{ready: 1}]}", JobPhase::Running, ""},
+      {JobKind::JobSet, "status: {conditions: [{type: Completed, status: 'True'}]}", JobPhase::Succeeded, ""},
+      {JobKind::JobSet, "status: {conditions: [{type: Failed, status: 'True'}]}", JobPhase::Failed, "JobFailed"},
+  }));
+  CAPTURE(fields);
+  const api::Job job = read(kind, fields);
+  CHECK(job.phase == phase);
+  CHECK(job.note.reason == reason);
+}
+
+TEST_CASE("a job that Volcano's controller made is its step's first attempt") {
+  const api::Job job = read(JobKind::Volcano, R"(
+    metadata: {name: etl-load-data, resourceVersion: "42", deletionTimestamp: "2026-01-01T00:00:00Z"}
+    spec: {tasks: [{replicas: 3}]}
+    status: {taskStatusCount: {default0: {phase: {Pending: 1, Running: 2}}}})");
+  CHECK(job.step == "load-data");
+  CHECK(job.attempt == 1);
+  CHECK(job.started == nullptr);
+  CHECK(job.version == 42);
+  CHECK(job.presence == api::Presence::Deleting);
+  CHECK(job.tasks == std::vector<api::Task>{{"default0", 3, {1, 2}}});
+}
+
+TEST_CASE("only a controlling JobFlow owns a job") {
+  const auto owned = [](std::string_view owner) {
+    return owning_flow(json::parse(as_json(fmt::format("metadata: {{ownerReferences: [{}]}}", owner)))).has_value();
+  };
+  CHECK(owned("{apiVersion: flow.volcano.sh/v1alpha1, kind: JobFlow, controller: true}"));
+  CHECK_FALSE(owned("{apiVersion: flow.volcano.sh/v1alpha1, kind: JobFlow}"));
+  CHECK_FALSE(owned("{apiVersion: example.com/v1, kind: JobFlow, controller: true}"));
+}
+
+}  // namespace
+}  // namespace jobflow::jobs
