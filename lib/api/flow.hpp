@@ -19,6 +19,7 @@ struct Metadata {
   bool deleting = false;
   std::string queue_name;  // Kueue's labels
   std::string priority_class;
+  std::size_t annotation_bytes = 0;  // of all but the record
 };
 
 struct Flow {

@@ -26,8 +26,9 @@ inline constexpr std::string_view priority_class = "kueue.x-k8s.io/priority-clas
 std::string plain_job_name(std::string_view flow, std::string_view step);
 
 inline constexpr std::size_t usual_hashed_length = 44;
+inline constexpr std::size_t shortest_hashed_length = 10;
 // The start of `<flow>-<step>` and a hash of all three values: a DNS label that starts with a letter and has at most
-// `length` characters. `length` is at least 10.
+// `length` characters. `length` is at least the shortest.
 std::string hashed_job_name(std::string_view flow, std::string_view step, std::uint32_t attempt,
                             std::size_t length = usual_hashed_length);
 

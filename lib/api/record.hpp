@@ -89,7 +89,9 @@ struct StepRecord {
   std::optional<Time> completion_time;
   std::vector<PhaseChange> history;
 
-  bool finished() const { return skip != Skip::None || progress == Progress::Succeeded || progress == Progress::Failed; }
+  bool finished() const {
+    return skip != Skip::None || progress == Progress::Succeeded || progress == Progress::Failed;
+  }
 };
 
 // What may not change under a flow that has started, as it was first seen.

@@ -35,9 +35,8 @@ struct WriteMark {
 
   bool operator==(const WriteMark&) const = default;
 };
-// The mark of the record that read_status() would give, if there is one.
+// The mark of the record that read_status() would give, if there is one. Throws UnreadableRecord.
 std::optional<WriteMark> read_write_mark(const json::Value& flow);
-std::string to_string(const WriteMark& mark);
 
 // Neither text holds a write mark.
 struct EncodedStatus {
@@ -48,8 +47,11 @@ struct EncodedStatus {
 // `jobs` has, for each present step, the job of its latest attempt or null. Sheds detail until the flow fits in etcd.
 EncodedStatus encode_status(const Flow& flow, const Record& record, const Status& status,
                             std::span<const Job* const> jobs, Dialect dialect);
-std::string with_write_mark(std::string_view annotation, const WriteMark& mark);
+// `encoded` is whichever of the two texts holds the record.
+std::string with_write_mark(std::string encoded, const WriteMark& mark);
+// Equal for a status or an annotation as it was encoded and as it is stored, with a write mark or without.
+std::uint64_t content_fingerprint(const json::Value& encoded);
 // The bytes that the record of this flow may take.
-std::size_t record_room(const json::Value& flow, Dialect dialect);
+std::size_t record_room(const Flow& flow, Dialect dialect);
 
 }  // namespace jobflow::api

@@ -86,13 +86,19 @@ void drop_nameless_steps(Flow& flow) {
 
 Metadata read_metadata(const json::Value& object) {
   const json::Value& metadata = json::at(object, "metadata");
+  std::size_t annotation_bytes = 0;
+  for (const auto& annotation : json::members(json::at(metadata, "annotations"))) {
+    const std::string_view name = json::text(annotation.name);
+    if (name != key::record) annotation_bytes += name.size() + json::text(annotation.value).size();
+  }
   return {.ns = std::string(json::text(json::at(metadata, "namespace"))),
           .name = std::string(json::text(json::at(metadata, "name"))),
           .uid = std::string(json::text(json::at(metadata, "uid"))),
           .generation = json::integer(json::at(metadata, "generation")).value_or(0),
           .deleting = !json::at(metadata, "deletionTimestamp").IsNull(),
           .queue_name = std::string(json::text(json::at(metadata, "labels", key::queue_name))),
-          .priority_class = std::string(json::text(json::at(metadata, "labels", key::priority_class)))};
+          .priority_class = std::string(json::text(json::at(metadata, "labels", key::priority_class))),
+          .annotation_bytes = annotation_bytes};
 }
 
 Flow read_flow(const json::Value& object, const ValidationOptions& options) {

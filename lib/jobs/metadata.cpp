@@ -18,7 +18,6 @@ using json::at;
 constexpr std::string_view flow_kind = "JobFlow";
 constexpr std::string_view flow_group = "flow.volcano.sh/";
 constexpr std::size_t max_pod_name_length = 63;
-constexpr std::size_t shortest_hashed_length = 10;
 
 bool obeys(std::string_view name, const NameRules& rules) {
   if (rules.no_dots && name.find('.') != std::string_view::npos) return false;
@@ -85,10 +84,10 @@ std::string choose_name(const Order& order, const NameRules& rules) {
     std::string plain = api::plain_job_name(flow, order.step.name);
     if (obeys(plain, rules)) return plain;
   }
-  if (rules.suffix_length + shortest_hashed_length > max_pod_name_length) {
+  if (rules.suffix_length + api::shortest_hashed_length > max_pod_name_length) {
     throw CannotConvert(fmt::format("its pods' names would pass {} characters; shorten its longest task name by {}",
                                     max_pod_name_length,
-                                    rules.suffix_length + shortest_hashed_length - max_pod_name_length));
+                                    rules.suffix_length + api::shortest_hashed_length - max_pod_name_length));
   }
   const std::size_t length = std::min(api::usual_hashed_length, max_pod_name_length - rules.suffix_length);
   return api::hashed_job_name(flow, order.step.name, order.attempt.attempt, length);

@@ -84,7 +84,8 @@ void record_new_jobs(api::Record& record, const api::Flow& flow, std::span<const
     if (!known) record.add(job.step);
     if (!known || job.attempt > record.steps[*known].attempt) unrecorded.push_back(&job);
   }
-  std::ranges::sort(unrecorded, {}, [](const api::Job* job) { return std::tie(job->attempt, job->created, job->name); });
+  std::ranges::sort(unrecorded, {},
+                    [](const api::Job* job) { return std::tie(job->attempt, job->created, job->name); });
 
   SpecLookup spec(flow.spec);
   for (const api::Job* job : unrecorded) {

@@ -50,16 +50,18 @@ std::vector<api::Condition> describe_conditions(const api::Flow& flow, const api
   const std::string invalid = plan.rejected ? "EditRejected" : "InvalidSpec";
   const api::Note phase{valid ? std::string(api::to_string(record.phase)) : invalid, ""};
   const api::Note failure = failed ? failure_note(record) : phase;
-  const auto blocked = gather(record, "is blocked", [](const api::StepRecord& step) {
-    return step.block ? &step.block->note : nullptr;
-  });
+  const auto blocked = gather(record, "is blocked",
+                              [](const api::StepRecord& step) { return step.block ? &step.block->note : nullptr; });
 
-  add("Planned", valid, valid ? api::Note{"Planned", record.last_edit} : api::Note{invalid, api::to_string(plan.errors, max_error_bytes)});
+  add("Planned", valid,
+      valid ? api::Note{"Planned", record.last_edit}
+            : api::Note{invalid, api::to_string(plan.errors, max_error_bytes)});
   add("Complete", succeeded, phase);
   add("Failed", failed, failure);
   add("Suspended", suspended, {suspended ? "Suspended" : "NotSuspended", ""});
   add("Blocked", blocked.has_value(), blocked.value_or(api::Note{"NotBlocked", ""}));
-  add("Reconciling", valid && !succeeded && !failed && !suspended, valid && suspended ? api::Note{"Suspended", ""} : phase);
+  add("Reconciling", valid && !succeeded && !failed && !suspended,
+      valid && suspended ? api::Note{"Suspended", ""} : phase);
   add("Stalled", !valid || failed, valid ? failure : api::Note{invalid, "The condition Planned lists the errors"});
   return conditions;
 }

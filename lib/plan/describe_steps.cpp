@@ -20,7 +20,8 @@ std::string_view awaited_event(const api::DependsOn& depends_on) {
   return {};
 }
 
-api::Note waiting_for_targets(const api::Flow& flow, const api::Record& record, const Plan& plan, api::StepIndex index) {
+api::Note waiting_for_targets(const api::Flow& flow, const api::Record& record, const Plan& plan,
+                              api::StepIndex index) {
   constexpr std::size_t max_named = 3;
   const api::DependsOn& depends_on = flow.spec.steps[index].depends_on;
   std::vector<std::string_view> named;
@@ -29,14 +30,16 @@ api::Note waiting_for_targets(const api::Flow& flow, const api::Record& record, 
     const api::StepRecord& step = record.steps[target];
     const api::Job* job = step.progress == api::Progress::Live ? plan.latest[target] : nullptr;
     const bool runs = job != nullptr && job->phase == api::JobPhase::Running;
-    if ((step.finished() && !step.cancelling) || (runs && depends_on.when == api::When::Running && !depends_on.probe)) continue;
+    if ((step.finished() && !step.cancelling) || (runs && depends_on.when == api::When::Running && !depends_on.probe))
+      continue;
     if (++count <= max_named) named.push_back(step.name);
   }
   const bool one_of = depends_on.strategy == api::Quantifier::Any && count > 1;
   const std::string rest = count > max_named ? fmt::format(" and {} more", count - max_named) : "";
   return {depends_on.probe ? "WaitingForProbe" : "WaitingForTargets",
-          fmt::format("Waits for {}{}{} to {}", one_of ? "one of " : "", count == 0 ? "its targets" : fmt::to_string(fmt::join(named, ", ")),
-                      rest, awaited_event(depends_on))};
+          fmt::format("Waits for {}{}{} to {}", one_of ? "one of " : "",
+                      count == 0 ? "its targets" : fmt::to_string(fmt::join(named, ", ")), rest,
+                      awaited_event(depends_on))};
 }
 
 api::Note hold_note(const api::Flow& flow, const api::Record& record, const Plan& plan, api::StepIndex index) {
@@ -51,7 +54,8 @@ api::Note hold_note(const api::Flow& flow, const api::Record& record, const Plan
     case Hold::Suspended:
       return {"FlowSuspended", "Waits until the flow is resumed"};
     case Hold::Parallelism:
-      return {"ParallelismLimit", fmt::format("Waits for one of the flow's {} slots", flow.spec.parallelism.value_or(0))};
+      return {"ParallelismLimit",
+              fmt::format("Waits for one of the flow's {} slots", flow.spec.parallelism.value_or(0))};
     case Hold::Backoff:
       return {"RetryBackoff", "Waits for its retry"};
     default:
@@ -73,7 +77,8 @@ api::StepStatus describe_live(const api::StepRecord& step, const api::Job* job) 
   return {runs ? api::StepState::Running : api::StepState::Pending, with_rerun_cause(std::move(note), step)};
 }
 
-api::StepStatus describe_step(const api::Flow& flow, const api::Record& record, const Plan& plan, api::StepIndex index) {
+api::StepStatus describe_step(const api::Flow& flow, const api::Record& record, const Plan& plan,
+                              api::StepIndex index) {
   const api::StepRecord& step = record.steps[index];
   if (step.progress == api::Progress::Cancelled) return {api::StepState::Cancelled, step.note};
   if (step.skip != api::Skip::None) return {api::StepState::Skipped, step.note};
@@ -97,7 +102,8 @@ api::StepStatus describe_step(const api::Flow& flow, const api::Record& record, 
 std::vector<api::StepStatus> describe_steps(const api::Flow& flow, const api::Record& record, const Plan& plan) {
   std::vector<api::StepStatus> steps;
   steps.reserve(record.present);
-  for (api::StepIndex index = 0; index < record.present; ++index) steps.push_back(describe_step(flow, record, plan, index));
+  for (api::StepIndex index = 0; index < record.present; ++index)
+    steps.push_back(describe_step(flow, record, plan, index));
   return steps;
 }
 

@@ -23,8 +23,9 @@ bool success_is_met(const Pass& pass) {
     return targets.empty() || std::ranges::any_of(targets, succeeded);
   }
   // A skip that success caused is no ground for success, or no edit of the policy could lift it.
-  return std::ranges::all_of(
-      targets, [&](api::StepIndex step) { return succeeded(step) || pass.record.steps[step].skip == api::Skip::Condition; });
+  return std::ranges::all_of(targets, [&](api::StepIndex step) {
+    return succeeded(step) || pass.record.steps[step].skip == api::Skip::Condition;
+  });
 }
 
 api::Note halt_note(api::Skip halt) {

@@ -19,7 +19,7 @@ struct Pass {
   api::Record& record;
   Plan& out;
   std::vector<StepJobs> jobs;  // for each step of the record
-  bool jobs_known = true;  // else every recorded job is taken to exist
+  bool jobs_known = true;      // else every recorded job is taken to exist
 
   const api::FlowSpec& spec() const { return in.flow.spec; }
   const api::Graph& graph() const { return in.flow.graph; }

@@ -23,7 +23,8 @@ void check_labels(const Pass& pass, const api::Pins& now, api::Errors& errors) {
                              "may change only while the flow is suspended", pins.queue_name));
   }
   if (now.priority_class != pins.priority_class) {
-    errors.push_back(changed(fmt::format("metadata.labels[{}]", api::key::priority_class), "may not change", pins.priority_class));
+    errors.push_back(
+        changed(fmt::format("metadata.labels[{}]", api::key::priority_class), "may not change", pins.priority_class));
   }
 }
 
@@ -31,7 +32,8 @@ void check_topology(const Pass& pass, api::Errors& errors) {
   const api::Record& record = pass.record;
   const auto started = [](const api::StepRecord& step) { return step.run != 0; };
   if (pass.spec().pack_domain != record.pins.pack_domain && std::ranges::any_of(record.steps, started)) {
-    errors.push_back(changed("spec.topologyConstraint", "may not change once the flow has started", record.pins.pack_domain));
+    errors.push_back(
+        changed("spec.topologyConstraint", "may not change once the flow has started", record.pins.pack_domain));
   }
   for (std::size_t index = 0; index < pass.spec().steps.size(); ++index) {
     const api::Step& wanted = pass.spec().steps[index];

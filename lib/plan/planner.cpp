@@ -36,7 +36,8 @@ void list_jobs(Pass& pass) {
     const api::StepRecord& step = pass.record.steps[index];
     const api::Job* job = pass.jobs[index].latest;
     pass.out.latest.push_back(job);
-    if (job == nullptr && (step.progress == api::Progress::Live || step.cancelling)) pass.out.lookups.push_back(step.job);
+    if (job == nullptr && (step.progress == api::Progress::Live || step.cancelling))
+      pass.out.lookups.push_back(step.job);
   }
 }
 

@@ -23,9 +23,10 @@ api::Errors rejections(const api::Record& record, const std::vector<Change>& cha
         "spec.flows", fmt::format("updatePolicy is Reject, and removing step {} would cancel its job", change.step)));
   }
   for (const Change& change : swept.withheld) {
-    errors.push_back(forbidden(fmt::format("spec.flows[{}]", *record.find(api::step_key(change.step))),
-                               fmt::format("updatePolicy is Reject, and this would {} step {} because {}",
-                                           change.cancels_job ? "cancel and rerun" : "rerun", change.step, change.cause)));
+    errors.push_back(
+        forbidden(fmt::format("spec.flows[{}]", *record.find(api::step_key(change.step))),
+                  fmt::format("updatePolicy is Reject, and this would {} step {} because {}",
+                              change.cancels_job ? "cancel and rerun" : "rerun", change.step, change.cause)));
   }
   return errors;
 }
@@ -34,9 +35,9 @@ void check_room(const Pass& pass, api::Errors& errors) {
   const std::size_t own = api::largest_record_bytes(pass.spec());
   const std::size_t leftover = api::leftover_record_bytes(pass.record, pass.graph());
   if (own + leftover <= pass.in.record_room) return;
-  const std::string_view remedy = own > pass.in.record_room
-                                      ? "on Volcano's stock CRD it must fit in an annotation; install this operator's CRDs"
-                                      : "delete the jobs of removed steps, or make a smaller edit";
+  const std::string_view remedy =
+      own > pass.in.record_room ? "on Volcano's stock CRD it must fit in an annotation; install this operator's CRDs"
+                                : "delete the jobs of removed steps, or make a smaller edit";
   errors.push_back(forbidden("spec.flows", fmt::format("the record could grow to {} bytes and has room for {}: {}",
                                                        own + leftover, pass.in.record_room, remedy)));
 }

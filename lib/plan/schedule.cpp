@@ -68,7 +68,8 @@ class Starter {
     if (step.progress == api::Progress::Backoff && waits_until(step.retry_at)) return Hold::Backoff;
     if (step.block && waits_until(step.block->retry_at)) return Hold::Starting;
     const auto& limit = pass_.spec().parallelism;
-    if (limit && occupied_ >= *limit && !overlaps_target(pass_.spec().steps[index].depends_on)) return Hold::Parallelism;
+    if (limit && occupied_ >= *limit && !overlaps_target(pass_.spec().steps[index].depends_on))
+      return Hold::Parallelism;
     ++occupied_;
 
     // A job's annotation can restore its own attempt, but not why the last one ended or what an edit did to others.

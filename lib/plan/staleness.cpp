@@ -26,10 +26,10 @@ std::string definition_change(std::string_view before, std::string_view after) {
 }
 
 struct Mark {
-  bool redone = false;     // it runs again, or has yet to start and follows a step that does
-  bool forced = false;     // and does so under every update policy
+  bool redone = false;  // it runs again, or has yet to start and follows a step that does
+  bool forced = false;  // and does so under every update policy
   bool unskipped = false;
-  bool stale = false;      // but kept
+  bool stale = false;  // but kept
   bool newly_stale = false;
   std::string cause;
 };

@@ -1,0 +1,120 @@
+#include <fmt/format.h>
+
+#include "api/record_fields.hpp"
+#include "api/status_codec.hpp"
+#include "api/volcano_fields.hpp"
+#include "json/hash.hpp"
+
+namespace jobflow::api {
+namespace {
+
+constexpr std::size_t max_steps_in_full = 300;
+constexpr std::size_t max_steps_in_brief = 1500;
+// For the write mark, and for the entry that the server adds to managedFields.
+constexpr std::size_t slack_bytes = 2000;
+
+void write_conditions(json::Writer& out, const Status& status) {
+  out.list("conditions", [&] {
+    for (const Condition& condition : status.conditions) {
+      out.object_item([&] {
+        out.text("type", condition.type);
+        out.text("status", condition.holds ? "True" : "False");
+        out.text("reason", condition.note.reason);
+        out.text("message", condition.note.message);
+        out.number("observedGeneration", status.observed_generation);
+        write_time(out, "lastTransitionTime", condition.since);
+      });
+    }
+  });
+}
+
+void write_summary(json::Writer& out, const Record& record, const Status& status, bool conditions_in_state) {
+  const auto done = std::ranges::count_if(std::span(record.steps).first(record.present), [](const StepRecord& step) {
+    return step.progress == Progress::Succeeded || step.skip == Skip::Condition || step.skip == Skip::Success;
+  });
+  out.number("observedGeneration", status.observed_generation);
+  out.object("state", [&] {
+    out.text("phase", to_string(record.phase));
+    if (conditions_in_state) write_conditions(out, status);
+  });
+  out.text("progress", fmt::format("{}/{}", done, record.present));
+  write_time(out, "startTime", record.start_time);
+  write_time(out, "completionTime", record.completion_time);
+  if (!conditions_in_state) write_conditions(out, status);
+}
+
+// The server's JSON spends more bytes than ours on characters that are special in HTML.
+std::size_t bytes_when_stored(std::string_view text) {
+  return text.size() +
+         5 * std::ranges::count_if(text, [](char each) { return each == '<' || each == '>' || each == '&'; });
+}
+
+template <class Write>
+std::string shed_until_it_fits(Detail detail, std::size_t room, const Write& write) {
+  for (;; detail = static_cast<Detail>(static_cast<int>(detail) + 1)) {
+    json::Writer out;
+    write(out, detail);
+    std::string text = out.finish();
+    if (detail == Detail::Bare || bytes_when_stored(text) + slack_bytes <= room) return text;
+  }
+}
+
+std::size_t minus(std::size_t total, std::size_t used) {
+  return total - std::min(total, used);
+}
+
+}  // namespace
+
+EncodedStatus encode_status(const Flow& flow, const Record& record, const Status& status,
+                            std::span<const Job* const> jobs, Dialect dialect) {
+  Detail most = record.present <= max_steps_in_brief ? Detail::Brief : Detail::Lean;
+  if (record.present <= max_steps_in_full) most = Detail::Full;
+  const std::size_t room = minus(max_object_bytes, flow.bytes);
+  if (dialect != Dialect::Stock) {
+    return {shed_until_it_fits(most, room, [&](json::Writer& out, Detail detail) {
+      write_summary(out, record, status, dialect == Dialect::BesideVolcano);
+      write_volcano_fields(out, record, jobs, detail, dialect == Dialect::BesideVolcano);
+      write_record(out, flow.meta.name, "", record, status.steps, detail);
+    })};
+  }
+  EncodedStatus encoded;
+  // An annotation is copied along with a manifest, so it names its flow.
+  encoded.annotation = shed_until_it_fits(most, record_room(flow, dialect), [&](json::Writer& out, Detail detail) {
+    write_summary(out, record, status, false);
+    write_record(out, flow.meta.name, flow.meta.uid, record, status.steps, detail);
+  });
+  const std::size_t left = minus(room, 2 * encoded.annotation.size());
+  encoded.status = shed_until_it_fits(most, left, [&](json::Writer& out, Detail detail) {
+    out.object("state", [&] { out.text("phase", to_string(record.phase)); });
+    write_volcano_fields(out, record, jobs, detail, true);
+  });
+  return encoded;
+}
+
+std::string with_write_mark(std::string encoded, const WriteMark& mark) {
+  constexpr std::size_t closing_braces = 2;
+  const std::string text = json::quote(fmt::format("{}-{}", mark.writer, mark.sequence));
+  return std::move(encoded.insert(encoded.size() - closing_braces, R"(,"write":)" + text));
+}
+
+std::uint64_t content_fingerprint(const json::Value& encoded) {
+  std::uint64_t sum = 0;
+  const auto add = [&](const json::Value::Member& field) {
+    sum += (json::fingerprint(field.name) | 1U) * json::fingerprint(field.value);
+  };
+  for (const auto& field : json::members(encoded)) {
+    if (json::text(field.name) != "record") add(field);
+  }
+  for (const auto& field : json::members(json::at(encoded, "record"))) {
+    if (json::text(field.name) != "write") add(field);
+  }
+  return sum;
+}
+
+std::size_t record_room(const Flow& flow, Dialect dialect) {
+  const std::size_t room = minus(max_object_bytes, flow.bytes);
+  // Inside an annotation, each quote of the record is escaped.
+  return dialect == Dialect::Stock ? std::min(room / 2, minus(max_annotation_bytes, flow.meta.annotation_bytes)) : room;
+}
+
+}  // namespace jobflow::api

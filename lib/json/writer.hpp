@@ -1,0 +1,53 @@
+// Writes JSON text field by field, with no document in between.
+#pragma once
+
+#include <rapidjson/stringbuffer.h>
+#include <rapidjson/writer.h>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace jobflow::json {
+
+// It starts inside the outermost object. Each `fill` is called once, to write what the object or list holds.
+class Writer {
+ public:
+  Writer();
+
+  void text(std::string_view key, std::string_view value);
+  void number(std::string_view key, std::int64_t value);
+  // These write nothing for an empty text, or for false.
+  void text_if_any(std::string_view key, std::string_view value);
+  void flag(std::string_view key, bool value);
+
+  template <class Fill>
+  void object(std::string_view key, const Fill& fill) {
+    string(key);
+    object_item(fill);
+  }
+  template <class Fill>
+  void list(std::string_view key, const Fill& fill) {
+    string(key);
+    writer_.StartArray();
+    fill();
+    writer_.EndArray();
+  }
+  template <class Fill>
+  void object_item(const Fill& fill) {
+    writer_.StartObject();
+    fill();
+    writer_.EndObject();
+  }
+  void text_item(std::string_view value) { string(value); }
+
+  std::string finish();
+
+ private:
+  void string(std::string_view value);
+
+  rapidjson::StringBuffer buffer_;
+  rapidjson::Writer<rapidjson::StringBuffer> writer_;
+};
+
+}  // namespace jobflow::json
