@@ -6,6 +6,7 @@ CMAKE_FLAGS ?=
 PYTEST_FLAGS ?=
 # The integration tests mostly wait, so more of them than there are cores can run at once.
 TEST_WORKERS ?= 4
+FUZZ_SECONDS ?= 600
 CORES := $(shell nproc)
 
 INSTALL := test/install-packages.sh
@@ -14,7 +15,7 @@ PYTEST := $(RUN_PYTHON) pytest test/integration --numprocesses=$(TEST_WORKERS) $
 CPP_FILES = $(shell find lib operator test -name '*.cpp' -o -name '*.hpp')
 
 .NOTPARALLEL:
-.PHONY: build help demo cluster test test-sanitized soak lint lint-scripts lint-cpp format control-plane clean
+.PHONY: build help demo cluster test test-sanitized soak fuzz lint lint-scripts lint-cpp format control-plane clean
 
 build: ## Build the operator and the kubectl plugin into build/bin
 	@$(INSTALL) build
@@ -46,6 +47,16 @@ test-sanitized: control-plane ## Run the integration tests under AddressSanitize
 soak: build control-plane ## Check that memory stays flat while 20,000 flows come and go
 	@$(INSTALL) test
 	$(RUN_PYTHON) pytest --capture=no test/integration/soak.py
+
+fuzz: ## Fuzz the JobFlow and AdmissionReview decoders, each for FUZZ_SECONDS
+	@$(INSTALL) build fuzz
+	cmake --preset fuzz --log-level=WARNING $(CMAKE_FLAGS)
+	cmake --build --preset fuzz --parallel $(CORES)
+	for target in flow review; do \
+	  mkdir -p build/fuzz/corpus/$$target && \
+	  build/fuzz/bin/fuzz_$$target -max_total_time=$(FUZZ_SECONDS) -max_len=16384 -timeout=10 \
+	    -artifact_prefix=build/fuzz/ build/fuzz/corpus/$$target test/fuzz/seeds/$$target || exit; \
+	done
 
 lint: lint-scripts lint-cpp ## Check the format and run the linters
 
