@@ -1,0 +1,55 @@
+#include "controller/flow_metrics.hpp"
+
+#include <algorithm>
+
+#include "kube/metrics.hpp"
+
+namespace jobflow::controller::metrics {
+namespace {
+
+prometheus::Gauge* flows_in(api::Phase phase) {
+  return &kube::gauge("jobflow_flows", "Flows that this replica runs, by phase.",
+                      {{"phase", std::string(api::to_string(phase))}});
+}
+
+struct Series {
+  std::array<prometheus::Gauge*, 4> flows = {flows_in(api::Phase::Pending), flows_in(api::Phase::Running),
+                                             flows_in(api::Phase::Succeed), flows_in(api::Phase::Failed)};
+  prometheus::Counter& replans = kube::counter("jobflow_replans_total", "Edits of a spec that were applied.");
+  prometheus::Counter& reruns = kube::counter("jobflow_reruns_total", "Steps that an edit made run again.");
+  prometheus::Histogram& start_delay =
+      kube::histogram("jobflow_step_start_delay_seconds", "From the news that let a step start until its job existed.");
+};
+
+Series& series() {
+  static Series all;
+  return all;
+}
+
+}  // namespace
+
+void declare() {
+  series();
+}
+
+void count_as(FlowState& state, std::optional<api::Phase> phase) {
+  if (state.counted_as == phase) return;
+  if (state.counted_as) series().flows.at(static_cast<std::size_t>(*state.counted_as))->Decrement();
+  if (phase) series().flows.at(static_cast<std::size_t>(*phase))->Increment();
+  state.counted_as = phase;
+}
+
+void count_replan() {
+  series().replans.Increment();
+}
+
+void count_reruns(const std::vector<plan::Change>& changes) {
+  series().reruns.Increment(
+      static_cast<double>(std::ranges::count(changes, plan::Change::Kind::Rerun, &plan::Change::kind)));
+}
+
+void count_start(kube::Duration delay) {
+  series().start_delay.Observe(std::chrono::duration<double>(delay).count());
+}
+
+}  // namespace jobflow::controller::metrics

@@ -1,0 +1,17 @@
+// The metrics that are particular to JobFlows. None has a label for each flow.
+#pragma once
+
+#include "controller/flow_state.hpp"
+#include "plan/edit.hpp"
+
+namespace jobflow::controller::metrics {
+
+// Creates every series, so that each is there before it first counts.
+void declare();
+// No phase takes the flow out of the count.
+void count_as(FlowState& state, std::optional<api::Phase> phase);
+void count_replan();
+void count_reruns(const std::vector<plan::Change>& changes);
+void count_start(kube::Duration delay);
+
+}  // namespace jobflow::controller::metrics

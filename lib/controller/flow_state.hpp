@@ -1,0 +1,86 @@
+// All that the controller holds of one flow.
+#pragma once
+
+#include <set>
+
+#include "api/status_codec.hpp"
+#include "controller/watch_set.hpp"
+#include "kube/events.hpp"
+
+namespace jobflow::controller {
+
+class FlowProbes;
+
+// What the server holds in one place, the status or the record annotation, as far as is known.
+struct StoredText {
+  std::optional<std::size_t> hash;           // of the text that this process wrote
+  std::optional<std::uint64_t> fingerprint;  // of what it found there
+};
+
+struct Saving {
+  struct Write {
+    std::int64_t sequence = 0;
+    api::Revision revision = 0;
+  };
+
+  api::Revision stored = 0;
+  std::optional<api::WriteMark> mark;  // of the stored record
+  std::optional<Write> attempt;        // the last write, until it is known to have landed
+  std::int64_t last_sequence = 0;
+  StoredText status;
+  StoredText annotation;
+  bool has_annotation = false;
+
+  bool busy = false;  // a write, or the read after a failed one, is under way
+  bool urgent = false;
+  std::optional<kube::Instant> dirty_since;
+  kube::Instant not_before;
+  std::uint32_t failures = 0;
+  std::vector<api::Condition> conditions;  // as last encoded
+  std::vector<kube::Event> events;         // sent once the status that they speak of is stored
+
+  bool idle() const { return !busy && !dirty_since; }
+};
+
+// The requests that a flow has under way for its jobs.
+struct Activity {
+  std::size_t creates = 0;
+  std::size_t deletes = 0;
+  std::size_t reads = 0;
+  std::set<std::string> sought;  // recorded jobs that no cache holds
+  kube::Instant paused_until;    // the server could not be reached
+  std::uint32_t failures = 0;
+  bool deleting_flow = false;
+  bool more_to_send = false;  // the limit on requests under way held some back
+};
+
+struct FlowState {
+  api::Flow flow;
+  kube::Version version = 0;  // the newest seen or written
+  Epoch seen = 0;
+  bool gone = false;  // a reply has said so, ahead of the watch
+
+  // Until the first pass, each new version of the flow replaces these.
+  bool planned = false;
+  std::optional<api::Record> record;
+  std::unique_ptr<api::VolcanoStatus> volcano;  // only while there is no record
+  std::string unreadable;                       // why the stored record cannot be used
+  bool unreadable_reported = false;
+
+  Saving saving;
+  Activity activity;
+  std::shared_ptr<FlowProbes> probes;
+  bool retry_blocked = false;  // something that a block waits for may have come
+  kube::Instant next_pass;
+  std::optional<kube::Instant> stirred_at;  // the oldest news that has not led to all its starts yet
+  std::optional<api::Phase> counted_as;     // in the metrics
+
+  const std::string& uid() const { return flow.meta.uid; }
+  std::string name() const { return flow.meta.ns + "/" + flow.meta.name; }
+  bool managed() const {
+    const std::string& manager = flow.spec.managed_by;
+    return !gone && !flow.meta.deleting && (manager.empty() || manager == api::operator_name);
+  }
+};
+
+}  // namespace jobflow::controller

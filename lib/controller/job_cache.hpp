@@ -1,0 +1,50 @@
+// The jobs that flows own, by the owner's UID. Watches feed it, and so do replies, which may be older or newer.
+#pragma once
+
+#include <unordered_map>
+
+#include "controller/flow_jobs.hpp"
+
+namespace jobflow::controller {
+
+class JobCache {
+ public:
+  struct Listener {
+    std::function<void(const std::string& owner)> jobs_changed;
+    // A job made from this template has come or gone.
+    std::function<void(const std::string& ns, const std::string& name)> template_used;
+    // A kind has been listed, or found not served.
+    std::function<void()> listed;
+  };
+
+  JobCache(const Context& context, Listener listener);
+
+  WatchSet& watch(api::JobKind kind) const { return *watches_.at(static_cast<std::size_t>(kind)); }
+  const std::unordered_map<std::string, FlowJobs>& by_owner() const { return owners_; }
+  // Valid until release() is called for this owner.
+  FlowJobs& of(const std::string& owner, std::string_view ns);
+  FlowJobs* find(const std::string& owner);
+  api::Job* find(const std::string& owner, api::JobKind kind, std::string_view name);
+  // Forgets an owner that has no jobs.
+  void release(const std::string& owner);
+
+  // The reply to the create of `job`, which may hold only metadata.
+  void created(const std::string& owner, api::Job& job, const json::Value& object);
+  // A GET has found this object. Returns false, and keeps nothing, unless `owner` owns it.
+  bool read(const std::string& owner, api::JobKind kind, const json::Value& object);
+  void mark_gone(const std::string& owner, api::Job& job);
+
+ private:
+  api::Job* merge(const std::string& owner, std::string_view ns, api::Job seen);
+  void on_changed(api::JobKind kind, const json::Value& object, Epoch epoch);
+  void on_deleted(api::JobKind kind, const json::Value& object);
+  void on_disowned(api::JobKind kind, const json::Value& object);
+  void on_listed(api::JobKind kind, const Listed& list);
+  void note_template(const std::string& owner, const api::Job& job) const;
+
+  Listener listener_;
+  std::unordered_map<std::string, FlowJobs> owners_;
+  std::array<std::unique_ptr<WatchSet>, jobs::all_kinds.size()> watches_;
+};
+
+}  // namespace jobflow::controller

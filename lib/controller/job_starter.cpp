@@ -1,0 +1,133 @@
+#include "controller/job_starter.hpp"
+
+#include <fmt/format.h>
+
+#include "controller/flow_metrics.hpp"
+#include "json/text.hpp"
+#include "kube/log.hpp"
+
+namespace jobflow::controller {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t max_refusal_bytes = 600;
+
+// Thousands of steps that a quota holds back must not flood the server between them.
+kube::Duration longest_refusal_delay(const api::Record& record) {
+  return 10s + 20ms * record.present;
+}
+
+api::Note refused(const std::string& job, const kube::Response& reply) {
+  return {"CreateRefused",
+          fmt::format("The server refused job {}: {}", job, json::shorten(reply.message(), max_refusal_bytes))};
+}
+
+}  // namespace
+
+std::variant<jobs::Rendered, api::Note> JobStarter::render(const FlowState& state, const plan::Start& start) const {
+  const api::Step& step = state.flow.spec.steps[start.step];
+  api::JobKind kind = step.job_kind;
+  std::string_view template_spec;
+  if (step.job.empty()) {
+    const Template* found = templates_.find(state.flow.meta.ns, step.template_name);
+    if (found == nullptr) {
+      return api::Note{"TemplateNotFound", fmt::format("There is no JobTemplate {} in namespace {}", step.template_name,
+                                                       state.flow.meta.ns)};
+    }
+    template_spec = found->spec;
+    kind = jobs_.watch(api::JobKind::Volcano).served() ? api::JobKind::Volcano : api::JobKind::Batch;
+  }
+  if (!jobs_.watch(kind).served()) {
+    return api::Note{std::string(kind_not_served), fmt::format("The cluster does not serve the kind {} ({})",
+                                                               jobs::info(kind).kind, jobs::info(kind).api_version)};
+  }
+  return jobs::render({state.flow, step, start.attempt, kind, template_spec, context_.options.topology_levels,
+                       state.record->stock_defaults});
+}
+
+std::optional<api::Job> JobStarter::start(FlowState& state, const plan::Start& start) {
+  api::StepRecord& step = state.record->steps[start.step];
+  auto result = render(state, start);
+  if (auto* note = std::get_if<api::Note>(&result)) {
+    // Only a change of the flow, a template or the served kinds can lift this.
+    step.block = api::Block{std::move(*note), context_.now() + 24h};
+    return std::nullopt;
+  }
+  auto& [body, job] = std::get<jobs::Rendered>(result);
+  const api::Metadata& flow = state.flow.meta;
+  const Create create{flow.uid, flow.ns,     job.kind,        job.name,
+                      step.key, job.attempt, flow.generation, state.stirred_at.value_or(context_.loop.now())};
+  ++state.activity.creates;
+  context_.send({.method = kube::Method::Post,
+                 .target = resource_of(job.kind).collection(flow.ns),
+                 .body = std::move(body),
+                 .accept = kube::media::metadata_only,
+                 .still_wanted = flows_.while_unchanged(state)},
+                [this, create](const kube::Response& reply) { on_reply(create, reply); });
+  job.presence = api::Presence::Creating;
+  return std::move(job);
+}
+
+void JobStarter::on_reply(const Create& create, const kube::Response& reply) {
+  const json::Document object = object_in(reply);
+  if (kube::version_of(object) != 0) {
+    log::debug("{}: created job {}", create.ns, create.name);
+    metrics::count_start(context_.loop.now() - create.wanted_since);
+    if (api::Job* job = still_creating(create)) jobs_.created(create.owner, *job, object);
+    return conclude(create, std::nullopt);
+  }
+  const bool is_refusal = reply.code >= 400 && reply.code != 429 && reply.reason() != "AlreadyExists";
+  const auto refusal = is_refusal ? std::optional(refused(create.name, reply)) : std::nullopt;
+  const bool may_exist = reply.ok() || reply.uncertain() || reply.code == 409;
+  may_exist&& still_creating(create) != nullptr ? verify(create, refusal, 0) : conclude(create, refusal);
+}
+
+void JobStarter::verify(const Create& create, const std::optional<api::Note>& refusal, std::uint32_t tries) {
+  const auto on_read = [this, create, refusal, tries](const kube::Response& reply) {
+    if (reply.code == 404 || still_creating(create) == nullptr) return conclude(create, refusal);
+    const json::Document object = object_in(reply);
+    if (kube::version_of(object) != 0) {
+      jobs_.read(create.owner, create.kind, object);
+      return conclude(
+          create, api::Note{"NameTaken", fmt::format("The name {} is held by a job of another owner", create.name)});
+    }
+    const auto timer = timers_.emplace(timers_.end());
+    *timer = context_.loop.after(backoff(tries, 8s), [this, create, refusal, tries, timer] {
+      verify(create, refusal, tries + 1);
+      timers_.erase(timer);
+    });
+  };
+  context_.send({.target = resource_of(create.kind).object(create.ns, create.name)}, on_read);
+}
+
+api::Job* JobStarter::still_creating(const Create& create) const {
+  api::Job* job = jobs_.find(create.owner, create.kind, create.name);
+  return job != nullptr && job->presence == api::Presence::Creating ? job : nullptr;
+}
+
+void JobStarter::conclude(const Create& create, const std::optional<api::Note>& refusal) {
+  const api::Job* missing = still_creating(create);
+  if (missing != nullptr) jobs_.find(create.owner)->erase(*missing);
+  context_.wake(create.owner);
+  FlowState* state = flows_.find(create.owner);
+  if (state == nullptr) return;
+  Activity& activity = state->activity;
+  --activity.creates;
+  if (missing == nullptr) activity.failures = 0;
+  if (missing == nullptr || !state->record || state->flow.meta.generation != create.generation) return;
+
+  if (!refusal) {
+    const kube::Instant now = context_.loop.now();
+    if (activity.paused_until <= now) activity.paused_until = now + backoff(activity.failures++, 8s);
+    return;
+  }
+  const auto index = state->record->find(create.step);
+  if (!index || state->record->steps[*index].attempt >= create.attempt) return;
+  std::optional<api::Block>& block = state->record->steps[*index].block;
+  const std::uint32_t tries = block ? block->tries : 0;
+  const auto delay = std::chrono::ceil<api::Duration>(backoff(tries, longest_refusal_delay(*state->record)));
+  block = api::Block{*refusal, context_.now() + delay, tries + 1};
+}
+
+}  // namespace jobflow::controller

@@ -1,0 +1,42 @@
+// The specs of JobTemplates.
+#pragma once
+
+#include <unordered_map>
+
+#include "controller/watch_set.hpp"
+
+namespace jobflow::controller {
+
+struct Template {
+  std::string spec;  // JSON text
+  Epoch seen = 0;
+  std::uint64_t listed_jobs = 0;  // the hash_of_name() of each job in its stored jobDependsOnList, summed
+};
+
+inline std::uint64_t hash_of_name(std::string_view name) {
+  return std::hash<std::string_view>()(name);
+}
+
+class TemplateCache {
+ public:
+  struct Listener {
+    // The template is new, or its spec has changed.
+    std::function<void(const std::string& ns, const std::string& name)> defined;
+    std::function<void()> listed;
+  };
+
+  TemplateCache(const Context& context, Listener listener);
+
+  WatchSet& watch() { return watch_; }
+  Template* find(std::string_view ns, std::string_view name);
+
+ private:
+  void on_changed(const json::Value& object, Epoch epoch);
+  void on_listed(const Listed& list);
+
+  Listener listener_;
+  std::unordered_map<std::string, Template> templates_;  // by "<namespace>/<name>"
+  WatchSet watch_;
+};
+
+}  // namespace jobflow::controller

@@ -1,0 +1,70 @@
+// Watches one resource in each namespace that the operator serves.
+#pragma once
+
+#include <list>
+
+#include "controller/context.hpp"
+#include "kube/reflector.hpp"
+
+namespace jobflow::controller {
+
+// Counts the lists that a WatchSet has begun. An object keeps the count at which it was last reported.
+using Epoch = std::uint32_t;
+
+// A list that is whole.
+struct Listed {
+  std::string_view scope;  // a namespace, or empty for all
+  Epoch epoch = 0;
+  kube::Version version = 0;
+
+  // Whether an object that the cache holds was missing from it.
+  bool lacks(std::string_view ns, Epoch seen, kube::Version seen_version) const {
+    return (scope.empty() || scope == ns) && seen < epoch && seen_version <= version;
+  }
+};
+
+struct WatchHandler {
+  std::function<void(const json::Value&, Epoch)> changed;
+  std::function<void(const json::Value&)> deleted;
+  // Also called, with the highest version, when an optional resource turns out not to be served.
+  std::function<void(const Listed&)> listed;
+  std::function<void()> watching;  // optional
+};
+
+class WatchSet {
+ public:
+  enum class Need : std::uint8_t { Required, Optional };
+
+  WatchSet(const Context& context, kube::Resource resource, std::string_view labels, Need need, WatchHandler handler);
+
+  // Until the new lists are whole, the set is not current.
+  void relist();
+  // Asks again for a resource that was not served.
+  void look_again();
+
+  bool synced() const;   // every scope has been listed, or found not served
+  bool current() const;  // and that since the last relist()
+  bool served() const;
+  // The newest version at which a list was whole. A watch reports only what happened after its list.
+  kube::Version listed_version() const { return listed_version_; }
+
+ private:
+  struct Scope {
+    std::string ns;
+    std::unique_ptr<kube::Reflector> reflector;
+    Epoch epoch = 0;
+    bool synced = false;
+    bool current = false;
+    bool served = false;
+    bool resting = false;
+  };
+
+  void finish_list(Scope& scope, std::optional<kube::Version> version);
+
+  WatchHandler handler_;
+  std::list<Scope> scopes_;
+  Epoch epoch_ = 0;
+  kube::Version listed_version_ = 0;
+};
+
+}  // namespace jobflow::controller
