@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "api/record_fields.hpp"
 #include "api/status_codec.hpp"
 #include "api/volcano_fields.hpp"

@@ -23,6 +23,10 @@ api::Note refused(const std::string& job, const kube::Response& reply) {
           fmt::format("The server refused job {}: {}", job, json::shorten(reply.message(), max_refusal_bytes))};
 }
 
+api::Note name_taken(const std::string& job) {
+  return {"NameTaken", fmt::format("The name {} is held by a job that is not this step's", job)};
+}
+
 }  // namespace
 
 std::variant<jobs::Rendered, api::Note> JobStarter::render(const FlowState& state, const plan::Start& start) const {
@@ -56,6 +60,11 @@ std::optional<api::Job> JobStarter::start(FlowState& state, const plan::Start& s
   }
   auto& [body, job] = std::get<jobs::Rendered>(result);
   const api::Metadata& flow = state.flow.meta;
+  if (const api::Job* namesake = jobs_.find(flow.uid, job.kind, job.name);
+      namesake != nullptr && namesake->presence != api::Presence::Gone) {
+    step.block = api::Block{name_taken(job.name), context_.now() + 10s};
+    return std::nullopt;
+  }
   const Create create{flow.uid, flow.ns,     job.kind,        job.name,
                       step.key, job.attempt, flow.generation, state.stirred_at.value_or(context_.loop.now())};
   ++state.activity.creates;
@@ -89,8 +98,7 @@ void JobStarter::verify(const Create& create, const std::optional<api::Note>& re
     const json::Document object = object_in(reply);
     if (kube::version_of(object) != 0) {
       jobs_.read(create.owner, create.kind, object);
-      return conclude(
-          create, api::Note{"NameTaken", fmt::format("The name {} is held by a job of another owner", create.name)});
+      return conclude(create, name_taken(create.name));
     }
     const auto timer = timers_.emplace(timers_.end());
     *timer = context_.loop.after(backoff(tries, 8s), [this, create, refusal, tries, timer] {
