@@ -35,7 +35,7 @@ if(JOBFLOW_SANITIZERS)
   add_link_options(-fsanitize=${JOBFLOW_SANITIZERS})
 endif()
 if(JOBFLOW_FUZZ)
-  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_compile_options(-fsanitize=fuzzer-no-link "-fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/test/fuzz/ubsan-ignorelist.txt")
 endif()
 
 find_package(Boost 1.81 REQUIRED COMPONENTS url)
