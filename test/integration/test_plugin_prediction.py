@@ -1,0 +1,156 @@
+"""Over random edits of random flows, `plan` predicts exactly what the operator then does.
+
+Many flows share one file, so each round takes one plan and one apply. JOBFLOW_PLAN_SEEDS=50 runs more seeds.
+"""
+
+import json
+import os
+from collections import Counter
+from dataclasses import dataclass
+from random import Random
+
+import pytest
+
+from cluster.api import JOB_FLOW, VOLCANO_JOB, Json
+from cluster.waiting import until
+from integration.support.builders import name_of
+from integration.support.flow import job_path, volcano_status
+from integration.support.namespace import Namespace
+from integration.support.plugin import Plugin
+from integration.support.random_spec import TEMPLATES, RandomSpec
+
+FLOWS = 20
+ROUNDS = 5
+LIVE = ("Pending", "Running")
+ENDED = ("Succeeded", "Failed", "Skipped", "Cancelled")
+
+
+@dataclass
+class Snapshot:
+    """A flow and its jobs, as the cluster has them."""
+
+    flow: Json
+    jobs: dict[str, Json]
+
+    @property
+    def steps(self) -> dict[str, Json]:
+        return {step["name"]: step for step in self.flow["status"].get("steps", [])}
+
+    @property
+    def live_jobs(self) -> set[str]:
+        return {name for name, job in self.jobs.items() if "status" not in job}
+
+    @property
+    def planned(self) -> bool:
+        conditions = self.flow["status"]["state"]["conditions"]
+        return any(each["type"] == "Planned" and each["status"] == "True" for each in conditions)
+
+    def at_rest(self) -> bool:
+        """The operator has nothing to do until a job ends or the spec changes."""
+        if self.flow.get("status", {}).get("observedGeneration") != self.flow["metadata"]["generation"]:
+            return False
+        if any("deletionTimestamp" in job["metadata"] for job in self.jobs.values()):
+            return False
+        tracked = {step["job"] for step in self.steps.values() if step["state"] in LIVE}
+        if self.flow["spec"]["suspend"] or not self.planned:
+            return tracked <= self.live_jobs
+        return tracked == self.live_jobs and all(map(self._has_cause_to_wait, self.flow["spec"]["flows"]))
+
+    def _has_cause_to_wait(self, step: Json) -> bool:
+        status, targets = self.steps[step["name"]], step.get("dependsOn", {}).get("targets", [])
+        return status["state"] != "Waiting" or (
+            status["reason"] == "WaitingForTargets" and any(self.steps[name]["state"] not in ENDED for name in targets))
+
+
+def at_rest(namespace: Namespace) -> dict[str, Snapshot]:
+    def look() -> dict[str, Snapshot]:
+        flows = {name_of(flow): Snapshot(flow, {}) for flow in namespace.items(JOB_FLOW)}
+        for job in namespace.items(VOLCANO_JOB):
+            flows[job["metadata"]["ownerReferences"][0]["name"]].jobs[name_of(job)] = job
+        return flows if all(flow.at_rest() for flow in flows.values()) else {}
+
+    return until(look, "the flows to come to rest")
+
+
+def end_some_jobs(namespace: Namespace, flows: dict[str, Snapshot], random: Random) -> dict[str, Snapshot]:
+    """At most one for each flow, so that what a seed does never depends on timing."""
+    for flow in flows.values():
+        if flow.live_jobs and random.random() < 0.8:
+            job = flow.jobs[random.choice(sorted(flow.live_jobs))]
+            phase = "Failed" if random.random() < 0.15 else "Completed"
+            namespace.api.patch(f"{job_path(job)}/status", volcano_status(phase))
+    return at_rest(namespace)
+
+
+def check_step(plan: Json, before: Json, after: Json | None) -> None:
+    action = plan["action"]
+    if action == "remove" or after is None:
+        assert (action, after) == ("remove", None)
+        return
+    same_attempt = after.get("attempt", 0) == before.get("attempt", 0)
+    if action in ("add", "restore"):
+        assert not before
+    elif action in ("rerun", "unskip"):
+        assert before["state"] in (("Skipped", "Cancelled") if action == "unskip" else (*LIVE, *ENDED))
+        assert after["state"] in (("Waiting", "Skipped") if same_attempt else LIVE)
+        assert action == "rerun" or after["state"] != "Skipped"
+    elif action == "cancel":
+        assert after["state"] == "Cancelled"
+    elif action == "skip":
+        assert after["state"] == "Skipped"
+    elif before["state"] == "Waiting":
+        assert after["state"] in ("Waiting", *LIVE)
+    else:
+        assert (after["state"], same_attempt) == (before["state"], True)
+    if action != "restore":
+        assert (action == "outdate") == (after.get("outdated", False) and not before.get("outdated", False))
+
+
+def check_flow(plan: Json, before: Snapshot, after: Snapshot) -> None:
+    assert (plan["action"] != "refuse") == after.planned
+    if plan["action"] == "refuse":
+        assert after.jobs.keys() == before.jobs.keys()
+        return
+    steps = {step["name"]: step for step in plan["steps"]}
+    assert steps.keys() >= before.steps.keys() | after.steps.keys()
+    assert {step["job"] for step in steps.values() if step["cancelsJob"]} == before.jobs.keys() - after.jobs.keys()
+    for name, step in steps.items():
+        check_step(step, before.steps.get(name, {}), after.steps.get(name))
+    for name in after.jobs.keys() - before.jobs.keys():
+        step = steps[after.jobs[name]["metadata"]["labels"]["flow.volcano.sh/step"]]
+        assert step["action"] in ("add", "rerun", "unskip") or step["state"] == "Waiting"
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("JOBFLOW_PLAN_SEEDS", 2))))
+def test_plan_predicts_what_the_operator_does(namespace, operator, seed):
+    random = Random(seed)
+    how = "--server-side" if seed % 2 else "--server-side=false"
+    specs = {f"flow{index}": RandomSpec(random) for index in range(FLOWS)}
+    for template in TEMPLATES:
+        namespace.define(template)
+
+    def file() -> str:
+        return json.dumps({"apiVersion": "v1", "kind": "List",
+                           "items": [JOB_FLOW.new(name, spec=spec.spec()) for name, spec in specs.items()]})
+
+    namespace.kubectl("apply", how, "-f", "-", stdin=file())
+    flows = at_rest(namespace)
+    predicted: Counter[str] = Counter()
+    for _ in range(ROUNDS):
+        before = end_some_jobs(namespace, end_some_jobs(namespace, flows, random), random)
+        for spec in specs.values():
+            spec.edit()
+        plans = Plugin(namespace).json("plan", how, "-f", "-", stdin=file(), status=None)["flows"]
+        namespace.kubectl("apply", how, "-f", "-", stdin=file())
+        flows = at_rest(namespace)
+        assert len(plans) == FLOWS
+        for plan in plans:
+            old, new = before[plan["name"]], flows[plan["name"]]
+            try:
+                check_flow(plan, old, new)
+            except AssertionError as error:
+                facts = [plan, old.flow["spec"], old.steps, new.flow["spec"], new.steps]
+                raise AssertionError("\n".join(map(json.dumps, facts))) from error
+            predicted.update(step["action"] for step in plan["steps"])
+    print(predicted)
+    assert predicted.keys() >= {"add", "change", "rerun", "remove", "keep"}

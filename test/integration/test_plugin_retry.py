@@ -1,0 +1,58 @@
+"""kubectl jobflow retry."""
+
+import pytest
+
+from integration.support.builders import graph
+from integration.support.plugin import Plugin, flow_file
+
+
+@pytest.mark.parametrize("how", ["--server-side=false", "--server-side"])
+def test_applying_the_unchanged_file_neither_undoes_nor_repeats_a_retry(namespace, operator, how):
+    steps = graph("a b:a c:b", b={"rerun": 3})
+    namespace.define_missing(steps)
+    namespace.kubectl("apply", how, "-f", "-", stdin=flow_file(steps))
+    flow, plugin = namespace.flow("flow"), Plugin(namespace)
+    flow.finish("a")
+
+    # The second retry finds a spec whose `rerun` the apply has lowered again.
+    for attempt in (1, 2):
+        flow.fail("b", attempt)
+        flow.wait_for_step("b", state="Failed", attempt=attempt)
+        done = plugin.run("retry", "flow")
+        assert done.stdout.endswith("jobflow.flow.volcano.sh/flow retried\n") and done.stderr == ""
+        assert flow.status(), "retry returned before the operator had seen it"
+        (plan,) = plugin.json("plan", how, "-f", "-", stdin=flow_file(steps))["flows"]
+        assert plan["action"] == "keep"
+        namespace.kubectl("apply", how, "-f", "-", stdin=flow_file(steps))
+
+    flow.finish("b", 3)
+    flow.finish("c")
+    flow.wait_for_phase("Succeed")
+    flow.assert_ran("a b b b c")
+
+
+def test_retry_runs_named_steps_with_their_descendants_under_any_update_policy(namespace, operator):
+    flow = namespace.submit(graph("a b:a c:b d:c"), updatePolicy="Reject")
+    flow.finish("a b")
+    flow.wait_for_states(c="Pending")
+    plugin = Plugin(namespace)
+    assert "has no failed step" in plugin.error("retry", "flow")
+    assert 'has no step "x"' in plugin.error("retry", "flow", "b", "x")
+    assert "no run to repeat" in plugin.error("retry", "flow", "d")
+    assert "cancels job flow-c" in plugin.run("retry", "flow", "b", "--dry-run").stdout
+    assert flow.get()["metadata"]["generation"] == 1
+
+    plugin.run("retry", "flow", "b")
+    flow.finish("b c", 2)
+    flow.assert_ran("a b b c c d")
+
+
+def test_a_retry_that_no_operator_answers_fails_and_takes_effect_later(namespace, operators):
+    first = operators.start()
+    flow = namespace.submit(graph("a"))
+    flow.fail("a")
+    flow.wait_for_phase("Failed")
+    operators.kill(first)
+    assert "no operator has answered" in Plugin(namespace).error("retry", "flow", "--timeout=100ms")
+    operators.start()
+    flow.assert_ran("a a")
