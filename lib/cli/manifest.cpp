@@ -74,6 +74,18 @@ void add_object(ManifestSet& set, Manifest candidate, const json::Value& list) {
   }
 }
 
+// Names what an editor does not show. The parser may notice it only on the next line.
+std::string_view invisible_cause(std::string_view text, int error_line) {
+  for (int number = 1; number <= error_line && !text.empty(); ++number) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(text.size(), line.size() + 1));
+    if (number + 1 < error_line) continue;
+    if (line.find('\t') < line.find_first_not_of(" \t")) return " (YAML is indented with spaces, not tabs)";
+    if (line.find("\u00A0") != std::string_view::npos) return " (there is a no-break space on or above this line)";
+  }
+  return "";
+}
+
 }  // namespace
 
 std::string_view to_string(Kind kind) {
@@ -109,7 +121,8 @@ void ManifestSet::add(const std::string& file, std::string_view text) {
       add_object(*this, {.file = file, .document = document, .object = &document->value()}, json::Value());
     }
   } catch (const json::YamlError& error) {
-    problems.push_back({.file = file, .line = error.line, .message = error.what()});
+    const auto message = fmt::format("cannot be read as YAML: {}{}", error.what(), invisible_cause(text, error.line));
+    problems.push_back({.file = file, .line = error.line, .message = message});
   }
 }
 

@@ -98,6 +98,11 @@ TEST_CASE("A near miss of our kinds is an error, not another kind") {
   CHECK(lint_text("just words\n") == "f.yaml:1: not a Kubernetes object\n");
 }
 
+TEST_CASE("A syntax error names a cause that an editor does not show") {
+  CHECK_THAT(lint_text(flow("\tflows: []\n")), StartsWith("f.yaml:5: ") && Contains("not tabs"));
+  CHECK_THAT(lint_text("apiVersion:\u00A0v1\nkind: List\n"), Contains("no-break space"));
+}
+
 TEST_CASE("Files that cannot be read, never end or explode are refused") {
   CHECK(lint_all(read_files({.paths = {"/no/such.yaml"}})) == "/no/such.yaml: No such file or directory\n");
   CHECK_THAT(lint_all(read_files({.paths = {"/dev/zero"}})), Contains("8 MiB"));
