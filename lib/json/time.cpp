@@ -42,8 +42,13 @@ std::string format_micro_time(system_clock::time_point time) {
 }
 
 std::optional<sys_seconds> parse_time(std::string_view text) {
-  constexpr std::size_t clock_end = std::string_view("2006-01-02T15:04:05").size();
-  if (text.size() <= clock_end) return std::nullopt;
+  constexpr std::string_view form = "0000-00-00T00:00:00";
+  constexpr std::size_t clock_end = form.size();
+  // On a clock of another form, the date library converts seconds that it never read.
+  const auto fits = [](char letter, char wanted) {
+    return wanted == '0' ? letter >= '0' && letter <= '9' : letter == wanted;
+  };
+  if (text.size() <= clock_end || !std::ranges::equal(text.substr(0, clock_end), form, fits)) return std::nullopt;
   const auto zone = text.find_first_of("Z+-", clock_end);
   if (zone == std::string_view::npos) return std::nullopt;
   const auto offset = text.substr(zone);

@@ -74,6 +74,7 @@ TEST_CASE("times and durations read as Kubernetes writes them") {
   CHECK(json::format_time(*time) == "2026-01-02T03:04:05Z");
   CHECK(json::format_micro_time(*time + 1500us) == "2026-01-02T03:04:05.001500Z");
   CHECK_FALSE(json::parse_time("2026-13-02T03:04:05Z"));
+  CHECK_FALSE(json::parse_time("2026-01-02T0(3:04:05Z"));
   CHECK(json::parse_duration("1h2m3.5s") == 3723500ms);
   CHECK(json::format_duration(3723s) == "1h2m3s");
   for (const char* bad : {"", "5", "s", "-1s", "1d", "1.2.3s", "9999999h"}) CHECK_FALSE(json::parse_duration(bad));
