@@ -5,7 +5,6 @@
 #include <tuple>
 
 #include "api/unknown_fields.hpp"
-#include "api/validate_update.hpp"
 #include "cli/commands.hpp"
 #include "cli/render_plan.hpp"
 #include "cli/stored_flow.hpp"
@@ -100,16 +99,12 @@ class Planner {
       return {};
     }
     const StoredFlow before(*run.before);
-    const api::Started started = api::find_started(before.flow, after.stored.record, after.stored.volcano);
-    if (api::Errors errors = api::validate_flow_update(before.flow, after.flow, started); !errors.empty())
-      return errors;
-    const auto jobs = jobs_for_preview(cluster_, after.flow, console_);
-    plan::Edit edit = plan::preview(after.flow, after.stored.record, after.stored.volcano, jobs ? &*jobs : nullptr);
+    Forecast outcome = forecast(after.flow, after.stored, jobs_for_forecast(cluster_, after.flow, console_));
     plan.fields = changed_policies(*run.before, *run.after);
-    plan.steps = plan_steps(view_flow(before.flow, after.stored), before.flow.spec, after.flow, edit.changes);
+    plan.steps = plan_steps(view_flow(before.flow, after.stored), before.flow.spec, after.flow, outcome);
     // An earlier edit that the operator has yet to see.
     if (plan.count(StepAction::Keep) < plan.steps.size()) plan.action = ObjectAction::Update;
-    return std::move(edit.refusals);
+    return std::move(outcome.refusals);
   }
 
   void warn_of_missing_templates(const api::Flow& flow, const FlowPlan& plan) {

@@ -7,6 +7,7 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "cli/words.hpp"
 #include "json/hash.hpp"
 
 namespace jobflow::cli {
@@ -34,9 +35,29 @@ StepAction action_of(ChangeKind kind) {
   return StepAction::Rerun;
 }
 
-std::string_view why_kept(const api::FlowSpec& spec) {
-  if (spec.update_policy == api::UpdatePolicy::Rerun) return "; it runs again when the flow is resumed";
-  return "; the updatePolicy keeps its run";
+void take_change(StepPlan& step, const plan::Change& change, const api::FlowSpec& spec) {
+  step.action = action_of(change.kind);
+  step.reason = change.cause;
+  step.cancels_job = change.cancels_job;
+  if (step.action == StepAction::Unskip && !step.state) step.action = StepAction::Add;
+  if (step.action == StepAction::Outdate) {
+    const bool waits_for_resume = spec.update_policy == api::UpdatePolicy::Rerun;
+    step.reason += waits_for_resume ? "; it runs again when the flow is resumed" : "; the updatePolicy keeps its run";
+  }
+}
+
+void take_skip(StepPlan& step, std::string why) {
+  if (!why.empty()) why.replace(0, 1, lower_case(why.substr(0, 1)));
+  if (!step.state || step.action == StepAction::Add || step.action == StepAction::Restore) {
+    step.action = StepAction::Add;
+    step.reason = "it will be skipped: " + why;
+  } else if (step.state == api::StepState::Skipped) {
+    step.action = StepAction::Keep;
+    step.reason.clear();
+  } else {
+    step.action = StepAction::Skip;
+    step.reason = std::move(why);
+  }
 }
 
 auto comparable(const api::DependsOn& depends_on) {
@@ -49,20 +70,22 @@ std::string harmless_edit(const api::Step& before, const api::Step& after, const
   std::vector<std::string_view> parts;
   if (before.definition != after.definition) parts.emplace_back("definition");
   if (comparable(before.depends_on) != comparable(after.depends_on)) parts.emplace_back("dependencies");
+  const bool started = present.live() || (present.ended() && present.state != api::StepState::Skipped);
   if (!parts.empty()) {
     return fmt::format("its {} changed; {}", fmt::join(parts, " and "),
-                       present.attempt == 0 ? "it has not started" : "it need not run again");
+                       started ? "it need not run again" : "it has not started");
   }
-  if (after.rerun > before.rerun && present.attempt > 0) {
+  if (after.rerun > before.rerun && started) {
     return fmt::format("rerun: {} is not above the highest value seen, so it does not run again", after.rerun);
   }
   return "";
 }
 
+// Of several items with one name, the last.
 template <class Item>
 std::unordered_map<std::string_view, const Item*> index_by(const std::vector<Item>& items, std::string Item::*name) {
   std::unordered_map<std::string_view, const Item*> index;
-  for (const Item& item : items) index.emplace(item.*name, &item);
+  for (const Item& item : items) index[item.*name] = &item;
   return index;
 }
 
@@ -93,39 +116,40 @@ std::size_t FlowPlan::jobs_cancelled() const {
 }
 
 std::vector<StepPlan> plan_steps(const FlowView& present, const api::FlowSpec& before, const api::Flow& after,
-                                 const std::vector<plan::Change>& changes) {
+                                 const Forecast& forecast) {
   auto views = index_by(present.steps, &StepView::name);
   auto old_steps = index_by(before.steps, &api::Step::name);
-  auto planned = index_by(changes, &plan::Change::step);
+  auto changes = index_by(forecast.changes, &plan::Change::step);
   const auto plan_step = [&](const std::string& name, StepAction otherwise) {
     StepPlan step{.name = name, .action = otherwise};
     if (const StepView* view = views[name]) {
       step.state = view->state;
       step.job = view->job;
     }
-    if (const plan::Change* change = planned[name]) {
-      step.action = action_of(change->kind);
-      step.reason = change->cause;
-      step.cancels_job = change->cancels_job;
-      if (step.action == StepAction::Outdate) step.reason += why_kept(after.spec);
-    }
+    if (const plan::Change* change = changes[name]) take_change(step, *change, after.spec);
+    if (const auto job = forecast.cancelled_jobs.find(name); job != forecast.cancelled_jobs.end())
+      step.job = job->second;
+    if (const auto skip = forecast.skipped.find(name); skip != forecast.skipped.end()) take_skip(step, skip->second);
     return step;
   };
 
   std::vector<StepPlan> steps;
+  std::set<std::string_view> listed;
   for (const api::StepIndex index : after.graph.order) {
     const api::Step& step = after.spec.steps[index];
     const StepView* view = views[step.name];
+    listed.insert(step.name);
     StepPlan& plan = steps.emplace_back(plan_step(step.name, view != nullptr ? StepAction::Keep : StepAction::Add));
     if (const api::Step* old = old_steps[step.name]; old != nullptr && plan.action == StepAction::Keep) {
       plan.reason = harmless_edit(*old, step, *view);
       if (!plan.reason.empty()) plan.action = StepAction::Change;
     }
   }
-  const auto new_steps = index_by(after.spec.steps, &api::Step::name);
-  for (const StepView& step : present.steps) {
-    if (!new_steps.contains(step.name)) steps.push_back(plan_step(step.name, StepAction::Remove));
-  }
+  const auto remove = [&](const std::string& name) {
+    if (listed.insert(name).second) steps.push_back(plan_step(name, StepAction::Remove));
+  };
+  for (const StepView& step : present.steps) remove(step.name);
+  for (const auto& cancelled : forecast.cancelled_jobs) remove(cancelled.first);
   return steps;
 }
 

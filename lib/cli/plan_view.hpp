@@ -9,9 +9,9 @@
 
 #include "api/flow.hpp"
 #include "cli/flow_view.hpp"
+#include "cli/forecast.hpp"
 #include "cli/problem.hpp"
 #include "json/json.hpp"
-#include "plan/edit.hpp"
 
 namespace jobflow::cli {
 
@@ -22,6 +22,7 @@ enum class StepAction : std::uint8_t {
   Change,  // edited, but nothing runs again for it
   Rerun,
   Outdate,
+  Skip,
   Cancel,
   Remove,
   Keep,
@@ -67,9 +68,9 @@ struct PlanView {
   Problems problems;
 };
 
-// Joins the planner's `changes` with the steps that they leave alone. `after` must be valid.
+// Joins the forecast with the steps that it leaves alone. `after` must be valid.
 std::vector<StepPlan> plan_steps(const FlowView& present, const api::FlowSpec& before, const api::Flow& after,
-                                 const std::vector<plan::Change>& changes);
+                                 const Forecast& forecast);
 // Compares two whole objects.
 std::vector<FieldChange> changed_policies(const json::Value& before, const json::Value& after);
 

@@ -24,13 +24,14 @@ struct Look {
 };
 
 // By StepAction.
-constexpr std::array<Look, 9> looks = {{
+constexpr std::array<Look, 10> looks = {{
     {StepAction::Add, "+", "add", Colour::Green, ""},
     {StepAction::Restore, "+", "restore", Colour::Green, "its earlier run still counts"},
     {StepAction::Unskip, "+", "unskip", Colour::Green, "it runs after all"},
     {StepAction::Change, "~", "change", Colour::Blue, ""},
     {StepAction::Rerun, "↻", "rerun", Colour::Yellow, ""},
     {StepAction::Outdate, "!", "outdate", Colour::Magenta, ""},
+    {StepAction::Skip, "↷", "skip", Colour::Magenta, ""},
     {StepAction::Cancel, "⊘", "cancel", Colour::Red, ""},
     {StepAction::Remove, "-", "remove", Colour::Red, ""},
     {StepAction::Keep, " ", "keep", Colour::Dim, ""},

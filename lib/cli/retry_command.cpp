@@ -61,10 +61,9 @@ Retry prepare(json::Document object, const RetryOptions& options, const std::opt
     retry.reruns.push_back({index, step.rerun});
   }
 
-  const plan::Edit edit =
-      plan::preview(retry.flow, stored.stored.record, stored.stored.volcano, jobs ? &*jobs : nullptr);
-  if (!edit.refusals.empty()) throw std::runtime_error(api::to_string(edit.refusals.front()));
-  retry.effects = plan_steps(view, retry.flow.spec, retry.flow, edit.changes);
+  const Forecast outcome = forecast(retry.flow, stored.stored, jobs);
+  if (!outcome.refusals.empty()) throw std::runtime_error(api::to_string(outcome.refusals.front()));
+  retry.effects = plan_steps(view, retry.flow.spec, retry.flow, outcome);
   for (const StepPlan& step : retry.effects) {
     if (step.action == StepAction::Keep && chosen.contains(step.name)) {
       throw std::runtime_error(fmt::format("step \"{}\" is {}, so it has no run to repeat", step.name,
@@ -136,7 +135,7 @@ void print_effects(const Retry& retry, std::string_view outcome, const Console& 
 int run_retry(const RetryOptions& options, const ClusterOptions& where, const Console& console) {
   Cluster cluster(where);
   // Listed once, to keep the time between each read of the flow and the write short.
-  const auto jobs = jobs_for_preview(cluster, StoredFlow(get_flow(cluster, options.name)).flow, console);
+  const auto jobs = jobs_for_forecast(cluster, StoredFlow(get_flow(cluster, options.name)).flow, console);
   for (int tries = 1;; ++tries) {
     const Retry retry = prepare(get_flow(cluster, options.name), options, jobs);
     if (options.dry_run) {

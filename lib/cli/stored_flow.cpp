@@ -46,7 +46,8 @@ FlowJobs list_jobs(Cluster& cluster, const api::Flow& flow, std::string_view ste
   return found;
 }
 
-std::optional<std::vector<api::Job>> jobs_for_preview(Cluster& cluster, const api::Flow& flow, const Console& console) {
+std::optional<std::vector<api::Job>> jobs_for_forecast(Cluster& cluster, const api::Flow& flow,
+                                                       const Console& console) {
   FlowJobs found = list_jobs(cluster, flow);
   if (!found.refusal) return std::move(found.jobs);
   console.warn(fmt::format("going by the flow's status alone, which may lag its jobs: {}", found.refusal->what()));

@@ -35,7 +35,7 @@ struct FlowJobs {
 
 // Those that the flow owns, or only those of one step.
 FlowJobs list_jobs(Cluster& cluster, const api::Flow& flow, std::string_view step = {});
-// For plan::preview(), which can do without them: empty, after a warning, unless the user may see them all.
-std::optional<std::vector<api::Job>> jobs_for_preview(Cluster& cluster, const api::Flow& flow, const Console& console);
+// For forecast(), which can do without them: empty, after a warning, unless the user may see them all.
+std::optional<std::vector<api::Job>> jobs_for_forecast(Cluster& cluster, const api::Flow& flow, const Console& console);
 
 }  // namespace jobflow::cli

@@ -82,27 +82,25 @@ def end_some_jobs(namespace: Namespace, flows: dict[str, Snapshot], random: Rand
     return at_rest(namespace)
 
 
-def check_step(plan: Json, before: Json, after: Json | None) -> None:
+def states_after(plan: Json) -> tuple[str, ...]:
+    """What the plan promises of a step's state, where the step is to have no run from before."""
+    if plan["action"] == "skip" or "will be skipped" in plan.get("reason", ""):
+        return ("Skipped",)
+    return ("Waiting", *LIVE)
+
+
+def check_step(plan: Json, before: Json, after: Json, got_job: bool) -> None:
     action = plan["action"]
-    if action == "remove" or after is None:
-        assert (action, after) == ("remove", None)
-        return
-    same_attempt = after.get("attempt", 0) == before.get("attempt", 0)
-    if action in ("add", "restore"):
-        assert not before
-    elif action in ("rerun", "unskip"):
-        assert before["state"] in (("Skipped", "Cancelled") if action == "unskip" else (*LIVE, *ENDED))
-        assert after["state"] in (("Waiting", "Skipped") if same_attempt else LIVE)
-        assert action == "rerun" or after["state"] != "Skipped"
+    assert (action == "remove") == (not after)
+    if action in ("add", "rerun", "unskip", "skip") or (action in ("keep", "change") and before["state"] == "Waiting"):
+        assert after["state"] in states_after(plan)
+        assert got_job == (after["state"] in LIVE)
     elif action == "cancel":
-        assert after["state"] == "Cancelled"
-    elif action == "skip":
-        assert after["state"] == "Skipped"
-    elif before["state"] == "Waiting":
-        assert after["state"] in ("Waiting", *LIVE)
+        assert (after["state"], got_job) == ("Cancelled", False)
     else:
-        assert (after["state"], same_attempt) == (before["state"], True)
-    if action != "restore":
+        assert not got_job
+        if before and after:
+            assert (after["state"], after.get("job")) == (before["state"], before.get("job"))
         assert (action == "outdate") == (after.get("outdated", False) and not before.get("outdated", False))
 
 
@@ -114,11 +112,11 @@ def check_flow(plan: Json, before: Snapshot, after: Snapshot) -> None:
     steps = {step["name"]: step for step in plan["steps"]}
     assert steps.keys() >= before.steps.keys() | after.steps.keys()
     assert {step["job"] for step in steps.values() if step["cancelsJob"]} == before.jobs.keys() - after.jobs.keys()
+    started = {job["metadata"]["labels"]["flow.volcano.sh/step"] for name, job in after.jobs.items()
+               if name not in before.jobs}
+    assert started <= steps.keys()
     for name, step in steps.items():
-        check_step(step, before.steps.get(name, {}), after.steps.get(name))
-    for name in after.jobs.keys() - before.jobs.keys():
-        step = steps[after.jobs[name]["metadata"]["labels"]["flow.volcano.sh/step"]]
-        assert step["action"] in ("add", "rerun", "unskip") or step["state"] == "Waiting"
+        check_step(step, before.steps.get(name, {}), after.steps.get(name, {}), name in started)
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("JOBFLOW_PLAN_SEEDS", 2))))

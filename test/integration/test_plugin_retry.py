@@ -22,7 +22,7 @@ def test_applying_the_unchanged_file_neither_undoes_nor_repeats_a_retry(namespac
         assert done.stdout.endswith("jobflow.flow.volcano.sh/flow retried\n") and done.stderr == ""
         assert flow.status(), "retry returned before the operator had seen it"
         (plan,) = plugin.json("plan", how, "-f", "-", stdin=flow_file(steps))["flows"]
-        assert plan["action"] == "keep"
+        assert {step["action"] for step in plan["steps"]} == {"keep"}
         namespace.kubectl("apply", how, "-f", "-", stdin=flow_file(steps))
 
     flow.finish("b", 3)
