@@ -76,6 +76,7 @@ bool LeaderElector::leading() const {
 }
 
 void LeaderElector::campaign() {
+  round_began_ = loop_.now();
   const auto own = Record::parse(std::exchange(own_lease_, "{}"));
   own ? claim(*own) : read();
 }
@@ -134,8 +135,10 @@ void LeaderElector::try_again(const std::string& failure) {
   if (!failure.empty() && std::exchange(last_logged_, failure) != failure) {
     log::warning("cannot {} lease {}/{}: {}", lead_until_ ? "renew" : "acquire", options_.ns, options_.name, failure);
   }
-  const int jitter_percent = lead_until_ ? 0 : static_cast<int>(loop_.random() % 121);
-  next_round_ = loop_.after(options_.retry_period * (100 + jitter_percent) / 100, [this] { campaign(); });
+  // A leader has no time to spare, so the time that a slow round took counts as its pause.
+  const Duration pause = lead_until_ ? std::max(round_began_ + options_.retry_period - loop_.now(), Duration::zero())
+                                     : options_.retry_period * static_cast<int>(100 + loop_.random() % 121) / 100;
+  next_round_ = loop_.after(pause, [this] { campaign(); });
 }
 
 void LeaderElector::lose(const std::string& cause) {
@@ -187,7 +190,7 @@ void LeaderElector::send(Method method, std::string body, std::function<void(con
        .body = std::move(body),
        .priority = Priority::Lease,
        // Short enough that one silent connection leaves time for a second try.
-       .timeout = options_.renew_deadline * 3 / 10,
+       .timeout = options_.renew_deadline * 45 / 100,
        .still_wanted = [this, wanted] { return !wanted.expired() && (!lead_until_ || leading()); }},
       [wanted, done = std::move(done)](const Response& response) {
         if (!wanted.expired()) done(response);

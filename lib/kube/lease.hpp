@@ -71,6 +71,7 @@ class LeaderElector {
   std::string own_lease_ = "{}";       // as the last renewal left it, so that the next needs no read
   std::uint64_t seen_spec_ = 0;
   Instant seen_since_;
+  Instant round_began_;
   std::string last_logged_;
   std::function<void()> released_;
   Pending request_;

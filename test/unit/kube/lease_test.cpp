@@ -87,6 +87,45 @@ TEST_CASE("the renew deadline counts from when the renewal was sent") {
   CHECK_FALSE(elector.leading());
 }
 
+struct ScriptedLeader {
+  ScriptedLeader() {
+    loop.advance(0s);
+    api.calls.back().handler.ended({.code = 404});
+    answer();
+  }
+  void answer() {
+    api.calls.back().handler.ended(
+        {.code = 200, .body = R"({"metadata":{"resourceVersion":"1"},"spec":{"holderIdentity":"me"}})"});
+  }
+
+  test::VirtualLoop loop;
+  test::ScriptedApi api;
+  LeaderElector elector{api, loop, {"n", "l", "me"}, {}};
+};
+
+TEST_CASE_METHOD(ScriptedLeader, "a leader keeps its lease on a server that answers only just in time") {
+  loop.advance(2s);
+  for (int round = 0; round < 10; ++round) {
+    loop.advance(api.calls.back().request.timeout - 1ms);
+    answer();
+  }
+  CHECK(elector.leading());
+  CHECK(api.calls.back().request.timeout > 4s);
+}
+
+TEST_CASE_METHOD(ScriptedLeader, "a renewal that times out leaves time for another") {
+  loop.advance(2s);
+  loop.advance(api.calls.back().request.timeout);
+  api.calls.back().handler.ended({.delivery = Delivery::Unknown, .error = "timed out"});
+  for (const Method method : {Method::Get, Method::Put}) {
+    loop.advance(1500ms);
+    CHECK(api.calls.back().request.method == method);
+    answer();
+  }
+  loop.advance(5s);
+  CHECK(elector.leading());
+}
+
 TEST_CASE_METHOD(Election, "another's lease lasts its own duration on our clock, whatever its renewTime says") {
   store.put(lease_path, R"({"metadata":{"labels":{"kept":"yes"}},"spec":{"holderIdentity":"other",
       "leaseDurationSeconds":60,"renewTime":"2001-01-01T00:00:00.000000Z","leaseTransitions":4}})");
