@@ -12,8 +12,9 @@ from pathlib import Path
 import pytest
 
 from cluster.api import LEASE, Resource
-from cluster.operator_process import SYSTEM_NAMESPACE, operator_kubeconfig, service_account_token
+from cluster.operator_process import OPERATOR_NAME, SYSTEM_NAMESPACE, operator_kubeconfig, service_account_token
 from cluster.paths import BIN
+from cluster.ports import reserve_port
 from cluster.waiting import until
 from integration.support.audit import OPERATOR_USER
 from integration.support.builders import graph
@@ -46,6 +47,16 @@ def test_version_and_help():
 @pytest.mark.parametrize("flag, cause", [
     ("--no-such-flag", "--no-such-flag"),
     ("--health-port=70000", "--health-port"),
+    ("--health-port=-1", "--health-port"),
+    ("--metrics-port", "--metrics-port"),
+    ("--kube-api-qps=nan", "--kube-api-qps"),
+    ("--kube-api-burst=0", "--kube-api-burst"),
+    ("--namespace=two\nlines", "--namespace"),
+    ("--namespace=", "--namespace"),
+    ("--leader-elect=perhaps", "--leader-elect"),
+    ("--bind-address=localhost", "--bind-address"),
+    ("--webhook-cert-dir=/certs", "--webhook-port"),
+    ("stray", "stray"),
     ("--log-level=loud", "--log-level"),
     ("--log-format=xml", "--log-format"),
     ("--topology-levels=galaxy=example.com/galaxy", "galaxy"),
@@ -64,6 +75,24 @@ def test_a_broken_kubeconfig_exits_with_one_line_that_names_it(tmp_path):
     assert done.returncode > 0
     (line,) = done.stderr.splitlines()
     assert f"{tmp_path}/config" in line
+
+
+def test_a_port_in_use_or_a_missing_certificate_exits_with_one_line_that_names_it(plane, tmp_path):
+    common = (f"--kubeconfig={operator_kubeconfig(plane)}", "--bind-address=127.0.0.1")
+    for flags, cause in [([f"--health-port={plane.port}"], f"127.0.0.1:{plane.port}"),
+                         ([f"--webhook-port={reserve_port()}", f"--webhook-cert-dir={tmp_path}"], "tls.crt")]:
+        done = run_operator(*common, *flags)
+        (line,) = done.stderr.splitlines()
+        assert done.returncode == 1
+        assert cause in line
+
+
+def test_the_deployments_flags_are_valid_and_open_its_ports(plane):
+    deployment = plane.api.get(f"/apis/apps/v1/namespaces/{SYSTEM_NAMESPACE}/deployments/{OPERATOR_NAME}")
+    (container,) = deployment["spec"]["template"]["spec"]["containers"]
+    assert "no cluster is configured" in run_operator(*container["args"]).stderr
+    assert {f"--{port['name']}-port={port['containerPort']}" for port in container["ports"]} <= set(container["args"])
+    assert container["image"].endswith(f":{run_operator('--version').stdout.split()[-1]}")
 
 
 def test_with_only_a_kubeconfig_no_port_is_opened_and_no_lease_taken(namespace, operator):
@@ -124,12 +153,13 @@ def test_namespace_flags_work_with_role_bindings_alone(plane, namespace, operato
 
 
 def test_a_rate_limit_holds_requests_back(namespace, operators):
-    operators.start_ready("--kube-api-qps=0.01", "--kube-api-burst=40")
+    operator = operators.start_ready("--kube-api-qps=0.01", "--kube-api-burst=40")
     namespace.define("shared")
     flow = namespace.submit([{"name": f"s{number}", "template": "shared"} for number in range(80)])
     until(flow.started, "the burst")
     time.sleep(3)
     assert len(flow.started()) < 45
+    operators.kill(operator)
 
 
 def test_json_logs_hold_one_object_a_line(namespace, operators):

@@ -107,6 +107,33 @@ def test_replies_lost_after_the_write_took_effect(namespace, proxy, operators, r
     finish_chain(flow, "c")
 
 
+def test_the_reply_to_a_cancellation_is_lost(namespace, proxy, operators):
+    operators.start(port=proxy.port)
+    flow = namespace.submit(graph("a b:a"))
+    flow.run("a")
+    flow.wait_for_states(a="Running")
+    loss = proxy.lose_replies(r"^DELETE .*/jobs/", times=1)
+    flow.edit(graph("a b:a", a=CHANGED))
+    flow.finish("a", attempt=2)
+    flow.finish("b")
+    flow.wait_for_phase("Succeed")
+    flow.assert_ran("a a b")
+    assert loss.struck == 1
+
+
+def test_sigterm_ends_an_operator_that_cannot_store_its_status(namespace, proxy, operators):
+    refusals = proxy.refuse(STATUS_WRITES, [503])
+    first = operators.start(port=proxy.port)
+    flow = namespace.submit(graph(CHAIN))
+    flow.finish("a")
+    flow.job("b")
+    until(lambda: refusals.struck, "a try at the status")
+    assert first.terminate() == 0
+    assert "unwritten" in first.log()
+    operators.start()
+    finish_chain(flow, "b c")
+
+
 def test_a_burst_of_429_and_500(namespace, proxy, operators):
     bursts = [proxy.refuse(requests, [429, 500], times=4) for requests in ("^GET", JOB_CREATES, STATUS_WRITES)]
     operators.start(port=proxy.port)

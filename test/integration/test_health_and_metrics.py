@@ -19,6 +19,16 @@ def test_the_operator_is_alive_at_once_and_ready_when_its_caches_are(proxy, oper
     assert http_get(port, "/elsewhere")[0] == 404
 
 
+def test_the_operator_is_not_ready_while_its_webhook_has_no_certificate(proxy, operators):
+    port = reserve_port()
+    proxy.refuse("/secrets", [503])
+    operators.start("--bind-address=127.0.0.1", f"--health-port={port}", f"--webhook-port={reserve_port()}",
+                    port=proxy.port)
+    until(lambda: http_get(port, "/readyz") == (503, "the webhook has no trusted certificate\n"), "the cause")
+    proxy.heal()
+    until(lambda: http_get(port, "/readyz")[0] == 200, "/readyz")
+
+
 def test_metrics_have_the_usual_names_and_no_label_for_each_flow(namespace, operators):
     port = reserve_port()
     operators.start_ready(f"--metrics-port={port}")

@@ -32,6 +32,12 @@ def start_leader(plane: ControlPlane, operators: Operators, port: int | None = N
     return leader
 
 
+def wait_for_renewals(plane: ControlPlane, count: int) -> None:
+    for _ in range(count):
+        last = lease(plane)["renewTime"]
+        until(lambda: lease(plane)["renewTime"] != last, "a renewal")
+
+
 def test_the_standby_writes_nothing_and_takes_over_from_a_killed_leader(plane, namespace, proxy, operators):
     leader = start_leader(plane, operators)
     first = lease(plane)
@@ -88,6 +94,34 @@ def test_sigterm_flushes_the_status_and_releases_the_lease(plane, namespace, ope
     assert leader.terminate() == 0
     assert flow.steps()["a"]["state"] == "Succeeded"
     assert not lease(plane).get("holderIdentity")
+
+
+def test_a_standby_that_stops_leaves_the_lease_alone(plane, operators):
+    start_leader(plane, operators)
+    holder = lease(plane)["holderIdentity"]
+    standby = operators.start("--leader-elect")
+    until(lambda: "standing by" in standby.log(), "the standby to see the lease")
+    assert standby.terminate() == 0
+    assert lease(plane)["holderIdentity"] == holder
+
+
+def test_requests_that_wait_in_line_do_not_delay_the_renewal(plane, namespace, operators):
+    leader = operators.start_ready("--leader-elect", "--kube-api-qps=0.001", "--kube-api-burst=15")
+    namespace.define("shared")
+    flow = namespace.submit([{"name": f"s{number}", "template": "shared"} for number in range(40)])
+    until(flow.started, "the burst")
+    wait_for_renewals(plane, 6)
+    assert len(flow.started()) < 40
+    operators.kill(leader)
+
+
+def test_a_leader_keeps_its_lease_when_the_reply_to_a_renewal_is_lost(plane, proxy, operators):
+    start_leader(plane, operators, proxy.port)
+    first = lease(plane)
+    loss = proxy.lose_replies("^PUT .*/leases/", times=1)
+    until(lambda: loss.struck, "a reply to be lost")
+    wait_for_renewals(plane, 3)
+    assert {**lease(plane), "renewTime": ""} == {**first, "renewTime": ""}
 
 
 def test_the_lease_goes_into_the_namespace_that_the_flag_names(plane, namespace, operators):
