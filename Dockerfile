@@ -4,9 +4,8 @@ COPY test/install-packages.sh test/
 RUN test/install-packages.sh build && apt-get install --yes --no-install-recommends ca-certificates
 COPY . .
 RUN cmake --preset release -DJOBFLOW_TESTS=OFF \
-    && cmake --build --preset release \
-    && cmake --install build --prefix /installed \
-    && .ci/assemble-image-root.sh /installed/bin/operator /image
+    && cmake --build --preset release --target operator \
+    && .ci/assemble-image-root.sh build/bin/operator /image
 
 FROM scratch
 LABEL org.opencontainers.image.title="jobflow-operator" \

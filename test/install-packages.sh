@@ -19,7 +19,7 @@ boost_version() {
 packages_of() {
   case $1 in
     build)
-      echo g++ cmake ninja-build "libboost$(boost_version)-dev" "libboost-url$(boost_version)-dev" libssl-dev \
+      echo g++ make cmake ninja-build "libboost$(boost_version)-dev" "libboost-url$(boost_version)-dev" libssl-dev \
         rapidjson-dev libyaml-cpp-dev libcli11-dev libspdlog-dev libfmt-dev prometheus-cpp-dev \
         libhowardhinnant-date-dev libutfcpp-dev
       ;;
