@@ -6,18 +6,42 @@
 #include <rapidjson/writer.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 
 namespace jobflow::json {
 namespace {
 
-constexpr unsigned parse_flags = rapidjson::kParseIterativeFlag | rapidjson::kParseFullPrecisionFlag;
-
-void check(const Document& document) {
-  if (document.HasParseError()) {
-    throw ParseError(fmt::format("invalid JSON at byte {}: {}", document.GetErrorOffset(),
-                                 rapidjson::GetParseError_En(document.GetParseError())));
+// Converts numbers itself: RapidJSON's exact conversion is undefined for 0e100, and turns 100e308 into infinity.
+struct Builder : Document {
+  bool RawNumber(const char* text, rapidjson::SizeType size, bool /*copy*/) {
+    const auto read = [&](auto& number) {
+      const auto [end, error] = std::from_chars(text, text + size, number);
+      return error == std::errc() && end == text + size;
+    };
+    if (std::int64_t whole = 0; read(whole)) return Int64(whole);
+    if (std::uint64_t large = 0; read(large)) return Uint64(large);
+    double real = 0;
+    return read(real) && Double(real);
   }
+};
+
+template <unsigned Flags, class Stream>
+Document build(Stream& stream) {
+  Builder builder;
+  rapidjson::ParseResult result;
+  auto feed = [&](Document& /*builder*/) {
+    constexpr unsigned flags = Flags | rapidjson::kParseIterativeFlag | rapidjson::kParseNumbersAsStringsFlag;
+    result = rapidjson::Reader().Parse<flags>(stream, builder);
+    return !result.IsError();
+  };
+  builder.Populate(feed);
+  if (result.IsError()) {
+    const bool refused_number = result.Code() == rapidjson::kParseErrorTermination;
+    throw ParseError(fmt::format("invalid JSON at byte {}: {}", result.Offset(),
+                                 refused_number ? "Number out of range." : rapidjson::GetParseError_En(result.Code())));
+  }
+  return std::move(static_cast<Document&>(builder));
 }
 
 rapidjson::SizeType size_of(std::string_view text) {
@@ -27,17 +51,14 @@ rapidjson::SizeType size_of(std::string_view text) {
 }  // namespace
 
 Document parse(std::string_view text) {
-  Document document;
-  document.Parse<parse_flags>(text.empty() ? "" : text.data(), text.size());
-  check(document);
-  return document;
+  rapidjson::MemoryStream bytes(text.empty() ? "" : text.data(), text.size());
+  rapidjson::EncodedInputStream<rapidjson::UTF8<>, rapidjson::MemoryStream> stream(bytes);
+  return build<rapidjson::kParseNoFlags>(stream);
 }
 
 Document parse_in_place(char* text) {
-  Document document;
-  document.ParseInsitu<parse_flags>(text);
-  check(document);
-  return document;
+  rapidjson::InsituStringStream stream(text);
+  return build<rapidjson::kParseInsituFlag>(stream);
 }
 
 bool too_deep(const Value& value, int limit) {

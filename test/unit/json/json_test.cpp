@@ -85,3 +85,12 @@ TEST_CASE("text is cut between characters and shown without control characters")
   CHECK(json::shorten("abc", 3) == "abc");
   CHECK(json::printable("a\n\x1b[31m\u009bé") == "a\\n\\x1b[31m\\u009bé");
 }
+
+TEST_CASE("numbers are read exactly, in place too, and one out of range is refused") {
+  const std::string same = "[0,-7,18446744073709551615,-9223372036854775808,0.1,1.5e300,5e-324,{\"a\":12}]";
+  CHECK(json::dump(json::parse(same)) == same);
+  std::string buffer = same;
+  CHECK(json::dump(json::parse_in_place(buffer.data())) == same);
+  CHECK(json::dump(json::parse("[0e100,-1E+2,100000000000000000000]")) == "[0.0,-100.0,100000000000000000000.0]");
+  CHECK_THROWS_WITH(json::parse("[100e308]"), Catch::Contains("out of range"));
+}
