@@ -26,8 +26,10 @@ std::vector<std::vector<std::size_t>> followers_of(const FlowView& flow) {
   return followers;
 }
 
-std::size_t free_lane(Lanes& lanes) {
-  const std::size_t lane = std::ranges::find(lanes, std::optional<std::size_t>()) - lanes.begin();
+std::size_t free_lane(Lanes& lanes, const Marks& row_above = {}) {
+  const auto under_a_step = [&](std::size_t lane) { return lane < row_above.size() && row_above[lane] == Mark::Step; };
+  std::size_t lane = 0;
+  while (lane < lanes.size() && (lanes[lane] || under_a_step(lane))) ++lane;
   if (lane == lanes.size()) lanes.emplace_back();
   return lane;
 }
@@ -36,9 +38,10 @@ std::size_t lane_to(const Lanes& lanes, std::size_t step) {
   return std::ranges::find(lanes, std::optional(step)) - lanes.begin();
 }
 
-Marks advance(Lanes& lanes, std::size_t step, const std::vector<std::size_t>& followers) {
+Marks advance(Lanes& lanes, std::size_t step, const std::vector<std::size_t>& followers, const Marks& row_above) {
   std::size_t own = lane_to(lanes, step);
-  if (own == lanes.size()) own = free_lane(lanes);
+  // A step right under another reads as following it, so one with no targets keeps out of that place.
+  if (own == lanes.size()) own = free_lane(lanes, row_above);
   lanes[own].reset();
 
   Marks marks;
@@ -85,10 +88,11 @@ Cell draw_row(const Marks& marks, api::StepState state) {
 std::optional<std::vector<Cell>> draw_lanes(const FlowView& flow, std::size_t most_lanes) {
   if (!flow.ordered) return std::nullopt;
   const auto followers = followers_of(flow);
+  if (std::ranges::all_of(followers, [](const auto& list) { return list.empty(); })) return std::nullopt;
   Lanes lanes;
   std::vector<Marks> rows;
   for (std::size_t step = 0; step < flow.steps.size(); ++step) {
-    rows.push_back(advance(lanes, step, followers[step]));
+    rows.push_back(advance(lanes, step, followers[step], rows.empty() ? Marks() : rows.back()));
     if (lanes.size() > most_lanes) return std::nullopt;
   }
   std::vector<Cell> cells;

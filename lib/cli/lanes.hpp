@@ -15,7 +15,7 @@
 
 namespace jobflow::cli {
 
-// A cell for each step, all of one width. Empty if the graph is not sound or needs more than `most_lanes`.
+// A cell for each step, all of one width. Empty if the graph has no edges, is not sound or needs too many lanes.
 std::optional<std::vector<Cell>> draw_lanes(const FlowView& flow, std::size_t most_lanes);
 
 }  // namespace jobflow::cli

@@ -94,7 +94,8 @@ Cell symbol_cell(const StepView& step) {
 
 std::string render_steps(const FlowView& flow, const std::vector<std::size_t>& chosen, const FlowLayout& layout) {
   const auto lanes = chosen.size() == flow.steps.size() ? draw_lanes(flow, most_lanes) : std::nullopt;
-  const bool names_targets = layout.wide || !lanes;
+  const auto has_targets = [](const StepView& step) { return !step.depends_on.targets.empty(); };
+  const bool names_targets = layout.wide || (!lanes && std::ranges::any_of(flow.steps, has_targets));
 
   Row heading;
   for (const char* title : {"STEP", "STATE", "ATTEMPT", "DURATION"}) heading.push_back(cell(title, Colour::Bold));

@@ -50,10 +50,11 @@ class Demo:
         subprocess.run([binaries.find("kubectl"), *shlex.split(arguments)], cwd=self._plane.folder,
                        env=self._plane.environment(), check=True)
 
-    def edit(self, old: str, new: str) -> None:
-        before = self._file.read_text()
-        after = before.replace(old, new)
-        assert after != before, f"{FILE_NAME} no longer holds {old!r}"
+    def edit(self, replacements: dict[str, str]) -> None:
+        before = after = self._file.read_text()
+        for old, new in replacements.items():
+            assert old in after, f"{FILE_NAME} no longer holds {old!r}"
+            after = after.replace(old, new)
         self._file.write_text(after)
         changes = difflib.unified_diff(before.splitlines(), after.splitlines(), FILE_NAME, FILE_NAME, n=2, lineterm="")
         print("", *changes, sep="\n", flush=True)
@@ -64,7 +65,7 @@ class Demo:
             flow = self._plane.api.get(JOB_FLOW.path("default", "training"))
             status = flow.get("status", {})
             return status.get("observedGeneration") == flow["metadata"]["generation"] and any(
-                (entry["name"], entry["state"]) == (step, state) for entry in status["steps"])
+                (entry["name"], entry["state"]) == (step, state) for entry in status.get("steps", []))
 
         until(reached, f"{step} to be {state}", 120)
 
@@ -79,14 +80,15 @@ def main() -> None:
         demo.kubectl("jobflow get training")
 
         demo.say("2. While it trains, lower one model's learning rate and add a step. Preview the edit, then apply it.")
-        demo.edit('{name: RATE, value: "0.01"}', '{name: RATE, value: "0.001"}')
-        demo.edit(LAST_STEP, STEP_BEFORE_LAST)
+        demo.edit({'{name: RATE, value: "0.01"}': '{name: RATE, value: "0.001"}', LAST_STEP: STEP_BEFORE_LAST})
         demo.kubectl(f"jobflow plan -f {FILE_NAME}")
         demo.kubectl(f"apply -f {FILE_NAME}")
         demo.wait_for("train-large", "Running")
 
         demo.say("3. The running flow has followed: train-large started over, and train-small was left alone.")
         demo.kubectl("jobflow get training")
+
+        demo.say("4. The flow ends. Only train-large needed a second job.")
         demo.kubectl("wait jobflow/training --for=condition=Complete --timeout=120s")
         demo.kubectl("jobflow get training")
         demo.kubectl("get jobflows,jobs")

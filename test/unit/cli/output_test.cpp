@@ -68,6 +68,12 @@ STEP   STATE      ATTEMPT  DURATION  MESSAGE
 )");
 }
 
+TEST_CASE("A step with no targets is not drawn under another") {
+  const FlowView flow =
+      flow_of({step("a", StepState::Succeeded), step("b", StepState::Running, {"a"}), step("c", StepState::Running)});
+  CHECK_THAT(render_flow(flow, {}), EndsWith("✔   a  Succeeded\n●   b  Running\n  ● c  Running\n"));
+}
+
 TEST_CASE("get fits a thousand steps on a screen, and shows those that need attention") {
   FlowView flow = flow_of({});
   for (int index = 0; index < 1000; ++index) {
