@@ -14,9 +14,25 @@ std::uint32_t replicas(const json::Value& replicated_job) {
   return count(at(replicated_job, "replicas"), 1);
 }
 
-// Pods are named <set>-<replicated job>-<job index>-<pod index>-xxxxx.
+// A label holds <set>-<replicated job>-<job index>-<pod index>.<subdomain>, and the subdomain defaults to <set>.
+std::size_t coordinator_suffix_length(const json::Value& spec) {
+  const json::Value& coordinator = at(spec, "coordinator");
+  if (!coordinator.IsObject()) return 0;
+  const std::string_view subdomain = json::text(at(spec, "network", "subdomain"));
+  const std::size_t fixed = 1 + json::text(at(coordinator, "replicatedJob")).size() +
+                            index_suffix_length(count(at(coordinator, "jobIndex")) + 1) +
+                            index_suffix_length(count(at(coordinator, "podIndex")) + 1) + 1 + subdomain.size();
+  return subdomain.empty() ? (max_pod_name_length + fixed + 1) / 2 : fixed;
+}
+
+// Pods are named <set>-<replicated job>-<job index>-<pod index>-xxxxx, and claims <template>-<set>.
 NameRules name_rules(const json::Value& spec) {
-  NameRules rules{.no_dots = true, .starts_with_letter = true};
+  NameRules rules{.suffix_length = coordinator_suffix_length(spec), .no_dots = true, .starts_with_letter = true};
+  for (const json::Value& policy : json::items(at(spec, "volumeClaimPolicies"))) {
+    for (const json::Value& claim : json::items(at(policy, "templates"))) {
+      rules.suffix_length = std::max(rules.suffix_length, 1 + json::text(at(claim, "metadata", "name")).size());
+    }
+  }
   for (const json::Value& replicated : json::items(at(spec, "replicatedJobs"))) {
     const json::Value& job = at(replicated, "template", "spec");
     const std::uint32_t pods = count(at(job, "completions"), count(at(job, "parallelism"), 1));

@@ -10,6 +10,8 @@
 
 namespace jobflow::jobs {
 
+inline constexpr std::size_t max_pod_name_length = 63;
+
 // What the objects that a job creates demand of its name.
 struct NameRules {
   std::size_t suffix_length = 0;  // the most that a pod's name adds

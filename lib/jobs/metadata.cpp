@@ -17,7 +17,6 @@ using json::at;
 
 constexpr std::string_view flow_kind = "JobFlow";
 constexpr std::string_view flow_group = "flow.volcano.sh/";
-constexpr std::size_t max_pod_name_length = 63;
 
 bool obeys(std::string_view name, const NameRules& rules) {
   if (rules.no_dots && name.find('.') != std::string_view::npos) return false;
@@ -39,8 +38,9 @@ template <class Set>
 void for_each_origin(const Order& order, const Set& set) {
   const api::Metadata& flow = order.flow.meta;
   set(api::key::created_by_flow, fmt::format("{}.{}", flow.ns, flow.name));
-  if (order.step.job.empty())
+  if (order.step.job.empty()) {
     set(api::key::created_by_template, fmt::format("{}.{}", flow.ns, order.step.template_name));
+  }
   set(api::key::step, order.step.name);
 }
 
@@ -121,8 +121,9 @@ void read_metadata(const json::Value& metadata, std::string_view flow_name, api:
   job.key = api::step_key(job.step);
   // <namespace>.<name>, where only the name can hold dots.
   const std::string_view origin = json::text(at(annotations, api::key::created_by_template));
-  if (const std::size_t dot = origin.find('.'); dot != std::string_view::npos)
+  if (const std::size_t dot = origin.find('.'); dot != std::string_view::npos) {
     job.template_name = origin.substr(dot + 1);
+  }
   if (const auto ttl = parse_number<std::uint32_t>(at(annotations, key::ttl_seconds))) job.ttl.emplace(*ttl);
   if (auto attempt = api::decode_attempt(json::text(at(annotations, api::key::attempt)))) {
     job.attempt = attempt->attempt;

@@ -105,6 +105,21 @@ TEST_CASE_METHOD(Rendering, "a name keeps its dots unless it becomes a host name
   CHECK(job().name == api::hashed_job_name("etl", "v1.2", 1));
 }
 
+TEST_CASE_METHOD(Rendering, "a JobSet's name leaves room for its coordinator's address and its claims") {
+  // The address is <set>-w-0-0.<set>.
+  const auto [fields, longest] = GENERATE(table<std::string, std::size_t>({
+      {"", 51},
+      {"coordinator: {replicatedJob: w}", 28},
+      {"coordinator: {replicatedJob: w, podIndex: 10}, network: {subdomain: ten-length}", 45},
+      {"volumeClaimPolicies: [{templates: [{metadata: {name: twenty-letters-of-it}}]}]", 42},
+  }));
+  use_inline(JobKind::JobSet, fmt::format("spec: {{replicatedJobs: [{{name: w}}], {}}}", fields));
+  step.name = std::string(longest - 4, 's');
+  CHECK(job().name == "etl-" + step.name);
+  step.name += 's';
+  CHECK(job().name.size() <= longest);
+}
+
 TEST_CASE_METHOD(Rendering, "a patch overrides the template, but the stock CRD's defaults do not") {
   template_spec = template_with("queue: gpu, maxRetry: 1");
   step.patch = as_json("{queue: default, maxRetry: 3, tasks: [{name: main, replicas: 5}]}");
