@@ -64,8 +64,8 @@ spec:
                       template:
                         description: The JobTemplate to run, in the flow's namespace. Defaults to the step's name.
                         type: string
-                        minLength: 1
                         maxLength: 253
+                        pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$'
                       job:
                         description: >-
                           A job to run instead of a template: a batch/v1 Job, a Volcano Job or a JobSet, with its
@@ -259,6 +259,7 @@ spec:
                     targets:
                       description: The steps that count; every step if empty.
                       type: array
+                      maxItems: 5000
                       items: {type: string}
                 failurePolicy:
                   description: What a failed job means for its step and for the flow.
@@ -275,6 +276,7 @@ spec:
                     rules:
                       description: Exceptions for some steps or reasons. The first rule that matches wins.
                       type: array
+                      maxItems: 5000
                       items:
                         type: object
                         required: [action]
@@ -287,6 +289,7 @@ spec:
                           targets:
                             description: The steps that the rule applies to; all if empty.
                             type: array
+                            maxItems: 5000
                             items: {type: string}
                           onReasons:
                             description: The reasons for failure that the rule applies to; all if empty.
