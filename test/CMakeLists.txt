@@ -21,3 +21,10 @@ jobflow_unit_test(jobs jobflow_jobs)
 jobflow_unit_test(cli jobflow_cli)
 jobflow_unit_test(api jobflow_api)
 jobflow_unit_test(admission jobflow_admission)
+add_subdirectory(simulation)
+
+# Only `make fuzz` links these. They are compiled here so that they are linted and keep up with lib/.
+add_library(fuzz_sources OBJECT fuzz/flow_fuzzer.cpp fuzz/json_mutator.cpp fuzz/review_fuzzer.cpp)
+target_include_directories(fuzz_sources PRIVATE .)
+target_link_libraries(fuzz_sources PRIVATE jobflow_json)
+target_compile_options(fuzz_sources PRIVATE -O0)
