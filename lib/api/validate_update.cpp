@@ -84,8 +84,10 @@ void check_pins(const Flow& old, const Flow& flow, const Started& started, Error
 
 void check_step_domains(const Flow& old, const Flow& flow, const Started& started, Errors& errors) {
   const auto old_positions = positions_by_name(old);
+  const auto positions = positions_by_name(flow);
   for (std::size_t index = 0; index < flow.spec.steps.size(); ++index) {
     const Step& step = flow.spec.steps[index];
+    if (positions.at(step.name) != index) continue;  // of steps that share a name, the first stands for all
     const auto before = old_positions.find(step.name);
     if (before == old_positions.end() || old.spec.steps[before->second].pack_domain == step.pack_domain) continue;
     const auto run = started.steps.find(step.name);

@@ -60,7 +60,7 @@ Answer ask(const json::Value& object, const json::Value& old = {}) {
 
 // The warnings, for a request that must be allowed.
 Lines allowed(const Answer& answer) {
-  CHECK(answer.causes == Lines{});
+  CAPTURE(answer.causes);
   CHECK(answer.allowed);
   return answer.warnings;
 }

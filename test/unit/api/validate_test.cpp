@@ -332,4 +332,7 @@ TEST_CASE("a domain is immutable once its flow or step has started") {
     CHECK(update(old, flow("block", "rack", "rack"), started) == "spec.topologyConstraint.packDomain Invalid");
   }
   CHECK(update(flow("block", "host", "rack"), old, recorded).empty());
+
+  const api::Flow twins = flow_of("flows: [{name: a}, {name: a, " + packed("host") + "}]");
+  CHECK(update(twins, twins, recorded).empty());
 }
