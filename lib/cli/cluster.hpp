@@ -21,7 +21,6 @@ namespace http {
 inline constexpr int bad_request = 400;
 inline constexpr int forbidden = 403;
 inline constexpr int not_found = 404;
-inline constexpr int conflict = 409;
 inline constexpr int unprocessable = 422;
 }  // namespace http
 

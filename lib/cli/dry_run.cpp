@@ -35,7 +35,7 @@ kube::Request apply_request(const Manifest& manifest, const kube::Resource& reso
   return request;
 }
 
-// Leaves out causes that name no field of the object, such as a failure to decode it.
+// Leaves out causes that name no field of the object, such as a failure to decode it, and repeats.
 Problems causes_of(const kube::Response& response, const Manifest& manifest) {
   Problems problems;
   if (response.reason() != "Invalid") return problems;
@@ -47,7 +47,8 @@ Problems causes_of(const kube::Response& response, const Manifest& manifest) {
     if (field == "metadata.annotations" && message.starts_with("Too long")) {
       message += " (a client-side apply keeps a copy of the object there: plan and apply with --server-side)";
     }
-    problems.push_back(manifest.problem(field, std::move(message)));
+    Problem problem = manifest.problem(field, std::move(message));
+    if (problems.empty() || problems.back() != problem) problems.push_back(std::move(problem));
   }
   return problems;
 }

@@ -1,6 +1,6 @@
 #include "cli/rerun_patch.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <tuple>
@@ -12,8 +12,13 @@ std::span<const json::Value> managers_of(const json::Value& object) {
   return json::items(json::at(object, "metadata", "managedFields"));
 }
 
-std::string_view version_of(const json::Value& object) {
-  return json::text(json::at(object, "metadata", "resourceVersion"));
+// Not the resourceVersion: on a large, busy flow a status write would come between every read and write.
+std::string spec_tests(const json::Value& flow) {
+  const auto test = [&](std::string_view field) {
+    return fmt::format(R"({{"op":"test","path":"/metadata/{}","value":{}}})", field,
+                       json::dump(json::at(flow, "metadata", field)));
+  };
+  return test("uid") + ',' + test("generation");
 }
 
 auto identity_of(const json::Value& entry) {
@@ -36,9 +41,12 @@ std::int64_t next_rerun(const api::Step& step, const std::optional<api::Record>&
   return std::max(step.rerun, position ? record->steps[*position].rerun : 0) + 1;
 }
 
+bool has_same_spec(const json::Value& flow, const json::Value& other) {
+  return spec_tests(flow) == spec_tests(other);
+}
+
 std::string rerun_patch(const json::Value& flow, const std::vector<Rerun>& reruns) {
-  std::string patch = fmt::format(R"([{{"op":"replace","path":"/metadata/resourceVersion","value":{}}})",
-                                  json::quote(version_of(flow)));
+  std::string patch = '[' + spec_tests(flow);
   for (const Rerun& rerun : reruns) {
     patch += fmt::format(R"(,{{"op":"add","path":"/spec/flows/{}/rerun","value":{}}})", rerun.step, rerun.value);
   }
@@ -59,12 +67,11 @@ std::optional<std::string> ownership_patch(const json::Value& before, const json
   // An empty list would tell the server to stop tracking the object.
   if (entries.empty()) return std::nullopt;
 
-  json::Document patch;
-  json::Editor metadata = json::Editor(patch).object("metadata");
-  json::Value& list = metadata.set("resourceVersion", version_of(latest)).list("managedFields");
-  json::Allocator& allocator = patch.GetAllocator();
-  for (const json::Value* entry : entries) list.PushBack(json::Value(*entry, allocator), allocator);
-  return json::dump(patch);
+  std::vector<std::string> texts;
+  texts.reserve(entries.size());
+  for (const json::Value* entry : entries) texts.push_back(json::dump(*entry));
+  return fmt::format(R"([{},{{"op":"replace","path":"/metadata/managedFields","value":[{}]}}])", spec_tests(latest),
+                     fmt::join(texts, ","));
 }
 
 }  // namespace jobflow::cli

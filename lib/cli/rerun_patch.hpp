@@ -1,4 +1,4 @@
-// The writes of `retry`.
+// The writes of `retry`: JSON patches that fail if the spec has changed since it was read.
 #pragma once
 
 #include <cstdint>
@@ -23,11 +23,13 @@ struct Rerun {
 // Above both the spec's and the record's, since an apply may have removed a value that the operator has seen.
 std::int64_t next_rerun(const api::Step& step, const std::optional<api::Record>& record);
 
-// A JSON patch that fails with a conflict if `flow` has changed, which keeps the positions of its steps true.
+// Whether a patch that was made for `flow` still applies to `other`.
+bool has_same_spec(const json::Value& flow, const json::Value& other);
+
 std::string rerun_patch(const json::Value& flow, const std::vector<Rerun>& reruns);
 
 // spec.flows is an atomic list, so a write to it takes all of it from its field managers, and their next server-side
-// apply would conflict. This merge patch for `latest` gives the list back to those who had it in `before`. Empty if
+// apply would conflict. This patch for `latest` gives the list back to those who had it in `before`. Empty if
 // there is nothing to give back.
 std::optional<std::string> ownership_patch(const json::Value& before, const json::Value& latest);
 

@@ -13,8 +13,6 @@
 namespace jobflow::cli {
 namespace {
 
-// The operator writes the status of a busy flow about once a second, and each write conflicts with ours.
-constexpr int most_tries = 20;
 constexpr auto poll_interval = std::chrono::milliseconds(200);
 
 using Names = std::set<std::string, std::less<>>;
@@ -44,7 +42,8 @@ Names choose_steps(const RetryOptions& options, const StoredFlow& stored, const 
   return chosen;
 }
 
-Retry prepare(json::Document object, const RetryOptions& options, const std::optional<std::vector<api::Job>>& jobs) {
+Retry prepare(Cluster& cluster, const RetryOptions& options, const Console& console) {
+  json::Document object = get_flow(cluster, options.name);
   const StoredFlow stored(object);
   const FlowView view = stored.view();
   if (!view.problems.empty()) {
@@ -61,7 +60,7 @@ Retry prepare(json::Document object, const RetryOptions& options, const std::opt
     retry.reruns.push_back({index, step.rerun});
   }
 
-  const Forecast outcome = forecast(retry.flow, stored.stored, jobs);
+  const Forecast outcome = forecast(retry.flow, stored.stored, jobs_for_forecast(cluster, retry.flow, console));
   if (!outcome.refusals.empty()) throw std::runtime_error(api::to_string(outcome.refusals.front()));
   retry.effects = plan_steps(view, retry.flow.spec, retry.flow, outcome);
   for (const StepPlan& step : retry.effects) {
@@ -74,16 +73,17 @@ Retry prepare(json::Document object, const RetryOptions& options, const std::opt
   return retry;
 }
 
-// Empty after a conflict, unless this is the last try.
-std::optional<json::Document> try_patch(Cluster& cluster, const std::string& target, std::string_view type,
-                                        std::string patch, int tries) {
+// Empty if someone else has edited the spec since `flow` was read.
+std::optional<json::Document> try_patch(Cluster& cluster, const json::Value& flow, std::string patch) {
+  const std::string target = job_flows.object(cluster.ns(), json::text(json::at(flow, "metadata", "name")));
   const kube::Response response = cluster.send({.method = kube::Method::Patch,
                                                 .target = kube::with_query(target, "fieldManager", retry_manager),
                                                 .body = std::move(patch),
-                                                .content_type = type});
-  if (response.code == http::conflict && tries < most_tries) return std::nullopt;
-  if (!response.ok()) throw cluster.failure(response);
-  return json::parse(response.body);
+                                                .content_type = kube::media::json_patch});
+  if (response.ok()) return json::parse(response.body);
+  // The server answers a failed test as it does any invalid patch.
+  if (response.code == http::unprocessable && !has_same_spec(flow, cluster.get(target))) return std::nullopt;
+  throw cluster.failure(response);
 }
 
 void require_stored(const json::Value& written, const Rerun& rerun) {
@@ -95,11 +95,9 @@ void require_stored(const json::Value& written, const Rerun& rerun) {
 }
 
 void give_steps_back(Cluster& cluster, const Retry& retry, json::Document latest) {
-  const std::string target = job_flows.object(cluster.ns(), retry.flow.meta.name);
-  for (int tries = 1;; ++tries) {
-    std::optional<std::string> patch = ownership_patch(retry.before, latest);
-    if (!patch || try_patch(cluster, target, kube::media::merge_patch, std::move(*patch), tries)) return;
-    latest = cluster.get(target);
+  while (std::optional<std::string> patch = ownership_patch(retry.before, latest)) {
+    if (try_patch(cluster, latest, std::move(*patch))) return;
+    latest = get_flow(cluster, retry.flow.meta.name);
   }
 }
 
@@ -134,16 +132,13 @@ void print_effects(const Retry& retry, std::string_view outcome, const Console& 
 
 int run_retry(const RetryOptions& options, const ClusterOptions& where, const Console& console) {
   Cluster cluster(where);
-  // Listed once, to keep the time between each read of the flow and the write short.
-  const auto jobs = jobs_for_forecast(cluster, StoredFlow(get_flow(cluster, options.name)).flow, console);
-  for (int tries = 1;; ++tries) {
-    const Retry retry = prepare(get_flow(cluster, options.name), options, jobs);
+  for (;;) {
+    const Retry retry = prepare(cluster, options, console);
     if (options.dry_run) {
       print_effects(retry, "retried (dry run)", console);
       return EXIT_SUCCESS;
     }
-    auto written = try_patch(cluster, job_flows.object(cluster.ns(), options.name), kube::media::json_patch,
-                             rerun_patch(retry.before, retry.reruns), tries);
+    auto written = try_patch(cluster, retry.before, rerun_patch(retry.before, retry.reruns));
     if (!written) continue;
     require_stored(*written, retry.reruns.front());
     try {

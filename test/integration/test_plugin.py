@@ -1,9 +1,9 @@
 """kubectl jobflow: get, graph, suspend, resume and lint, and the habits that all commands share."""
 
-import json
-
 import pytest
 
+from cluster.api import JOB_FLOW
+from cluster.operator_process import service_account_token
 from cluster.paths import EXAMPLES
 from cluster.ports import reserve_port
 from cluster.waiting import until
@@ -97,12 +97,42 @@ def test_on_the_stock_crd_reading_works_and_writing_says_why_it_cannot(namespace
     flow = namespace.submit(graph("a b:a"))
     flow.fail("a")
     plugin = Plugin(namespace)
-    steps = json.loads("[" + plugin.run("get", "flow", "-w", "-o", "json", status=1).stdout.replace("}\n{", "},{") + "]")
-    assert [step["state"] for step in steps[-1]["steps"]] == ["Failed", "Skipped"]
+    plugin.run("get", "flow", "--watch", status=1)
+    assert [step["state"] for step in plugin.json("get", "flow")["steps"]] == ["Failed", "Skipped"]
     plan = plugin.json("plan", "-f", "-", stdin=flow_file(graph("a b:a c")))
     assert [step["action"] for step in plan["flows"][0]["steps"]] == ["keep", "keep", "add"]
     assert "stock JobFlow CRD" in plugin.error("retry", "flow")
     assert "stock JobFlow CRD" in plugin.error("suspend", "flow")
+
+
+def test_kubernetes_edit_role_is_enough(namespace, operator):
+    namespace.kubectl("create", "serviceaccount", "user")
+    namespace.kubectl("create", "rolebinding", "user", "--clusterrole=edit", f"--serviceaccount={namespace.name}:user")
+    token = service_account_token(namespace.plane, namespace.name, "user")
+    plugin = Plugin(namespace, namespace.plane.write_kubeconfig({"token": token}))
+    flow = namespace.submit(graph("a"))
+    flow.wait_for_states(a="Pending")
+    until(lambda: plugin.run("get", "flow", status=None).returncode == 0, "the role to take effect")
+
+    # That role knows nothing of Volcano's Jobs.
+    done = plugin.run("plan", "-f", "-", stdin=flow_file(graph("a", a={"rerun": 1})))
+    assert "cancels job flow-a" in done.stdout and "status alone" in done.stderr
+    plugin.run("retry", "flow", "a")
+    flow.assert_ran("a a")
+
+
+def test_a_flow_of_a_thousand_steps_fits_on_a_screen(namespace, operator):
+    namespace.define("shared")
+    steps = [{**step, "template": "shared"} for step in graph("s0 " + " ".join(f"s{n + 1}:s{n}" for n in range(999)))]
+    namespace.create(JOB_FLOW, "flow", spec={"flows": steps})
+    flow, plugin = namespace.flow("flow"), Plugin(namespace)
+    flow.finish("s0")
+    flow.wait_for_states(s1="Pending")
+    lines = plugin.run("get", "flow").stdout.splitlines()
+    assert len(lines) == 50 and "--all lists them" in lines[-1]
+    assert len(plugin.json("get", "flow")["steps"]) == 1000
+    steps[0]["rerun"] = 1
+    assert "not listed: 998 to keep" in plugin.run("plan", "-f", "-", stdin=flow_file(steps)).stdout
 
 
 def test_lint_and_graph_read_files_with_no_cluster(namespace, tmp_path):

@@ -1,5 +1,7 @@
 """kubectl jobflow retry."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from integration.support.builders import graph
@@ -56,3 +58,12 @@ def test_a_retry_that_no_operator_answers_fails_and_takes_effect_later(namespace
     assert "no operator has answered" in Plugin(namespace).error("retry", "flow", "--timeout=100ms")
     operators.start()
     flow.assert_ran("a a")
+
+
+def test_retries_of_different_steps_at_one_time_all_take_effect(namespace, operator):
+    flow = namespace.submit(graph("a b c d"))
+    flow.finish("a b c d")
+    flow.wait_for_phase("Succeed")
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda step: Plugin(namespace).run("retry", "flow", step), "abcd"))
+    flow.assert_ran("a a b b c c d d")
