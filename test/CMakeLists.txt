@@ -21,6 +21,7 @@ jobflow_unit_test(jobs jobflow_jobs)
 jobflow_unit_test(cli jobflow_cli)
 jobflow_unit_test(api jobflow_api)
 jobflow_unit_test(admission jobflow_admission)
+add_subdirectory(simulation)
 
 # Only `make fuzz` links these. They are compiled here so that they are linted and keep up with lib/.
 add_library(fuzz_sources OBJECT fuzz/flow_fuzzer.cpp fuzz/json_mutator.cpp fuzz/review_fuzzer.cpp)

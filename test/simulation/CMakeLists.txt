@@ -1,0 +1,5 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS "*.cpp")
+add_executable(simulate ${sources})
+target_include_directories(simulate PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}/..")
+target_link_libraries(simulate PRIVATE jobflow_controller)
+add_test(NAME simulation COMMAND simulate)

@@ -1,0 +1,166 @@
+#include "simulation/history.hpp"
+
+#include "simulation/breach.hpp"
+#include "simulation/user/user.hpp"
+#include "simulation/world/deployment.hpp"
+
+namespace jobflow::simulation {
+namespace {
+
+// Longer than any backoff, TTL, lag or wait for a job that a history draws.
+constexpr kube::Duration silence = 50s;
+constexpr int most_waits_for_silence = 40;
+// Far above what any wait takes, so that a busy loop fails and does not hang.
+constexpr std::size_t most_timers_in_a_wait = 200'000;
+
+class History {
+ public:
+  History(std::uint64_t seed, bool trace, Tally& tally) : stage_(seed, trace), tally_(tally) {}
+
+  void run() {
+    begin();
+    for (int rounds = dice_.between(1, 3); rounds > 0; --rounds) {
+      if (dice_.percent(60)) draw_weather();
+      for (int actions = dice_.between(1, 7); actions > 0; --actions) {
+        wait_for_a_moment();
+        act();
+      }
+      wait_for_a_moment();
+      if (dice_.percent(40)) pause_and_check();
+    }
+    if (dice_.percent(80)) user_.mend_flow();
+    wait(dice_.up_to(20s));
+    come_to_rest();
+    check_restart_writes_nothing();
+    count();
+  }
+
+ private:
+  void begin() {
+    constexpr std::array installs = {"the standard CRDs", "the CRDs for Volcano", "the stock CRDs"};
+    stage_.trace("cluster", "has {}", installs.at(static_cast<int>(server_.install())));
+    draw_weather();
+    const bool takeover = server_.serves(Kind::VolcanoJob) && dice_.percent(15);
+    takeover ? user_.leave_flow_of_volcano() : user_.create_flow();
+    deployment_.elect();
+    // Adoption takes the spec as it finds it, so the oracle could not tell what an earlier edit should do.
+    if (takeover) pause_and_check();
+  }
+
+  void draw_weather() {
+    Weather& weather = network_.weather;
+    weather.request_faults = dice_.one_of({0, 5, 25});
+    weather.watch_faults = dice_.one_of({0, 5, 25});
+    weather.latency = dice_.one_of<kube::Duration>({5ms, 100ms, 1s});
+    for (kube::Duration& lag : weather.lag) lag = dice_.one_of<kube::Duration>({0s, 500ms, 10s});
+  }
+
+  void act() {
+    const int roll = dice_.between(0, 99);
+    if (roll < 50) return user_.edit_flow();
+    if (roll < 72) return restart();
+    if (roll < 80) return user_.delete_job();
+    if (roll < 84) return user_.delete_flow();
+    if (roll < 88) return user_.take_name();
+    (user_.*dice_.one_of({&User::label_flow, &User::upgrade_crds, &User::edit_template, &User::delete_template,
+                          &User::unblock}))();
+  }
+
+  void restart() {
+    ++tally_.restarts;
+    const int roll = dice_.between(0, 9);
+    if (roll == 0) return deployment_.depose();
+    roll == 1 ? deployment_.stop_gracefully() : deployment_.kill();
+  }
+
+  template <class Done>
+  void wait(kube::Duration longest, const Done& done) {
+    const kube::Instant end = stage_.now() + longest;
+    const kube::Pending alarm = stage_.loop.after(longest, [] {});
+    for (std::size_t timers = 0; stage_.now() < end && !done(); ++timers) {
+      require(timers < most_timers_in_a_wait, "the operator is in a busy loop");
+      stage_.loop.run_next();
+    }
+  }
+  void wait(kube::Duration time) {
+    wait(time, [] { return false; });
+  }
+
+  // Often the very instant after the operator sends a write, or after anything changes.
+  void wait_for_a_moment() {
+    const int roll = dice_.between(0, 9);
+    if (roll < 3) return wait(dice_.rarely_up_to(20s));
+    if (roll < 5) return wait(dice_.up_to(20s));
+    const auto progress = [&] { return roll < 8 ? oracle_.writes() : store_.version(); };
+    const std::size_t awaited = progress() + dice_.between(1, 3);
+    wait(20s, [&] { return progress() >= awaited; });
+    wait(dice_.rarely_up_to(network_.weather.latency * 2));
+  }
+
+  bool stays_silent() {
+    const std::size_t writes = oracle_.writes();
+    const kube::Version version = store_.version();
+    const auto disturbed = [&] { return oracle_.writes() != writes || store_.version() != version; };
+    wait(silence, disturbed);
+    return !disturbed();
+  }
+
+  void come_to_rest() {
+    stage_.trace("history", "faults end");
+    network_.weather = {};
+    user_.unblock();
+    const kube::Instant limit = stage_.now() + silence * most_waits_for_silence;
+    while (!stays_silent() || !deployment_.has_leader())
+      require(stage_.now() < limit, "the flow does not come to rest");
+    stage_.trace("history", "at rest");
+    oracle_.check_at_rest(server_.install());
+  }
+
+  // All is stored before the next edit, so the oracle knows exactly what that has to do.
+  void pause_and_check() {
+    cluster_.hold_jobs();
+    const Weather weather = network_.weather;
+    come_to_rest();
+    if (dice_.percent(30)) check_restart_writes_nothing();
+    network_.weather = weather;
+    cluster_.release_jobs();
+  }
+
+  void check_restart_writes_nothing() {
+    deployment_.kill();
+    require(stays_silent(), "a restart causes a write");
+  }
+
+  void count() {
+    for (const auto& [uid, ledger] : oracle_.ledgers()) {
+      ++tally_.flows;
+      tally_.blurred_flows += ledger.blurred ? 1 : 0;
+      tally_.edits += ledger.specs.size() - 1;
+      tally_.attempts += ledger.attempts.size();
+      for (const Attempt& attempt : ledger.attempts) {
+        if (attempt.claim.attempt > 1) ++(attempt.claim.run == attempt.claim.attempt ? tally_.reruns : tally_.retries);
+      }
+    }
+  }
+
+  Stage stage_;
+  Dice& dice_ = stage_.dice;
+  Tally& tally_;
+  Store store_{stage_};
+  Server server_{stage_, store_,
+                 dice_.one_of({Install::Standard, Install::Standard, Install::BesideVolcano, Install::BesideVolcano,
+                               Install::Stock})};
+  Cluster cluster_{stage_, store_};
+  Oracle oracle_{stage_, store_, cluster_};
+  Network network_{stage_, store_, server_, oracle_};
+  User user_{network_, cluster_, oracle_};
+  Deployment deployment_{network_, cluster_};
+};
+
+}  // namespace
+
+void run_history(std::uint64_t seed, bool trace, Tally& tally) {
+  History(seed, trace, tally).run();
+}
+
+}  // namespace jobflow::simulation

@@ -1,0 +1,95 @@
+// Runs the real controller through seeded histories, and checks its promises. See README.md in this folder.
+#include <fmt/core.h>
+
+#include <charconv>
+#include <cstdio>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "kube/log.hpp"
+#include "kube/metrics.hpp"
+#include "simulation/breach.hpp"
+#include "simulation/history.hpp"
+
+namespace jobflow::simulation {
+namespace {
+
+constexpr std::string_view usage = R"(usage: simulate [--histories N] [--seed N] [--trace] [--keep-going]
+  --histories N  how many to run: 3000 by default, or one if a seed is given
+  --seed N       the seed of the first; each next one counts up
+  --trace        print all that happens
+  --keep-going   do not stop at the first breach
+)";
+
+struct Flags {
+  std::optional<std::uint64_t> histories;
+  std::optional<std::uint64_t> seed;
+  bool trace = false;
+  bool keep_going = false;
+};
+
+std::optional<std::uint64_t> parse_number(std::string_view text) {
+  std::uint64_t number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
+std::optional<Flags> parse_flags(std::span<char*> words) {
+  Flags flags;
+  for (std::size_t index = 0; index < words.size(); ++index) {
+    const std::string_view word = words[index];
+    if (word == "--trace" || word == "--keep-going") {
+      (word == "--trace" ? flags.trace : flags.keep_going) = true;
+      continue;
+    }
+    const auto number = ++index < words.size() ? parse_number(words[index]) : std::nullopt;
+    if (!number || (word != "--seed" && word != "--histories")) return std::nullopt;
+    (word == "--seed" ? flags.seed : flags.histories) = number;
+  }
+  return flags;
+}
+
+bool passes(std::uint64_t seed, bool trace, Tally& tally) {
+  // The work queue survives an exception, and only counts it.
+  static const auto& errors = kube::counter("controller_runtime_reconcile_errors_total", "Reconciles that failed.",
+                                            {{"controller", "jobflow"}});
+  try {
+    const double errors_before = errors.Value();
+    run_history(seed, trace, tally);
+    require(errors.Value() == errors_before, "a reconcile throws");
+    return true;
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "FAILED: {}. To see how: simulate --seed {} --trace\n", error.what(), seed);
+    return false;
+  }
+}
+
+int simulate(const Flags& flags) {
+  log::configure(flags.trace ? log::Level::Error : log::Level::Off, log::Format::Text);
+  const std::uint64_t wanted = flags.histories.value_or(flags.seed ? 1 : 3000);
+  std::uint64_t histories = 0;
+  std::uint64_t failures = 0;
+  Tally tally;
+  for (; histories < wanted && (failures == 0 || flags.keep_going); ++histories) {
+    if (!passes(flags.seed.value_or(1) + histories, flags.trace, tally)) ++failures;
+  }
+  fmt::print(
+      "{} of {} histories failed. The others had {} flows ({} met a stated limit), {} edits, {} restarts and {} ",
+      failures, histories, tally.flows, tally.blurred_flows, tally.edits, tally.restarts, tally.attempts);
+  fmt::print("jobs, of which {} were reruns and {} retries.\n", tally.reruns, tally.retries);
+  return failures == 0 ? 0 : 1;
+}
+
+}  // namespace
+}  // namespace jobflow::simulation
+
+int main(int argc, char** argv) try {
+  const auto flags = jobflow::simulation::parse_flags(std::span(argv, argc).subspan(1));
+  if (flags) return jobflow::simulation::simulate(*flags);
+  fmt::print(stderr, "{}", jobflow::simulation::usage);
+  return 2;
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return 1;
+}

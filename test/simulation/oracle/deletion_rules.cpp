@@ -1,0 +1,52 @@
+// Promise 3, and that nothing is deleted without cause.
+#include "simulation/breach.hpp"
+#include "simulation/oracle/rules.hpp"
+
+namespace jobflow::simulation {
+namespace {
+
+// Timestamps in the API have whole seconds.
+bool has_passed(std::optional<int> seconds, kube::Instant since, kube::Instant now) {
+  return seconds && now + 1s >= since + std::chrono::seconds(*seconds);
+}
+
+bool may_clean_up(const Ledger& ledger, const Attempt& attempt, kube::Instant now) {
+  const api::Record& record = *ledger.stored.record;
+  if (record.phase == api::Phase::Succeed && ledger.spec(record.generation).delete_jobs) return true;
+  return has_passed(attempt.definition.ttl, *attempt.life->ended, now);
+}
+
+}  // namespace
+
+void check_job_deletion(const Ledger& ledger, const Attempt& attempt, bool foreground, kube::Instant now) {
+  const std::string& job = attempt.job->name;
+  const api::StepRecord* step = ledger.recorded(attempt.step);
+  require(step != nullptr && step->attempt >= attempt.claim.attempt, "{} is deleted before it is recorded", job);
+  const bool is_latest = step->attempt == attempt.claim.attempt;
+  const bool cancelled = is_latest && step->cancelling;
+  require(cancelled || !is_latest || step->progress != api::Progress::Live || ledger.blurred,
+          "{} is deleted while the record calls it live", job);
+  if (attempt.life->alive()) {
+    require(foreground, "{} is cancelled in the background", job);
+    require(cancelled || ledger.blurred, "{} is cancelled, and the record does not say so", job);
+    const Spec& spec = ledger.spec(ledger.seen);
+    require(spec.valid() && !spec.suspend, "{} is cancelled under a spec that forbids it", job);
+  } else if (attempt.life->ended && !cancelled && !ledger.blurred) {
+    require(may_clean_up(ledger, attempt, now), "{} is deleted without cause", job);
+  }
+}
+
+void check_flow_deletion(const Ledger& ledger, kube::Instant now) {
+  const auto& record = ledger.stored.record;
+  require(record && record->generation == ledger.generation(), "the flow is deleted with an edit still to follow");
+  require(record->phase == api::Phase::Succeed || record->phase == api::Phase::Failed, "a running flow is deleted");
+  const std::optional<int> ttl = ledger.spec(record->generation).ttl;
+  require(ttl.has_value(), "a flow without a TTL is deleted");
+  for (const Attempt& attempt : ledger.attempts) {
+    const Life& life = *attempt.life;
+    require(attempt.late || (!life.alive() && has_passed(ttl, life.ended ? *life.ended : *life.gone, now)),
+            "the flow is deleted before its TTL has passed since {} ended", attempt.job->name);
+  }
+}
+
+}  // namespace jobflow::simulation

@@ -1,0 +1,79 @@
+// The facts about one flow: each spec that it has had, each job that it has owned, and what the operator has stored.
+#pragma once
+
+#include <list>
+#include <map>
+#include <set>
+
+#include "api/status_codec.hpp"
+#include "simulation/user/spec.hpp"
+#include "simulation/world/cluster.hpp"
+
+namespace jobflow::simulation {
+
+using Generation = std::int64_t;
+
+struct Attempt;
+
+// The runs that a run started after, directly or through others.
+struct Ancestry {
+  std::set<std::pair<std::string, api::Attempt>> runs;
+  bool has_skip = false;  // the oracle does not know what a skip came after
+
+  void add(const Attempt& target);
+};
+
+struct Attempt {
+  std::string step;
+  api::AttemptRecord claim;  // what its annotation says, which was checked as it started
+  Definition definition;
+  Ancestry ancestry;
+  kube::Instant run_started;
+  kube::Instant requested;
+  bool late = false;  // it was created when its sender no longer waited for it
+  ObjectPtr job;
+  const Life* life = nullptr;
+
+  // The flow's generation when the stored record first held the attempt, and when it first held its result.
+  std::optional<Generation> recorded_at;
+  std::optional<Generation> result_at;
+  bool end_may_be_missed = false;  // it was deleted by hand, and then looked for
+
+  bool follows(const Attempt& other) const { return ancestry.runs.contains({other.step, other.claim.run}); }
+  bool may_seem_live_at(Generation generation) const { return !result_at || *result_at >= generation; }
+};
+
+struct Ledger {
+  std::map<Generation, Spec> specs;
+  std::list<Attempt> attempts;  // in the order of their creation
+  api::StoredStatus stored;
+
+  Generation seen = 0;  // the newest that a leading operator has been shown
+  bool deletion_seen = false;
+  // One of the design's stated limits has applied, so the attempts here and in the record may differ.
+  bool blurred = false;
+  bool halted_since_last_edit = false;
+  std::map<std::string, Generation> skips_relied_on;  // by step: another has started because it was skipped
+
+  Generation generation() const { return specs.rbegin()->first; }
+  const Spec& spec(Generation generation) const { return std::prev(specs.upper_bound(generation))->second; }
+  // These give null if there is none.
+  const Attempt* latest(std::string_view step) const { return latest_before(step, generation() + 1); }
+  const Attempt* latest_before(std::string_view step, Generation generation) const;
+  const Attempt* find(std::string_view step, api::Attempt number) const;
+  const api::StepRecord* recorded(std::string_view step) const;
+
+  // Whether `test` holds for a generation from `first` to `last` and its spec, if that is valid.
+  template <class Test>
+  bool in_some_spec(Generation first, Generation last, const Test& test) const {
+    for (auto each = specs.lower_bound(first); each != specs.end() && each->first <= last; ++each) {
+      if (each->second.valid() && test(each->first, each->second)) return true;
+    }
+    return false;
+  }
+};
+
+// Whether the record holds how the attempt ended.
+bool holds_result(const api::StepRecord& step, api::Attempt attempt);
+
+}  // namespace jobflow::simulation

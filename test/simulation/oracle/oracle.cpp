@@ -1,0 +1,209 @@
+#include "simulation/oracle/oracle.hpp"
+
+#include <algorithm>
+
+#include "api/attempt_codec.hpp"
+#include "simulation/breach.hpp"
+#include "simulation/oracle/rules.hpp"
+
+namespace jobflow::simulation {
+namespace {
+
+using json::at;
+
+// A request is judged by what was true as it was sent, and counts only if it takes effect.
+template <class Check>
+std::string breach_of(const Check& check) {
+  try {
+    check();
+    return {};
+  } catch (const Breach& breach) {
+    return breach.what();
+  }
+}
+
+std::string describe(const api::StoredStatus& stored) {
+  constexpr std::array words = {"NotStarted", "Live", "Unjudged", "Backoff", "Succeeded", "Failed", "Cancelled"};
+  const api::Record& record = *stored.record;
+  std::string text = fmt::format("generation {} of {}, {}:", record.generation, stored.status.observed_generation,
+                                 api::to_string(record.phase));
+  for (std::size_t index = 0; index < record.steps.size(); ++index) {
+    const api::StepRecord& step = record.steps[index];
+    text += fmt::format(" {:.3}#{}={}{}{}{}{}{}", step.name, step.attempt, words.at(static_cast<int>(step.progress)),
+                        step.skip != api::Skip::None ? ",stopped" : "", step.cancelling ? ",cancelling" : "",
+                        step.outdated ? ",outdated" : "", step.block ? ",blocked" : "",
+                        index >= record.present ? ",removed" : "");
+  }
+  return text;
+}
+
+void note_what_is_recorded(Ledger& ledger) {
+  for (Attempt& attempt : ledger.attempts) {
+    const api::StepRecord* step = ledger.recorded(attempt.step);
+    if (step == nullptr || step->attempt < attempt.claim.attempt) continue;
+    if (!attempt.recorded_at) attempt.recorded_at = ledger.generation();
+    if (!attempt.result_at && holds_result(*step, attempt.claim.attempt)) attempt.result_at = ledger.generation();
+  }
+}
+
+void note_halt(Ledger& ledger, const api::Record& record) {
+  const auto& before = ledger.stored.record;
+  if (record.generation == 0) return;
+  const Spec& spec = ledger.spec(record.generation);
+  if (record.generation == 1) {
+    ledger.halted_since_last_edit = is_surely_halted(spec, record);
+  } else if (!before || before->generation != record.generation) {
+    ledger.halted_since_last_edit = false;
+  } else if (!is_surely_halted(spec, *before)) {
+    ledger.halted_since_last_edit = is_surely_halted(spec, record);
+  }
+}
+
+}  // namespace
+
+Oracle::Oracle(Stage& stage, Store& store, Cluster& cluster) : stage_(stage), store_(store), cluster_(cluster) {
+  store.listen([this](const Event& event) {
+    if (event.type == Event::Type::Deleted && is_job(event.object->kind)) job_gone(*event.object);
+  });
+}
+
+void Oracle::edited(const Object& flow, const Spec& spec) {
+  ledgers_[flow.uid].specs.emplace(flow.generation, spec);
+}
+
+void Oracle::inherited(const ObjectPtr& job, const Step& step) {
+  Ledger& ledger = ledgers_.at(job->owner_uid);
+  Attempt attempt{.step = step.name,
+                  .claim = {.generation = 1},
+                  .definition = step.definition,
+                  .job = job,
+                  .life = &cluster_.life(*job),
+                  .recorded_at = 1};
+  for (const std::string& target : step.targets) attempt.ancestry.add(*ledger.latest(target));
+  ledger.attempts.push_back(std::move(attempt));
+}
+
+void Oracle::shown(const Object& object, bool deleted) {
+  if (object.kind != Kind::Flow) return;
+  Ledger& ledger = ledgers_.at(object.uid);
+  ledger.seen = std::max(ledger.seen, object.generation);
+  ledger.deletion_seen = ledger.deletion_seen || deleted || object.deleting;
+}
+
+Witness::Arrival Oracle::requested(const kube::Request& request, const Target& target) {
+  using enum kube::Method;
+  if (request.method != Get) ++writes_;
+  if (target.kind == Kind::Flow && request.method == Delete) return flow_delete();
+  if (target.kind == Kind::Flow && request.method == Patch) {
+    return [this, name = target.name](const kube::Response& reply, bool) {
+      if (reply.ok()) flow_written(*store_.find(Kind::Flow, name));
+    };
+  }
+  if (!target.kind || !is_job(*target.kind)) return {};
+  if (request.method == Post) return job_create(*target.kind, request.body);
+  if (request.method == Delete) return job_delete(target, request.body);
+  return [this, target](const kube::Response&, bool) { jobs_looked_for(target); };
+}
+
+Witness::Arrival Oracle::job_create(Kind kind, const std::string& body) {
+  const json::Document job = json::parse(body);
+  const json::Value& metadata = at(job, "metadata");
+  Ledger& ledger = ledgers_.at(std::string(json::text(at(at(metadata, "ownerReferences")[0], "uid"))));
+  Attempt attempt{
+      .step = std::string(json::text(at(metadata, "annotations", "flow.volcano.sh/step"))),
+      .claim = api::decode_attempt(json::text(at(metadata, "annotations", "flow.volcano.sh/attempt"))).value(),
+      .requested = stage_.now()};
+  const std::string breach = breach_of([&] { check_start(ledger, attempt, body); });
+  return [=, this, &ledger, name = std::string(json::text(at(metadata, "name")))](const kube::Response& reply,
+                                                                                  bool late) mutable {
+    if (!reply.ok()) return;
+    attempt.late = late;
+    attempt.job = store_.find(kind, name);
+    attempt.life = &cluster_.life(*attempt.job);
+    stage_.trace("oracle", "{} is attempt {} in run {} of {}, under generation {} @{}", name, attempt.claim.attempt,
+                 attempt.claim.run, attempt.step, attempt.claim.generation, attempt.job->version);
+    require(breach.empty(), "{}", breach);
+    enter(ledger, std::move(attempt));
+  };
+}
+
+void Oracle::enter(Ledger& ledger, Attempt attempt) {
+  check_creation(ledger, attempt);
+  for (const auto& [key, run] : attempt.claim.after) {
+    for (const Step& step : ledger.spec(attempt.claim.generation).steps) {
+      const bool relies = run == api::skipped && attempt.claim.run == attempt.claim.attempt;
+      if (relies && api::step_key(step.name) == key) ledger.skips_relied_on[step.name] = attempt.claim.generation;
+    }
+  }
+  ledger.attempts.push_back(std::move(attempt));
+}
+
+Witness::Arrival Oracle::job_delete(const Target& target, const std::string& body) {
+  const json::Document options = json::parse(body);
+  const std::string_view uid = json::text(at(options, "preconditions", "uid"));
+  const bool foreground = json::text(at(options, "propagationPolicy")) == "Foreground";
+  std::string breach = fmt::format("{} is deleted, and may be a stranger's", target.name);
+  for (const auto& entry : ledgers_) {
+    for (const Attempt& attempt : entry.second.attempts) {
+      if (attempt.job->uid != uid) continue;
+      breach = breach_of([&] { check_job_deletion(entry.second, attempt, foreground, stage_.now()); });
+    }
+  }
+  return [breach](const kube::Response& reply, bool) { require(!reply.ok() || breach.empty(), "{}", breach); };
+}
+
+Witness::Arrival Oracle::flow_delete() {
+  return [this](const kube::Response& reply, bool) {
+    if (!reply.ok()) return;
+    const Ledger& ledger = ledgers_.at(store_.events(Kind::Flow).back().object->uid);
+    check_flow_deletion(ledger, stage_.now());
+  };
+}
+
+void Oracle::flow_written(const Object& flow) {
+  api::StoredStatus stored = api::read_status(json::parse(flow.text));
+  Ledger& ledger = ledgers_.at(flow.uid);
+  if (!stored.record) return require(!ledger.stored.record, "the record is erased");
+  if (stage_.tracing) stage_.trace("record", "{} @{}", describe(stored), flow.version);
+  check_record(ledger, *stored.record);
+  note_halt(ledger, *stored.record);
+  ledger.stored = std::move(stored);
+  note_what_is_recorded(ledger);
+}
+
+// The first limit of promise 3: only a watch tells how a deleted job ended.
+void Oracle::jobs_looked_for(const Target& target) {
+  for (auto& [uid, ledger] : ledgers_) {
+    for (Attempt& attempt : ledger.attempts) {
+      const bool meant = attempt.job->kind == target.kind && (target.name.empty() || target.name == attempt.job->name);
+      if (meant && attempt.life->gone && !attempt.result_at) attempt.end_may_be_missed = true;
+    }
+  }
+}
+
+// The second limit: a job that was never recorded may look like one that was never created.
+void Oracle::job_gone(const Object& job) {
+  const auto found = ledgers_.find(job.owner_uid);
+  if (found == ledgers_.end()) return;
+  Ledger& ledger = found->second;
+  for (const Attempt& attempt : ledger.attempts) {
+    if (attempt.job->uid != job.uid || attempt.recorded_at) continue;
+    stage_.trace("oracle", "{} was never recorded, so the operator may forget it", job.name);
+    ledger.blurred = true;
+  }
+}
+
+void Oracle::check_at_rest(Install install) const {
+  for (const auto& [name, flow] : store_.objects(Kind::Flow)) {
+    const Ledger& ledger = ledgers_.at(flow->uid);
+    check_rest(ledger);
+    check_status(ledger, at(json::parse(flow->text), "status"), install != Install::Stock);
+    const api::Record& record = *ledger.stored.record;
+    const bool ended = record.phase == api::Phase::Succeed || record.phase == api::Phase::Failed;
+    const bool idle = std::ranges::none_of(ledger.attempts, [](const Attempt& each) { return each.life->alive(); });
+    require(!ended || !idle || record.generation != ledger.generation() || !ledger.spec(record.generation).ttl,
+            "the flow outlasts its TTL");
+  }
+}
+
+}  // namespace jobflow::simulation

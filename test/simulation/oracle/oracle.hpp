@@ -1,0 +1,40 @@
+// Watches all that the operator sends and is shown, keeps a ledger of each flow, and applies the rules.
+#pragma once
+
+#include "simulation/oracle/ledger.hpp"
+#include "simulation/world/network.hpp"
+
+namespace jobflow::simulation {
+
+class Oracle : public Witness {
+ public:
+  Oracle(Stage& stage, Store& store, Cluster& cluster);
+
+  // The user has just stored this spec.
+  void edited(const Object& flow, const Spec& spec);
+  // Volcano's controller has made this job, and its status tells of it.
+  void inherited(const ObjectPtr& job, const Step& step);
+  void shown(const Object& object, bool deleted) override;
+  Arrival requested(const kube::Request& request, const Target& target) override;
+
+  std::size_t writes() const { return writes_; }
+  void check_at_rest(Install install) const;
+  const std::map<std::string, Ledger>& ledgers() const { return ledgers_; }
+
+ private:
+  Arrival job_create(Kind kind, const std::string& body);
+  Arrival job_delete(const Target& target, const std::string& body);
+  Arrival flow_delete();
+  void enter(Ledger& ledger, Attempt attempt);
+  void flow_written(const Object& flow);
+  void jobs_looked_for(const Target& target);
+  void job_gone(const Object& job);
+
+  Stage& stage_;
+  Store& store_;
+  Cluster& cluster_;
+  std::size_t writes_ = 0;
+  std::map<std::string, Ledger> ledgers_;  // by the flow's uid
+};
+
+}  // namespace jobflow::simulation

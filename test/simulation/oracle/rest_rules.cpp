@@ -1,0 +1,193 @@
+// The flow converges: at rest the operator knows all that has happened, and has done all that follows from it.
+#include <algorithm>
+
+#include "simulation/breach.hpp"
+#include "simulation/oracle/outcomes.hpp"
+#include "simulation/oracle/rules.hpp"
+#include "simulation/oracle/staleness.hpp"
+
+namespace jobflow::simulation {
+namespace {
+
+using api::Progress;
+
+// What follows from a spec and the states of its steps.
+struct Standing {
+  const Spec& spec;
+  const api::Record& record;
+
+  const api::StepRecord& of(std::string_view step) const { return record.steps[*record.find(api::step_key(step))]; }
+  static bool is_stopped(const api::StepRecord& step) { return step.skip != api::Skip::None; }
+
+  bool can_never_meet(const Step& step, const std::string& target) const {
+    if (step.when == When::Finished) return false;
+    const Progress wrong_end = step.when == When::Failed ? Progress::Succeeded : Progress::Failed;
+    return is_stopped(of(target)) || of(target).progress == wrong_end;
+  }
+  bool has_lost_condition(const Step& step) const {
+    return !step.enough_targets([&](const std::string& target) { return !can_never_meet(step, target); });
+  }
+
+  // A skip with several causes may go by any of them, so `surely` asks that no failure be among them.
+  bool counts_for_success(const std::string& name, bool surely) const {
+    if (of(name).progress == Progress::Succeeded) return true;
+    const Step& step = *spec.find(name);
+    if (spec.any_success || !is_stopped(of(name)) || !has_lost_condition(step)) return false;
+    if (surely && of(name).run != 0) return false;
+    Names causes = step.targets;
+    std::erase_if(causes, [&](const std::string& target) { return !can_never_meet(step, target); });
+    const auto harmless = [&](const std::string& target) { return counts_for_success(target, surely); };
+    return surely ? std::ranges::all_of(causes, harmless) : std::ranges::any_of(causes, harmless);
+  }
+  bool meets_success(bool surely) const {
+    const Names targets = spec.steps_for_success();
+    const auto counts = [&](const std::string& name) { return counts_for_success(name, surely); };
+    return spec.any_success && !targets.empty() ? std::ranges::any_of(targets, counts)
+                                                : std::ranges::all_of(targets, counts);
+  }
+
+  bool is_stopped_by_failure() const {
+    return spec.failure_action != FailureAction::Continue && std::ranges::any_of(spec.steps, [&](const Step& step) {
+             return of(step.name).progress == Progress::Failed;
+           });
+  }
+};
+
+class RestRules : Standing {
+ public:
+  explicit RestRules(const Ledger& ledger)
+      : Standing{ledger.spec(ledger.generation()), *ledger.stored.record},
+        ledger_(ledger),
+        live_(std::ranges::count_if(ledger.attempts, [](const Attempt& each) { return each.life->alive(); })) {}
+
+  void check() const {
+    require(ledger_.stored.status.observed_generation == ledger_.generation(), "the last edit is not observed");
+    const bool planned = record.generation == ledger_.generation();
+    check_jobs_are_tracked(planned && !spec.suspend);
+    if (!planned) return check_refusal();
+    require(record.present == spec.steps.size(), "the record has other steps than the spec");
+    for (const Step& step : spec.steps) {
+      check_state(step);
+      if (of(step.name).run != 0 && !ledger_.blurred) check_freshness(step, *ledger_.latest(step.name));
+    }
+    check_phase();
+    check_clean_up();
+  }
+
+ private:
+  // Null unless the step has a live job.
+  const Life* live_job(std::string_view step) const {
+    const auto found = std::ranges::find_if(
+        ledger_.attempts, [&](const Attempt& each) { return each.step == step && each.life->alive(); });
+    return found == ledger_.attempts.end() ? nullptr : found->life;
+  }
+
+  void check_jobs_are_tracked(bool may_cancel) const {
+    for (const api::StepRecord& step : record.steps) {
+      require(step.progress != Progress::Live || live_job(step.name), "the end of {} is not noticed", step.name);
+    }
+    for (const Attempt& attempt : ledger_.attempts) {
+      if (!attempt.life->alive()) continue;
+      const api::StepRecord* step = ledger_.recorded(attempt.step);
+      require(step != nullptr && step->attempt >= attempt.claim.attempt, "{} is not recorded", attempt.job->name);
+      const bool wanted = step->progress == Progress::Live && step->job == attempt.job->name && spec.find(attempt.step);
+      require(wanted || !may_cancel, "{} is left running", attempt.job->name);
+    }
+  }
+
+  void check_refusal() const {
+    if (!spec.valid()) return;
+    require(spec.update_policy == UpdatePolicy::Reject, "a valid spec is not planned");
+    require(ledger_.blurred || std::ranges::any_of(ledger_.attempts,
+                                                   [&](const Attempt& each) {
+                                                     if (ledger_.latest(each.step) != &each) return false;
+                                                     if (spec.find(each.step) == nullptr) return each.life->alive();
+                                                     return may_be_stale(ledger_, each, ledger_.generation());
+                                                   }),
+            "a harmless edit is rejected");
+  }
+
+  bool is_met(const Step& step, const std::string& target) const {
+    const Life* job = live_job(target);
+    if (job != nullptr) return of(target).progress == Progress::Live && passes_while_live(step, *job);
+    return of(target).finished() && !can_never_meet(step, target);
+  }
+
+  void check_state(const Step& step) const {
+    const api::StepRecord& state = of(step.name);
+    const bool halts = ledger_.halted_since_last_edit && !spec.is_handler(step);
+    if (is_stopped(state)) {
+      const bool may_halt = !spec.is_handler(step) && (is_stopped_by_failure() || meets_success(false));
+      require(may_halt || has_lost_condition(step), "{} stays skipped or cancelled without cause", step.name);
+    } else if (state.progress == Progress::Live) {
+      const bool cancels = !is_stopped_by_failure() || spec.failure_action == FailureAction::Cancel;
+      require(!halts || !cancels || spec.suspend, "{} is not cancelled", step.name);
+    } else if (!state.finished()) {
+      require(state.progress != Progress::Unjudged, "the failure of {} is not judged", step.name);
+      require(!halts && !has_lost_condition(step), "{} is not skipped", step.name);
+      const bool has_slot = !spec.parallelism || live_ < *spec.parallelism || step.overlaps_targets();
+      const bool ready = step.enough_targets([&](const std::string& target) { return is_met(step, target); });
+      require(!ready || !has_slot || spec.suspend, "{} could start, and does not", step.name);
+    }
+  }
+
+  void check_freshness(const Step& step, const Attempt& run) const {
+    require(!rerun_is_due(ledger_, run, spec), "{} ignores its raised rerun", step.name);
+    const auto surely_follows = [&](const std::string& target) {
+      return !of(target).outdated && run.ancestry.runs.contains({target, of(target).run});
+    };
+    const auto may_follow = [&](const std::string& target) {
+      if (!run.ancestry.has_skip || of(target).outdated) return surely_follows(target);
+      return of(target).run == 0 ? is_stopped(of(target)) : ledger_.latest(target)->run_started < run.run_started;
+    };
+    const bool same = step.definition == run.definition;
+    if (of(step.name).outdated) {
+      require(!spec.reruns_stale(), "{} is outdated, and does not run again", step.name);
+      require(!same || !step.enough_targets(surely_follows), "{} is outdated without cause", step.name);
+    } else {
+      require(same && step.enough_targets(may_follow), "{} is stale, and that is not noticed", step.name);
+    }
+  }
+
+  void check_phase() const {
+    const auto unfinished = [&](const Step& step) { return !of(step.name).finished(); };
+    const auto unfinished_handler = [&](const Step& step) { return unfinished(step) && spec.is_handler(step); };
+    const bool failed = record.phase == api::Phase::Failed;
+    const bool succeeded = record.phase == api::Phase::Succeed;
+    const bool waits = std::ranges::any_of(spec.steps, unfinished);
+    if (is_stopped_by_failure()) {
+      const bool handles = std::ranges::any_of(spec.steps, unfinished_handler);
+      const bool may_be_reopened = waits && !ledger_.halted_since_last_edit;
+      require(!succeeded && (failed ? !handles : handles || may_be_reopened), "the phase is wrong after a failure");
+    } else if (waits) {
+      require(!failed && !succeeded, "the flow has ended with steps still to run");
+    } else if (live_ == 0) {
+      require(succeeded ? meets_success(false) : failed && !meets_success(true), "the flow ends in the wrong phase");
+    }
+  }
+
+  void check_clean_up() const {
+    const bool deletes_jobs = spec.delete_jobs && record.phase == api::Phase::Succeed;
+    for (const Attempt& attempt : ledger_.attempts) {
+      const bool expired = attempt.life->ended && (deletes_jobs || attempt.definition.ttl);
+      require(!expired || attempt.life->gone, "{} is not cleaned up", attempt.job->name);
+    }
+  }
+
+  const Ledger& ledger_;
+  const std::ptrdiff_t live_;
+};
+
+}  // namespace
+
+void check_rest(const Ledger& ledger) {
+  require(ledger.stored.record.has_value(), "the flow has no record");
+  RestRules(ledger).check();
+}
+
+bool is_surely_halted(const Spec& spec, const api::Record& record) {
+  const Standing standing{spec, record};
+  return standing.is_stopped_by_failure() || standing.meets_success(true);
+}
+
+}  // namespace jobflow::simulation

@@ -1,0 +1,28 @@
+// What the operator may do, and where it must end up. Each function throws Breach.
+#pragma once
+
+#include "simulation/oracle/ledger.hpp"
+
+namespace jobflow::simulation {
+
+// start_rules.cpp: as a create is sent. Fills in the attempt's definition and ancestry.
+void check_start(const Ledger& ledger, Attempt& attempt, std::string_view body);
+// As the server takes that create.
+void check_creation(const Ledger& ledger, const Attempt& attempt);
+
+// deletion_rules.cpp
+void check_job_deletion(const Ledger& ledger, const Attempt& attempt, bool foreground, kube::Instant now);
+void check_flow_deletion(const Ledger& ledger, kube::Instant now);
+
+// record_rules.cpp: as the server takes a record, which the ledger does not hold yet.
+void check_record(const Ledger& ledger, const api::Record& record);
+
+// rest_rules.cpp: once no job moves, no fault occurs, and the operator has fallen silent.
+void check_rest(const Ledger& ledger);
+// Whether a policy stops the steps of this record that are no handlers.
+bool is_surely_halted(const Spec& spec, const api::Record& record);
+
+// status_rules.cpp: at rest too, for the fields that users and Volcano's clients read.
+void check_status(const Ledger& ledger, const json::Value& status, bool has_added_fields);
+
+}  // namespace jobflow::simulation

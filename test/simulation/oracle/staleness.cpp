@@ -1,0 +1,101 @@
+#include "simulation/oracle/staleness.hpp"
+
+#include <algorithm>
+
+#include "simulation/oracle/outcomes.hpp"
+
+namespace jobflow::simulation {
+namespace {
+
+// Without what can make nothing stale and lift no skip.
+Spec essence(Spec spec) {
+  std::ranges::sort(spec.steps, {}, &Step::name);
+  for (Step& step : spec.steps) std::ranges::sort(step.targets);
+  spec.delete_jobs = false;
+  spec.parallelism = spec.ttl = std::nullopt;
+  spec.backoff_seconds = 0;
+  return spec;
+}
+
+class Causes {
+ public:
+  explicit Causes(const Ledger& ledger) : ledger_(ledger) {}
+
+  bool replaced(const Attempt& run, Generation last) {
+    return ledger_.in_some_spec(run.claim.generation + 1, last, [&](Generation generation, const Spec& spec) {
+      const std::pair key(&run, generation);
+      if (!known_.contains(key)) known_[key] = replaced_by(run, generation, spec);
+      return known_[key];
+    });
+  }
+
+  bool stale(const Attempt& run, Generation generation, const Spec& spec) {
+    const Step& step = *spec.find(run.step);
+    return step.definition != run.definition || !step.enough_targets([&](const std::string& name) {
+      const Attempt* target = ledger_.latest_before(name, generation);
+      return target != nullptr && run.follows(*target) && !replaced(*target, generation) &&
+             !stale(*target, generation, spec);
+    });
+  }
+
+ private:
+  bool replaced_by(const Attempt& run, Generation generation, const Spec& spec) {
+    if (essence(spec) == essence(ledger_.spec(generation - 1))) return false;
+    const Step* step = spec.find(run.step);
+    if (step == nullptr) return run.may_seem_live_at(generation) || run.life->gone;
+    if (forces(*step, &run) || may_be_stopped(ledger_, run, generation)) return true;
+    return (spec.reruns_stale() || follows_forced(*step, generation, spec)) && stale(run, generation, spec);
+  }
+
+  // The two edits that rerun under every policy.
+  static bool forces(const Step& step, const Attempt* run) {
+    if (run == nullptr) return step.rerun > 0;
+    return step.rerun > run->claim.rerun || (step.definition != run->definition && failure_time(*run));
+  }
+
+  // A forced rerun takes along its descendants, and those of the skips that it lifts.
+  bool follows_forced(const Step& step, Generation generation, const Spec& spec) const {
+    const bool may_have_skips = ledger_.in_some_spec(1, generation, [&](Generation, const Spec& earlier) {
+      return std::ranges::any_of(earlier.steps, [&](const Step& each) {
+        return spec.depends(step, each.name) && may_be_skipped(ledger_, earlier, each);
+      });
+    });
+    return std::ranges::any_of(spec.steps, [&](const Step& other) {
+      return forces(other, ledger_.latest_before(other.name, generation)) &&
+             (may_have_skips || spec.depends(step, other.name));
+    });
+  }
+
+  const Ledger& ledger_;
+  std::map<std::pair<const Attempt*, Generation>, bool> known_;
+};
+
+}  // namespace
+
+bool may_be_replaced(const Ledger& ledger, const Attempt& run, Generation last) {
+  return Causes(ledger).replaced(run, last);
+}
+
+bool may_be_stale(const Ledger& ledger, const Attempt& run, Generation generation) {
+  return Causes(ledger).stale(run, generation, ledger.spec(generation));
+}
+
+bool rerun_is_due(const Ledger& ledger, const Attempt& run, const Spec& spec) {
+  const int wanted = spec.find(run.step)->rerun;
+  const Attempt* first = ledger.find(run.step, run.claim.run);
+  return !ledger.in_some_spec(1, first->claim.generation, [&](Generation, const Spec& earlier) {
+    const Step* step = earlier.find(run.step);
+    return step != nullptr && step->rerun >= wanted;
+  });
+}
+
+bool is_surely_stale(const Ledger& ledger, const Attempt& run, const Spec& spec) {
+  const Step& step = *spec.find(run.step);
+  return step.definition != run.definition || !step.enough_targets([&](const std::string& name) {
+    const Attempt* target = ledger.latest(name);
+    if (run.ancestry.has_skip && (target == nullptr || target->run_started < run.run_started)) return true;
+    return target != nullptr && run.follows(*target) && !is_surely_stale(ledger, *target, spec);
+  });
+}
+
+}  // namespace jobflow::simulation

@@ -1,0 +1,145 @@
+// Promises 1 and 2, and that nothing runs again without cause.
+#include <algorithm>
+
+#include "simulation/breach.hpp"
+#include "simulation/oracle/outcomes.hpp"
+#include "simulation/oracle/rules.hpp"
+#include "simulation/oracle/staleness.hpp"
+#include "simulation/user/manifests.hpp"
+
+namespace jobflow::simulation {
+namespace {
+
+class StartRules {
+ public:
+  StartRules(const Ledger& ledger, Attempt& attempt, const Spec& spec, const Step& step)
+      : ledger_(ledger), attempt_(attempt), claim_(attempt.claim), spec_(spec), step_(step) {}
+
+  void check() {
+    const Attempt* previous = ledger_.latest(step_.name);
+    // Of the same attempt sent again, check_creation() lets only one through.
+    if (previous != nullptr && previous->claim.attempt >= claim_.attempt) return;
+    claim_.run == claim_.attempt ? check_new_run(previous) : check_retry(previous);
+    check_not_stopped();
+    check_parallelism();
+  }
+
+ private:
+  bool is_met_by_skip(const std::string& target) const {
+    const Attempt* latest = ledger_.latest(target);
+    return step_.when == When::Finished && may_be_skipped(ledger_, spec_, *spec_.find(target)) &&
+           (latest == nullptr || !latest->life->alive() || latest->late);
+  }
+
+  bool is_met_by_run(const std::string& target) const {
+    const Attempt* run = ledger_.latest(target);
+    if (run == nullptr || rerun_is_due(ledger_, *run, spec_)) return false;
+    if (spec_.reruns_stale() && is_surely_stale(ledger_, *run, spec_)) return false;
+    const bool failed = may_be_judged(ledger_, *run, Verdict::Final);
+    if (step_.when == When::Failed) return failed;
+    if (may_succeed(ledger_, *run) || passes_while_live(step_, *run->life)) return true;
+    return step_.when == When::Finished &&
+           (failed || (!run->life->alive() && may_be_stopped(ledger_, *run, claim_.generation)));
+  }
+
+  // Whether the annotation names the target. If it does, that has to be true.
+  bool follow(const std::string& target) {
+    const auto named = std::ranges::find(claim_.after, api::step_key(target), &api::AttemptRecord::Predecessor::step);
+    if (named == claim_.after.end()) return false;
+    Ancestry& ancestry = attempt_.ancestry;
+    if (named->run == api::skipped) {
+      require(is_met_by_skip(target), "{} starts as if {} was skipped", step_.name, target);
+      ancestry.has_skip = true;
+      return true;
+    }
+    const Attempt* run = ledger_.latest(target);
+    require(is_met_by_run(target) && run->claim.run == named->run, "{} starts after run {} of {}, which {}", step_.name,
+            named->run, target, "is stale or does not meet its condition");
+    ancestry.add(*run);
+    return true;
+  }
+
+  void check_new_run(const Attempt* previous) {
+    Names followed;
+    for (const std::string& target : step_.targets) {
+      if (follow(target)) followed.push_back(target);
+    }
+    require(step_.enough_targets([&](const std::string& target) { return contains(followed, target); }),
+            "{} starts before its targets", step_.name);
+    require(claim_.retries == 0 && claim_.rerun >= step_.rerun, "a new run of {} has old counts", step_.name);
+    require(previous == nullptr || may_be_replaced(ledger_, *previous, claim_.generation),
+            "{} runs again without cause", step_.name);
+  }
+
+  void check_retry(const Attempt* previous) {
+    require(previous != nullptr && previous->claim.run == claim_.run, "{} retries a run that is over", step_.name);
+    attempt_.ancestry = previous->ancestry;
+    attempt_.run_started = previous->run_started;
+    const std::uint32_t counted = claim_.retries - previous->claim.retries;
+    require(counted <= 1 && may_be_judged(ledger_, *previous, counted ? Verdict::Retried : Verdict::RetriedUncounted),
+            "{} is retried against its policy", step_.name);
+    require(ledger_.in_some_spec(previous->claim.generation, claim_.generation,
+                                 [&](Generation, const Spec& spec) {
+                                   const std::chrono::seconds backoff(spec.backoff_seconds << previous->claim.retries);
+                                   return attempt_.requested + 1ms >= *failure_time(*previous) + backoff;
+                                 }),
+            "{} is retried before its backoff ends", step_.name);
+    require(!rerun_is_due(ledger_, *previous, spec_), "{} is retried, and should run anew", step_.name);
+    require(step_.enough_targets([&](const auto& target) { return is_met_by_run(target) || is_met_by_skip(target); }),
+            "{} is retried though its condition does not hold", step_.name);
+  }
+
+  // Only an edit lifts a skip or a halt.
+  void check_not_stopped() const {
+    const auto relied_on = ledger_.skips_relied_on.find(step_.name);
+    require(relied_on == ledger_.skips_relied_on.end() || relied_on->second < claim_.generation,
+            "{} starts, after another step started because it was skipped", step_.name);
+    const api::StepRecord* recorded = ledger_.recorded(step_.name);
+    if (recorded == nullptr || ledger_.stored.record->generation != claim_.generation) return;
+    require(!recorded->finished(), "{} starts, though it has finished", step_.name);
+    require(!ledger_.halted_since_last_edit || spec_.is_handler(step_), "{} starts in a halted flow", step_.name);
+  }
+
+  void check_parallelism() const {
+    if (!spec_.parallelism || step_.overlaps_targets()) return;
+    const auto live =
+        std::ranges::count_if(ledger_.attempts, [](const Attempt& each) { return each.life->alive() && !each.late; });
+    require(live < *spec_.parallelism, "{} starts beside {} live jobs", step_.name, live);
+  }
+
+  const Ledger& ledger_;
+  Attempt& attempt_;
+  const api::AttemptRecord& claim_;
+  const Spec& spec_;
+  const Step& step_;
+};
+
+}  // namespace
+
+void check_start(const Ledger& ledger, Attempt& attempt, std::string_view body) {
+  const Generation generation = attempt.claim.generation;
+  require(!ledger.deletion_seen, "{} starts in a flow that is known to be deleted", attempt.step);
+  require(generation >= ledger.seen, "{} starts under generation {}, and the operator has seen {}", attempt.step,
+          generation, ledger.seen);
+  const Spec& spec = ledger.spec(generation);
+  const Step* step = spec.find(attempt.step);
+  require(step != nullptr && spec.valid() && !spec.suspend, "{} starts under a spec that forbids it", attempt.step);
+  require(is_made_from(body, *step), "the job of {} is not what its definition says", attempt.step);
+  require(body.find("ttlSecondsAfterFinished") == std::string_view::npos, "{} keeps its own TTL", attempt.step);
+  attempt.definition = step->definition;
+  attempt.run_started = attempt.requested;
+  if (!ledger.blurred) StartRules(ledger, attempt, spec, *step).check();
+}
+
+void check_creation(const Ledger& ledger, const Attempt& attempt) {
+  for (const Attempt& other : ledger.attempts) {
+    if (other.step != attempt.step) continue;
+    const bool forgotten = other.life->gone && !other.recorded_at && ledger.blurred;
+    require(other.claim.attempt < attempt.claim.attempt || forgotten, "attempt {} of {} runs after attempt {} ran",
+            attempt.claim.attempt, attempt.step, other.claim.attempt);
+    require(!other.life->alive(), "attempt {} of {} overlaps attempt {}", attempt.claim.attempt, attempt.step,
+            other.claim.attempt);
+  }
+}
+
+}  // namespace jobflow::simulation

@@ -1,0 +1,22 @@
+// Specs as the JSON that a user would apply.
+#pragma once
+
+#include "json/json.hpp"
+#include "simulation/user/spec.hpp"
+
+namespace jobflow::simulation {
+
+inline constexpr std::string_view shared_template = "shared";
+inline constexpr int probed_port = 8080;
+
+// `stock` adds what Volcano's CRD injects into a patch.
+void write_spec(json::Editor out, const Spec& spec, bool stock);
+void write_template_spec(json::Editor out, std::string_view name);
+
+// Whether the JSON of a job shows that it was made from this step's definition.
+bool is_made_from(std::string_view job, const Step& step);
+
+// One line for the policies, and one for each step.
+std::string describe(const Spec& spec);
+
+}  // namespace jobflow::simulation

@@ -1,0 +1,33 @@
+#include "simulation/user/spec.hpp"
+
+#include <algorithm>
+
+namespace jobflow::simulation {
+
+const Step* Spec::find(std::string_view name) const {
+  const auto found = std::ranges::find(steps, name, &Step::name);
+  return found == steps.end() ? nullptr : &*found;
+}
+
+bool Spec::depends(const Step& step, std::string_view on) const {
+  return std::ranges::any_of(step.targets, [&](const auto& name) { return name == on || depends(*find(name), on); });
+}
+
+bool Spec::is_handler(const Step& step) const {
+  return std::ranges::any_of(step.targets, [&](const auto& name) {
+    return step.when == When::Failed || step.when == When::Finished || is_handler(*find(name));
+  });
+}
+
+Names Spec::steps_for_success() const {
+  if (!success_targets.empty()) return success_targets;
+  Names all;
+  for (const Step& step : steps) all.push_back(step.name);
+  return all;
+}
+
+bool contains(const Names& names, std::string_view name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+}  // namespace jobflow::simulation

@@ -1,0 +1,62 @@
+// What Kubernetes does with jobs: it runs their pods to a random end, and collects garbage.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "kube/probe.hpp"
+#include "simulation/world/store.hpp"
+
+namespace jobflow::simulation {
+
+// What has really happened to one job.
+struct Life {
+  bool ran = false;
+  bool listened = false;  // its pod has accepted connections
+  std::optional<kube::Instant> ended;
+  std::string failure;  // the reason, in the design's words
+  std::optional<kube::Instant> gone;
+  bool deleted_by_hand = false;
+
+  bool alive() const { return !ended && !gone; }
+  bool succeeded() const { return ended && failure.empty(); }
+};
+
+class Cluster : public kube::NetworkProbe {
+ public:
+  Cluster(Stage& stage, Store& store);
+
+  // The reference lasts as long as the cluster.
+  Life& life(const Object& job) { return lives_[job.uid]; }
+  // While jobs are held, none gets any further.
+  void hold_jobs() { held_ = true; }
+  void release_jobs();
+  // An empty `failure` is a success.
+  void end_job(const ObjectPtr& job, std::string_view failure);
+
+  kube::Pending check(const kube::Endpoint& endpoint, std::function<void(std::string failure)> done) override;
+
+ private:
+  void notice(const Event& event);
+  void advance_later(const ObjectPtr& job);
+  void advance(const ObjectPtr& job);
+  void start_pod(const ObjectPtr& job);
+  std::string_view draw_outcome(Kind kind);
+  void collect_later();
+  void collect();
+
+  Stage& stage_;
+  Dice& dice_;
+  Store& store_;
+  Agenda agenda_;
+  const kube::Duration job_pace_;
+  const kube::Duration collector_pace_;
+  const int failure_percent_;
+  std::map<std::string, Life> lives_;               // by uid
+  std::map<std::string, const Life*> lives_by_ip_;  // no address is used twice
+  bool held_ = false;
+  std::vector<ObjectPtr> held_jobs_;
+  bool collecting_ = false;
+};
+
+}  // namespace jobflow::simulation

@@ -1,0 +1,134 @@
+#include "simulation/world/network.hpp"
+
+#include "simulation/world/stream.hpp"
+
+namespace jobflow::simulation {
+namespace {
+
+constexpr std::array<std::string_view, 5> method_words = {"GET", "POST", "PUT", "PATCH", "DELETE"};
+
+enum class Fault : std::uint8_t {
+  None,
+  NotSent,
+  Refused,
+  LostBefore,  // it has no effect, and its sender cannot tell
+  LostAfter,
+  Overtaken,  // it takes effect just after its sender has given it up
+};
+
+// One request on its way.
+class Exchange : public std::enable_shared_from_this<Exchange> {
+ public:
+  Exchange(Network& network, std::weak_ptr<Agenda> sender, kube::Request request,
+           std::function<void(kube::Response)> done)
+      : network_(network),
+        dice_(network.stage.dice),
+        sender_(std::move(sender)),
+        request_(std::move(request)),
+        target_(request_.target),
+        done_(std::move(done)),
+        arrival_(network.witness.requested(request_, target_)) {
+    trace("sends");
+  }
+
+  void leave() {
+    const Fault fault = draw_fault();
+    if (fault == Fault::NotSent || (request_.still_wanted && !request_.still_wanted())) {
+      return reply({{.delivery = kube::Delivery::NotSent, .error = "not sent"}});
+    }
+    if (fault == Fault::Refused) return reply({draw_refusal()});
+    if (fault == Fault::LostBefore || fault == Fault::Overtaken) reply({draw_uncertainty()});
+    if (fault == Fault::LostBefore) return;
+    network_.in_flight.after(dice_.rarely_up_to(network_.weather.latency),
+                             [self = shared_from_this(), fault] { self->arrive(fault); });
+  }
+
+ private:
+  Fault draw_fault() {
+    if (!dice_.percent(network_.weather.request_faults)) return Fault::None;
+    return dice_.one_of(
+        {Fault::NotSent, Fault::Refused, Fault::LostBefore, Fault::LostAfter, Fault::LostAfter, Fault::Overtaken});
+  }
+
+  kube::Response draw_refusal() {
+    if (request_.method == kube::Method::Post && dice_.percent(50)) return refusal(403, "Forbidden", "exceeded quota");
+    return refusal(429, "TooManyRequests", "busy");
+  }
+
+  kube::Response draw_uncertainty() {
+    if (dice_.percent(50)) return refusal(500, "InternalError", "etcdserver: request timed out");
+    return {.delivery = kube::Delivery::Unknown, .error = "connection reset"};
+  }
+
+  void arrive(Fault fault) {
+    const bool late = answered_ || sender_.expired();
+    Answer answer = network_.server.answer(request_, target_);
+    trace(fmt::format("gets {}{} for", answer.response.code, late ? ", late," : ""), "server");
+    if (arrival_) arrival_(answer.response, late);
+    if (fault == Fault::None) reply(std::move(answer));
+    if (fault == Fault::LostAfter) reply({draw_uncertainty()});
+  }
+
+  void reply(Answer answer) {
+    const auto sender = sender_.lock();
+    if (!sender) return;
+    sender->after(dice_.rarely_up_to(network_.weather.latency),
+                  [self = shared_from_this(), answer = std::move(answer)] {
+                    self->answered_ = true;
+                    const kube::Response& response = answer.response;
+                    self->trace(response.code == 0 ? response.error + ":" : fmt::format("reads {} for", response.code));
+                    for (const ObjectPtr& object : answer.shown) self->network_.witness.shown(*object, false);
+                    self->done_(response);
+                  });
+  }
+
+  void trace(std::string_view what, std::string_view who = "operator") const {
+    if (!network_.stage.tracing || !target_.kind) return;
+    std::string name = target_.name;
+    if (request_.method == kube::Method::Post)
+      name = json::text(json::at(json::parse(request_.body), "metadata", "name"));
+    network_.stage.trace(who, "{} {} {} {} {}", what, method_words.at(static_cast<int>(request_.method)),
+                         resources.at(static_cast<int>(*target_.kind)).plural, name, target_.subresource);
+  }
+
+  Network& network_;
+  Dice& dice_;
+  const std::weak_ptr<Agenda> sender_;
+  const kube::Request request_;
+  const Target target_;
+  const std::function<void(kube::Response)> done_;
+  const Witness::Arrival arrival_;
+  bool answered_ = false;
+};
+
+}  // namespace
+
+Network::Network(Stage& on_stage, Store& of_store, Server& to_server, Witness& with_witness)
+    : stage(on_stage), store(of_store), server(to_server), witness(with_witness) {
+  store.listen([this](const Event& event) {
+    std::erase_if(streams, [](const auto& stream) { return stream.expired(); });
+    for (const auto& stream : streams) stream.lock()->notice(event.object->kind);
+  });
+}
+
+void Network::close_watches(Kind kind) {
+  for (const auto& each : streams) {
+    if (const auto stream = each.lock()) stream->close_if_watching(kind);
+  }
+}
+
+void Connection::send(kube::Request request, std::function<void(kube::Response)> done) {
+  const auto exchange = std::make_shared<Exchange>(network_, agenda_, std::move(request), std::move(done));
+  // The wait for a slot, or for the end of a 429.
+  Dice& dice = network_.stage.dice;
+  const kube::Duration wait = dice.percent(network_.weather.request_faults) ? dice.up_to(2s) : 0s;
+  agenda_->after(wait, [exchange] { exchange->leave(); });
+}
+
+kube::Pending Connection::stream(kube::Request request, kube::StreamHandler handler) {
+  auto made = std::make_shared<Stream>(network_, *this, std::move(request), std::move(handler));
+  network_.streams.push_back(made);
+  return made;
+}
+
+}  // namespace jobflow::simulation

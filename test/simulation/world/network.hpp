@@ -1,0 +1,68 @@
+// Carries requests between operator processes and the server, slowly and unreliably.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <list>
+#include <memory>
+
+#include "kube/api.hpp"
+#include "simulation/world/server.hpp"
+
+namespace jobflow::simulation {
+
+struct Weather {
+  int request_faults = 0;  // in percent
+  int watch_faults = 0;    // in percent, for each delivery
+  kube::Duration latency = 5ms;
+  std::array<kube::Duration, resources.size()> lag{};  // the longest, for the watch of each kind
+};
+
+// Told of all that passes between the operator and the server.
+class Witness {
+ public:
+  // Given the server's reply when a request arrives. It is late if its sender had died or given it up by then.
+  using Arrival = std::function<void(const kube::Response&, bool late)>;
+
+  virtual ~Witness() = default;
+  virtual void shown(const Object& object, bool deleted) = 0;
+  // Must not throw, since it runs inside the operator. The result may be empty.
+  virtual Arrival requested(const kube::Request& request, const Target& target) = 0;
+};
+
+class Stream;
+
+// Outlives the processes, and so does a request that has left one.
+struct Network {
+  Network(Stage& on_stage, Store& of_store, Server& to_server, Witness& with_witness);
+  Network(const Network&) = delete;
+  Network& operator=(const Network&) = delete;
+
+  // Ends every watch of this kind, as a change to its CRD does.
+  void close_watches(Kind kind);
+
+  Stage& stage;
+  Store& store;
+  Server& server;
+  Witness& witness;
+  Weather weather;
+  Agenda in_flight{stage.loop};
+  std::list<std::weak_ptr<Stream>> streams;
+};
+
+// One process's client.
+class Connection : public kube::Api {
+ public:
+  explicit Connection(Network& network) : network_(network) {}
+
+  void send(kube::Request request, std::function<void(kube::Response)> done) override;
+  kube::Pending stream(kube::Request request, kube::StreamHandler handler) override;
+
+  bool leading = false;  // what a standby is shown binds nobody
+
+ private:
+  Network& network_;
+  std::shared_ptr<Agenda> agenda_ = std::make_shared<Agenda>(network_.stage.loop);
+};
+
+}  // namespace jobflow::simulation

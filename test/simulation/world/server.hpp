@@ -1,0 +1,46 @@
+// Answers requests as an API server does, at once and without faults.
+#pragma once
+
+#include <vector>
+
+#include "kube/api.hpp"
+#include "simulation/world/store.hpp"
+#include "simulation/world/target.hpp"
+
+namespace jobflow::simulation {
+
+enum class Install : std::uint8_t { Standard, BesideVolcano, Stock };
+
+struct Answer {
+  kube::Response response;
+  std::vector<ObjectPtr> shown;  // the objects that the reply holds whole
+};
+
+kube::Response refusal(int code, std::string_view reason, std::string_view message);
+
+class Server {
+ public:
+  Server(Stage& stage, Store& store, Install install) : stage_(stage), store_(store), install_(install) {}
+
+  Install install() const { return install_; }
+  void replace_crds(Install install) { install_ = install; }
+  bool serves(Kind kind) const { return kind != Kind::VolcanoJob || has_volcano_; }
+
+  // For all but a watch. Throws Breach for a request that no server would take.
+  Answer answer(const kube::Request& request, const Target& target);
+
+ private:
+  kube::Response openapi(const Target& target) const;
+  Answer list(const Target& target);
+  Answer create(Kind kind, std::string_view body);
+  Answer patch(const ObjectPtr& object, const kube::Request& request, const Target& target);
+  Answer remove(const ObjectPtr& object, std::string_view body);
+  bool fits_crd(const json::Value& status) const;
+
+  Stage& stage_;
+  Store& store_;
+  Install install_;
+  const bool has_volcano_ = install_ != Install::Standard;
+};
+
+}  // namespace jobflow::simulation
