@@ -18,12 +18,12 @@ def test_when_failed_runs_a_handler_and_its_followers_before_the_flow_fails(name
     flow.wait_for_phase("Failed")
 
 
-def test_when_failed_is_skipped_after_a_success_and_still_satisfies_all(namespace):
-    flow = namespace.submit(graph("a alert:a report:a,alert", alert=waits(when="Failed")))
-    flow.finish("a report")
+def test_a_success_skips_a_handler_and_its_followers_and_the_flow_succeeds(namespace):
+    flow = namespace.submit(graph("a alert:a page:alert", alert=waits(when="Failed")))
+    flow.finish("a")
     flow.wait_for_phase("Succeed")
-    assert flow.steps()["alert"]["state"] == "Skipped"
-    flow.assert_ran("a report")
+    flow.wait_for_states(alert="Skipped", page="Skipped")
+    flow.assert_ran("a")
 
 
 @pytest.mark.parametrize("job_phase, flow_phase", [("Completed", "Succeed"), ("Failed", "Failed")])
