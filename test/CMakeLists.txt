@@ -23,6 +23,9 @@ jobflow_unit_test(api jobflow_api)
 jobflow_unit_test(admission jobflow_admission)
 add_subdirectory(simulation)
 
+add_executable(benchmark_planner benchmark/planner_benchmark.cpp)
+target_link_libraries(benchmark_planner PRIVATE jobflow_plan)
+
 # Only `make fuzz` links these. They are compiled here so that they are linted and keep up with lib/.
 add_library(fuzz_sources OBJECT fuzz/flow_fuzzer.cpp fuzz/json_mutator.cpp fuzz/review_fuzzer.cpp)
 target_include_directories(fuzz_sources PRIVATE .)
