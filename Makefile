@@ -7,6 +7,7 @@ PYTEST_FLAGS ?=
 # The integration tests mostly wait, so more of them than there are cores can run at once.
 TEST_WORKERS ?= 4
 FUZZ_SECONDS ?= 600
+WORKLOADS ?=
 CORES := $(shell nproc)
 
 INSTALL := test/install-packages.sh
@@ -15,7 +16,7 @@ PYTEST := $(RUN_PYTHON) pytest test/integration --numprocesses=$(TEST_WORKERS) $
 CPP_FILES = $(shell find lib operator test -name '*.cpp' -o -name '*.hpp')
 
 .NOTPARALLEL:
-.PHONY: build help demo cluster test test-sanitized soak fuzz lint lint-scripts lint-cpp format control-plane clean
+.PHONY: build help demo cluster test test-sanitized benchmark soak fuzz lint lint-scripts lint-cpp format control-plane clean
 
 build: ## Build the operator and the kubectl plugin into build/bin
 	@$(INSTALL) build
@@ -44,6 +45,13 @@ test-sanitized: control-plane ## Run the integration tests under AddressSanitize
 	cmake --build --preset sanitize --parallel $(CORES)
 	JOBFLOW_BIN=build/sanitize/bin $(PYTEST) -m 'not release_only'
 
+benchmark: control-plane ## Time the planner, then measure the operator on WORKLOADS such as "wide=5000 hold"
+	@$(INSTALL) build test
+	cmake --preset release --log-level=WARNING -DJOBFLOW_TESTS=ON $(CMAKE_FLAGS)
+	cmake --build --preset release --parallel $(CORES) --target operator benchmark_planner
+	build/bin/benchmark_planner
+	$(RUN_PYTHON) benchmark.workloads $(WORKLOADS)
+
 soak: build control-plane ## Check that memory stays flat while 20,000 flows come and go
 	@$(INSTALL) test
 	$(RUN_PYTHON) pytest --capture=no test/integration/soak.py
@@ -63,7 +71,7 @@ lint: lint-scripts lint-cpp ## Check the format and run the linters
 lint-scripts:
 	@$(INSTALL) cluster test lint
 	$(RUN_PYTHON) flake8 test
-	$(RUN_PYTHON) mypy --config-file=test/mypy.ini test/cluster test/integration
+	$(RUN_PYTHON) mypy --config-file=test/mypy.ini test/benchmark test/cluster test/integration
 	$(RUN_PYTHON) yamllint --strict manifests test
 	shellcheck .ci/run .ci/*.sh test/*.sh
 

@@ -4,7 +4,7 @@ import http.client
 import json
 import ssl
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -58,15 +58,22 @@ class Api:
         self._token = token
         self._tls = ssl.create_default_context(cafile=ca_file)
 
+    def _connect(self) -> http.client.HTTPSConnection:
+        return http.client.HTTPSConnection("127.0.0.1", self._port, context=self._tls, timeout=60)
+
+    def _borrow_link(self) -> AbstractContextManager[http.client.HTTPSConnection]:
+        return closing(self._connect())
+
     def _lines(self, method: str, path: str, body: Json | None = None) -> Iterator[bytes]:
         media_type = "application/merge-patch+json" if method == "PATCH" else "application/json"
         headers = {"Authorization": f"Bearer {self._token}", "Content-Type": media_type}
-        with closing(http.client.HTTPSConnection("127.0.0.1", self._port, context=self._tls, timeout=60)) as link:
+        with self._borrow_link() as link:
             link.request(method, path, None if body is None else json.dumps(body).encode(), headers)
             reply = link.getresponse()
             if reply.status >= 300:
                 raise ApiError(reply.status, reply.read().decode())
             yield from reply
+            reply.close()
 
     def _call(self, method: str, path: str, body: Json | None = None) -> Json:
         reply: Json = json.loads(b"".join(self._lines(method, path, body)))

@@ -6,6 +6,7 @@ import base64
 import http.client
 import json
 import os
+import re
 import secrets
 import shutil
 import subprocess
@@ -138,6 +139,12 @@ class ControlPlane:
             reply = link.getresponse()
             if reply.status != 200:
                 raise RuntimeError(f"etcd refused to compact: {reply.read().decode()}")
+
+    def etcd_bytes_received(self) -> float:
+        with closing(http.client.HTTPConnection("127.0.0.1", self._etcd_port, timeout=60)) as link:
+            link.request("GET", "/metrics")
+            metrics = link.getresponse().read().decode()
+        return float(re.findall(r"^etcd_network_client_grpc_received_bytes_total (.+)", metrics, re.MULTILINE)[0])
 
     def write_kubeconfig(self, user: Json, port: int | None = None, namespace: str = "default") -> Path:
         """`user` is a kubeconfig's user entry, such as {"token": ...}. `port` is a proxy's, if there is one."""

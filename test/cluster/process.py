@@ -1,5 +1,7 @@
 """A child process that logs to a file and cannot outlive its parent."""
 
+import os
+import re
 import signal
 import subprocess
 from collections.abc import Mapping, Sequence
@@ -19,6 +21,15 @@ class Process:
 
     def log(self) -> str:
         return self.log_file.read_text(errors="replace")
+
+    def memory_kib(self, field: str) -> int:
+        """`field` is VmRSS for the present size, or VmHWM for the peak."""
+        return int(re.findall(rf"{field}:\s+(\d+)", Path(f"/proc/{self.pid}/status").read_text())[0])
+
+    def cpu_seconds(self) -> float:
+        after_name = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
+        user_ticks, system_ticks = map(int, after_name[11:13])
+        return (user_ticks + system_ticks) / os.sysconf("SC_CLK_TCK")
 
     def running(self) -> bool:
         return self._child.poll() is None

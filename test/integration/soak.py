@@ -1,11 +1,8 @@
 """Memory stays flat over 20,000 flows. That takes many minutes, so only `make soak` runs it."""
 
-import re
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 from cluster.api import JOB_FLOW, VOLCANO_JOB
-from cluster.process import Process
 from cluster.waiting import until
 from integration.support.builders import graph
 from integration.support.namespace import Namespace
@@ -13,10 +10,6 @@ from integration.support.namespace import Namespace
 ROUNDS = 40
 FLOWS_PER_ROUND = 500
 WARM_UP_ROUNDS = 5
-
-
-def resident_kib(process: Process) -> int:
-    return int(re.findall(r"VmRSS:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text())[0])
 
 
 def create_and_delete_flows(namespace: Namespace, prefix: str) -> None:
@@ -36,6 +29,6 @@ def test_memory_stays_flat(namespace, operator):
     sizes = []
     for number in range(ROUNDS):
         create_and_delete_flows(namespace, f"round-{number}")
-        sizes.append(resident_kib(operator))
+        sizes.append(operator.memory_kib("VmRSS"))
         print(f"{(number + 1) * FLOWS_PER_ROUND} flows: {sizes[-1]} KiB")
     assert sizes[-1] <= 1.1 * max(sizes[:WARM_UP_ROUNDS])

@@ -123,7 +123,9 @@ def test_kubernetes_edit_role_is_enough(namespace, operator):
 
 def test_a_flow_of_a_thousand_steps_fits_on_a_screen(namespace, operator):
     namespace.define("shared")
-    steps = [{**step, "template": "shared"} for step in graph("s0 " + " ".join(f"s{n + 1}:s{n}" for n in range(999)))]
+    steps = graph("s0 " + " ".join(f"s{n + 1}:s{n}" for n in range(999)))
+    for step in steps:
+        step["template"] = "shared"
     namespace.create(JOB_FLOW, "flow", spec={"flows": steps})
     flow, plugin = namespace.flow("flow"), Plugin(namespace)
     flow.finish("s0")

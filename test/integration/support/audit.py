@@ -34,6 +34,10 @@ class Audit:
     def writes(self) -> list[str]:
         return [_summary(entry) for entry in self._entries() if entry["verb"] not in ("get", "list", "watch")]
 
+    def status_codes(self) -> list[int]:
+        """Of all requests but watches."""
+        return [entry["responseStatus"]["code"] for entry in self._entries() if entry["verb"] != "watch"]
+
     def forbidden(self) -> list[str]:
         return [_summary(entry) for entry in self._entries()
                 if entry.get("annotations", {}).get("authorization.k8s.io/decision") == "forbid"]

@@ -40,7 +40,7 @@ class RandomSpec:
         return self._random.choice(list(self._steps))
 
     def _depends_on(self, name: str) -> Json:
-        conditions = [{}, {}, {}, {}, {"strategy": "Any"}, {"when": "Failed"}, {"when": "Finished"}]
+        conditions: list[Json] = [{}, {}, {}, {}, {"strategy": "Any"}, {"when": "Failed"}, {"when": "Finished"}]
         return {"targets": [other for other in NAMES if other < name and self._random.random() < 0.45],
                 **self._random.choice(conditions)}
 
