@@ -36,7 +36,7 @@ struct Waiting {
 struct Resting {};
 using State = std::variant<Resting, Listing, Watching, Waiting>;
 
-enum class Then { List, Watch };
+enum class Then { List, Page, Watch };
 
 }  // namespace
 
@@ -82,13 +82,14 @@ class Reflector::Machine : public std::enable_shared_from_this<Machine> {
   }
 
   void list() {
-    if (notify(handler_.listing)) request_page({});
+    continue_token_.clear();
+    if (notify(handler_.listing)) request_page();
   }
 
   // With no resourceVersion the list is current, and the server honours the limit.
-  void request_page(std::string_view continue_token) {
+  void request_page() {
     std::string path = with_query(target(), "limit", page_size);
-    if (!continue_token.empty()) path = with_query(std::move(path), "continue", continue_token);
+    if (!continue_token_.empty()) path = with_query(std::move(path), "continue", continue_token_);
     const auto items = std::make_shared<ListSplitter>();
     enter(Listing{api_.stream(
         {.target = std::move(path), .timeout = page_timeout},
@@ -108,15 +109,16 @@ class Reflector::Machine : public std::enable_shared_from_this<Machine> {
   }
 
   void end_page(const ListSplitter& items, const Response& reply) {
-    if (!reply.ok()) return recover(reply, Then::List);
+    // Starting over would keep a long list from ever ending on a server that turns some requests away.
+    if (!reply.ok()) return recover(reply, continue_token_.empty() ? Then::List : Then::Page);
     json::Document page;
     try {
       page = json::parse(items.envelope());
     } catch (const json::ParseError& error) {
       return back_off(Then::List, error.what());
     }
-    const std::string_view continue_token = json::text(json::at(page, "metadata", "continue"));
-    if (!continue_token.empty()) return request_page(continue_token);
+    continue_token_ = json::text(json::at(page, "metadata", "continue"));
+    if (!continue_token_.empty()) return request_page();
     version_ = json::text(json::at(page, "metadata", "resourceVersion"));
     if (version_.empty()) return back_off(Then::List, "the list has no resourceVersion");
     if (notify(handler_.listed, version_of(page))) watch();
@@ -194,7 +196,7 @@ class Reflector::Machine : public std::enable_shared_from_this<Machine> {
       log::debug("listing {} again: {}", subject(), reply.message());
       wait(next_backoff(), Then::List);
     } else {
-      // A broken connection or a busy server says nothing against the version that the watch had reached.
+      // A broken connection or a busy server says nothing against the page or version that was reached.
       const bool resumable = reply.delivery != Delivery::Answered || reply.code == 429;
       back_off(resumable ? interrupted : Then::List, reply.message(), reply.retry_after.value_or(Duration::zero()));
     }
@@ -214,7 +216,8 @@ class Reflector::Machine : public std::enable_shared_from_this<Machine> {
   void wait(Duration delay, Then then) {
     enter(Waiting{loop_.after(delay, [this, then] {
       const auto self = shared_from_this();
-      then == Then::List ? self->list() : self->watch();
+      if (then == Then::List) return self->list();
+      then == Then::Page ? self->request_page() : self->watch();
     })});
   }
 
@@ -229,6 +232,7 @@ class Reflector::Machine : public std::enable_shared_from_this<Machine> {
   const ReflectorHandler handler_;
   State state_;
   std::uint64_t transitions_ = 0;
+  std::string continue_token_;
   std::string version_;
   Duration backoff_{};
   std::string complaint_;  // the last cause logged, so that it is logged once

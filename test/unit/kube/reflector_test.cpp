@@ -89,6 +89,28 @@ TEST_CASE_METHOD(Watch, "a list that is cut short or is no list is never reporte
   CHECK(heard == "[[");
 }
 
+TEST_CASE_METHOD(Watch, "a list goes on from a page that was turned away, and starts over once that has expired") {
+  feed(R"({"items":[{"metadata":{"name":"a"}}],"metadata":{"continue":"x"}})");
+  end();
+  end(GENERATE(Response{.code = 429, .retry_after = 1s}, Response{.delivery = Delivery::Unknown}));
+  loop.advance(1s);
+  REQUIRE(api.calls.size() == 3);
+  CHECK_THAT(target(), Catch::EndsWith("continue=x"));
+  CHECK(heard == "[+a");
+
+  end({.code = 410});
+  loop.advance(1s);
+  CHECK_THAT(target(), Catch::EndsWith("limit=500"));
+  CHECK(heard == "[+a[");
+}
+
+TEST_CASE_METHOD(Watch, "a first page that breaks off begins a new list, since the next may lack its items") {
+  feed(R"({"items":[{"metadata":{"name":"a"}},)");
+  end({.delivery = Delivery::Unknown});
+  loop.advance(1s);
+  CHECK(heard == "[+a[");
+}
+
 TEST_CASE_METHOD(Watch, "a watch resumes after its last whole event or bookmark") {
   reach_watch();
   feed(event("ADDED", "a", 8) + event("DELETED", "a", 9) + event("BOOKMARK", "", 12) + R"({"type":"ADD)", 5);
