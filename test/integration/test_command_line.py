@@ -17,10 +17,11 @@ from cluster.paths import BIN
 from cluster.ports import reserve_port
 from cluster.waiting import until
 from integration.support.audit import OPERATOR_USER
-from integration.support.builders import graph
+from integration.support.builders import batch_job, graph
 from integration.support.namespace import Namespace
 
 OPERATOR = str(BIN / "operator")
+RBAC = "rbac.authorization.k8s.io/v1"
 
 
 def run_operator(*flags: str) -> subprocess.CompletedProcess[str]:
@@ -136,12 +137,13 @@ def test_a_server_whose_certificate_does_not_match_gets_no_request(plane, proxy,
     assert proxy.requests == []
 
 
-def test_namespace_flags_work_with_role_bindings_alone(plane, namespace, operators):
+def test_namespace_flags_work_with_roles_alone(plane, namespace, operators):
     namespace.create(Resource("v1", "ServiceAccount"), "local")
     with closing(Namespace(plane)) as second, closing(Namespace(plane)) as unwatched:
-        for each in (namespace, second):
-            each.kubectl("create", "rolebinding", "operator", "--clusterrole=jobflow-operator",
-                         f"--serviceaccount={namespace.name}:local")
+        rules = plane.api.get(Resource(RBAC, "ClusterRole").path(name=OPERATOR_NAME))["rules"]
+        second.create(Resource(RBAC, "Role"), "copy", rules=rules)
+        for each, role in [(namespace, f"--clusterrole={OPERATOR_NAME}"), (second, "--role=copy")]:
+            each.kubectl("create", "rolebinding", "operator", role, f"--serviceaccount={namespace.name}:local")
         kubeconfig = plane.write_kubeconfig({"token": service_account_token(plane, namespace.name, "local")})
         operators.start(f"--namespace={namespace.name}", f"--namespace={second.name}", kubeconfig=kubeconfig)
         ignored = unwatched.submit(graph("a"))
@@ -167,6 +169,12 @@ def test_json_logs_hold_one_object_a_line(namespace, operators):
     namespace.submit([]).wait_for_phase("Succeed")
     assert operator.terminate() == 0
     assert "info" in {json.loads(line)["level"] for line in operator.log().splitlines()}
+
+
+def test_a_warning_from_the_server_is_logged_once(namespace, operator):
+    misspelt = {"job": batch_job(paralelism=2)}
+    namespace.submit(graph("a b", a=misspelt, b=misspelt)).wait_for_states(a="Pending", b="Pending")
+    assert operator.log().count('unknown field "spec.paralelism"') == 1
 
 
 def test_the_log_level_silences_what_is_below_it(namespace, operators):

@@ -5,6 +5,7 @@
 #include <iterator>
 #include <optional>
 
+#include "json/text.hpp"
 #include "kube/log.hpp"
 #include "kube/net/http.hpp"
 
@@ -13,6 +14,8 @@ namespace {
 
 constexpr Duration header_timeout = std::chrono::seconds(40);  // for a request with no timeout of its own
 constexpr std::size_t max_whole_body = std::size_t{256} << 20U;
+constexpr std::size_t max_warning_bytes = 1024;
+constexpr std::size_t max_remembered_warnings = 256;
 
 const char* name_of(Method method) {
   switch (method) {
@@ -129,6 +132,7 @@ class Transport::Exchange {
     if (message.code < 200) return fail(fmt::format("unexpected interim reply {}", message.code));
     if (message.code == 401) transport_.credentials_.rejected(credentials_generation_);
     record(message.code);
+    transport_.log_warnings(*request_, message.warnings);
     end({.code = message.code,
          .body = std::move(message.body),
          .warnings = std::move(message.warnings),
@@ -217,6 +221,17 @@ std::string Transport::serialize(const Request& request) const {
     bytes += "\r\n";
   }
   return bytes;
+}
+
+// A warning is the only sign that the server dropped an unknown field. It comes again for every job of a template.
+void Transport::log_warnings(const Request& request, const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) {
+    const std::string text = json::shorten(warning, max_warning_bytes);
+    if (logged_warnings_.contains(text)) continue;
+    if (logged_warnings_.size() == max_remembered_warnings) logged_warnings_.clear();
+    logged_warnings_.insert(text);
+    log::info("the server warns of {} {}: {}", name_of(request.method), request.target, text);
+  }
 }
 
 void Transport::count(Method method, int code) {

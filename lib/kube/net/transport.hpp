@@ -3,8 +3,10 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "kube/api.hpp"
 #include "kube/config.hpp"
@@ -27,6 +29,7 @@ class Transport {
   class Exchange;
 
   std::string serialize(const Request& request) const;
+  void log_warnings(const Request& request, const std::vector<std::string>& warnings);
   void count(Method method, int code);
   void time(Method method, Duration taken);
 
@@ -35,6 +38,7 @@ class Transport {
   std::string host_;
   std::string fixed_headers_;
   Credentials credentials_;
+  std::set<std::string> logged_warnings_;
   std::map<std::pair<Method, int>, prometheus::Counter*> counts_;
   std::map<Method, prometheus::Histogram*> durations_;
 };
