@@ -3,6 +3,7 @@
 #include <string>
 
 #include "kube/metrics.hpp"
+#include "kube/process_metrics.hpp"
 
 namespace jobflow::app {
 
@@ -17,6 +18,7 @@ kube::ServerReply answer_health(const kube::ServerRequest& request, std::string_
 
 kube::ServerReply answer_metrics(const kube::ServerRequest& request) {
   if (request.path != "/metrics") return {.code = 404, .body = "the path is /metrics\n"};
+  kube::update_process_metrics();
   return {.content_type = "text/plain; version=0.0.4; charset=utf-8", .body = kube::metrics_text()};
 }
 

@@ -1,10 +1,25 @@
 #include "webhook_server.hpp"
 
+#include <chrono>
 #include <utility>
 
 #include "installed_names.hpp"
+#include "kube/metrics.hpp"
 
 namespace jobflow::app {
+namespace {
+
+// Named and labelled as in controller-runtime.
+void count_review(const std::string& path, int code, std::chrono::duration<double> taken) {
+  kube::counter("controller_runtime_webhook_requests_total", "Admission requests by HTTP code.",
+                {{"webhook", path}, {"code", std::to_string(code)}})
+      .Increment();
+  kube::histogram("controller_runtime_webhook_latency_seconds", "How long an admission request took.",
+                  {{"webhook", path}})
+      .Observe(taken.count());
+}
+
+}  // namespace
 
 WebhookServer::WebhookServer(kube::Api& api, kube::EventLoop& loop, const Flags& flags,
                              const std::string& own_namespace, admission::TemplateExists template_exists)
@@ -26,7 +41,10 @@ WebhookServer::WebhookServer(kube::Api& api, kube::EventLoop& loop, const Flags&
 
 kube::ServerReply WebhookServer::answer(const kube::ServerRequest& request) const {
   if (request.method != "POST") return {.code = 405, .body = "POST an AdmissionReview\n"};
+  const auto began = std::chrono::steady_clock::now();
   admission::Reply reply = webhook_.handle(request.path, request.body);
+  // Counting paths that are not served would let any client add series without end.
+  if (reply.code != 404) count_review(std::string(request.path), reply.code, std::chrono::steady_clock::now() - began);
   return {.code = reply.code, .content_type = "application/json", .body = std::move(reply.body)};
 }
 

@@ -41,6 +41,14 @@ struct QueueMetrics {
   prometheus::Counter& succeeded = reconciles("success");
   prometheus::Counter& failed = reconciles("error");
 
+  // A scrape is answered between two keys, so these never change.
+  void declare_constants() const {
+    gauge("controller_runtime_max_concurrent_reconciles", "Reconciles that can run at once.", controller).Set(1);
+    gauge("controller_runtime_active_workers", "Reconciles under way.", controller);
+    gauge("workqueue_unfinished_work_seconds", "Time spent on the keys under way.", queue);
+    gauge("workqueue_longest_running_processor_seconds", "Time spent on the oldest key under way.", queue);
+  }
+
   prometheus::Counter& reconciles(const std::string& result) const {
     return counter("controller_runtime_reconcile_total", "Reconciles by result.",
                    {{"controller", name}, {"result", result}});
@@ -52,7 +60,9 @@ struct QueueMetrics {
 class WorkQueue::Schedule {
  public:
   Schedule(Loop& loop, const std::string& name, std::function<void(const std::string&)> work)
-      : loop_(loop), work_(std::move(work)), metrics_{name} {}
+      : loop_(loop), work_(std::move(work)), metrics_{name} {
+    metrics_.declare_constants();
+  }
   ~Schedule() { metrics_.depth.Decrement(static_cast<double>(due_.size())); }
 
   void add(const std::string& key, Duration delay) {

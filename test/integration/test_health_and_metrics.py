@@ -1,6 +1,10 @@
 """--health-port and --metrics-port."""
 
+import http.client
 import re
+import ssl
+import subprocess
+from contextlib import closing
 
 from cluster.ports import reserve_port
 from cluster.waiting import until
@@ -43,8 +47,31 @@ def test_metrics_have_the_usual_names_and_no_label_for_each_flow(namespace, oper
     assert status == 200
     assert set(re.findall(r"^# TYPE (\w+)", text, re.MULTILINE)) >= {
         "controller_runtime_reconcile_total", "controller_runtime_reconcile_time_seconds", "workqueue_depth",
-        "workqueue_adds_total", "rest_client_requests_total"}
+        "controller_runtime_reconcile_errors_total", "controller_runtime_active_workers", "workqueue_adds_total",
+        "workqueue_retries_total", "workqueue_queue_duration_seconds", "workqueue_work_duration_seconds",
+        "workqueue_unfinished_work_seconds", "rest_client_requests_total", "process_start_time_seconds"}
+    assert float(re.findall(r"^process_cpu_seconds_total (\S+)$", text, re.MULTILINE)[0]) > 0
+    assert float(re.findall(r"^process_resident_memory_bytes (\S+)$", text, re.MULTILINE)[0]) > 1 << 20
+    assert "jobflow_step_start_delay_seconds_count 2\n" in text
     assert re.search(r'^jobflow_\w+\{phase="Succeed"\} 1$', text, re.MULTILINE)
     assert re.search(r"^jobflow_\w*replans_total\S* 1$", text, re.MULTILINE)
     assert re.search(r"^jobflow_\w*reruns_total\S* 1$", text, re.MULTILINE)
     assert "unmistakable" not in text
+
+
+def test_the_webhook_counts_requests_only_to_its_own_paths(operators, tmp_path):
+    subprocess.run(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=webhook",
+                    "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", "tls.key", "-out", "tls.crt"],
+                   cwd=tmp_path, check=True, capture_output=True)
+    metrics, webhook = reserve_port(), reserve_port()
+    operators.start_ready(f"--metrics-port={metrics}", f"--webhook-port={webhook}", f"--webhook-cert-dir={tmp_path}")
+    trust = ssl.create_default_context(cafile=tmp_path / "tls.crt")
+    with closing(http.client.HTTPSConnection("127.0.0.1", webhook, context=trust, timeout=30)) as link:
+        for path in ("/validate/jobflows?timeout=5s", "/elsewhere"):
+            link.request("POST", path, "{}")
+            link.getresponse().read()
+
+    _, text = http_get(metrics, "/metrics")
+    assert 'controller_runtime_webhook_requests_total{code="400",webhook="/validate/jobflows"} 1\n' in text
+    assert 'controller_runtime_webhook_latency_seconds_count{webhook="/validate/jobflows"} 1\n' in text
+    assert "elsewhere" not in text
