@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import time
 
 import pytest
@@ -28,17 +29,19 @@ def finish_chain(flow: Flow, remaining: str = "a b c") -> None:
     flow.assert_ran("a b c")
 
 
-def test_a_connection_that_goes_silent_is_noticed(namespace, proxy, operators):
+def test_a_connection_that_goes_silent_is_noticed_within_a_minute(namespace, proxy, operators):
     operators.start(port=proxy.port)
     flow = namespace.submit(graph(CHAIN))
     flow.wait_for_states(a="Pending")
     proxy.silence()
+    before = len(proxy.requests)
     flow.finish("a")
-    # A minute to notice the watch, and as long again for a request on a pooled connection.
-    flow.job("b", seconds=150)
-    flow.finish("b c")
-    flow.wait_for_phase("Succeed", seconds=150)
-    flow.assert_ran("a b c")
+
+    def reopened(watch: str) -> bool:
+        return any(re.search(watch, request) for request in proxy.requests[before:])
+
+    until(lambda: reopened(JOB_WATCHES) and reopened(FLOW_WATCHES), "new watches", seconds=60)
+    finish_chain(flow, "b c")
 
 
 def test_kills_at_random_instants(namespace, operators):
@@ -238,4 +241,5 @@ def test_a_stored_flow_that_cannot_be_decoded_harms_no_other(namespace, operator
 
     operators.start()
     finish_chain(namespace.submit(graph(CHAIN)))
+    assert "spec.flows[0].name" in namespace.flow("garbled").wait_for_condition("Planned", "False")["message"]
     namespace.flow("garbled").assert_ran("")

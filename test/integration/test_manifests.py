@@ -60,10 +60,11 @@ def may(namespace: Namespace, user: str, action: str) -> bool:
     return answer.stdout.strip() == "yes"
 
 
-def test_the_view_and_edit_roles_cover_flows(namespace):
-    for role in ("view", "edit"):
+def test_the_view_edit_and_admin_roles_cover_flows(namespace):
+    for role in ("view", "edit", "admin"):
         namespace.kubectl("create", "rolebinding", role, f"--clusterrole={role}", f"--user={role}")
-    until(lambda: may(namespace, "view", "list jobflows") and may(namespace, "edit", "patch jobflows"), "aggregation")
+    granted = {"view": "list jobflows", "edit": "patch jobflows", "admin": "delete jobtemplates"}
+    until(lambda: all(may(namespace, role, action) for role, action in granted.items()), "aggregation")
     assert not may(namespace, "view", "patch jobflows")
     assert not may(namespace, "edit", "patch jobflows --subresource=status")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from cluster.operator_process import SYSTEM_NAMESPACE, operator_kubeconfig, service_account_token
-from cluster.paths import BIN, ROOT
+from cluster.paths import BIN, MANIFESTS, ROOT
 from integration.support.builders import graph
 from integration.support.namespace import Namespace
 
@@ -44,6 +44,9 @@ def install(how: str, scratch: Path) -> Path:
 def test_an_installed_operator_runs_a_flow(plane, namespace, operators, tmp_path, how):
     (operator,) = install(how, tmp_path).glob("**/bin/operator")
     run(operator.with_name("kubectl-jobflow"), "--help")
+    for name in ("default", "volcano"):
+        shipped = operator.parents[1] / "share/jobflow/manifests" / name
+        assert plane.kubectl("kustomize", shipped).stdout == plane.kubectl("kustomize", MANIFESTS / name).stdout
     operators.start_command(["env", f"--chdir={tmp_path}", str(operator)], f"--kubeconfig={operator_kubeconfig(plane)}")
     assert_runs_a_flow(namespace)
 
