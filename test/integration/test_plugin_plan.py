@@ -36,7 +36,7 @@ Plan: 1 to add, 2 to rerun, 0 to remove, 1 to keep. Cancels 1 running job.
 def test_a_file_is_new_until_it_is_applied_and_then_unchanged(namespace, how):
     plugin, arguments = Plugin(namespace), (how, "-f", str(EXAMPLES))
 
-    def actions() -> dict[str, str]:
+    def actions() -> set[str]:
         done = plugin.run("plan", *arguments, "-o", "json")
         assert done.stderr == ""
         plan = json.loads(done.stdout)

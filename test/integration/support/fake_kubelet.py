@@ -50,10 +50,10 @@ class FakeKubelet:
     def run_pod(self, job: Json, name: str, **log_by_container: str) -> None:
         """Acts as Volcano's job controller too, which creates the pods of `job`."""
         self._logs.update({(name, container): log for container, log in log_by_container.items()})
-        containers: list[Json] = [{"name": container, "image": IMAGE} for container in log_by_container]
+        containers = [{"name": container, "image": IMAGE} for container in log_by_container]
         self._namespace.create(POD, name, metadata={"labels": {"volcano.sh/job-name": job["metadata"]["name"]}},
                                spec={"nodeName": self._namespace.name, "containers": containers})
-        statuses = [{**container, "state": {"running": {}}} for container in containers]
+        statuses: list[Json] = [{**container, "state": {"running": {}}} for container in containers]
         self._namespace.api.patch(f"{self._namespace.path(POD, name)}/status",
                                   {"status": {"phase": "Running", "containerStatuses": statuses}})
 
