@@ -40,12 +40,12 @@ class Sweep {
 
   Swept run() {
     for (api::StepIndex index = 0; index < record_.present; ++index) force_if_asked(index);
-    // A rerun can lift the halt, which lifts skips, which makes more runs stale. Runs only ever go, so this ends.
+    // A rerun or a condition that holds again can lift the halt, which lifts skips, which makes more runs stale. Runs
+    // only ever go, and no halt replaces the skip of a condition that is still lost, so this ends.
     for (bool again = true; again;) {
       const api::Skip halt = find_halt(pass_);
-      const std::size_t changes = swept_.changes.size();
       for (const api::StepIndex index : pass_.graph().order) visit(index, halt);
-      again = swept_.changes.size() != changes && find_halt(pass_) != halt;
+      again = find_halt(pass_) != halt;
     }
     for (const api::StepIndex index : pass_.graph().order) keep(index);
     return std::move(swept_);
