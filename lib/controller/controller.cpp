@@ -28,8 +28,10 @@ class Controller::Parts {
       : context_(api, loop, std::move(options)),
         queue_(loop, "jobflow", [this](const std::string& uid) { work(uid); }),
         crd_(context_, [this] { on_crd_changed(); }),
-        templates_(context_, {.defined = [this](const auto& ns, const auto& name) { on_template(ns, name); },
-                              .listed = [this] { begin_if_ready(); }}),
+        templates_(context_,
+                   {.defined = [this](const auto& ns, const auto& name) { on_template(ns, name); },
+                    .list_changed = [this](const auto& ns, const auto& name) { template_status_.check(ns, name); },
+                    .listed = [this] { begin_if_ready(); }}),
         jobs_(context_,
               {.jobs_changed = [this](const std::string& owner) { stir(owner); },
                .template_used = [this](const auto& ns, const auto& name) { template_status_.check(ns, name); },
@@ -104,12 +106,7 @@ class Controller::Parts {
       state->probes.reset();
     }
     // No pass will record these, and no watch will ever remove them.
-    if (FlowJobs* jobs = jobs_.find(uid)) {
-      jobs->erase_if([](const api::Job& job) {
-        return job.presence == api::Presence::Gone || job.presence == api::Presence::Unconfirmed;
-      });
-      jobs_.release(uid);
-    }
+    jobs_.drop_unwatched(uid);
   }
 
   // An empty namespace stands for all.

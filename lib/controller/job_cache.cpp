@@ -49,9 +49,14 @@ api::Job* JobCache::find(const std::string& owner, api::JobKind kind, std::strin
   return jobs == nullptr ? nullptr : jobs->find(kind, name);
 }
 
-void JobCache::release(const std::string& owner) {
-  const FlowJobs* jobs = find(owner);
-  if (jobs != nullptr && jobs->all().empty()) owners_.erase(owner);
+void JobCache::drop_unwatched(const std::string& owner) {
+  FlowJobs* jobs = find(owner);
+  if (jobs == nullptr) return;
+  jobs->erase_if([&](const api::Job& job) {
+    if (job.presence == Presence::Unconfirmed) note_template(owner, job);
+    return job.presence == Presence::Gone || job.presence == Presence::Unconfirmed;
+  });
+  if (jobs->all().empty()) owners_.erase(owner);
 }
 
 void JobCache::created(const std::string& owner, api::Job& job, const json::Value& object) {

@@ -21,12 +21,12 @@ class JobCache {
 
   WatchSet& watch(api::JobKind kind) const { return *watches_.at(static_cast<std::size_t>(kind)); }
   const std::unordered_map<std::string, FlowJobs>& by_owner() const { return owners_; }
-  // Valid until release() is called for this owner.
+  // Valid until drop_unwatched() is called for this owner.
   FlowJobs& of(const std::string& owner, std::string_view ns);
   FlowJobs* find(const std::string& owner);
   api::Job* find(const std::string& owner, api::JobKind kind, std::string_view name);
-  // Forgets an owner that has no jobs.
-  void release(const std::string& owner);
+  // Forgets the jobs that no watch vouches for, and an owner that has no others.
+  void drop_unwatched(const std::string& owner);
 
   // The reply to the create of `job`, which may hold only metadata.
   void created(const std::string& owner, api::Job& job, const json::Value& object);

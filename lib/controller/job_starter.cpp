@@ -12,6 +12,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::size_t max_refusal_bytes = 600;
+constexpr std::string_view template_not_found = "TemplateNotFound";
 
 // Thousands of steps that a quota holds back must not flood the server between them.
 kube::Duration longest_refusal_delay(const api::Record& record) {
@@ -29,25 +30,42 @@ api::Note name_taken(const std::string& job) {
 
 }  // namespace
 
+api::JobKind JobStarter::kind_of(const api::Step& step) const {
+  if (!step.job.empty()) return step.job_kind;
+  return jobs_.watch(api::JobKind::Volcano).served() ? api::JobKind::Volcano : api::JobKind::Batch;
+}
+
+std::optional<api::Note> JobStarter::find_missing(const std::string& ns, const api::Step& step) const {
+  if (step.job.empty() && templates_.find(ns, step.template_name) == nullptr) {
+    return api::Note{std::string(template_not_found),
+                     fmt::format("There is no JobTemplate {} in namespace {}", step.template_name, ns)};
+  }
+  const api::JobKind kind = kind_of(step);
+  if (jobs_.watch(kind).served()) return std::nullopt;
+  return api::Note{std::string(kind_not_served), fmt::format("The cluster does not serve the kind {} ({})",
+                                                             jobs::info(kind).kind, jobs::info(kind).api_version)};
+}
+
 std::variant<jobs::Rendered, api::Note> JobStarter::render(const FlowState& state, const plan::Start& start) const {
   const api::Step& step = state.flow.spec.steps[start.step];
-  api::JobKind kind = step.job_kind;
+  if (auto missing = find_missing(state.flow.meta.ns, step)) return std::move(*missing);
   std::string_view template_spec;
-  if (step.job.empty()) {
-    const Template* found = templates_.find(state.flow.meta.ns, step.template_name);
-    if (found == nullptr) {
-      return api::Note{"TemplateNotFound", fmt::format("There is no JobTemplate {} in namespace {}", step.template_name,
-                                                       state.flow.meta.ns)};
-    }
-    template_spec = found->spec;
-    kind = jobs_.watch(api::JobKind::Volcano).served() ? api::JobKind::Volcano : api::JobKind::Batch;
-  }
-  if (!jobs_.watch(kind).served()) {
-    return api::Note{std::string(kind_not_served), fmt::format("The cluster does not serve the kind {} ({})",
-                                                               jobs::info(kind).kind, jobs::info(kind).api_version)};
-  }
-  return jobs::render({state.flow, step, start.attempt, kind, template_spec, context_.options.topology_levels,
+  if (step.job.empty()) template_spec = templates_.find(state.flow.meta.ns, step.template_name)->spec;
+  return jobs::render({state.flow, step, start.attempt, kind_of(step), template_spec, context_.options.topology_levels,
                        state.record->stock_defaults});
+}
+
+void JobStarter::review_blocks(FlowState& state, const plan::Plan& plan) const {
+  for (api::StepIndex index = 0; index < plan.holds.size(); ++index) {
+    std::optional<api::Block>& block = state.record->steps[index].block;
+    if (plan.holds[index] != plan::Hold::Parallelism || !block) continue;
+    if (block->note.reason != template_not_found && block->note.reason != kind_not_served) continue;
+    if (auto missing = find_missing(state.flow.meta.ns, state.flow.spec.steps[index])) {
+      block->note = std::move(*missing);
+    } else {
+      block.reset();
+    }
+  }
 }
 
 std::optional<api::Job> JobStarter::start(FlowState& state, const plan::Start& start) {

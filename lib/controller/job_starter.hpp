@@ -18,6 +18,8 @@ class JobStarter {
   // Sends the create and returns the job as Creating, for the caller to add once it is done with the plan. Or blocks
   // the step.
   std::optional<api::Job> start(FlowState& state, const plan::Start& start);
+  // A blocked step that waits for a slot is not tried, but the caches tell whether what it lacked has come.
+  void review_blocks(FlowState& state, const plan::Plan& plan) const;
 
  private:
   // One create, from its request until it is known whether the job exists.
@@ -32,6 +34,9 @@ class JobStarter {
     kube::Instant wanted_since;
   };
 
+  api::JobKind kind_of(const api::Step& step) const;
+  // The step's template or kind, if the cluster lacks it.
+  std::optional<api::Note> find_missing(const std::string& ns, const api::Step& step) const;
   std::variant<jobs::Rendered, api::Note> render(const FlowState& state, const plan::Start& start) const;
   void on_reply(const Create& create, const kube::Response& reply);
   // Reads the job, to learn whether it is ours. `refusal` applies if there is none.

@@ -127,6 +127,7 @@ void Reconciler::act(FlowState& state, FlowJobs& jobs, const plan::Plan& plan, s
   for (const plan::Start& start : plan.starts) {
     if (auto job = starter_.start(state, start)) creating.push_back(std::move(*job));
   }
+  starter_.review_blocks(state, plan);
   deleter_.delete_jobs(state, jobs, plan.deletions);
   reader_.confirm(state, jobs);
   reader_.seek(state, plan.lookups);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 namespace jobflow::controller {
 namespace {
 
@@ -11,6 +13,14 @@ std::string key_of(std::string_view ns, std::string_view name) {
 
 std::string metadata_text(const json::Value& object, std::string_view field) {
   return std::string(json::text(json::at(object, "metadata", field)));
+}
+
+std::uint64_t hash_of_list(const json::Value& object) {
+  std::uint64_t sum = 0;
+  for (const json::Value& job : json::items(json::at(object, "status", "jobDependsOnList"))) {
+    sum += hash_of_name(json::text(job));
+  }
+  return sum;
 }
 
 }  // namespace
@@ -35,9 +45,10 @@ void TemplateCache::on_changed(const json::Value& object, Epoch epoch) {
   const std::string name = metadata_text(object, "name");
   Template& known = templates_[key_of(ns, name)];
   known.seen = epoch;
-  known.listed_jobs = 0;
-  for (const json::Value& job : json::items(json::at(object, "status", "jobDependsOnList"))) {
-    known.listed_jobs += hash_of_name(json::text(job));
+  if (const kube::Version version = kube::version_of(object); version > known.listed_at) {
+    known.listed_at = version;
+    const std::uint64_t listed = hash_of_list(object);
+    if (std::exchange(known.listed_jobs, listed) != listed) listener_.list_changed(ns, name);
   }
   // A spec that nests too deep to print is kept as none, and its steps say that it cannot become a job.
   const json::Value& spec = json::at(object, "spec");

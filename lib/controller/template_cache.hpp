@@ -11,6 +11,7 @@ struct Template {
   std::string spec;  // JSON text
   Epoch seen = 0;
   std::uint64_t listed_jobs = 0;  // the hash_of_name() of each job in its stored jobDependsOnList, summed
+  kube::Version listed_at = 0;    // the version that has that list
 };
 
 inline std::uint64_t hash_of_name(std::string_view name) {
@@ -22,6 +23,8 @@ class TemplateCache {
   struct Listener {
     // The template is new, or its spec has changed.
     std::function<void(const std::string& ns, const std::string& name)> defined;
+    // Its stored jobDependsOnList is not the one that was known.
+    std::function<void(const std::string& ns, const std::string& name)> list_changed;
     std::function<void()> listed;
   };
 

@@ -79,9 +79,12 @@ void TemplateStatus::write_next() {
                    .priority = kube::Priority::Background},
                   [this, name, listed](const kube::Response& reply) {
                     --in_flight_;
-                    if (Template* written = templates_.find(name.first, name.second)) {
-                      // After a failure the stored list is unknown, so it is taken to differ from any.
-                      written->listed_jobs = reply.ok() ? listed : ~listed;
+                    Template* written = templates_.find(name.first, name.second);
+                    const kube::Version version = kube::version_of(object_in(reply));
+                    // If a write that failed has landed after all, the watch will say so.
+                    if (written != nullptr && version > written->listed_at) {
+                      written->listed_jobs = listed;
+                      written->listed_at = version;
                     }
                     if (!reply.ok() && reply.code != 404) {
                       log::debug("template {}/{}: {}", name.first, name.second, reply.message());

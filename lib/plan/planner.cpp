@@ -52,6 +52,10 @@ Plan plan(const Inputs& inputs, api::Record& record) {
     clean_up(pass);
   } else {
     out.holds.assign(record.present, Hold::InvalidSpec);
+    // No create is tried now, so nothing would tell when a block's cause has gone.
+    if (!out.deferred) {
+      for (api::StepRecord& step : record.steps) step.block.reset();
+    }
   }
   list_jobs(pass);
   return out;
