@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "api/attempt_codec.hpp"
+#include "api/words.hpp"
 #include "simulation/breach.hpp"
 #include "simulation/oracle/rules.hpp"
 
@@ -23,16 +24,16 @@ std::string breach_of(const Check& check) {
 }
 
 std::string describe(const api::StoredStatus& stored) {
-  constexpr std::array words = {"NotStarted", "Live", "Unjudged", "Backoff", "Succeeded", "Failed", "Cancelled"};
+  constexpr std::array skips = {"", ",skip:Condition", ",skip:Success", ",skip:Failure"};
   const api::Record& record = *stored.record;
   std::string text = fmt::format("generation {} of {}, {}:", record.generation, stored.status.observed_generation,
                                  api::to_string(record.phase));
   for (std::size_t index = 0; index < record.steps.size(); ++index) {
     const api::StepRecord& step = record.steps[index];
-    text += fmt::format(" {:.3}#{}={}{}{}{}{}{}", step.name, step.attempt, words.at(static_cast<int>(step.progress)),
-                        step.skip != api::Skip::None ? ",stopped" : "", step.cancelling ? ",cancelling" : "",
-                        step.outdated ? ",outdated" : "", step.block ? ",blocked" : "",
-                        index >= record.present ? ",removed" : "");
+    text += fmt::format(
+        " {:.3}#{}={}{}{}{}{}{}{}", step.name, step.attempt, api::word_for(step.progress, api::progress_words),
+        skips.at(static_cast<int>(step.skip)), step.reopened ? ",reopened" : "", step.cancelling ? ",cancelling" : "",
+        step.outdated ? ",outdated" : "", step.block ? ",blocked" : "", index >= record.present ? ",removed" : "");
   }
   return text;
 }
@@ -88,6 +89,11 @@ void Oracle::shown(const Object& object, bool deleted) {
   Ledger& ledger = ledgers_.at(object.uid);
   ledger.seen = std::max(ledger.seen, object.generation);
   ledger.deletion_seen = ledger.deletion_seen || deleted || object.deleting;
+}
+
+// Asked for a flow that it knows, the server may answer with a namesake, of which the operator then knows nothing.
+void Oracle::read(const Object& object) {
+  if (object.kind == Kind::Flow && ledgers_.at(object.uid).seen != 0) shown(object, false);
 }
 
 Witness::Arrival Oracle::requested(const kube::Request& request, const Target& target) {

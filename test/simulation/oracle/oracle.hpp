@@ -15,6 +15,7 @@ class Oracle : public Witness {
   // Volcano's controller has made this job, and its status tells of it.
   void inherited(const ObjectPtr& job, const Step& step);
   void shown(const Object& object, bool deleted) override;
+  void read(const Object& object) override;
   Arrival requested(const kube::Request& request, const Target& target) override;
 
   std::size_t writes() const { return writes_; }

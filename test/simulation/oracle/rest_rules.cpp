@@ -64,6 +64,7 @@ class RestRules : Standing {
     require(ledger_.stored.status.observed_generation == ledger_.generation(), "the last edit is not observed");
     const bool planned = record.generation == ledger_.generation();
     check_jobs_are_tracked(planned && !spec.suspend);
+    for (const api::StepRecord& step : record.steps) check_block(step, planned);
     if (!planned) return check_refusal();
     require(record.present == spec.steps.size(), "the record has other steps than the spec");
     for (const Step& step : spec.steps) {
@@ -93,6 +94,15 @@ class RestRules : Standing {
       const bool wanted = step->progress == Progress::Live && step->job == attempt.job->name && spec.find(attempt.step);
       require(wanted || !may_cancel, "{} is left running", attempt.job->name);
     }
+  }
+
+  bool has_free_slot() const { return !spec.parallelism || live_ < *spec.parallelism; }
+
+  // Every cause of a block has been lifted. But only a create tells that of a refusal, and a create needs a slot.
+  void check_block(const api::StepRecord& step, bool planned) const {
+    if (!step.block) return;
+    const bool refused = step.block->note.reason == "CreateRefused" || step.block->note.reason == "NameTaken";
+    require(planned && refused && !has_free_slot(), "{} stays blocked", step.name);
   }
 
   void check_refusal() const {
@@ -125,7 +135,7 @@ class RestRules : Standing {
     } else if (!state.finished()) {
       require(state.progress != Progress::Unjudged, "the failure of {} is not judged", step.name);
       require(!halts && !has_lost_condition(step), "{} is not skipped", step.name);
-      const bool has_slot = !spec.parallelism || live_ < *spec.parallelism || step.overlaps_targets();
+      const bool has_slot = has_free_slot() || step.overlaps_targets();
       const bool ready = step.enough_targets([&](const std::string& target) { return is_met(step, target); });
       require(!ready || !has_slot || spec.suspend, "{} could start, and does not", step.name);
     }

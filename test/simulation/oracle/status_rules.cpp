@@ -39,7 +39,9 @@ void check_conditions(const Ledger& ledger, bool planned) {
   expect("Complete", planned && phase == api::Phase::Succeed);
   expect("Failed", phase == api::Phase::Failed);
   expect("Suspended", ledger.spec(ledger.generation()).suspend);
-  expect("Blocked", false);
+  expect("Blocked", std::ranges::any_of(ledger.stored.status.steps, [](const api::StepStatus& step) {
+           return step.state == api::StepState::Blocked;
+         }));
 }
 
 }  // namespace

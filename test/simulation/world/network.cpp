@@ -19,10 +19,11 @@ enum class Fault : std::uint8_t {
 // One request on its way.
 class Exchange : public std::enable_shared_from_this<Exchange> {
  public:
-  Exchange(Network& network, std::weak_ptr<Agenda> sender, kube::Request request,
+  Exchange(Network& network, const Connection& client, std::weak_ptr<Agenda> sender, kube::Request request,
            std::function<void(kube::Response)> done)
       : network_(network),
         dice_(network.stage.dice),
+        client_(client),
         sender_(std::move(sender)),
         request_(std::move(request)),
         target_(request_.target),
@@ -77,7 +78,9 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
                     self->answered_ = true;
                     const kube::Response& response = answer.response;
                     self->trace(response.code == 0 ? response.error + ":" : fmt::format("reads {} for", response.code));
-                    for (const ObjectPtr& object : answer.shown) self->network_.witness.shown(*object, false);
+                    for (const ObjectPtr& object : answer.shown) {
+                      if (self->client_.leading) self->network_.witness.read(*object);
+                    }
                     self->done_(response);
                   });
   }
@@ -93,6 +96,7 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
 
   Network& network_;
   Dice& dice_;
+  const Connection& client_;  // lives as long as `sender_`
   const std::weak_ptr<Agenda> sender_;
   const kube::Request request_;
   const Target target_;
@@ -118,7 +122,7 @@ void Network::close_watches(Kind kind) {
 }
 
 void Connection::send(kube::Request request, std::function<void(kube::Response)> done) {
-  const auto exchange = std::make_shared<Exchange>(network_, agenda_, std::move(request), std::move(done));
+  const auto exchange = std::make_shared<Exchange>(network_, *this, agenda_, std::move(request), std::move(done));
   // The wait for a slot, or for the end of a 429.
   Dice& dice = network_.stage.dice;
   const kube::Duration wait = dice.percent(network_.weather.request_faults) ? dice.up_to(2s) : 0s;

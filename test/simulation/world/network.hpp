@@ -25,7 +25,10 @@ class Witness {
   using Arrival = std::function<void(const kube::Response&, bool late)>;
 
   virtual ~Witness() = default;
+  // To a leading operator, by a list or a watch.
   virtual void shown(const Object& object, bool deleted) = 0;
+  // By a reply.
+  virtual void read(const Object& object) = 0;
   // Must not throw, since it runs inside the operator. The result may be empty.
   virtual Arrival requested(const kube::Request& request, const Target& target) = 0;
 };
