@@ -21,6 +21,7 @@ jobflow_unit_test(jobs jobflow_jobs)
 jobflow_unit_test(cli jobflow_cli)
 jobflow_unit_test(api jobflow_api)
 jobflow_unit_test(admission jobflow_admission)
+jobflow_unit_test(plan jobflow_plan)
 add_subdirectory(simulation)
 
 add_executable(benchmark_planner benchmark/planner_benchmark.cpp)

@@ -1,0 +1,132 @@
+#include "unit/plan/scenario.hpp"
+
+namespace jobflow::plan {
+namespace {
+
+// a has succeeded, b and x run, and c waits.
+constexpr std::string_view midway = "apply a b:a c:b x; succeed a";
+constexpr std::string_view finished = "apply a b:a c:b x; succeed a x; succeed b; succeed c";
+
+// clang-format off
+TEST_CASE("an edit of a running flow keeps what is valid and runs what is not") {
+  constexpr std::string_view unchanged = "Running: a=Succeeded b=Running c=Waiting x=Running";
+  check_rows(midway, {
+      {"an added step runs when its targets allow", "apply a b:a c:b x w:a z:b",
+       "+w", "Running: a=Succeeded b=Running c=Waiting x=Running w=Running z=Waiting"},
+      {"a removed running step is cancelled", "apply a b:a c:b",
+       "-x", "Running: a=Succeeded b=Running c=Waiting"},
+      {"under KeepStarted too", "apply a b:a c:b | updatePolicy: KeepStarted",
+       "-x", "Running: a=Succeeded b=Running c=Waiting"},
+      {"put back, it has a new attempt", "apply a b:a c:b; apply a b:a c:b x", "+x#2", unchanged},
+      {"a rename is a removal and an addition", "apply a b:a c:b w",
+       "+w -x", "Running: a=Succeeded b=Running c=Waiting w=Running"},
+      {"a waiting step loses an edge", "apply a b:a c x",
+       "+c", "Running: a=Succeeded b=Running c=Running x=Running"},
+      {"a waiting step gains one", "apply a b:a c:b,x x; succeed b",
+       "", "Running: a=Succeeded b=Succeeded c=Waiting x=Running"},
+      {"a started step loses an edge", "apply a b c:b x", "", unchanged},
+      {"a started step gains a prerequisite", "apply a b:a,x c:b x",
+       "-b", "Running: a=Succeeded b=Waiting c=Waiting x=Running"},
+      {"and runs again after it", "apply a b:a,x c:b x; succeed x",
+       "+b#2", "Running: a=Succeeded b=Running c=Waiting x=Succeeded"},
+      {"a changed definition takes its descendants along", "apply a/v2 b:a c:b x",
+       "-b +a#2", "Running: a=Running b=Waiting c=Waiting x=Running"},
+      {"a running step is cancelled first", "apply a b:a/v2 c:b x", "-b +b#2", unchanged},
+      {"a changed condition reruns nothing", "apply a b:a/Finished c:b x", "", unchanged},
+      {"nor does a policy", "apply a b:a c:b x | parallelism: 1, retryPolicy: {limit: 2}", "", unchanged},
+      {"nor does another order", "apply x c:b b:a a", "", "Running: x=Running c=Waiting b=Running a=Succeeded"},
+      {"an invalid spec leaves jobs alone", "apply a/v2 b:a c:nobody",
+       "", "Running, not planned: a=Succeeded b=Running c=Waiting x=Running"},
+      {"tracks them, and starts nothing", "apply a:c b:a c:b x; succeed b",
+       "", "Running, not planned: a=Succeeded b=Succeeded c=Waiting x=Running"},
+      {"until it is put right", "apply a:c b:a c:b x; succeed b; apply a b:a c:b x",
+       "+c", "Running: a=Succeeded b=Succeeded c=Running x=Running"},
+  });
+}
+
+TEST_CASE("an edit of a finished flow runs only what it invalidates") {
+  constexpr std::string_view unchanged = "Succeed: a=Succeeded b=Succeeded c=Succeeded x=Succeeded";
+  constexpr std::string_view from_b = "Running: a=Succeeded b=Running c=Waiting x=Succeeded";
+  check_rows(finished, {
+      {"an added step reopens it", "apply a b:a c:b x w:c",
+       "+w", "Running: a=Succeeded b=Succeeded c=Succeeded x=Succeeded w=Running"},
+      {"a removed step keeps its job", "apply a b:a c:b", "", "Succeed: a=Succeeded b=Succeeded c=Succeeded"},
+      {"and its record", "apply a b:a c:b; apply a b:a c:b x", "", unchanged},
+      {"but not beyond its job", "apply a b:a c:b; delete x; apply a b:a c:b x",
+       "+x#2", "Running: a=Succeeded b=Succeeded c=Succeeded x=Running"},
+      {"unless an ancestry needs it", "apply a c x; delete b; apply a b:a c:b x", "", unchanged},
+      {"an implied edge", "apply a b:a c:a,b x", "", unchanged},
+      {"an edge implied by a removed step", "apply a c:a x", "", "Succeed: a=Succeeded c=Succeeded x=Succeeded"},
+      {"order is judged from the record, though x did end first", "apply a b:a,x c:b x", "+b#2", from_b},
+      {"under Any one valid target is enough", "apply a b:a,x/Any c:b x", "", unchanged},
+      {"a deleted job changes nothing", "delete b", "", unchanged},
+      {"a raised rerun", "apply a b:a/r1 c:b x", "+b#2", from_b},
+      {"lowered and raised as far again", "apply a b:a c:b x/r2; succeed x; apply a b:a c:b x; apply a b:a c:b x/r2",
+       "", unchanged},
+  });
+}
+
+TEST_CASE("KeepStarted marks stale runs, and Reject refuses to make any") {
+  constexpr std::string_view refused = "Running, not planned: a=Succeeded b=Running c=Waiting x=Running";
+  constexpr std::string_view from_a = "Running: a=Running b=Waiting c=Waiting x=Running";
+  check_rows(midway, {
+      {"kept", "apply a/v2 b:a c:b x | updatePolicy: KeepStarted",
+       "", "Running: a=Succeeded(outdated) b=Running(outdated) c=Waiting x=Running"},
+      {"until Rerun", "apply a/v2 b:a c:b x | updatePolicy: KeepStarted; apply a/v2 b:a c:b x", "-b +a#2", from_a},
+      {"or the edit is undone", "apply a/v2 b:a c:b x | updatePolicy: KeepStarted; apply a b:a c:b x",
+       "", "Running: a=Succeeded b=Running c=Waiting x=Running"},
+      {"a raised rerun is not kept", "apply a/r1 b:a c:b x | updatePolicy: KeepStarted", "-b +a#2", from_a},
+      {"a rerun is refused", "apply a/v2 b:a c:b x w | updatePolicy: Reject", "", refused},
+      {"and a cancellation", "apply a b:a c:b | updatePolicy: Reject", "", refused},
+      {"a raised rerun is not refused", "apply a/r1 b:a c:b x | updatePolicy: Reject", "-b +a#2", from_a},
+      {"nor the fix of a failed step", "fail b; apply a b:a/v2 c:b x | updatePolicy: Reject",
+       "+b#2", "Running: a=Succeeded b=Running c=Waiting x=Running"},
+      {"nor a change to a waiting step", "apply a b:a c/v2 x | updatePolicy: Reject",
+       "+c", "Running: a=Succeeded b=Running c=Running x=Running"},
+  });
+}
+
+TEST_CASE("the record is stored before what a crash could not undo") {
+  check_rows(midway, {
+      {"a first attempt does not wait", "stall; succeed b",
+       "+c", "Running: a=Succeeded b=Succeeded c=Running x=Running"},
+      {"and its job restores it", "stall; succeed b; crash",
+       "", "Running: a=Succeeded b=Succeeded c=Running x=Running"},
+      {"with its definition", "stall; succeed b; apply a b:a c:b/v2 x; crash",
+       "-c +c#2", "Running: a=Succeeded b=Succeeded c=Running x=Running"},
+      {"a cancellation waits", "stall; apply a b:a/v2 c:b x", "", "Running: a=Succeeded b=Waiting c=Waiting x=Running"},
+      {"and so does a second attempt", "succeed x; stall; apply a b:a c:b x/v2",
+       "", "Running: a=Succeeded b=Running c=Waiting x=Waiting"},
+      {"until the write lands", "succeed x; stall; apply a b:a c:b x/v2; store",
+       "+x#2", "Running: a=Succeeded b=Running c=Waiting x=Running"},
+  });
+}
+
+TEST_CASE("a create that lands after it was given up is recorded") {
+  check_rows("delay b; apply a b", {
+      {"and kept if it is still wanted", "land b", "", "Running: a=Running b=Running"},
+      {"run again if it is stale", "apply a b/v2; land b", "-b +b#2", "Running: a=Running b=Running"},
+      {"cancelled if its step was removed", "apply a; land b", "-b", "Running: a=Running"},
+      {"or skipped", "fail a; land b", "-b", "Failed: a=Failed b=Skipped"},
+  });
+}
+// clang-format on
+
+TEST_CASE("no step stays blocked under a spec that tries no create") {
+  Scenario scenario("delay a; apply a; refuse a");
+  CHECK(scenario.status() == "Pending: a=Blocked");
+  scenario.play("apply a:nobody");
+  CHECK(scenario.status() == "Pending, not planned: a=Waiting");
+}
+
+TEST_CASE("an edit is put into the same words before and after") {
+  const std::string words =
+      "added w; removed x (cancelling its job); rerunning a because its patch changed, b because a reruns";
+  Scenario scenario(midway);
+  CHECK(summarize(scenario.preview_of("a/v2 b:a c:b w").changes) == words);
+  scenario.play("apply a/v2 b:a c:b w");
+  CHECK(scenario.planned() == words);
+}
+
+}  // namespace
+}  // namespace jobflow::plan

@@ -1,0 +1,75 @@
+// Plays scripts to the planner, with jobs that run as soon as they are asked for.
+#pragma once
+
+#include <catch2/catch.hpp>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+#include "plan/planner.hpp"
+
+namespace jobflow::plan {
+
+// A script is commands parted by semicolons:
+//
+//   apply a b:a c:a,b/Any | suspend: true   the next generation: steps with their targets, then other fields in YAML
+//   succeed a b, fail a, delete a           what happens to the steps' latest jobs
+//   refuse a                                the server refuses the step's create
+//   wait 10                                 seconds
+//   stall, store                            between the two, no write of the record lands
+//   crash                                   back to the stored record
+//   delay a, land a                         between the two, the step's creates seem lost, and then the first lands
+//
+// After a slash a step may have a `when`, Any, a patch such as v2, or a `rerun` such as r1.
+class Scenario {
+ public:
+  explicit Scenario(std::string_view script) { play(script); }
+
+  void play(std::string_view script);
+  // What the last command led to, in order: "-b +b#2" deletes a job and starts a second attempt.
+  const std::string& actions() const { return actions_; }
+  // "Running: a=Succeeded b=Running(outdated)"
+  std::string status() const;
+  // The message of the condition Planned.
+  std::string planned() const;
+  // What admission would say of a spec, written as for `apply`.
+  Edit preview_of(std::string_view spec) const;
+
+ private:
+  void obey(std::string_view verb, std::string_view rest);
+  void change_job(std::string_view verb, const std::string& step);
+  bool pass();
+  void start(const Start& wanted);
+  void note(char sign, const api::Job& job);
+
+  api::Flow flow_;
+  api::Record record_;
+  api::Record stored_;
+  std::vector<api::Job> jobs_;
+  Plan plan_;
+  api::Time now_;
+  bool stalled_ = false;
+  std::string delayed_step_;
+  std::optional<api::Job> delayed_job_;
+  std::string actions_;
+};
+
+struct Row {
+  std::string_view name;
+  std::string_view script;
+  std::string_view actions;
+  std::string_view status;
+};
+
+// Each row starts with `opening`.
+inline void check_rows(std::string_view opening, std::initializer_list<Row> rows) {
+  for (const Row& row : rows) {
+    INFO(row.name);
+    Scenario scenario(opening);
+    scenario.play(row.script);
+    CHECK(scenario.actions() == std::string(row.actions));
+    CHECK(scenario.status() == std::string(row.status));
+  }
+}
+
+}  // namespace jobflow::plan
