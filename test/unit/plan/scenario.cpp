@@ -51,7 +51,7 @@ void Scenario::play(std::string_view script) {
     const std::string_view verb = take(command, ' ');
     obey(verb, command);
     actions_.clear();
-    for (int passes = 0; pass(); ++passes) {
+    for (int passes = 0; flow_.meta.generation != 0 && pass(); ++passes) {
       if (passes == most_passes) throw std::runtime_error("the planner does not come to rest");
     }
   }
