@@ -1,5 +1,6 @@
 // Times one pass of the planner over flows of 500 and 5,000 steps, with half of their steps finished.
 #include <fmt/format.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <chrono>
@@ -124,6 +125,10 @@ void measure(const Shape& shape) {
 
 int main() try {
   using namespace jobflow;
+  // Otherwise only the large record goes back to the kernel after each pass, and half its time is page faults.
+  constexpr int keep_bytes = 30'000'000;
+  mallopt(M_MMAP_THRESHOLD, keep_bytes);
+  mallopt(M_TRIM_THRESHOLD, keep_bytes);
   fmt::print("| graph | pass | {} steps, µs | {} steps, µs | ratio per step |\n|---|---|---|---|---|\n", small, large);
   for (const Shape& shape : {Shape{"chain", chain}, Shape{"fan", fan}, Shape{"random", three_at_random}})
     measure(shape);
