@@ -30,8 +30,10 @@ api::StepRecord& record_attempt(api::Record& record, SpecLookup& spec, api::Step
                                 const api::AttemptRecord& attempt, std::string job) {
   std::vector<api::RunRef> after = resolve(record, spec, attempt);
   api::StepRecord& step = record.steps[index];
-  // A create can land after its run was given up, or its step skipped. Others may have started on the strength of that.
-  const bool given_up = step.skip != api::Skip::None || (attempt.run != step.run && attempt.run <= step.attempt);
+  // A create can land after its step was skipped, its run given up or its `rerun` raised. Others may have started on
+  // the strength of that.
+  const bool given_up = step.skip != api::Skip::None || (attempt.run != step.run && attempt.run <= step.attempt) ||
+                        attempt.rerun < step.rerun;
   const bool follows_newer_edit = attempt.generation > record.generation;
   if (given_up && !follows_newer_edit) {
     if (step.progress == api::Progress::Live) supersede_run(record, step);
@@ -52,7 +54,10 @@ api::StepRecord& record_attempt(api::Record& record, SpecLookup& spec, api::Step
     step.rerun = std::max(step.rerun, attempt.rerun);
     step.note = {};
     step.history.clear();
+    record.completion_time.reset();
   }
+  // The job may have come and ended unseen, in a flow that the record shows as ended before and after.
+  record.idle_since.reset();
   step.attempt = attempt.attempt;
   step.job = std::move(job);
   step.block.reset();

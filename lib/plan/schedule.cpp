@@ -39,6 +39,18 @@ void cancel_removed(Pass& pass) {
   }
 }
 
+// A suspended flow deletes no job to cancel it, so one that ends by itself would hold up its step and the flow's end.
+void release_ended_jobs(Pass& pass) {
+  if (!pass.spec().suspend) return;
+  for (api::StepIndex index = 0; index < pass.record.steps.size(); ++index) {
+    api::StepRecord& step = pass.record.steps[index];
+    const api::Job* job = pass.jobs[index].latest;
+    if (!step.cancelling || job == nullptr || !job->ended() || job->presence == api::Presence::Deleting) continue;
+    step.cancelling = false;
+    pass.record.touch(step);
+  }
+}
+
 api::AttemptRecord next_attempt(const Pass& pass, api::StepIndex index) {
   const api::StepRecord& step = pass.record.steps[index];
   api::AttemptRecord attempt{.attempt = step.attempt + 1,
@@ -99,6 +111,7 @@ class Starter {
 
 api::Skip schedule(Pass& pass) {
   cancel_removed(pass);
+  release_ended_jobs(pass);
   const api::Skip halt = settle(pass);
   Starter starter(pass);
   for (api::StepIndex index = 0; index < pass.record.present; ++index) {

@@ -86,6 +86,11 @@ TEST_CASE("suspend, parallelism, jobRetainPolicy and the TTL hold back and clear
       {"suspended, nothing starts", "apply a | suspend: true", "", "Pending: a=Waiting"},
       {"and nothing is cancelled", "apply a b; apply a/v2 | suspend: true", "", "Running: a=Running(outdated)"},
       {"until it resumes", "apply a; apply a/v2 | suspend: true; apply a/v2", "-a +a#2", "Running: a=Running"},
+      {"a job's own TTL holds even so", "apply a/t5; apply a/t5/r1 | suspend: true; succeed a; wait 5",
+       "-a", "Running: a=Waiting"},
+      {"and a cancelled job that ends by itself holds nothing up",
+       "stall; apply a b | successPolicy: {operator: Any}; succeed a; apply a b | successPolicy: {operator: Any}, suspend: true; store; succeed b",
+       "", "Succeed: a=Succeeded b=Cancelled"},
       {"a slot comes free", "apply a b c | parallelism: 1; succeed a", "+b", "Running: a=Succeeded b=Running c=Waiting"},
       {"an overlapping step needs none", "apply a b:a/Running | parallelism: 1", "+a +b", "Running: a=Running b=Running"},
       {"jobs go after a success", "apply a b:a | jobRetainPolicy: delete; succeed a; succeed b",
@@ -93,6 +98,9 @@ TEST_CASE("suspend, parallelism, jobRetainPolicy and the TTL hold back and clear
       {"and stay after a failure", "apply a | jobRetainPolicy: delete; fail a", "", "Failed: a=Failed"},
       {"the TTL starts with the last job's end", "apply a b | ttlSecondsAfterFinished: 10; fail a; wait 20; succeed b; wait 9",
        "", "Failed: a=Failed b=Succeeded"},
+      {"even if a crash hid all of that job",
+       "apply a; succeed a; wait 20; stall; apply a b | ttlSecondsAfterFinished: 10; succeed b; crash; wait 9",
+       "", "Succeed: a=Succeeded b=Succeeded"},
       {"and ends the flow", "apply a | ttlSecondsAfterFinished: 10; succeed a; wait 10", "-flow", "Succeed: a=Succeeded"},
   });
 }

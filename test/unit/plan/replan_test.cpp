@@ -106,6 +106,7 @@ TEST_CASE("a create that lands after it was given up is recorded") {
   check_rows("delay b; apply a b", {
       {"and kept if it is still wanted", "land b", "", "Running: a=Running b=Running"},
       {"run again if it is stale", "apply a b/v2; land b", "-b +b#2", "Running: a=Running b=Running"},
+      {"or its rerun was raised", "apply a b/r1; land b", "-b +b#2", "Running: a=Running b=Running"},
       {"cancelled if its step was removed", "apply a; land b", "-b", "Running: a=Running"},
       {"or skipped", "fail a; land b", "-b", "Failed: a=Failed b=Skipped"},
   });

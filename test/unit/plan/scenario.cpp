@@ -26,6 +26,8 @@ std::string step_yaml(std::string_view text) {
     const std::string_view word = take(text, '/');
     if (word.starts_with('v')) {
       fields += fmt::format(", patch: {{jobSpec: {{queue: {}}}}}", word);
+    } else if (word.starts_with('t')) {
+      fields += fmt::format(", patch: {{jobSpec: {{ttlSecondsAfterFinished: {}}}}}", word.substr(1));
     } else if (word.starts_with('r')) {
       fields += fmt::format(", rerun: {}", word.substr(1));
     } else {
@@ -40,6 +42,12 @@ api::Flow read_flow_text(std::string_view text, std::int64_t generation) {
   for (std::string_view graph = take(text, '|'); !graph.empty();) steps += step_yaml(take(graph, ' ')) + ",";
   return api::read_flow(
       testing::flow_with(fmt::format("flows: [{}], {}", steps, text), fmt::format("generation: {}", generation)), {});
+}
+
+std::optional<std::chrono::seconds> ttl_of(const api::Step& step) {
+  if (step.patch.empty()) return std::nullopt;
+  const auto seconds = json::integer(json::at(json::parse(step.patch), "ttlSecondsAfterFinished"));
+  return seconds ? std::optional(std::chrono::seconds(*seconds)) : std::nullopt;
 }
 
 }  // namespace
@@ -115,6 +123,7 @@ void Scenario::start(const Start& wanted) {
   api::Job job{.key = step.key,
                .attempt = wanted.attempt.attempt,
                .phase = api::JobPhase::Running,
+               .ttl = ttl_of(flow_.spec.steps[wanted.step]),
                .name = fmt::format("{}-{}", step.name, wanted.attempt.attempt),
                .step = step.name,
                .started = std::make_shared<api::AttemptRecord>(wanted.attempt)};

@@ -20,7 +20,7 @@ namespace jobflow::plan {
 //   crash                                   back to the stored record
 //   delay a, land a                         between the two, the step's creates seem lost, and then the first lands
 //
-// After a slash a step may have a `when`, Any, a patch such as v2, or a `rerun` such as r1.
+// After a slash a step may have a `when`, Any, a patch such as v2, a `rerun` such as r1, or its job's TTL: t5.
 class Scenario {
  public:
   explicit Scenario(std::string_view script) { play(script); }
