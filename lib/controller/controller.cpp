@@ -169,7 +169,7 @@ class Controller::Parts {
     drain_timer_ = context_.loop.after(drain_poll_interval, [this, done = std::move(done)] {
       const bool drained = std::ranges::all_of(flows_.all(), [](const auto& entry) {
         const FlowState& state = entry.second;
-        return !state.managed() || (state.saving.idle() && state.activity.creates == 0);
+        return !state.managed() || (state.saving.idle() && state.activity.creates.empty());
       });
       drained ? done() : await_drained(done);
     });

@@ -30,7 +30,8 @@ void Deleter::delete_jobs(FlowState& state, FlowJobs& jobs, const std::vector<pl
   const kube::Instant now = context_.loop.now();
   for (const auto& [job, kind] : deletions) {
     Tracking& tracking = jobs.tracking(*job);
-    if (tracking.being_deleted) continue;
+    // A create that seemed lost may have made this job. Its repeat, still on its way, would make the job again.
+    if (tracking.being_deleted || state.activity.creates.contains(job->name)) continue;
     if (tracking.next_delete > now) {
       context_.schedule(state.uid(), tracking.next_delete - now);
       continue;

@@ -48,9 +48,9 @@ void FlowCache::refresh(const FlowState& state, std::function<void(FlowState&)> 
                   FlowState* known = find(uid);
                   if (known == nullptr) return;
                   const json::Document object = object_in(reply);
-                  if (uid_of(object) == uid) {
-                    update(*known, object);
-                  } else if (reply.code == 404 || !uid_of(object).empty()) {
+                  const std::string found = uid_of(object);
+                  if (FlowState* holder_of_name = find(found)) update(*holder_of_name, object);
+                  if (reply.code == 404 || (!found.empty() && found != uid)) {
                     // It stays until the watch has caught up, or an old event would bring back an old record.
                     known->gone = true;
                   }

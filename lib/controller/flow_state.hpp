@@ -44,7 +44,7 @@ struct Saving {
 
 // The requests that a flow has under way for its jobs.
 struct Activity {
-  std::size_t creates = 0;
+  std::multiset<std::string> creates;  // the names of their jobs
   std::size_t deletes = 0;
   std::size_t reads = 0;
   std::set<std::string> sought;  // recorded jobs that no cache holds

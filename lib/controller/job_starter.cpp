@@ -85,7 +85,7 @@ std::optional<api::Job> JobStarter::start(FlowState& state, const plan::Start& s
   }
   const Create create{flow.uid, flow.ns,     job.kind,        job.name,
                       step.key, job.attempt, flow.generation, state.stirred_at.value_or(context_.loop.now())};
-  ++state.activity.creates;
+  state.activity.creates.insert(job.name);
   context_.send({.method = kube::Method::Post,
                  .target = resource_of(job.kind).collection(flow.ns),
                  .body = std::move(body),
@@ -139,7 +139,7 @@ void JobStarter::conclude(const Create& create, const std::optional<api::Note>& 
   FlowState* state = flows_.find(create.owner);
   if (state == nullptr) return;
   Activity& activity = state->activity;
-  --activity.creates;
+  activity.creates.extract(create.name);
   if (missing == nullptr) activity.failures = 0;
   if (missing == nullptr || !state->record || state->flow.meta.generation != create.generation) return;
 

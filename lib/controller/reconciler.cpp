@@ -111,14 +111,15 @@ plan::Plan Reconciler::make_plan(FlowState& state, const FlowJobs& jobs) {
     if (!state.probes) state.probes = std::make_shared<FlowProbes>(probe_sources_, state.flow.meta);
     return state.probes->ask(*state.flow.spec.steps[step].depends_on.probe, target);
   };
-  plan::Plan plan = plan::plan({.flow = state.flow,
-                                .jobs = jobs.all(),
-                                .now = context_.now(),
-                                .stored = state.saving.stored,
-                                .start_budget = may_start ? max_creates - std::min(activity.creates, max_creates) : 0,
-                                .record_room = api::record_room(state.flow, *crd_.dialect()),
-                                .probe = probe},
-                               *state.record);
+  plan::Plan plan =
+      plan::plan({.flow = state.flow,
+                  .jobs = jobs.all(),
+                  .now = context_.now(),
+                  .stored = state.saving.stored,
+                  .start_budget = may_start ? max_creates - std::min(activity.creates.size(), max_creates) : 0,
+                  .record_room = api::record_room(state.flow, *crd_.dialect()),
+                  .probe = probe},
+                 *state.record);
   if (state.probes && !state.probes->end_pass()) state.probes.reset();
   return plan;
 }
@@ -148,7 +149,7 @@ void Reconciler::schedule_next(FlowState& state, const plan::Plan& plan) const {
 
 kube::Duration Reconciler::pace(const FlowState& state) const {
   const Activity& activity = state.activity;
-  const bool running_dry = activity.more_to_send && activity.creates + activity.deletes <= refill_creates_at &&
+  const bool running_dry = activity.more_to_send && activity.creates.size() + activity.deletes <= refill_creates_at &&
                            activity.paused_until <= context_.loop.now();
   return running_dry || draining_ ? kube::Duration::zero() : state.next_pass - context_.loop.now();
 }
