@@ -152,7 +152,7 @@ class History {
                                Install::Stock})};
   Cluster cluster_{stage_, store_};
   Oracle oracle_{stage_, store_, cluster_};
-  Network network_{stage_, store_, server_, oracle_};
+  Network network_{stage_, store_, cluster_, server_, oracle_};
   User user_{network_, cluster_, oracle_};
   Deployment deployment_{network_, cluster_};
 };

@@ -90,6 +90,13 @@ bool may_be_skipped(const Ledger& ledger, const Spec& spec, const Step& step) {
          (spec.failure_action != FailureAction::Continue && may_have_failure(ledger, spec));
 }
 
+bool may_have_been_skipped(const Ledger& ledger, const Attempt& attempt, Generation last) {
+  return ledger.in_some_spec(attempt.claim.generation, last, [&](Generation, const Spec& spec) {
+    const Step* step = spec.find(attempt.step);
+    return step != nullptr && may_be_skipped(ledger, spec, *step);
+  });
+}
+
 bool may_be_cancelled(const Ledger& ledger, const Attempt& attempt, Generation last) {
   return ledger.in_some_spec(attempt.claim.generation, last, [&](Generation generation, const Spec& spec) {
     const Step* step = spec.find(attempt.step);
@@ -104,10 +111,7 @@ bool may_be_stopped(const Ledger& ledger, const Attempt& attempt, Generation las
   if (may_be_cancelled(ledger, attempt, last)) return true;
   const bool may_retry =
       may_be_judged(ledger, attempt, Verdict::Retried) || may_be_judged(ledger, attempt, Verdict::RetriedUncounted);
-  return may_retry && ledger.in_some_spec(attempt.claim.generation, last, [&](Generation, const Spec& spec) {
-    const Step* step = spec.find(attempt.step);
-    return step != nullptr && may_be_skipped(ledger, spec, *step);
-  });
+  return (may_retry || attempt.late) && may_have_been_skipped(ledger, attempt, last);
 }
 
 }  // namespace jobflow::simulation

@@ -17,9 +17,11 @@ bool may_succeed(const Ledger& ledger, const Attempt& attempt);
 bool passes_while_live(const Step& step, const Life& target);
 
 bool may_be_skipped(const Ledger& ledger, const Spec& spec, const Step& step);
-// By a policy, in some generation up to `last`.
+// These three ask of each generation from the attempt's own to `last`.
+bool may_have_been_skipped(const Ledger& ledger, const Attempt& attempt, Generation last);
+// By a policy.
 bool may_be_cancelled(const Ledger& ledger, const Attempt& attempt, Generation last);
-// Cancelled, or skipped while it waited for a retry.
+// Cancelled, or skipped while it waited for a retry or its create seemed lost.
 bool may_be_stopped(const Ledger& ledger, const Attempt& attempt, Generation last);
 
 }  // namespace jobflow::simulation

@@ -47,6 +47,8 @@ void check_run_is_kept(const Ledger& ledger, const api::StepRecord& step, Genera
   const api::StepRecord* before = ledger.recorded(step.name);
   const bool was_dropped = before != nullptr && before->attempt == step.attempt && before->run == 0;
   if (attempt == nullptr || step.run != 0 || was_dropped) return;
+  // Its step was rightly skipped while it seemed to have no job, and others may have started because of that.
+  if (attempt->late && !attempt->recorded_at && may_have_been_skipped(ledger, *attempt, generation)) return;
   require(may_be_replaced(ledger, *attempt, generation), "the run of {} is dropped without cause", step.name);
 }
 

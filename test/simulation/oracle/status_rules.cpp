@@ -21,7 +21,7 @@ void check_job_lists(const Ledger& ledger, const json::Value& status) {
   const api::Record& record = *ledger.stored.record;
   for (const api::StepRecord& step : std::span(record.steps).first(record.present)) {
     const Attempt* attempt = ledger.find(step.name, step.attempt);
-    if (step.run == 0 || step.cancelling || attempt->life->gone) continue;
+    if (step.run == 0 || step.progress == api::Progress::Cancelled || attempt->life->gone) continue;
     const auto is_it = [&](const json::Value& name) { return json::text(name) == attempt->job->name; };
     require(std::ranges::any_of(json::items(at(status, list_for(*attempt))), is_it), "{} is not in {}",
             attempt->job->name, list_for(*attempt));

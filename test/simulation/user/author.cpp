@@ -8,7 +8,7 @@ void Author::use_added_fields() {
   added_fields_ = true;
   conditions_ = dice_.one_of({0, 25, 60});
   sources_ = dice_.one_of({0, 40});
-  policies_ = dice_.one_of({0, 30, 60});
+  policies_ = dice_.one_of({0, 30, 60, 90});
 }
 
 Spec Author::invent() {
@@ -17,6 +17,7 @@ Spec Author::invent() {
   for (int count = 0; count < 8; ++count) {
     if (sometimes(policies_)) draw_policy(spec);
   }
+  if (sometimes(policies_)) draw_retries(spec);
   spec.delete_jobs = dice_.percent(20);
   if (dice_.percent(3)) spec.flaw = Flaw::UnknownTarget;
   return spec;
@@ -82,6 +83,11 @@ Rule Author::draw_rule(const Spec& spec) {
   return rule;
 }
 
+void Author::draw_retries(Spec& spec) {
+  spec.retry_limit = dice_.between(0, 2);
+  spec.backoff_seconds = dice_.one_of({0, 2, 10});
+}
+
 void Author::draw_policy(Spec& spec) {
   using Number = std::optional<int>;
   switch (dice_.below(9)) {
@@ -96,8 +102,7 @@ void Author::draw_policy(Spec& spec) {
       spec.parallelism = dice_.one_of<Number>({{}, 1, 2});
       break;
     case 4:
-      spec.retry_limit = dice_.between(0, 2);
-      spec.backoff_seconds = dice_.one_of({0, 2, 10});
+      draw_retries(spec);
       break;
     case 5:
       spec.any_success = dice_.percent(50);

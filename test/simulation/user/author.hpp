@@ -31,6 +31,7 @@ class Author {
   Names some_steps(const Spec& spec);
   void draw_definition(Step& step);
   void draw_condition(Step& step);
+  void draw_retries(Spec& spec);
   void draw_policy(Spec& spec);
   Rule draw_rule(const Spec& spec);
   void add_step(Spec& spec);

@@ -1,11 +1,14 @@
 #include "simulation/world/network.hpp"
 
+#include <algorithm>
+
 #include "simulation/world/stream.hpp"
 
 namespace jobflow::simulation {
 namespace {
 
 constexpr std::array<std::string_view, 5> method_words = {"GET", "POST", "PUT", "PATCH", "DELETE"};
+constexpr kube::Duration longest_detour = 2s;
 
 enum class Fault : std::uint8_t {
   None,
@@ -13,7 +16,7 @@ enum class Fault : std::uint8_t {
   Refused,
   LostBefore,  // it has no effect, and its sender cannot tell
   LostAfter,
-  Overtaken,  // it takes effect just after its sender has given it up
+  Overtaken,  // it takes effect after its sender has given it up
 };
 
 // One request on its way.
@@ -40,8 +43,9 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
     if (fault == Fault::Refused) return reply({draw_refusal()});
     if (fault == Fault::LostBefore || fault == Fault::Overtaken) reply({draw_uncertainty()});
     if (fault == Fault::LostBefore) return;
-    network_.in_flight.after(dice_.rarely_up_to(network_.weather.latency),
-                             [self = shared_from_this(), fault] { self->arrive(fault); });
+    const kube::Duration way =
+        fault == Fault::Overtaken ? dice_.up_to(longest_detour) : dice_.rarely_up_to(network_.weather.latency);
+    network_.in_flight.after(way, [self = shared_from_this(), fault] { self->arrive(fault); });
   }
 
  private:
@@ -61,10 +65,31 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
     return {.delivery = kube::Delivery::Unknown, .error = "connection reset"};
   }
 
+  // A create has no precondition, so nobody can stop one that is on its way while a repeat of it runs and is deleted.
+  // The operator answers for that only if it deletes the job itself while it still waits for the reply.
+  bool would_revive_a_job(bool late) const {
+    if (request_.method != kube::Method::Post || !target_.kind) return false;
+    const json::Document job = json::parse(request_.body);
+    const std::string_view name = json::text(json::at(job, "metadata", "name"));
+    return std::ranges::any_of(network_.store.events(*target_.kind), [&](const Event& event) {
+      const Object& twin = *event.object;
+      if (event.type != Event::Type::Deleted || twin.name != name || twin.version <= sent_at_) return false;
+      return late || !network_.cluster.life(twin).deleted_by_operator;
+    });
+  }
+
   void arrive(Fault fault) {
     const bool late = answered_ || sender_.expired();
+    if (would_revive_a_job(late)) {
+      trace("never gets", "server");
+      if (fault != Fault::Overtaken) reply({draw_uncertainty()});
+      return;
+    }
+    const bool deletes = request_.method == kube::Method::Delete && target_.kind;
+    const ObjectPtr doomed = deletes ? network_.store.find(*target_.kind, target_.name) : nullptr;
     Answer answer = network_.server.answer(request_, target_);
     trace(fmt::format("gets {}{} for", answer.response.code, late ? ", late," : ""), "server");
+    if (doomed && answer.response.ok()) network_.cluster.life(*doomed).deleted_by_operator = true;
     if (arrival_) arrival_(answer.response, late);
     if (fault == Fault::None) reply(std::move(answer));
     if (fault == Fault::LostAfter) reply({draw_uncertainty()});
@@ -102,13 +127,14 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   const Target target_;
   const std::function<void(kube::Response)> done_;
   const Witness::Arrival arrival_;
+  const kube::Version sent_at_ = network_.store.version();
   bool answered_ = false;
 };
 
 }  // namespace
 
-Network::Network(Stage& on_stage, Store& of_store, Server& to_server, Witness& with_witness)
-    : stage(on_stage), store(of_store), server(to_server), witness(with_witness) {
+Network::Network(Stage& on_stage, Store& of_store, Cluster& in_cluster, Server& to_server, Witness& with_witness)
+    : stage(on_stage), store(of_store), cluster(in_cluster), server(to_server), witness(with_witness) {
   store.listen([this](const Event& event) {
     std::erase_if(streams, [](const auto& stream) { return stream.expired(); });
     for (const auto& stream : streams) stream.lock()->notice(event.object->kind);

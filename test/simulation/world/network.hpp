@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "kube/api.hpp"
+#include "simulation/world/cluster.hpp"
 #include "simulation/world/server.hpp"
 
 namespace jobflow::simulation {
@@ -37,7 +38,7 @@ class Stream;
 
 // Outlives the processes, and so does a request that has left one.
 struct Network {
-  Network(Stage& on_stage, Store& of_store, Server& to_server, Witness& with_witness);
+  Network(Stage& on_stage, Store& of_store, Cluster& in_cluster, Server& to_server, Witness& with_witness);
   Network(const Network&) = delete;
   Network& operator=(const Network&) = delete;
 
@@ -46,6 +47,7 @@ struct Network {
 
   Stage& stage;
   Store& store;
+  Cluster& cluster;
   Server& server;
   Witness& witness;
   Weather weather;
