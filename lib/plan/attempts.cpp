@@ -37,6 +37,8 @@ api::StepRecord& record_attempt(api::Record& record, SpecLookup& spec, api::Step
   const bool follows_newer_edit = attempt.generation > record.generation;
   if (given_up && !follows_newer_edit) {
     if (step.progress == api::Progress::Live) supersede_run(record, step);
+    if (step.progress == api::Progress::Backoff && step.skip != api::Skip::None)
+      step.progress = api::Progress::Cancelled;
     step.cancelling = true;
   } else {
     if (attempt.run != step.run) {

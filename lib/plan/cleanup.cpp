@@ -20,7 +20,7 @@ void consider_job(Pass& pass, const api::Job& job, bool retained) {
   const bool latest = pass.jobs[index].latest == &job;
   const bool stored = step.changed_at <= pass.in.stored;
   const bool cancelled = latest && step.cancelling;
-  if (cancelled || (!job.ended() && (!latest || step.run == 0))) {
+  if (cancelled || (!job.ended() && (!latest || step.progress != api::Progress::Live))) {
     if (pass.spec().suspend) return;
     if (stored) pass.out.deletions.push_back({&job, cancelled ? Deletion::Kind::Cancel : Deletion::Kind::Stray});
     pass.out.awaits_save = pass.out.awaits_save || !stored;

@@ -120,7 +120,13 @@ void prune(Pass& pass) {
       if (needed.runs.contains(&run.after)) past.push_back(std::move(run));
     }
     const bool keeps_run = stands_alone(pass, index) || needed.runs.contains(&step.after);
-    if (!keeps_run) step = {.key = step.key, .attempt = step.attempt, .name = step.name, .rerun = step.rerun};
+    if (!keeps_run) {
+      step = {.key = step.key,
+              .attempt = step.attempt,
+              .changed_at = step.changed_at,
+              .name = step.name,
+              .rerun = step.rerun};
+    }
     step.past = std::move(past);
 
     if (keeps_run || needed.named[index] || (step.attempt > record.attempt_floor && ++tombstones <= max_tombstones)) {

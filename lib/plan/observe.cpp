@@ -50,7 +50,9 @@ bool try_index_jobs(Pass& pass) {
     jobs.any = jobs.any || exists;
     jobs.live = jobs.live || (exists && !job.ended());
     jobs.creating = jobs.creating || creating;
-    if (!creating && job.attempt == step.attempt && job.name == step.job) jobs.latest = &job;
+    if (creating || job.attempt != step.attempt || job.name != step.job) continue;
+    // A create that seemed lost can land beside a job of another kind, which an edit has since made under its name.
+    if (jobs.latest == nullptr || (job.started && job.started->definition == step.definition)) jobs.latest = &job;
   }
   return complete;
 }

@@ -107,8 +107,14 @@ TEST_CASE("a create that lands after it was given up is recorded") {
       {"and kept if it is still wanted", "land b", "", "Running: a=Running b=Running"},
       {"run again if it is stale", "apply a b/v2; land b", "-b +b#2", "Running: a=Running b=Running"},
       {"or its rerun was raised", "apply a b/r1; land b", "-b +b#2", "Running: a=Running b=Running"},
+      {"cancelled beside its repeat under a newer spec", "apply a b/v2; delay; land b",
+       "-b", "Running: a=Running b=Running"},
+      {"or after that has ended", "delay; succeed b; delete b; land b", "-b", "Running: a=Running b=Succeeded"},
       {"cancelled if its step was removed", "apply a; land b", "-b", "Running: a=Running"},
-      {"or skipped", "fail a; land b", "-b", "Failed: a=Failed b=Skipped"},
+      {"but not before the record is stored", "stall; delay; succeed b; delete b; apply a; land b", "", "Running: a=Running"},
+      {"cancelled if its step was skipped", "fail a; land b", "-b", "Failed: a=Failed b=Skipped"},
+      {"also as a retry", "land b; apply a b | retryPolicy: {limit: 1}, successPolicy: {targets: [a]}; "
+       "fail b; delay b; wait 10; succeed a; land b", "-b#2", "Succeed: a=Succeeded b=Cancelled"},
   });
 }
 // clang-format on

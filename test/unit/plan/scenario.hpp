@@ -18,7 +18,8 @@ namespace jobflow::plan {
 //   wait 10                                 seconds
 //   stall, store                            between the two, no write of the record lands
 //   crash                                   back to the stored record
-//   delay a, land a                         between the two, the step's creates seem lost, and then the first lands
+//   delay a, delay                          between the two, the step's creates seem lost
+//   land a                                  the first of them lands after all, and the delay ends
 //
 // After a slash a step may have a `when`, Any, a patch such as v2, a `rerun` such as r1, or its job's TTL: t5.
 class Scenario {
