@@ -45,11 +45,11 @@ std::function<bool()> FlowCache::while_unchanged(const FlowState& state) {
 void FlowCache::refresh(const FlowState& state, std::function<void(FlowState&)> done) {
   context_.send({.target = flow_resource.object(state.flow.meta.ns, state.flow.meta.name)},
                 [this, uid = state.uid(), done = std::move(done)](const kube::Response& reply) {
-                  FlowState* known = find(uid);
-                  if (known == nullptr) return;
                   const json::Document object = object_in(reply);
                   const std::string found = uid_of(object);
                   if (FlowState* holder_of_name = find(found)) update(*holder_of_name, object);
+                  FlowState* known = find(uid);
+                  if (known == nullptr) return;
                   if (reply.code == 404 || (!found.empty() && found != uid)) {
                     // It stays until the watch has caught up, or an old event would bring back an old record.
                     known->gone = true;

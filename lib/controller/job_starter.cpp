@@ -86,12 +86,14 @@ std::optional<api::Job> JobStarter::start(FlowState& state, const plan::Start& s
   const Create create{flow.uid, flow.ns,     job.kind,        job.name,
                       step.key, job.attempt, flow.generation, state.stirred_at.value_or(context_.loop.now())};
   state.activity.creates.insert(job.name);
-  context_.send({.method = kube::Method::Post,
-                 .target = resource_of(job.kind).collection(flow.ns),
-                 .body = std::move(body),
-                 .accept = kube::media::metadata_only,
-                 .still_wanted = flows_.while_unchanged(state)},
-                [this, create](const kube::Response& reply) { on_reply(create, reply); });
+  context_.send(
+      {.method = kube::Method::Post,
+       .target = resource_of(job.kind).collection(flow.ns),
+       .body = std::move(body),
+       .accept = kube::media::metadata_only,
+       .still_wanted = [this, create,
+                        unchanged = flows_.while_unchanged(state)] { return unchanged() && !is_recorded(create); }},
+      [this, create](const kube::Response& reply) { on_reply(create, reply); });
   job.presence = api::Presence::Creating;
   return std::move(job);
 }
@@ -127,6 +129,12 @@ void JobStarter::verify(const Create& create, const std::optional<api::Note>& re
   context_.send({.target = resource_of(create.kind).object(create.ns, create.name)}, on_read);
 }
 
+bool JobStarter::is_recorded(const Create& create) const {
+  const FlowState* state = flows_.find(create.owner);
+  const auto index = state != nullptr && state->record ? state->record->find(create.step) : std::nullopt;
+  return index && state->record->steps[*index].attempt >= create.attempt;
+}
+
 api::Job* JobStarter::still_creating(const Create& create) const {
   api::Job* job = jobs_.find(create.owner, create.kind, create.name);
   return job != nullptr && job->presence == api::Presence::Creating ? job : nullptr;
@@ -149,7 +157,7 @@ void JobStarter::conclude(const Create& create, const std::optional<api::Note>& 
     return;
   }
   const auto index = state->record->find(create.step);
-  if (!index || state->record->steps[*index].attempt >= create.attempt) return;
+  if (!index || is_recorded(create)) return;
   std::optional<api::Block>& block = state->record->steps[*index].block;
   const std::uint32_t tries = block ? block->tries : 0;
   const auto delay = std::chrono::ceil<api::Duration>(backoff(tries, longest_refusal_delay(*state->record)));

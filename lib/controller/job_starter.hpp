@@ -41,6 +41,8 @@ class JobStarter {
   void on_reply(const Create& create, const kube::Response& reply);
   // Reads the job, to learn whether it is ours. `refusal` applies if there is none.
   void verify(const Create& create, const std::optional<api::Note>& refusal, std::uint32_t tries);
+  // An earlier create that seemed lost may have made the attempt's job.
+  bool is_recorded(const Create& create) const;
   api::Job* still_creating(const Create& create) const;
   // With no job and no refusal, the server was not reached.
   void conclude(const Create& create, const std::optional<api::Note>& refusal);

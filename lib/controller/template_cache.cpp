@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <utility>
-
 namespace jobflow::controller {
 namespace {
 
@@ -47,8 +45,8 @@ void TemplateCache::on_changed(const json::Value& object, Epoch epoch) {
   known.seen = epoch;
   if (const kube::Version version = kube::version_of(object); version > known.listed_at) {
     known.listed_at = version;
-    const std::uint64_t listed = hash_of_list(object);
-    if (std::exchange(known.listed_jobs, listed) != listed) listener_.list_changed(ns, name);
+    known.listed_jobs = hash_of_list(object);
+    listener_.written(ns, name);
   }
   // A spec that nests too deep to print is kept as none, and its steps say that it cannot become a job.
   const json::Value& spec = json::at(object, "spec");

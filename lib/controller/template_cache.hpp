@@ -23,8 +23,8 @@ class TemplateCache {
   struct Listener {
     // The template is new, or its spec has changed.
     std::function<void(const std::string& ns, const std::string& name)> defined;
-    // Its stored jobDependsOnList is not the one that was known.
-    std::function<void(const std::string& ns, const std::string& name)> list_changed;
+    // The server holds a newer version than was known, whose jobDependsOnList may be wrong.
+    std::function<void(const std::string& ns, const std::string& name)> written;
     std::function<void()> listed;
   };
 
