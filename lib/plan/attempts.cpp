@@ -57,6 +57,8 @@ api::StepRecord& record_attempt(api::Record& record, SpecLookup& spec, api::Step
     step.note = {};
     step.history.clear();
     record.completion_time.reset();
+    // The edit that added the step is still to be applied, and must not take it for one that was removed.
+    if (follows_newer_edit && record.generation != 0 && index >= record.present) step.reopened = true;
   }
   // The job may have come and ended unseen, in a flow that the record shows as ended before and after.
   record.idle_since.reset();

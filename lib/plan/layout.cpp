@@ -43,7 +43,7 @@ struct Needed {
 
 bool stands_alone(const Pass& pass, api::StepIndex index) {
   const bool has_job = pass.jobs_known ? pass.jobs[index].any : pass.record.steps[index].run != 0;
-  return index < pass.record.present || has_job || pass.occupied(index);
+  return index < pass.record.present || pass.record.steps[index].reopened || has_job || pass.occupied(index);
 }
 
 Needed find_needed(const Pass& pass) {
@@ -68,8 +68,7 @@ Needed find_needed(const Pass& pass) {
 
 Change arrival(Pass& pass, api::StepIndex index) {
   api::StepRecord& step = pass.record.steps[index];
-  const api::Job* job = pass.jobs[index].latest;
-  const bool started_by_this_edit = job != nullptr && job->started && job->started->generation > pass.record.generation;
+  const bool started_by_this_edit = step.reopened;
   const bool restored = (step.run != 0 || step.skip != api::Skip::None) && !started_by_this_edit;
   step.reopened = !restored && pass.record.generation != 0;
   return {restored ? Change::Kind::Restored : Change::Kind::Added, step.name};
@@ -100,6 +99,7 @@ void align(Pass& pass, std::vector<Change>& changes) {
     order.push_back(index);
     api::StepRecord& step = record.steps[index];
     step.block.reset();
+    step.reopened = false;
     if (index < record.present) {
       changes.push_back({Change::Kind::Removed, step.name, "", step.progress == api::Progress::Live});
     }

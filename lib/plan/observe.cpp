@@ -76,7 +76,12 @@ void observe(Pass& pass) {
     api::StepRecord& step = record.steps[index];
     const api::Job* job = pass.jobs[index].latest;
     if (job == nullptr) continue;
-    if (step.progress == api::Progress::Live) follow_live_job(pass, step, *job);
+    if (step.progress == api::Progress::Live) {
+      follow_live_job(pass, step, *job);
+    } else if (job->ended() && step.run != 0 && step.progress != api::Progress::Cancelled) {
+      // On the stock CRD histories are stored apart from the record, so a crash can lose their ends.
+      note_phase(step, *job, pass.in.now);
+    }
     if (step.cancelling && job->presence == api::Presence::Gone) {
       step.cancelling = false;
       ++record.revision;

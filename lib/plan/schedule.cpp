@@ -72,12 +72,19 @@ class Starter {
     for (api::StepIndex index = 0; index < pass.record.steps.size(); ++index) occupied_ += pass.occupied(index) ? 1 : 0;
   }
 
-  // For a step whose condition holds.
-  Hold consider(api::StepIndex index) {
+  // What holds the step back whatever its targets do.
+  std::optional<Hold> own_hold(api::StepIndex index) const {
     const api::StepRecord& step = pass_.record.steps[index];
     if (pass_.occupied(index)) return Hold::PreviousJob;
     if (pass_.spec().suspend) return Hold::Suspended;
     if (step.progress == api::Progress::Backoff && waits_until(step.retry_at)) return Hold::Backoff;
+    return std::nullopt;
+  }
+
+  // For a step whose condition holds.
+  Hold consider(api::StepIndex index) {
+    const api::StepRecord& step = pass_.record.steps[index];
+    if (const auto hold = own_hold(index)) return *hold;
     if (step.block && waits_until(step.block->retry_at)) return Hold::Starting;
     const auto& limit = pass_.spec().parallelism;
     if (limit && occupied_ >= *limit && !overlaps_target(pass_.spec().steps[index].depends_on))
@@ -117,6 +124,9 @@ api::Skip schedule(Pass& pass) {
   for (api::StepIndex index = 0; index < pass.record.present; ++index) {
     Hold& hold = pass.out.holds[index];
     if (hold == Hold::Starting) hold = starter.consider(index);
+    // A new process has to probe afresh, and the status must not change meanwhile.
+    if (hold == Hold::Targets && pass.spec().steps[index].depends_on.probe)
+      hold = starter.own_hold(index).value_or(hold);
     if (pass.jobs[index].creating) hold = Hold::Starting;
     // A block outlasts a wait for a slot, or steps that take turns at being refused would never be shown as blocked.
     std::optional<api::Block>& block = pass.record.steps[index].block;

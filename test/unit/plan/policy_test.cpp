@@ -106,5 +106,12 @@ TEST_CASE("suspend, parallelism, jobRetainPolicy and the TTL hold back and clear
 }
 // clang-format on
 
+TEST_CASE("a step that could not start anyway does not report its probe, which a restart forgets") {
+  Scenario scenario("apply a b:a/Probe");
+  CHECK(scenario.reason_of(1) == "WaitingForProbe");
+  scenario.play("apply a b:a/Probe | suspend: true");
+  CHECK(scenario.reason_of(1) == "FlowSuspended");
+}
+
 }  // namespace
 }  // namespace jobflow::plan

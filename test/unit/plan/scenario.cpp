@@ -28,6 +28,8 @@ std::string step_yaml(std::string_view text) {
       fields += fmt::format(", patch: {{jobSpec: {{queue: {}}}}}", word);
     } else if (word.starts_with('t')) {
       fields += fmt::format(", patch: {{jobSpec: {{ttlSecondsAfterFinished: {}}}}}", word.substr(1));
+    } else if (word == "Probe") {
+      depends_on += ", probe: {tcpSocketList: [{port: 80}]}";
     } else if (word.starts_with('r')) {
       fields += fmt::format(", rerun: {}", word.substr(1));
     } else {
@@ -148,6 +150,10 @@ std::string Scenario::status() const {
     text += fmt::format(" {}={}{}", step.name, api::to_string(steps[index].state), step.outdated ? "(outdated)" : "");
   }
   return text;
+}
+
+std::string Scenario::reason_of(api::StepIndex step) const {
+  return describe_steps(flow_, record_, plan_).at(step).note.reason;
 }
 
 std::string Scenario::planned() const {

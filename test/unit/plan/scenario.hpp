@@ -21,7 +21,8 @@ namespace jobflow::plan {
 //   delay a, delay                          between the two, the step's creates seem lost
 //   land a                                  the first of them lands after all, and the delay ends
 //
-// After a slash a step may have a `when`, Any, a patch such as v2, a `rerun` such as r1, or its job's TTL: t5.
+// After a slash a step may have a `when`, Any, a Probe that never passes, a patch such as v2, a `rerun` such as r1, or
+// its job's TTL: t5.
 class Scenario {
  public:
   explicit Scenario(std::string_view script) { play(script); }
@@ -31,6 +32,7 @@ class Scenario {
   const std::string& actions() const { return actions_; }
   // "Running: a=Succeeded b=Running(outdated)"
   std::string status() const;
+  std::string reason_of(api::StepIndex step) const;
   // The message of the condition Planned.
   std::string planned() const;
   // What admission would say of a spec, written as for `apply`.
