@@ -49,7 +49,7 @@ class History {
 
   void draw_weather() {
     Weather& weather = network_.weather;
-    weather.request_faults = dice_.one_of({0, 5, 25});
+    weather.request_faults = dice_.one_of({0, 5, 25, 40});
     weather.watch_faults = dice_.one_of({0, 5, 25});
     weather.latency = dice_.one_of<kube::Duration>({5ms, 100ms, 1s});
     for (kube::Duration& lag : weather.lag) lag = dice_.one_of<kube::Duration>({0s, 500ms, 10s});
@@ -152,7 +152,7 @@ class History {
                                Install::Stock})};
   Cluster cluster_{stage_, store_};
   Oracle oracle_{stage_, store_, cluster_};
-  Network network_{stage_, store_, cluster_, server_, oracle_};
+  Network network_{stage_, store_, server_, oracle_};
   User user_{network_, cluster_, oracle_};
   Deployment deployment_{network_, cluster_};
 };

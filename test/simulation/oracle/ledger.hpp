@@ -30,16 +30,19 @@ struct Attempt {
   Ancestry ancestry;
   kube::Instant run_started;
   kube::Instant requested;
-  bool late = false;  // it was created when its sender no longer waited for it
+  bool late = false;     // it was created when its sender no longer waited for it
+  bool crossed = false;  // see crosses()
   ObjectPtr job;
   const Life* life = nullptr;
 
-  // The flow's generation when the stored record first held the attempt, and when it first held its result.
-  std::optional<Generation> recorded_at;
-  std::optional<Generation> result_at;
+  std::optional<kube::Instant> recorded_time;  // when the stored record first held the attempt
+  std::optional<Generation> result_at;         // the flow's generation when it first held its result
+  bool recorded_late = false;                  // by a write that no operator waited for, so the next may not know of it
+  bool deleted_by_operator = false;
   bool end_may_be_missed = false;  // it was deleted by hand, and then looked for
 
   bool follows(const Attempt& other) const { return ancestry.runs.contains({other.step, other.claim.run}); }
+  bool was_known_by(kube::Instant time) const { return !recorded_late && recorded_time && *recorded_time <= time; }
   bool may_seem_live_at(Generation generation) const { return !result_at || *result_at >= generation; }
 };
 

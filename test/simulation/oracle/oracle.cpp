@@ -38,12 +38,21 @@ std::string describe(const api::StoredStatus& stored) {
   return text;
 }
 
-void note_what_is_recorded(Ledger& ledger) {
+void note_what_is_recorded(Ledger& ledger, kube::Instant now, bool late) {
   for (Attempt& attempt : ledger.attempts) {
     const api::StepRecord* step = ledger.recorded(attempt.step);
     if (step == nullptr || step->attempt < attempt.claim.attempt) continue;
-    if (!attempt.recorded_at) attempt.recorded_at = ledger.generation();
+    if (!attempt.recorded_time || (attempt.recorded_late && !late)) {
+      // Only now can the last edit apply to it, and what an edit invalidates runs through a halt.
+      if (!attempt.recorded_time && attempt.late && attempt.claim.generation < ledger.stored.record->generation) {
+        ledger.halted_since_last_edit = false;
+      }
+      attempt.recorded_time = now;
+      attempt.recorded_late = late;
+    }
     if (!attempt.result_at && holds_result(*step, attempt.claim.attempt)) attempt.result_at = ledger.generation();
+    // A skip that followed from the true end may have started a step before a crash lost both.
+    if (attempt.end_may_be_missed && attempt.life->ended && !ledger.skips_relied_on.empty()) ledger.blurred = true;
   }
 }
 
@@ -79,7 +88,7 @@ void Oracle::inherited(const ObjectPtr& job, const Step& step) {
                   .definition = step.definition,
                   .job = job,
                   .life = &cluster_.life(*job),
-                  .recorded_at = 1};
+                  .recorded_time = stage_.now()};
   for (const std::string& target : step.targets) attempt.ancestry.add(*ledger.latest(target));
   ledger.attempts.push_back(std::move(attempt));
 }
@@ -101,8 +110,8 @@ Witness::Arrival Oracle::requested(const kube::Request& request, const Target& t
   if (request.method != Get) ++writes_;
   if (target.kind == Kind::Flow && request.method == Delete) return flow_delete();
   if (target.kind == Kind::Flow && request.method == Patch) {
-    return [this, name = target.name](const kube::Response& reply, bool) {
-      if (reply.ok()) flow_written(*store_.find(Kind::Flow, name));
+    return [this, name = target.name](const kube::Response& reply, bool late) {
+      if (reply.ok()) flow_written(*store_.find(Kind::Flow, name), late);
     };
   }
   if (!target.kind || !is_job(*target.kind)) return {};
@@ -135,6 +144,13 @@ Witness::Arrival Oracle::job_create(Kind kind, const std::string& body) {
 
 void Oracle::enter(Ledger& ledger, Attempt attempt) {
   check_creation(ledger, attempt);
+  for (Attempt& other : ledger.attempts) {
+    if (!crosses(attempt, other)) continue;
+    stage_.trace("oracle", "it has crossed {}", other.job->name);
+    ledger.blurred = true;
+    (attempt.requested < other.requested ? attempt : other).crossed = true;
+    attempt.crossed = attempt.crossed || !other.life->alive();
+  }
   for (const auto& [key, run] : attempt.claim.after) {
     for (const Step& step : ledger.spec(attempt.claim.generation).steps) {
       const bool relies = run == api::skipped && attempt.claim.run == attempt.claim.attempt;
@@ -149,13 +165,19 @@ Witness::Arrival Oracle::job_delete(const Target& target, const std::string& bod
   const std::string_view uid = json::text(at(options, "preconditions", "uid"));
   const bool foreground = json::text(at(options, "propagationPolicy")) == "Foreground";
   std::string breach = fmt::format("{} is deleted, and may be a stranger's", target.name);
-  for (const auto& entry : ledgers_) {
-    for (const Attempt& attempt : entry.second.attempts) {
+  Attempt* doomed = nullptr;
+  for (auto& entry : ledgers_) {
+    for (Attempt& attempt : entry.second.attempts) {
       if (attempt.job->uid != uid) continue;
+      doomed = &attempt;
       breach = breach_of([&] { check_job_deletion(entry.second, attempt, foreground, stage_.now()); });
     }
   }
-  return [breach](const kube::Response& reply, bool) { require(!reply.ok() || breach.empty(), "{}", breach); };
+  return [breach, doomed](const kube::Response& reply, bool) {
+    if (!reply.ok()) return;
+    require(breach.empty(), "{}", breach);
+    doomed->deleted_by_operator = true;
+  };
 }
 
 Witness::Arrival Oracle::flow_delete() {
@@ -166,7 +188,7 @@ Witness::Arrival Oracle::flow_delete() {
   };
 }
 
-void Oracle::flow_written(const Object& flow) {
+void Oracle::flow_written(const Object& flow, bool late) {
   api::StoredStatus stored = api::read_status(json::parse(flow.text));
   Ledger& ledger = ledgers_.at(flow.uid);
   if (!stored.record) return require(!ledger.stored.record, "the record is erased");
@@ -174,7 +196,7 @@ void Oracle::flow_written(const Object& flow) {
   check_record(ledger, *stored.record);
   note_halt(ledger, *stored.record);
   ledger.stored = std::move(stored);
-  note_what_is_recorded(ledger);
+  note_what_is_recorded(ledger, stage_.now(), late);
 }
 
 // The first limit of promise 3: only a watch tells how a deleted job ended.
@@ -193,7 +215,7 @@ void Oracle::job_gone(const Object& job) {
   if (found == ledgers_.end()) return;
   Ledger& ledger = found->second;
   for (const Attempt& attempt : ledger.attempts) {
-    if (attempt.job->uid != job.uid || attempt.recorded_at) continue;
+    if (attempt.job->uid != job.uid || attempt.recorded_time) continue;
     stage_.trace("oracle", "{} was never recorded, so the operator may forget it", job.name);
     ledger.blurred = true;
   }

@@ -27,7 +27,7 @@ class Oracle : public Witness {
   Arrival job_delete(const Target& target, const std::string& body);
   Arrival flow_delete();
   void enter(Ledger& ledger, Attempt attempt);
-  void flow_written(const Object& flow);
+  void flow_written(const Object& flow, bool late);
   void jobs_looked_for(const Target& target);
   void job_gone(const Object& job);
 

@@ -9,7 +9,9 @@ Names possible_reasons(const Attempt& attempt) {
   const Life& life = *attempt.life;
   Names reasons;
   if (!life.failure.empty()) reasons.push_back(life.failure);
-  if (life.deleted_by_hand && life.gone && (!life.ended || attempt.end_may_be_missed)) reasons.push_back("JobDeleted");
+  // Killing a job's pods can fail it.
+  const bool killed = life.killed_by_hand && !life.succeeded();
+  if (life.gone && (killed || (life.deleted_by_hand && attempt.end_may_be_missed))) reasons.emplace_back("JobDeleted");
   return reasons;
 }
 

@@ -21,7 +21,8 @@ bool is_possible(const Ledger& ledger, const Attempt& attempt, Progress progress
     case Progress::Unjudged:
       return failure_time(attempt).has_value();
     case Progress::Cancelled:
-      return may_be_cancelled(ledger, attempt, generation);
+      return may_be_cancelled(ledger, attempt, generation) ||
+             (attempt.late && may_have_been_skipped(ledger, attempt, generation));
     default:
       return true;
   }
@@ -48,7 +49,7 @@ void check_run_is_kept(const Ledger& ledger, const api::StepRecord& step, Genera
   const bool was_dropped = before != nullptr && before->attempt == step.attempt && before->run == 0;
   if (attempt == nullptr || step.run != 0 || was_dropped) return;
   // Its step was rightly skipped while it seemed to have no job, and others may have started because of that.
-  if (attempt->late && !attempt->recorded_at && may_have_been_skipped(ledger, *attempt, generation)) return;
+  if (attempt->late && !attempt->recorded_time && may_have_been_skipped(ledger, *attempt, generation)) return;
   require(may_be_replaced(ledger, *attempt, generation), "the run of {} is dropped without cause", step.name);
 }
 

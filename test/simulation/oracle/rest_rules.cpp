@@ -92,7 +92,8 @@ class RestRules : Standing {
       const api::StepRecord* step = ledger_.recorded(attempt.step);
       require(step != nullptr && step->attempt >= attempt.claim.attempt, "{} is not recorded", attempt.job->name);
       const bool wanted = step->progress == Progress::Live && step->job == attempt.job->name && spec.find(attempt.step);
-      require(wanted || !may_cancel, "{} is left running", attempt.job->name);
+      require((wanted && live_job(attempt.step) == attempt.life) || !may_cancel, "{} is left running",
+              attempt.job->name);
     }
   }
 

@@ -7,7 +7,9 @@ namespace jobflow::simulation {
 
 // start_rules.cpp: as a create is sent. Fills in the attempt's definition and ancestry.
 void check_start(const Ledger& ledger, Attempt& attempt, std::string_view body);
-// As the server takes that create.
+// As the server takes that create. A create has no precondition, so one that its sender has given up cannot be stopped.
+// If it then crosses a later one, the step has a job too many, and all the operator can do is delete that.
+bool crosses(const Attempt& attempt, const Attempt& other);
 void check_creation(const Ledger& ledger, const Attempt& attempt);
 
 // deletion_rules.cpp

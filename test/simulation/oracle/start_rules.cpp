@@ -131,10 +131,19 @@ void check_start(const Ledger& ledger, Attempt& attempt, std::string_view body) 
   if (!ledger.blurred) StartRules(ledger, attempt, spec, *step).check();
 }
 
+bool crosses(const Attempt& attempt, const Attempt& other) {
+  if (other.step != attempt.step || other.claim.attempt < attempt.claim.attempt) return false;
+  if (attempt.late && attempt.requested < other.requested) return true;
+  // The operator must not itself make room for a create whose reply it still awaits.
+  const bool made_room = !attempt.late && other.deleted_by_operator && other.job->kind == attempt.job->kind;
+  return other.late && !other.was_known_by(attempt.requested) && !made_room;
+}
+
 void check_creation(const Ledger& ledger, const Attempt& attempt) {
   for (const Attempt& other : ledger.attempts) {
-    if (other.step != attempt.step) continue;
-    const bool forgotten = other.life->gone && !other.recorded_at && ledger.blurred;
+    if (other.step != attempt.step || other.crossed || crosses(attempt, other)) continue;
+    const bool forgotten =
+        other.life->gone && !other.was_known_by(attempt.requested) && ledger.blurred && !other.deleted_by_operator;
     require(other.claim.attempt < attempt.claim.attempt || forgotten, "attempt {} of {} runs after attempt {} ran",
             attempt.claim.attempt, attempt.step, other.claim.attempt);
     require(!other.life->alive(), "attempt {} of {} overlaps attempt {}", attempt.claim.attempt, attempt.step,

@@ -126,7 +126,9 @@ void User::delete_job() {
   if (jobs.empty()) return;
   const ObjectPtr job = dice_.pick(jobs);
   stage_.trace("user", "deletes {}", job->name);
-  cluster_.life(*job).deleted_by_hand = true;
+  Life& life = cluster_.life(*job);
+  life.deleted_by_hand = true;
+  life.killed_by_hand = life.killed_by_hand || life.alive();
   store_.remove(job, dice_.percent(40));
 }
 

@@ -17,7 +17,7 @@ struct Life {
   std::string failure;  // the reason, in the design's words
   std::optional<kube::Instant> gone;
   bool deleted_by_hand = false;
-  bool deleted_by_operator = false;
+  bool killed_by_hand = false;  // deleted before it had ended
 
   bool alive() const { return !ended && !gone; }
   bool succeeded() const { return ended && failure.empty(); }

@@ -1,7 +1,5 @@
 #include "simulation/world/network.hpp"
 
-#include <algorithm>
-
 #include "simulation/world/stream.hpp"
 
 namespace jobflow::simulation {
@@ -51,8 +49,9 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
  private:
   Fault draw_fault() {
     if (!dice_.percent(network_.weather.request_faults)) return Fault::None;
-    return dice_.one_of(
-        {Fault::NotSent, Fault::Refused, Fault::LostBefore, Fault::LostAfter, Fault::LostAfter, Fault::Overtaken});
+    return dice_.one_of({Fault::NotSent, Fault::Refused, Fault::LostBefore, Fault::LostAfter, Fault::LostAfter,
+                         Fault::Overtaken, Fault::Overtaken, Fault::Overtaken, Fault::Overtaken, Fault::Overtaken,
+                         Fault::Overtaken, Fault::Overtaken, Fault::Overtaken});
   }
 
   kube::Response draw_refusal() {
@@ -65,31 +64,10 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
     return {.delivery = kube::Delivery::Unknown, .error = "connection reset"};
   }
 
-  // A create has no precondition, so nobody can stop one that is on its way while a repeat of it runs and is deleted.
-  // The operator answers for that only if it deletes the job itself while it still waits for the reply.
-  bool would_revive_a_job(bool late) const {
-    if (request_.method != kube::Method::Post || !target_.kind) return false;
-    const json::Document job = json::parse(request_.body);
-    const std::string_view name = json::text(json::at(job, "metadata", "name"));
-    return std::ranges::any_of(network_.store.events(*target_.kind), [&](const Event& event) {
-      const Object& twin = *event.object;
-      if (event.type != Event::Type::Deleted || twin.name != name || twin.version <= sent_at_) return false;
-      return late || !network_.cluster.life(twin).deleted_by_operator;
-    });
-  }
-
   void arrive(Fault fault) {
-    const bool late = answered_ || sender_.expired();
-    if (would_revive_a_job(late)) {
-      trace("never gets", "server");
-      if (fault != Fault::Overtaken) reply({draw_uncertainty()});
-      return;
-    }
-    const bool deletes = request_.method == kube::Method::Delete && target_.kind;
-    const ObjectPtr doomed = deletes ? network_.store.find(*target_.kind, target_.name) : nullptr;
+    const bool late = answered_ || sender_.expired() || !client_.leading;
     Answer answer = network_.server.answer(request_, target_);
     trace(fmt::format("gets {}{} for", answer.response.code, late ? ", late," : ""), "server");
-    if (doomed && answer.response.ok()) network_.cluster.life(*doomed).deleted_by_operator = true;
     if (arrival_) arrival_(answer.response, late);
     if (fault == Fault::None) reply(std::move(answer));
     if (fault == Fault::LostAfter) reply({draw_uncertainty()});
@@ -127,14 +105,13 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   const Target target_;
   const std::function<void(kube::Response)> done_;
   const Witness::Arrival arrival_;
-  const kube::Version sent_at_ = network_.store.version();
   bool answered_ = false;
 };
 
 }  // namespace
 
-Network::Network(Stage& on_stage, Store& of_store, Cluster& in_cluster, Server& to_server, Witness& with_witness)
-    : stage(on_stage), store(of_store), cluster(in_cluster), server(to_server), witness(with_witness) {
+Network::Network(Stage& on_stage, Store& of_store, Server& to_server, Witness& with_witness)
+    : stage(on_stage), store(of_store), server(to_server), witness(with_witness) {
   store.listen([this](const Event& event) {
     std::erase_if(streams, [](const auto& stream) { return stream.expired(); });
     for (const auto& stream : streams) stream.lock()->notice(event.object->kind);

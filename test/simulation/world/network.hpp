@@ -7,7 +7,6 @@
 #include <memory>
 
 #include "kube/api.hpp"
-#include "simulation/world/cluster.hpp"
 #include "simulation/world/server.hpp"
 
 namespace jobflow::simulation {
@@ -22,7 +21,8 @@ struct Weather {
 // Told of all that passes between the operator and the server.
 class Witness {
  public:
-  // Given the server's reply when a request arrives. It is late if its sender had died or given it up by then.
+  // Given the server's reply when a request arrives. It is late if its sender had died, been deposed or given it up by
+  // then.
   using Arrival = std::function<void(const kube::Response&, bool late)>;
 
   virtual ~Witness() = default;
@@ -38,7 +38,7 @@ class Stream;
 
 // Outlives the processes, and so does a request that has left one.
 struct Network {
-  Network(Stage& on_stage, Store& of_store, Cluster& in_cluster, Server& to_server, Witness& with_witness);
+  Network(Stage& on_stage, Store& of_store, Server& to_server, Witness& with_witness);
   Network(const Network&) = delete;
   Network& operator=(const Network&) = delete;
 
@@ -47,7 +47,6 @@ struct Network {
 
   Stage& stage;
   Store& store;
-  Cluster& cluster;
   Server& server;
   Witness& witness;
   Weather weather;
