@@ -50,8 +50,7 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   Fault draw_fault() {
     if (!dice_.percent(network_.weather.request_faults)) return Fault::None;
     return dice_.one_of({Fault::NotSent, Fault::Refused, Fault::LostBefore, Fault::LostAfter, Fault::LostAfter,
-                         Fault::Overtaken, Fault::Overtaken, Fault::Overtaken, Fault::Overtaken, Fault::Overtaken,
-                         Fault::Overtaken, Fault::Overtaken, Fault::Overtaken});
+                         Fault::Overtaken, Fault::Overtaken});
   }
 
   kube::Response draw_refusal() {
