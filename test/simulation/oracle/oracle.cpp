@@ -60,11 +60,10 @@ void note_halt(Ledger& ledger, const api::Record& record) {
   const auto& before = ledger.stored.record;
   if (record.generation == 0) return;
   const Spec& spec = ledger.spec(record.generation);
-  if (record.generation == 1) {
-    ledger.halted_since_last_edit = is_surely_halted(spec, record);
-  } else if (!before || before->generation != record.generation) {
+  const bool never_edited = record.generation == 1;
+  if (!never_edited && (!before || before->generation != record.generation)) {
     ledger.halted_since_last_edit = false;
-  } else if (!is_surely_halted(spec, *before)) {
+  } else if (never_edited || !is_surely_halted(spec, *before)) {
     ledger.halted_since_last_edit = is_surely_halted(spec, record);
   }
 }
