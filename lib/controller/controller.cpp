@@ -33,6 +33,7 @@ class Controller::Parts {
                               .listed = [this] { begin_if_ready(); }}),
         jobs_(context_,
               {.jobs_changed = [this](const std::string& owner) { stir(owner); },
+               .job_progressed = [this](const std::string& owner) { stir_at_leisure(owner); },
                .template_used = [this](const auto& ns, const auto& name) { template_status_.check(ns, name); },
                .listed = [this] { on_kinds_changed(); }}),
         flows_(context_, {.changed = [this](const std::string& uid) { stir(uid); },
@@ -84,6 +85,11 @@ class Controller::Parts {
     FlowState* state = flows_.find(uid);
     if (state != nullptr && acting_ && !state->stirred_at) state->stirred_at = context_.loop.now();
     schedule(uid, kube::Duration::zero());
+  }
+
+  void stir_at_leisure(const std::string& uid) {
+    const FlowState* state = flows_.find(uid);
+    state == nullptr || state->awaits_live_job ? stir(uid) : schedule(uid, state->leisure());
   }
 
   void schedule(const std::string& uid, kube::Duration delay) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "controller/stored_record.hpp"
+#include "plan/readiness.hpp"
 
 namespace jobflow::controller {
 namespace {
@@ -79,6 +80,7 @@ void FlowCache::update(FlowState& state, const json::Value& object) {
     state.flow.bytes = api::stored_bytes(object);
   } else {
     state.flow = api::read_flow(object, validation_);
+    state.awaits_live_job = std::ranges::any_of(state.flow.spec.steps, plan::overlaps_target, &api::Step::depends_on);
   }
   state.version = version;
   follow_stored_record(state, object, writer_);

@@ -1,6 +1,7 @@
 // All that the controller holds of one flow.
 #pragma once
 
+#include <algorithm>
 #include <set>
 
 #include "api/status_codec.hpp"
@@ -70,13 +71,19 @@ struct FlowState {
   Saving saving;
   Activity activity;
   std::shared_ptr<FlowProbes> probes;
-  bool retry_blocked = false;  // something that a block waits for may have come
+  bool retry_blocked = false;    // something that a block waits for may have come
+  bool awaits_live_job = false;  // a step may start while its target runs
   kube::Instant next_pass;
   std::optional<kube::Instant> stirred_at;  // the oldest news that has not led to all its starts yet
   std::optional<api::Phase> counted_as;     // in the metrics
 
   const std::string& uid() const { return flow.meta.uid; }
   std::string name() const { return flow.meta.ns + "/" + flow.meta.name; }
+  // How long news that starts nothing may wait, to share a pass with other news.
+  kube::Duration leisure() const {
+    using namespace std::chrono_literals;
+    return std::clamp<kube::Duration>(200us * flow.spec.steps.size(), 20ms, 500ms);
+  }
   bool managed() const {
     const std::string& manager = flow.spec.managed_by;
     return !gone && !flow.meta.deleting && (manager.empty() || manager == api::operator_name);

@@ -99,7 +99,8 @@ api::Job* JobCache::merge(const std::string& owner, std::string_view ns, api::Jo
   if (same) keep_phase_if_killed(*known, seen);
   api::Job& job = known != nullptr ? (*known = std::move(seen)) : jobs.add(std::move(seen));
   if (!same) note_template(owner, job);
-  listener_.jobs_changed(owner);
+  const bool progressed = known != nullptr && !job.ended() && job.presence == Presence::Present;
+  (progressed ? listener_.job_progressed : listener_.jobs_changed)(owner);
   return &job;
 }
 

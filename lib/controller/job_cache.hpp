@@ -11,6 +11,8 @@ class JobCache {
  public:
   struct Listener {
     std::function<void(const std::string& owner)> jobs_changed;
+    // A known job has changed, but is still live.
+    std::function<void(const std::string& owner)> job_progressed;
     // A job made from this template has come or gone.
     std::function<void(const std::string& ns, const std::string& name)> template_used;
     // A kind has been listed, or found not served.

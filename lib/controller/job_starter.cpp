@@ -143,11 +143,12 @@ api::Job* JobStarter::still_creating(const Create& create) const {
 void JobStarter::conclude(const Create& create, const std::optional<api::Note>& refusal) {
   const api::Job* missing = still_creating(create);
   if (missing != nullptr) jobs_.find(create.owner)->erase(*missing);
-  context_.wake(create.owner);
   FlowState* state = flows_.find(create.owner);
-  if (state == nullptr) return;
+  if (state == nullptr) return context_.wake(create.owner);
   Activity& activity = state->activity;
   activity.creates.extract(create.name);
+  const bool routine = missing == nullptr && !activity.more_to_send && state->flow.meta.generation == create.generation;
+  context_.schedule(create.owner, routine ? state->leisure() : kube::Duration::zero());
   if (missing == nullptr) activity.failures = 0;
   if (missing == nullptr || !state->record || state->flow.meta.generation != create.generation) return;
 
