@@ -10,7 +10,11 @@ namespace jobflow::plan {
 api::Record adopt(const api::Flow& flow, const api::VolcanoStatus& status, std::span<const api::Job> jobs) {
   api::Record record;
   record.phase = status.phase;
-  record_new_jobs(record, flow, jobs);
+  std::vector<const api::Job*> existing;
+  for (const api::Job& job : jobs) {
+    if (job.presence != api::Presence::Creating) existing.push_back(&job);
+  }
+  record_new_jobs(record, flow, std::move(existing));
 
   // A job that still exists speaks for itself. Volcano's status speaks for the others.
   SpecLookup spec(flow.spec);

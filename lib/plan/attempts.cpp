@@ -85,14 +85,8 @@ api::StepRecord& record_adopted(api::Record& record, SpecLookup& spec, const std
   return record_attempt(record, spec, find_or_add(record, step), attempt, std::move(job));
 }
 
-void record_new_jobs(api::Record& record, const api::Flow& flow, std::span<const api::Job> jobs) {
-  std::vector<const api::Job*> unrecorded;
-  for (const api::Job& job : jobs) {
-    if (job.presence == api::Presence::Creating) continue;
-    const auto known = record.find(job.key);
-    if (!known) record.add(job.step);
-    if (!known || job.attempt > record.steps[*known].attempt) unrecorded.push_back(&job);
-  }
+void record_new_jobs(api::Record& record, const api::Flow& flow, std::vector<const api::Job*> unrecorded) {
+  for (const api::Job* job : unrecorded) find_or_add(record, job->step);
   std::ranges::sort(unrecorded, {},
                     [](const api::Job* job) { return std::tie(job->attempt, job->created, job->name); });
 

@@ -1,8 +1,8 @@
 // Enters attempts in the record. A job is recorded only once it is known to exist, in the same way after a crash.
 #pragma once
 
-#include <span>
 #include <string>
+#include <vector>
 
 #include "api/flow.hpp"
 #include "api/record.hpp"
@@ -10,7 +10,7 @@
 
 namespace jobflow::plan {
 
-void record_new_jobs(api::Record& record, const api::Flow& flow, std::span<const api::Job> jobs);
+void record_new_jobs(api::Record& record, const api::Flow& flow, std::vector<const api::Job*> unrecorded);
 
 // Records a first attempt that Volcano's controller made, with today's definition and edges.
 api::StepRecord& record_adopted(api::Record& record, SpecLookup& spec, const std::string& step, std::string job);

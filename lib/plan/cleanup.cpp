@@ -34,7 +34,7 @@ void consider_job(Pass& pass, const api::Job& job, bool retained) {
 void clean_up(Pass& pass) {
   const api::Record& record = pass.record;
   const bool all_stored = record.revision <= pass.in.stored;
-  const bool retained = !(pass.spec().delete_jobs && record.phase == api::Phase::Succeed && all_stored);
+  const bool retained = !pass.spec().delete_jobs || record.phase != api::Phase::Succeed || !all_stored;
   for (const api::Job& job : pass.in.jobs) {
     if (job.presence != api::Presence::Present && job.presence != api::Presence::Unconfirmed) continue;
     consider_job(pass, job, retained);

@@ -35,40 +35,47 @@ void follow_live_job(Pass& pass, api::StepRecord& step, const api::Job& job) {
   if (!job.ended()) pass.record.barrier = pass.record.revision;
 }
 
-// False if some job is not in the record yet.
-bool try_index_jobs(Pass& pass) {
-  bool complete = true;
+void index_job(Pass& pass, api::StepIndex index, const api::Job& job) {
+  const api::StepRecord& step = pass.record.steps[index];
+  StepJobs& jobs = pass.jobs[index];
+  const bool creating = job.presence == api::Presence::Creating;
+  const bool exists = job.presence != api::Presence::Gone;
+  jobs.any = jobs.any || exists;
+  jobs.live = jobs.live || (exists && !job.ended());
+  jobs.creating = jobs.creating || creating;
+  if (creating || job.attempt != step.attempt || job.name != step.job) return;
+  // A create that seemed lost can land beside a job of another kind, which an edit has since made under its name.
+  if (jobs.latest == nullptr || (job.started && job.started->definition == step.definition)) jobs.latest = &job;
+}
+
+// Returns the jobs that are not in the record yet.
+std::vector<const api::Job*> index_known_jobs(Pass& pass) {
+  std::vector<const api::Job*> unrecorded;
   pass.jobs.assign(pass.record.steps.size(), {});
   for (const api::Job& job : pass.in.jobs) {
-    const bool creating = job.presence == api::Presence::Creating;
     const auto index = pass.record.find(job.key);
-    complete = complete && (creating || (index && job.attempt <= pass.record.steps[*index].attempt));
-    if (!index) continue;
-    const api::StepRecord& step = pass.record.steps[*index];
-    StepJobs& jobs = pass.jobs[*index];
-    const bool exists = job.presence != api::Presence::Gone;
-    jobs.any = jobs.any || exists;
-    jobs.live = jobs.live || (exists && !job.ended());
-    jobs.creating = jobs.creating || creating;
-    if (creating || job.attempt != step.attempt || job.name != step.job) continue;
-    // A create that seemed lost can land beside a job of another kind, which an edit has since made under its name.
-    if (jobs.latest == nullptr || (job.started && job.started->definition == step.definition)) jobs.latest = &job;
+    if (index) index_job(pass, *index, job);
+    const bool recorded = index && job.attempt <= pass.record.steps[*index].attempt;
+    if (!recorded && job.presence != api::Presence::Creating) unrecorded.push_back(&job);
   }
-  return complete;
+  return unrecorded;
 }
 
 }  // namespace
 
 void index_jobs(Pass& pass) {
-  try_index_jobs(pass);
+  index_known_jobs(pass);
 }
 
 void observe(Pass& pass) {
   api::Record& record = pass.record;
-  if (!try_index_jobs(pass)) {
-    record_new_jobs(record, pass.in.flow, pass.in.jobs);
-    index_jobs(pass);
-  }
+  const std::vector<const api::Job*> unrecorded = index_known_jobs(pass);
+  record_new_jobs(record, pass.in.flow, unrecorded);
+  // Only their steps have changed, and a second walk over all jobs would cost a large flow a sixth of its time.
+  pass.jobs.resize(record.steps.size());
+  for (const api::Job* job : unrecorded) pass.jobs[*record.find(job->key)].latest = nullptr;
+  for (const api::Job* job : unrecorded) index_job(pass, *record.find(job->key), *job);
+
   // Until a spec has been valid, the status shows the steps that have jobs.
   if (record.generation == 0) record.present = static_cast<api::StepIndex>(record.steps.size());
 
