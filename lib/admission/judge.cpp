@@ -80,7 +80,7 @@ Verdict judge_flow(const Request& request, const api::ValidationOptions& options
 
   Verdict verdict;
   if (request.operation == Operation::Create) {
-    verdict.errors = flow.errors;
+    verdict.errors = flow.errors.empty() && ours ? plan::preview(flow, std::nullopt, {}).refusals : flow.errors;
   } else {
     const auto stored = ours ? read_status(request.old_object, verdict.warnings) : std::nullopt;
     judge_update(api::read_flow(request.old_object, rules), flow, stored, same_spec, verdict);

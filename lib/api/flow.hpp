@@ -28,6 +28,9 @@ struct Flow {
   Graph graph;
   Errors errors;
   std::size_t bytes = 0;  // of the object as it is stored, less its status and its record annotation
+  // See additions.hpp.
+  bool lost_additions = false;
+  bool looks_stock = false;
 };
 
 }  // namespace jobflow::api

@@ -31,6 +31,13 @@ void Record::reindex() {
   for (StepIndex index = 0; index < steps.size(); ++index) positions_[steps[index].key] = index;
 }
 
+std::size_t record_room(const Flow& flow, bool in_annotation) {
+  const auto minus = [](std::size_t total, std::size_t used) { return total - std::min(total, used); };
+  const std::size_t room = minus(max_object_bytes, flow.bytes);
+  // Inside an annotation, each quote of the record is escaped.
+  return in_annotation ? std::min(room / 2, minus(max_annotation_bytes, flow.meta.annotation_bytes)) : room;
+}
+
 std::size_t largest_record_bytes(const FlowSpec& spec) {
   std::size_t bytes = flow_bytes;
   for (const Step& step : spec.steps) {

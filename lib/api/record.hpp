@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "api/graph.hpp"
+#include "api/flow.hpp"
 #include "api/job.hpp"
 #include "api/spec.hpp"
 
@@ -92,6 +92,8 @@ struct StepRecord {
   bool finished() const {
     return skip != Skip::None || progress == Progress::Succeeded || progress == Progress::Failed;
   }
+  // What a flow's progress counts.
+  bool done() const { return progress == Progress::Succeeded || skip == Skip::Condition || skip == Skip::Success; }
 };
 
 // What may not change under a flow that has started, as it was first seen.
@@ -140,6 +142,8 @@ class Record {
 inline constexpr std::size_t max_object_bytes = 1'540'000;
 inline constexpr std::size_t max_annotation_bytes = 260'000;
 
+// The bytes that the record of this flow may take.
+std::size_t record_room(const Flow& flow, bool in_annotation);
 // The most that the record of a flow takes once all its steps have run, with every detail shed.
 std::size_t largest_record_bytes(const FlowSpec& spec);
 // What removed steps, removed edges and superseded runs add to that.

@@ -51,7 +51,5 @@ EncodedStatus encode_status(const Flow& flow, const Record& record, const Status
 std::string with_write_mark(std::string encoded, const WriteMark& mark);
 // Equal for a status or an annotation as it was encoded and as it is stored, with a write mark or without.
 std::uint64_t content_fingerprint(const json::Value& encoded);
-// The bytes that the record of this flow may take.
-std::size_t record_room(const Flow& flow, Dialect dialect);
 
 }  // namespace jobflow::api

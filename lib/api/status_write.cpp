@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "api/additions.hpp"
 #include "api/record_fields.hpp"
 #include "api/status_codec.hpp"
 #include "api/volcano_fields.hpp"
@@ -31,9 +32,7 @@ void write_conditions(json::Writer& out, const Status& status) {
 }
 
 void write_summary(json::Writer& out, const Record& record, const Status& status, bool conditions_in_state) {
-  const auto done = std::ranges::count_if(std::span(record.steps).first(record.present), [](const StepRecord& step) {
-    return step.progress == Progress::Succeeded || step.skip == Skip::Condition || step.skip == Skip::Success;
-  });
+  const auto done = std::ranges::count_if(std::span(record.steps).first(record.present), &StepRecord::done);
   out.number("observedGeneration", status.observed_generation);
   out.object("state", [&] {
     out.text("phase", to_string(record.phase));
@@ -61,31 +60,28 @@ std::string shed_until_it_fits(Detail detail, std::size_t room, const Write& wri
   }
 }
 
-std::size_t minus(std::size_t total, std::size_t used) {
-  return total - std::min(total, used);
-}
-
 }  // namespace
 
 EncodedStatus encode_status(const Flow& flow, const Record& record, const Status& status,
                             std::span<const Job* const> jobs, Dialect dialect) {
   Detail most = record.present <= max_steps_in_brief ? Detail::Brief : Detail::Lean;
   if (record.present <= max_steps_in_full) most = Detail::Full;
-  const std::size_t room = minus(max_object_bytes, flow.bytes);
+  const std::size_t room = record_room(flow, false);
   if (dialect != Dialect::Stock) {
     return {shed_until_it_fits(most, room, [&](json::Writer& out, Detail detail) {
       write_summary(out, record, status, dialect == Dialect::BesideVolcano);
+      out.flag(uses_additions_field, uses_additions(flow.spec));
       write_volcano_fields(out, record, jobs, detail, dialect == Dialect::BesideVolcano);
       write_record(out, flow.meta.name, "", record, status.steps, detail);
     })};
   }
   EncodedStatus encoded;
   // An annotation is copied along with a manifest, so it names its flow.
-  encoded.annotation = shed_until_it_fits(most, record_room(flow, dialect), [&](json::Writer& out, Detail detail) {
+  encoded.annotation = shed_until_it_fits(most, record_room(flow, true), [&](json::Writer& out, Detail detail) {
     write_summary(out, record, status, false);
     write_record(out, flow.meta.name, flow.meta.uid, record, status.steps, detail);
   });
-  const std::size_t left = minus(room, 2 * encoded.annotation.size());
+  const std::size_t left = room - std::min(room, 2 * encoded.annotation.size());
   encoded.status = shed_until_it_fits(most, left, [&](json::Writer& out, Detail detail) {
     out.object("state", [&] { out.text("phase", to_string(record.phase)); });
     write_volcano_fields(out, record, jobs, detail, true);
@@ -111,12 +107,6 @@ std::uint64_t content_fingerprint(const json::Value& encoded) {
     if (json::text(field.name) != "write") add(field);
   }
   return sum;
-}
-
-std::size_t record_room(const Flow& flow, Dialect dialect) {
-  const std::size_t room = minus(max_object_bytes, flow.bytes);
-  // Inside an annotation, each quote of the record is escaped.
-  return dialect == Dialect::Stock ? std::min(room / 2, minus(max_annotation_bytes, flow.meta.annotation_bytes)) : room;
 }
 
 }  // namespace jobflow::api

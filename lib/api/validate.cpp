@@ -1,3 +1,4 @@
+#include "api/additions.hpp"
 #include "api/validate.hpp"
 
 #include <fmt/format.h>
@@ -115,6 +116,8 @@ Flow read_flow(const json::Value& object, const ValidationOptions& options) {
   check_size(flow);
   drop_nameless_steps(flow);
   drop_echoes(flow.errors);
+  flow.lost_additions = has_lost_additions(object, flow.spec);
+  flow.looks_stock = looks_stock(object);
   return flow;
 }
 

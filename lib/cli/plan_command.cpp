@@ -96,7 +96,7 @@ class Planner {
     }
     if (!run.before) {
       plan.steps = plan_steps({}, {}, after.flow, {});
-      return {};
+      return plan::preview(after.flow, std::nullopt, {}).refusals;
     }
     const StoredFlow before(*run.before);
     Forecast outcome = forecast(after.flow, after.stored, jobs_for_forecast(cluster_, after.flow, console_));

@@ -145,6 +145,7 @@ class Controller::Parts {
     for (auto& [uid, state] : flows_.all()) {
       // What was stored may have been pruned since.
       if (acting_) state.saving.status = state.saving.annotation = {};
+      if (state.flow.lost_additions) flows_.refresh(state, [](FlowState& /*read*/) {});
       queue_.add(uid);
     }
     begin_if_ready();

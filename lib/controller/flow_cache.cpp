@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "api/additions.hpp"
 #include "controller/stored_record.hpp"
 #include "plan/readiness.hpp"
 
@@ -13,8 +14,8 @@ std::string uid_of(const json::Value& object) {
 }
 
 // Decoding a large spec again for each write of its status would cost more than all else.
-bool reads_the_same(const api::Flow& flow, const api::Metadata& meta) {
-  return flow.errors.empty() && flow.meta.generation == meta.generation && flow.meta.queue_name == meta.queue_name &&
+bool reads_the_same(const api::Flow& flow, const api::Metadata& meta, const json::Value& object) {
+  return flow.errors.empty() && !flow.lost_additions && flow.looks_stock == api::looks_stock(object) && flow.meta.generation == meta.generation && flow.meta.queue_name == meta.queue_name &&
          flow.meta.priority_class == meta.priority_class;
 }
 
@@ -73,9 +74,10 @@ void FlowCache::on_changed(const json::Value& object, Epoch epoch) {
 
 void FlowCache::update(FlowState& state, const json::Value& object) {
   const kube::Version version = kube::version_of(object);
-  if (version <= state.version) return;
+  // Under another CRD, the same version can show its lost fields again.
+  if (version < state.version || (version == state.version && !state.flow.lost_additions)) return;
   api::Metadata meta = api::read_metadata(object);
-  if (state.version != 0 && reads_the_same(state.flow, meta)) {
+  if (state.version != 0 && reads_the_same(state.flow, meta, object)) {
     state.flow.meta = std::move(meta);
     state.flow.bytes = api::stored_bytes(object);
   } else {

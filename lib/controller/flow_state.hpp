@@ -66,8 +66,8 @@ struct FlowState {
   std::optional<api::Record> record;
   std::unique_ptr<api::VolcanoStatus> volcano;  // only while there is no record
   std::string unreadable;                       // why the stored record cannot be used
-  bool unreadable_reported = false;
 
+  bool left_alone = false;  // and an Event has said why
   Saving saving;
   Activity activity;
   std::shared_ptr<FlowProbes> probes;

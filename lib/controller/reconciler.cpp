@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "api/additions.hpp"
 #include "controller/flow_events.hpp"
 #include "controller/flow_metrics.hpp"
 
@@ -12,6 +13,18 @@ namespace {
 constexpr std::size_t max_creates = 12;
 constexpr std::size_t refill_creates_at = 4;
 constexpr kube::Duration pace_per_step = std::chrono::microseconds(20);
+
+std::optional<kube::Event> why_left_alone(const FlowState& state, api::Dialect dialect) {
+  // A write under the stock CRD would drop for good the fields that it hides.
+  if (state.flow.lost_additions || (dialect == api::Dialect::Stock && api::uses_additions(state.flow.spec))) {
+    return kube::Event{true, "FieldsDropped", "Plan",
+                       "The flow is left alone, since Volcano's stock CRD has dropped fields of its spec. Apply "
+                       "manifests/volcano/crds and, if the flow was changed meanwhile, its own file"};
+  }
+  if (state.unreadable.empty()) return std::nullopt;
+  return kube::Event{true, "UnreadableRecord", "Plan",
+                     "The flow is left alone, since its record cannot be read: " + state.unreadable};
+}
 
 bool begun_by_volcano(const api::VolcanoStatus& status, const FlowJobs& jobs) {
   return status.phase != api::Phase::Pending ||
@@ -58,13 +71,12 @@ Reconciler::Reconciler(const Context& context, FlowCache& flows, JobCache& jobs,
       writer_(context, flows, crd, events_) {}
 
 void Reconciler::reconcile(FlowState& state) {
-  if (!state.unreadable.empty()) {
+  if (const auto obstacle = why_left_alone(state, *crd_.dialect())) {
     state.saving.dirty_since.reset();
-    if (std::exchange(state.unreadable_reported, true)) return;
-    return announce(events_, state,
-                    {true, "UnreadableRecord", "Plan",
-                     "The flow is left alone, since its record cannot be read: " + state.unreadable});
+    if (!std::exchange(state.left_alone, true)) announce(events_, state, *obstacle);
+    return;
   }
+  state.left_alone = false;
   FlowJobs& jobs = jobs_.of(state.uid(), state.flow.meta.ns);
   prepare_record(state, jobs);
   const std::int64_t generation = state.record->generation;
@@ -117,7 +129,7 @@ plan::Plan Reconciler::make_plan(FlowState& state, const FlowJobs& jobs) {
                   .now = context_.now(),
                   .stored = state.saving.stored,
                   .start_budget = may_start ? max_creates - std::min(activity.creates.size(), max_creates) : 0,
-                  .record_room = api::record_room(state.flow, *crd_.dialect()),
+                  .record_room = api::record_room(state.flow, crd_.dialect() == api::Dialect::Stock),
                   .probe = probe},
                  *state.record);
   if (state.probes && !state.probes->end_pass()) state.probes.reset();

@@ -19,7 +19,6 @@ void load(FlowState& state, const json::Value& object, const std::optional<api::
   state.record = std::move(stored.record);
   state.volcano = state.record ? nullptr : std::make_unique<api::VolcanoStatus>(std::move(stored.volcano));
   state.unreadable.clear();
-  state.unreadable_reported = false;
 
   Saving& saving = state.saving;
   saving.stored = 0;

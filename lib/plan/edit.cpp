@@ -30,7 +30,7 @@ std::string phrase(const std::vector<Change>& changes, Change::Kind kind, std::s
 
 Edit preview(const api::Flow& flow, std::optional<api::Record> record, const api::VolcanoStatus& volcano,
              const std::vector<api::Job>* jobs) {
-  const Inputs inputs{.flow = flow, .jobs = jobs != nullptr ? std::span(*jobs) : std::span<const api::Job>()};
+  const Inputs inputs{.flow = flow, .jobs = jobs != nullptr ? std::span(*jobs) : std::span<const api::Job>(), .record_room = api::record_room(flow, flow.looks_stock)};
   if (!record) record = adopt(flow, volcano, inputs.jobs);
   Plan out;
   Pass pass{inputs, *record, out};

@@ -418,6 +418,9 @@ spec:
                   type: object
                   x-kubernetes-map-type: atomic
                   x-kubernetes-preserve-unknown-fields: true
+                usesAdditions:
+                  description: The spec uses fields that Volcano's stock CRD lacks, so the flow will not run under that CRD.
+                  type: boolean
                 pendingJobs: &jobNames
                   description: The current jobs that have not started to run.
                   type: array

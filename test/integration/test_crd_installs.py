@@ -5,8 +5,8 @@ import pytest
 from cluster.api import JOB_FLOW, JOB_TEMPLATE
 from cluster.paths import MANIFESTS
 from cluster.waiting import until
-from integration.support.builders import CHANGED, NEW_IMAGE, container_of, graph, job_set
-from integration.support.installs import JOB_SET_CRD, VOLCANO_JOB_CRD
+from integration.support.builders import CHANGED, NEW_IMAGE, container_of, graph, job_set, waits
+from integration.support.installs import JOB_SET_CRD, STOCK_FLOW_CRDS, VOLCANO_JOB_CRD
 from integration.support.namespace import Namespace
 
 RECORD = "flow.volcano.sh/record"
@@ -98,3 +98,36 @@ def test_the_operator_waits_for_its_crds_and_follows_kinds_that_come_later(names
     assert flow.job("late")["apiVersion"] == "batch.volcano.sh/v1alpha1"
     flow.wait_for_states(early="Succeeded")
     flow.assert_ran("early set late")
+
+
+@pytest.mark.private_plane
+@pytest.mark.parametrize("restart, labelled", [(False, False), (True, False), (True, True)])
+def test_a_flow_whose_fields_the_stock_crds_drop_waits_until_they_are_back(namespace, operators, restart, labelled):
+    first = operators.start()
+    steps = graph("a undo:a", undo=waits(when="Failed"))
+    flow = namespace.submit(steps)
+    foreign = namespace.submit(graph("a"), "foreign", managedBy="example.com/other")
+    plain = namespace.submit(graph("a b:a"), "plain")
+    flow.wait_for_states(a="Pending")
+    plain.wait_for_states(a="Pending")
+
+    if restart:
+        operators.kill(first)
+    namespace.plane.install(STOCK_FLOW_CRDS)
+    until(lambda: "updatePolicy" not in flow.get()["spec"], "the stock CRD to hide our fields")
+    if labelled:
+        namespace.kubectl("label", "jobflow", "flow", "team=a")
+    if restart:
+        operators.start()
+    flow.finish("a")
+    plain.finish("a b")
+    plain.wait_for_phase("Succeed")
+    until(lambda: "FieldsDropped" in [event["reason"] for event in flow.events()], "the Event")
+
+    upgrade_stock_crds(namespace)
+    if labelled:
+        flow.assert_ran("a")
+        flow.edit(steps)
+    flow.wait_for_states(a="Succeeded", undo="Skipped")
+    flow.assert_ran("a")
+    foreign.assert_ran("")
