@@ -42,17 +42,18 @@ std::string format_micro_time(system_clock::time_point time) {
 }
 
 std::optional<sys_seconds> parse_time(std::string_view text) {
-  constexpr std::string_view form = "0000-00-00T00:00:00";
-  constexpr std::size_t clock_end = form.size();
-  // On a clock of another form, the date library converts seconds that it never read.
-  const auto fits = [](char letter, char wanted) {
-    return wanted == '0' ? letter >= '0' && letter <= '9' : letter == wanted;
-  };
-  if (text.size() <= clock_end || !std::ranges::equal(text.substr(0, clock_end), form, fits)) return std::nullopt;
+  constexpr std::string_view form = "0000-00-00T00:00:00+00:00";
+  constexpr std::size_t clock_end = form.find('+');
   const auto zone = text.find_first_of("Z+-", clock_end);
   if (zone == std::string_view::npos) return std::nullopt;
   const auto offset = text.substr(zone);
-  std::istringstream in(fmt::format("{}{}", text.substr(0, clock_end), offset == "Z" ? "+00:00" : offset));
+  const std::string whole_seconds = fmt::format("{}{}", text.substr(0, clock_end), offset == "Z" ? "+00:00" : offset);
+  // On text of another form, the date library computes with numbers that it never read.
+  const auto fits = [](char letter, char wanted) {
+    return wanted == '0' ? letter >= '0' && letter <= '9' : letter == wanted || (wanted == '+' && letter == '-');
+  };
+  if (!std::ranges::equal(whole_seconds, form, fits)) return std::nullopt;
+  std::istringstream in(whole_seconds);
   sys_seconds time;
   date::from_stream(in, "%FT%T%Ez", time);
   return in.fail() ? std::nullopt : std::optional(time);

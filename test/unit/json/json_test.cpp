@@ -73,6 +73,9 @@ TEST_CASE("times and durations read as Kubernetes writes them") {
   REQUIRE(time);
   CHECK(json::format_time(*time) == "2026-01-02T03:04:05Z");
   CHECK(json::format_micro_time(*time + 1500us) == "2026-01-02T03:04:05.001500Z");
+  CHECK(json::parse_time("2026-01-02T01:04:05-02:00") == time);
+  CHECK_FALSE(json::parse_time("2026-01-02T03:04:05-"));
+  CHECK_FALSE(json::parse_time("2026-01-02T03:04:05+2"));
   CHECK_FALSE(json::parse_time("2026-13-02T03:04:05Z"));
   CHECK_FALSE(json::parse_time("2026-01-02T0(3:04:05Z"));
   CHECK(json::parse_duration("1h2m3.5s") == 3723500ms);
