@@ -1,5 +1,5 @@
-#include "api/additions.hpp"
 #include "api/validate.hpp"
+#include "api/additions.hpp"
 
 #include <fmt/format.h>
 

@@ -163,7 +163,10 @@ class CommandLine {
                                     [this] { return run_retry(retry_, where_, console_); });
     add_name(command, retry_.name)->required();
     command.add_option("STEP", retry_.steps, "The steps (default: the failed ones)")->type_name("")->take_all();
-    command.add_flag("--dry-run", retry_.dry_run, "Only show what would run again");
+    const std::map<std::string, bool> as_kubectl = {
+        {"true", true}, {"client", true}, {"server", true}, {"false", false}, {"none", false}};
+    command.add_flag("--dry-run", retry_.dry_run, "Only show what would run again")
+        ->transform(CLI::Transformer(as_kubectl).description(""));
     add_timeout(command, retry_.timeout, "How long to wait for the operator (default 15s)");
   }
 

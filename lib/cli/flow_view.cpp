@@ -36,6 +36,7 @@ void describe(StepView& step, const api::StepRecord& record, const api::StepStat
   step.attempt = record.attempt;
   step.job = record.job;
   step.outdated = record.outdated;
+  step.done = record.done();
   if (step.live() || step.ended()) step.start_time = record.start_time;
   if (step.ended()) step.completion_time = record.completion_time;
 }
@@ -74,6 +75,7 @@ void take_volcano_status(const api::VolcanoStatus& volcano, FlowView& view) {
     } else if (volcano.phase == api::Phase::Succeed) {
       step.state = StepState::Succeeded;
     }
+    step.done = step.state == StepState::Succeeded;
   }
 }
 
@@ -120,8 +122,8 @@ std::size_t FlowView::count(StepState state) const {
   return std::ranges::count(steps, state, &StepView::state);
 }
 
-std::size_t FlowView::steps_ended() const {
-  return std::ranges::count_if(steps, &StepView::ended);
+std::size_t FlowView::steps_done() const {
+  return std::ranges::count_if(steps, &StepView::done);
 }
 
 const StepView* FlowView::find(std::string_view step) const {

@@ -24,6 +24,7 @@ struct StepView {
   api::Attempt attempt = 0;  // the latest; 0 before the first
   std::string job;           // of that attempt
   bool outdated = false;
+  bool done = false;  // counts as progress
   std::optional<api::Time> start_time;
   std::optional<api::Time> completion_time;
 
@@ -48,7 +49,7 @@ struct FlowView {
   bool ended() const { return observed && (phase == api::Phase::Succeed || phase == api::Phase::Failed); }
   bool succeeded() const { return ended() && phase == api::Phase::Succeed && problems.empty(); }
   std::size_t count(api::StepState state) const;
-  std::size_t steps_ended() const;
+  std::size_t steps_done() const;
   const StepView* find(std::string_view step) const;
 };
 

@@ -46,8 +46,11 @@ Forecast forecast(const api::Flow& flow, const api::StoredStatus& stored,
   // The operator's next pass as a whole also shows what follows from those changes.
   const auto known_jobs = jobs ? std::span(*jobs) : std::span<const api::Job>();
   api::Record record = stored.record ? *stored.record : plan::adopt(flow, stored.volcano, known_jobs);
-  const plan::Plan next =
-      plan::plan({.flow = flow, .jobs = known_jobs, .stored = std::numeric_limits<api::Revision>::max(), .record_room = api::record_room(flow, flow.looks_stock)}, record);
+  const plan::Plan next = plan::plan({.flow = flow,
+                                      .jobs = known_jobs,
+                                      .stored = std::numeric_limits<api::Revision>::max(),
+                                      .record_room = api::record_room(flow, flow.looks_stock)},
+                                     record);
   result.refusals = next.errors;
   if (!result.refusals.empty()) return result;
   add_cancellations(next, record, result);

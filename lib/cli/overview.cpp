@@ -76,7 +76,7 @@ Cell progress_bar(const FlowView& flow) {
   for (const StepState state : states_by_progress) {
     bar.push_back({repeated(has_ended(state) ? "█" : is_live(state) ? "▒" : "░", widths[state]), colour_of(state)});
   }
-  bar.push_back({fmt::format(" {}/{}", flow.steps_ended(), flow.steps.size()), Colour::Bold});
+  bar.push_back({fmt::format(" {}/{}", flow.steps_done(), flow.steps.size()), Colour::Bold});
   bar.push_back({fmt::format(" ({})", in_words(counts))});
   return bar;
 }

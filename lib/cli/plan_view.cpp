@@ -75,7 +75,7 @@ std::string harmless_edit(const api::Step& before, const api::Step& after, const
     return fmt::format("its {} changed; {}", fmt::join(parts, " and "),
                        started ? "it need not run again" : "it has not started");
   }
-  if (after.rerun > before.rerun && started) {
+  if (after.rerun != before.rerun && after.rerun != 0 && started) {
     return fmt::format("rerun: {} is not above the highest value seen, so it does not run again", after.rerun);
   }
   return "";

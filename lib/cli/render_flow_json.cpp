@@ -26,7 +26,7 @@ std::string render_flow_json(const FlowView& flow) {
   json::Editor root(document);
   root.set("name", flow.name).set("namespace", flow.ns).set("phase", api::to_string(flow.phase));
   root.set_flag("suspended", flow.suspended).set_flag("observed", flow.observed);
-  root.set("progress", fmt::format("{}/{}", flow.steps_ended(), flow.steps.size()));
+  root.set("progress", fmt::format("{}/{}", flow.steps_done(), flow.steps.size()));
   set_times(root, flow.start_time, flow.completion_time);
   set_if_any(root, "managedBy", flow.managed_by);
   set_if_any(root, "lastEdit", flow.last_edit);

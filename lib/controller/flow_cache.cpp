@@ -15,7 +15,8 @@ std::string uid_of(const json::Value& object) {
 
 // Decoding a large spec again for each write of its status would cost more than all else.
 bool reads_the_same(const api::Flow& flow, const api::Metadata& meta, const json::Value& object) {
-  return flow.errors.empty() && !flow.lost_additions && flow.looks_stock == api::looks_stock(object) && flow.meta.generation == meta.generation && flow.meta.queue_name == meta.queue_name &&
+  return flow.errors.empty() && !flow.lost_additions && flow.looks_stock == api::looks_stock(object) &&
+         flow.meta.generation == meta.generation && flow.meta.queue_name == meta.queue_name &&
          flow.meta.priority_class == meta.priority_class;
 }
 

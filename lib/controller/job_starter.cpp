@@ -25,7 +25,9 @@ api::Note refused(const std::string& job, const kube::Response& reply) {
 }
 
 api::Note name_taken(const std::string& job) {
-  return {"NameTaken", fmt::format("The name {} is held by a job that is not this step's", job)};
+  return {
+      "NameTaken",
+      fmt::format("The name {} is held by a job that is not this step's; delete that job, or rename the step", job)};
 }
 
 }  // namespace

@@ -1,4 +1,6 @@
 // Kubernetes' own batch/v1 Job.
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "jobs/fields.hpp"
@@ -45,6 +47,9 @@ void read_state(const json::Value& object, api::Job& job) {
     job.note = suspension_note(object);
   } else {
     set_phase(job, has_started(status) ? api::JobPhase::Running : api::JobPhase::Pending);
+    if (const std::uint32_t pods = count(at(status, "failed")); pods != 0) {
+      job.note = {"PodsFailed", fmt::format("{} of the job's pods failed", pods)};
+    }
   }
 }
 

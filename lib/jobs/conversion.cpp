@@ -1,6 +1,6 @@
 #include "jobs/conversion.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -25,7 +25,7 @@ void refuse_other_fields(const json::Value& object, std::string_view path,
   for (const auto& member : json::members(object)) {
     const std::string_view name = json::text(member.name);
     if (!says_nothing(member.value) && std::ranges::find(understood, name) == understood.end()) {
-      throw CannotConvert(fmt::format("{}.{} needs Volcano", path, name));
+      throw CannotConvert(fmt::format("{}.{} cannot be carried over", path, name));
     }
   }
 }
@@ -33,7 +33,10 @@ void refuse_other_fields(const json::Value& object, std::string_view path,
 const json::Value& only_task(const json::Value& volcano) {
   const auto tasks = json::items(at(volcano, "tasks"));
   if (tasks.size() != 1) {
-    throw CannotConvert(fmt::format("spec.tasks has {} tasks, and without Volcano it must have one", tasks.size()));
+    std::vector<std::string> names;
+    for (const json::Value& task : tasks) names.push_back(volcano_task_name(task, names.size()));
+    throw CannotConvert(fmt::format("without Volcano, spec.tasks must have one task, and it has {}{}{}", names.size(),
+                                    names.empty() ? "" : ": ", fmt::join(names, ", ")));
   }
   if (count(at(tasks[0], "replicas")) == 0) throw CannotConvert("spec.tasks[0].replicas must be at least 1");
   if (!at(tasks[0], "template", "spec").IsObject()) throw CannotConvert("spec.tasks[0].template.spec is missing");

@@ -74,8 +74,9 @@ Rendered render_or_throw(const Order& order) {
 
 api::Note cannot_convert(const Order& order, std::string_view cause) {
   const std::string source = order.step.job.empty() ? "the template " + order.step.template_name : "the inline job";
-  return {"CannotConvert", fmt::format("{} cannot become a {}: {}", source, info(order.kind).title,
-                                       json::shorten(cause, max_cause_bytes))};
+  return {"CannotConvert",
+          fmt::format("{}{} cannot become a {}: {}", source, order.step.patch.empty() ? "" : " with the step's patch",
+                      info(order.kind).title, json::shorten(cause, max_cause_bytes))};
 }
 
 }  // namespace

@@ -30,7 +30,9 @@ std::string phrase(const std::vector<Change>& changes, Change::Kind kind, std::s
 
 Edit preview(const api::Flow& flow, std::optional<api::Record> record, const api::VolcanoStatus& volcano,
              const std::vector<api::Job>* jobs) {
-  const Inputs inputs{.flow = flow, .jobs = jobs != nullptr ? std::span(*jobs) : std::span<const api::Job>(), .record_room = api::record_room(flow, flow.looks_stock)};
+  const Inputs inputs{.flow = flow,
+                      .jobs = jobs != nullptr ? std::span(*jobs) : std::span<const api::Job>(),
+                      .record_room = api::record_room(flow, flow.looks_stock)};
   if (!record) record = adopt(flow, volcano, inputs.jobs);
   Plan out;
   Pass pass{inputs, *record, out};
@@ -49,7 +51,7 @@ std::string summarize(const std::vector<Change>& changes) {
                                       phrase(changes, Kind::Unskipped, "no longer skipping"),
                                       phrase(changes, Kind::Outdated, "keeping outdated")};
   std::erase(phrases, "");
-  return phrases.empty() ? "applied the edit; nothing reruns" : fmt::format("{}", fmt::join(phrases, "; "));
+  return phrases.empty() ? "applied the edit, which reruns nothing" : fmt::format("{}", fmt::join(phrases, "; "));
 }
 
 }  // namespace jobflow::plan

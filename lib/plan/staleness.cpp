@@ -134,7 +134,8 @@ class Sweep {
     const Mark& mark = marks_[target];
     const api::StepRecord& step = record_.steps[target];
     if (mark.unskipped) return fmt::format("{} is no longer skipped", step.name);
-    if (mark.stale) return fmt::format("{} is outdated", step.name);
+    const bool rejected = mark.newly_stale && pass_.spec().update_policy == api::UpdatePolicy::Reject;
+    if (mark.stale) return fmt::format("{} {}", step.name, rejected ? "would rerun" : "is outdated");
     if (step.run == 0 && !step.past.empty()) return fmt::format("{} reruns", step.name);
     return fmt::format("it did not start after {}", step.name);
   }

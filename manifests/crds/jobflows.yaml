@@ -22,6 +22,7 @@ spec:
       additionalPrinterColumns:
         - {name: Phase, type: string, jsonPath: .status.state.phase}
         - {name: Progress, type: string, jsonPath: .status.progress}
+        - {name: Planned, type: string, jsonPath: '.status.conditions[?(@.type=="Planned")].status'}
         - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
       schema:
         openAPIV3Schema:

@@ -1,6 +1,22 @@
 # The migration fails on purpose. It is retried once; then publish is skipped, alert and clean-up run, and the flow
 # ends as Failed. Change `exit 1` to `exit 0` and apply the file again: the flow resumes at migrate.
 apiVersion: flow.volcano.sh/v1alpha1
+kind: JobTemplate
+metadata:
+  name: chore
+spec:
+  tasks:
+    - name: worker
+      replicas: 1
+      template:
+        spec:
+          restartPolicy: Never
+          containers:
+            - name: main
+              image: busybox:1.37
+              command: [sh, -c, 'echo "running in $HOSTNAME"; sleep 1']
+---
+apiVersion: flow.volcano.sh/v1alpha1
 kind: JobFlow
 metadata:
   name: migration
@@ -40,19 +56,3 @@ spec:
       dependsOn:
         targets: [publish]
         when: Finished
----
-apiVersion: flow.volcano.sh/v1alpha1
-kind: JobTemplate
-metadata:
-  name: chore
-spec:
-  tasks:
-    - name: worker
-      replicas: 1
-      template:
-        spec:
-          restartPolicy: Never
-          containers:
-            - name: main
-              image: busybox:1.37
-              command: [sh, -c, 'echo "running in $HOSTNAME"; sleep 1']

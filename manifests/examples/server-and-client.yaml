@@ -1,26 +1,5 @@
 # Starts a server, starts a client once the server answers, and stops the server when the client has succeeded.
 apiVersion: flow.volcano.sh/v1alpha1
-kind: JobFlow
-metadata:
-  name: load-test
-spec:
-  # The server never ends by itself: success cancels it, and so does a failure of the client.
-  successPolicy:
-    targets: [client]
-  failurePolicy:
-    action: Cancel
-  flows:
-    - name: server
-      template: web-server
-    - name: client
-      template: web-client
-      dependsOn:
-        targets: [server]
-        probe:
-          httpGetList:
-            - {taskName: server, port: 8000, path: /}
----
-apiVersion: flow.volcano.sh/v1alpha1
 kind: JobTemplate
 metadata:
   name: web-server
@@ -65,3 +44,24 @@ spec:
   selector: {app: load-test-server}
   ports:
     - port: 8000
+---
+apiVersion: flow.volcano.sh/v1alpha1
+kind: JobFlow
+metadata:
+  name: load-test
+spec:
+  # The server never ends by itself: success cancels it, and so does a failure of the client.
+  successPolicy:
+    targets: [client]
+  failurePolicy:
+    action: Cancel
+  flows:
+    - name: server
+      template: web-server
+    - name: client
+      template: web-client
+      dependsOn:
+        targets: [server]
+        probe:
+          httpGetList:
+            - {taskName: server, port: 8000, path: /}

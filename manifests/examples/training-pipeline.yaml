@@ -5,39 +5,6 @@
 #
 # Change a RATE and apply the file again: that step and evaluate run again, and nothing else does.
 apiVersion: flow.volcano.sh/v1alpha1
-kind: JobFlow
-metadata:
-  name: training
-spec:
-  retryPolicy:
-    limit: 2
-  flows:
-    - name: prepare
-    - name: train-small
-      template: train
-      dependsOn:
-        targets: [prepare]
-    - name: train-large
-      template: train
-      dependsOn:
-        targets: [prepare]
-      # Tasks, containers and variables merge by name, so a patch holds only what differs.
-      patch:
-        jobSpec:
-          tasks:
-            - name: worker
-              template:
-                spec:
-                  containers:
-                    - name: main
-                      env:
-                        - {name: MODEL, value: large}
-                        - {name: RATE, value: "0.01"}
-    - name: evaluate
-      dependsOn:
-        targets: [train-small, train-large]
----
-apiVersion: flow.volcano.sh/v1alpha1
 kind: JobTemplate
 metadata:
   name: prepare
@@ -87,3 +54,36 @@ spec:
             - name: main
               image: busybox:1.37
               command: [sh, -c, 'echo comparing the models; sleep 2']
+---
+apiVersion: flow.volcano.sh/v1alpha1
+kind: JobFlow
+metadata:
+  name: training
+spec:
+  retryPolicy:
+    limit: 2
+  flows:
+    - name: prepare
+    - name: train-small
+      template: train
+      dependsOn:
+        targets: [prepare]
+    - name: train-large
+      template: train
+      dependsOn:
+        targets: [prepare]
+      # Tasks, containers and variables merge by name, so a patch holds only what differs.
+      patch:
+        jobSpec:
+          tasks:
+            - name: worker
+              template:
+                spec:
+                  containers:
+                    - name: main
+                      env:
+                        - {name: MODEL, value: large}
+                        - {name: RATE, value: "0.01"}
+    - name: evaluate
+      dependsOn:
+        targets: [train-small, train-large]

@@ -101,6 +101,8 @@ def test_on_the_stock_crd_reading_works_and_writing_says_why_it_cannot(namespace
     assert [step["state"] for step in plugin.json("get", "flow")["steps"]] == ["Failed", "Skipped"]
     plan = plugin.json("plan", "-f", "-", stdin=flow_file(graph("a b:a c")))
     assert [step["action"] for step in plan["flows"][0]["steps"]] == ["keep", "keep", "add"]
+    too_large = flow_file(graph(" ".join(f"s{number}" for number in range(2000))))
+    assert "must fit in an annotation" in plugin.error("plan", "-f", "-", stdin=too_large)
     assert "stock JobFlow CRD" in plugin.error("retry", "flow")
     assert "stock JobFlow CRD" in plugin.error("suspend", "flow")
 

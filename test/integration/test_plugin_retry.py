@@ -41,7 +41,8 @@ def test_retry_runs_named_steps_with_their_descendants_under_any_update_policy(n
     assert "has no failed step" in plugin.error("retry", "flow")
     assert 'has no step "x"' in plugin.error("retry", "flow", "b", "x")
     assert "no run to repeat" in plugin.error("retry", "flow", "d")
-    assert "cancels job flow-c" in plugin.run("retry", "flow", "b", "--dry-run").stdout
+    for dry_run in ("--dry-run", "--dry-run=server"):
+        assert "cancels job flow-c" in plugin.run("retry", "flow", dry_run, "b").stdout
     assert flow.get()["metadata"]["generation"] == 1
 
     plugin.run("retry", "flow", "b")

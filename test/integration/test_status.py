@@ -64,8 +64,13 @@ def test_kubectl_waits_for_conditions_and_shows_progress(namespace, operator, no
     namespace.submit(graph("a b:a"))
     namespace.kubectl("wait", "jobflow/flow", "--for=condition=Complete", "--timeout=60s")
     header, row = namespace.kubectl("get", "jf").stdout.splitlines()
-    assert header.split() == ["NAME", "PHASE", "PROGRESS", "AGE"]
-    assert row.split()[:3] == ["flow", "Succeed", "2/2"]
+    assert header.split() == ["NAME", "PHASE", "PROGRESS", "PLANNED", "AGE"]
+    assert row.split()[:4] == ["flow", "Succeed", "2/2", "True"]
+
+
+def test_kubectl_shows_that_a_flow_is_invalid(namespace, operator):
+    namespace.submit(graph("a:a")).wait_for_condition("Planned", "False")
+    assert namespace.kubectl("get", "jf", "--no-headers").stdout.split()[3] == "False"
 
 
 @pytest.mark.parametrize("install", [pytest.param(name, marks=pytest.mark.install(name))

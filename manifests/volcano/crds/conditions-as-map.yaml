@@ -23,3 +23,6 @@
               phase:
                 type: object
                 additionalProperties: {type: integer, format: int32}
+- op: replace
+  path: /spec/versions/0/additionalPrinterColumns/2/jsonPath
+  value: .status.state.conditions[?(@.type=="Planned")].status

@@ -207,12 +207,18 @@ TEST_CASE("an edit is previewed, the costliest effect first") {
 }
 
 TEST_CASE("the preview of a large flow is a summary") {
-  const json::Document old = running(chain(5000), {.phase = api::Phase::Succeed});
-  json::Document flow = edited(old, chain(5000));
+  const std::string spec = chain(5000) + ", updatePolicy: Rerun";
+  const json::Document old = running(spec, {.phase = api::Phase::Succeed});
+  json::Document flow = edited(old, spec);
   json::Editor(flow["spec"]["flows"][0], flow.GetAllocator()).set("rerun", 1);
   const Lines warnings = allowed(ask(flow, old));
   REQUIRE(warnings.size() == 6);
   CHECK(warnings.back() == "and 4995 more steps will run again");
+}
+
+TEST_CASE("a flow without our CRD's defaults must leave its record room in an annotation") {
+  CHECK_THAT(refused(ask(flow_with(chain(2000)))).at(0), Catch::Contains("must fit in an annotation"));
+  allowed(ask(flow_with(chain(2000) + ", updatePolicy: Rerun")));
 }
 
 TEST_CASE("updatePolicy Reject refuses what would cancel or rerun, and names the steps") {

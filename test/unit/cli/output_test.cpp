@@ -22,7 +22,10 @@ const std::string hostile =
     "2J\r\nforged";
 
 StepView step(std::string name, StepState state, std::vector<std::string> targets = {}) {
-  return {.name = std::move(name), .depends_on = {.targets = std::move(targets)}, .state = state};
+  return {.name = std::move(name),
+          .depends_on = {.targets = std::move(targets)},
+          .state = state,
+          .done = state == StepState::Succeeded};
 }
 
 FlowView flow_of(std::vector<StepView> steps) {
@@ -58,7 +61,7 @@ Namespace:  team
 Phase:      Running
 Started:    2001-09-09T01:46:40Z
 Duration:   1m10s
-Progress:   ██████████████▒▒▒▒▒▒▒░░░░░░░░░ 2/4 (1 succeeded, 1 failed, 1 running, 1 waiting)
+Progress:   ██████████████▒▒▒▒▒▒▒░░░░░░░░░ 1/4 (1 succeeded, 1 failed, 1 running, 1 waiting)
 
 STEP   STATE      ATTEMPT  DURATION  MESSAGE
 ✔─╮ a  Succeeded  1        5s

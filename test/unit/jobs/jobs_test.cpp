@@ -163,7 +163,7 @@ TEST_CASE_METHOD(Rendering, "without Volcano a template becomes a batch/v1 Job")
 
 TEST_CASE_METHOD(Rendering, "what only Volcano can do is refused by its field") {
   const auto [spec, cause] = GENERATE(table<std::string, std::string>({
-      {as_json("{tasks: [{name: a}, {name: b}]}"), "spec.tasks has 2 tasks"},
+      {as_json("{tasks: [{name: a}, {name: b}]}"), "must have one task, and it has 2: a, b"},
       {template_with("", "replicas: 0"), "spec.tasks[0].replicas"},
       {template_with("", "replicas: 1, dependsOn: {name: [b]}"), "spec.tasks[0].dependsOn"},
       {template_with("plugins: {ssh: []}"), "spec.plugins.ssh"},
@@ -197,6 +197,7 @@ TEST_CASE("each kind's status gives a phase and a reason") {
   const auto [kind, fields, phase, reason] = GENERATE(table<JobKind, std::string, JobPhase, std::string>({
       {JobKind::Batch, "status: {active: 1, ready: 0}", JobPhase::Pending, ""},
       {JobKind::Batch, "status: {active: 1, ready: 1}", JobPhase::Running, ""},
+      {JobKind::Batch, "status: {failed: 2, ready: 0}", JobPhase::Pending, "PodsFailed"},
       {JobKind::Batch, "spec: {suspend: true}", JobPhase::Pending, "Suspended"},
       {JobKind::Batch, "status: {ready: 1, conditions: [{type: FailureTarget, status: 'True'}]}", JobPhase::Running,
        ""},
