@@ -50,7 +50,9 @@ class Causes {
   // The two edits that rerun under every policy.
   static bool forces(const Step& step, const Attempt* run) {
     if (run == nullptr) return step.rerun > 0;
-    return step.rerun > run->claim.rerun || (step.definition != run->definition && failure_time(*run));
+    // While the create of a retry seems lost, the step stands as it failed.
+    const bool seems_failed = failure_time(*run) || (run->late && run->claim.run != run->claim.attempt);
+    return step.rerun > run->claim.rerun || (step.definition != run->definition && seems_failed);
   }
 
   // A forced rerun takes along its descendants, and those of the skips that it lifts.
@@ -94,6 +96,10 @@ bool is_surely_stale(const Ledger& ledger, const Attempt& run, const Spec& spec)
   return step.definition != run.definition || !step.enough_targets([&](const std::string& name) {
     const Attempt* target = ledger.latest(name);
     if (run.ancestry.has_skip && (target == nullptr || target->run_started < run.run_started)) return true;
+    // The target has run since, but an edit may have dropped that run and left it skipped again.
+    if (run.ancestry.has_skip && may_be_replaced(ledger, *target, ledger.generation()) &&
+        may_be_skipped(ledger, spec, *spec.find(name)))
+      return true;
     return target != nullptr && run.follows(*target) && !is_surely_stale(ledger, *target, spec);
   });
 }
