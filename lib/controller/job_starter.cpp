@@ -111,7 +111,8 @@ void JobStarter::on_reply(const Create& create, const kube::Response& reply) {
   const bool is_refusal = reply.code >= 400 && reply.code != 429 && reply.reason() != "AlreadyExists";
   const auto refusal = is_refusal ? std::optional(refused(create.name, reply)) : std::nullopt;
   const bool may_exist = reply.ok() || reply.uncertain() || reply.code == 409;
-  may_exist&& still_creating(create) != nullptr ? verify(create, refusal, 0) : conclude(create, refusal);
+  if (may_exist && still_creating(create) != nullptr) return verify(create, refusal, 0);
+  conclude(create, refusal);
 }
 
 void JobStarter::verify(const Create& create, const std::optional<api::Note>& refusal, std::uint32_t tries) {
