@@ -32,7 +32,8 @@ def sandbox() -> Iterator[tuple[ControlPlane, Process]]:
     for number in STOP_SIGNALS:
         signal.signal(number, _unwind)
     print("Starting a private etcd, kube-apiserver and kube-controller-manager on loopback, and the operator.")
-    print("The node is simulated: its pods go through their phases, but no container runs, so there are no logs.", flush=True)
+    print("The node is simulated: its pods go through their phases, but no container runs, so there are no logs.",
+          flush=True)
     with ExitStack() as stack:
         plane = stack.enter_context(ControlPlane())
         plane.install(MANIFESTS / "default")
