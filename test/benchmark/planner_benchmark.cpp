@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <numeric>
@@ -41,6 +42,13 @@ Targets three_at_random(std::size_t step, std::size_t /*steps*/) {
   return {dice() % step, dice() % step, dice() % step};
 }
 
+// A real pass follows a wait. Left warm, only the small flow would fit in the core's own cache.
+void cool_caches() {
+  constexpr std::size_t words = 4'000'000;
+  static std::vector<std::uint64_t> ballast(words);
+  std::iota(ballast.begin(), ballast.end(), ballast.back());
+}
+
 struct Shape {
   std::string_view name;
   Targets (*targets_of)(std::size_t step, std::size_t steps);
@@ -72,6 +80,7 @@ class HalfDoneFlow {
     std::vector<Microseconds> times;
     for (std::size_t round = 0; round < rounds; ++round) {
       api::Record record = record_;
+      cool_caches();
       const auto began = std::chrono::steady_clock::now();
       const plan::Plan plan = pass(record, flow_.spec.steps.size());
       times.emplace_back(std::chrono::steady_clock::now() - began);
