@@ -21,8 +21,9 @@ std::optional<StepIndex> Record::find(StepKey key) const {
 
 StepIndex Record::add(std::string name) {
   const auto index = static_cast<StepIndex>(steps.size());
-  steps.push_back({.key = step_key(name), .name = std::move(name)});
-  positions_[steps.back().key] = index;
+  const StepKey key = step_key(name);
+  steps.push_back({.key = key, .name = std::move(name)});
+  positions_[key] = index;
   return index;
 }
 

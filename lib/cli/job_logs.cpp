@@ -88,8 +88,8 @@ class JobLogs {
         [&](const json::Value& pod) { std::ranges::move(containers_of(pod, job_), back_inserter(containers)); });
     if (options_.container.empty() || containers.empty()) return containers;
     std::erase_if(containers, [&](const Container& container) { return container.name != options_.container; });
-    // While following, another task's pod may yet bring it.
-    if (containers.empty() && !(options_.follow && job_.tasks.size() > 1)) {
+    const bool another_task_may_bring_it = options_.follow && job_.tasks.size() > 1;
+    if (containers.empty() && !another_task_may_bring_it) {
       throw std::runtime_error(fmt::format("no pod of job {} has a container \"{}\"", job_.name, options_.container));
     }
     return containers;

@@ -38,7 +38,8 @@ api::Job choose_job(Cluster& cluster, const LogsOptions& options, const Console&
       if (auto job = find_job(cluster, stored.flow, step->name, attempt)) return std::move(*job);
     }
     const std::string_view state = api::to_string(step->state);
-    if (!waits && !(options.follow && step->live() && attempt == step->attempt)) {
+    const bool follows_live_attempt = options.follow && step->live() && attempt == step->attempt;
+    if (!waits && !follows_live_attempt) {
       if (attempt == 0) throw std::runtime_error(fmt::format("step \"{}\" is {} and has not run", step->name, state));
       throw std::runtime_error(fmt::format("attempt {} of step \"{}\" {}", attempt, step->name,
                                            attempt > step->attempt ? "has not started" : "no longer has its job"));
