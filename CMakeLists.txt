@@ -18,7 +18,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 find_program(CCACHE ccache)
 if(CCACHE)
-  set(CMAKE_CXX_COMPILER_LAUNCHER "${CCACHE}")
+  set(CMAKE_CXX_COMPILER_LAUNCHER "${CMAKE_COMMAND}" -E env CCACHE_SLOPPINESS=pch_defines,time_macros "${CCACHE}")
 endif()
 
 # Designated initializers leave out the fields that keep their defaults.
@@ -48,6 +48,22 @@ find_package(RapidJSON REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(Threads REQUIRED)
 find_package(yaml-cpp REQUIRED)
+
+# The same for every target, so that all can share one precompiled header.
+add_compile_definitions(RAPIDJSON_HAS_STDSTRING=1)
+link_libraries(date::date fmt::fmt prometheus-cpp::core spdlog::spdlog)
+
+# Most of a file's compile time goes into these headers.
+set(JOBFLOW_COMMON_HEADERS
+    <algorithm> <array> <chrono> <functional> <list> <map> <memory> <optional> <set> <span> <string> <unordered_map>
+    <unordered_set> <variant> <vector> <fmt/format.h> <rapidjson/document.h>)
+function(jobflow_precompile target)
+  if(target STREQUAL "jobflow_base")
+    target_precompile_headers(${target} PRIVATE ${JOBFLOW_COMMON_HEADERS})
+  else()
+    target_precompile_headers(${target} REUSE_FROM jobflow_base)
+  endif()
+endfunction()
 
 include(GNUInstallDirs)
 add_subdirectory(lib)

@@ -1,5 +1,5 @@
 add_executable(operator flags.cpp main.cpp monitoring.cpp replica.cpp webhook_server.cpp)
-target_link_libraries(operator PRIVATE jobflow_admission jobflow_controller jobflow_net)
+target_link_libraries(operator PRIVATE jobflow_admission jobflow_controller)
 target_compile_definitions(operator PRIVATE JOBFLOW_VERSION="${PROJECT_VERSION}")
 install(TARGETS operator)
 

@@ -9,8 +9,9 @@
 #include <functional>
 #include <utility>
 
-#include "api/syntax.hpp"
-#include "kube/net/socket.hpp"
+#include "net/socket.hpp"
+#include "validate/syntax.hpp"
+#include "validate/topology_levels.hpp"
 
 namespace jobflow::app {
 namespace {
@@ -64,8 +65,8 @@ Store one_of(Choice& field, std::vector<std::pair<std::string_view, Choice>> cho
 }
 
 const std::string& namespace_name(const std::string& value) {
-  if (api::syntax::dns_label.matches(value)) return value;
-  throw std::invalid_argument(fmt::format("\"{}\" {}", value, api::syntax::dns_label.demand));
+  if (validate::syntax::dns_label.matches(value)) return value;
+  throw std::invalid_argument(fmt::format("\"{}\" {}", value, validate::syntax::dns_label.demand));
 }
 
 // One heading of the help.
@@ -106,8 +107,8 @@ void add_cluster_flags(Section section, Flags& flags) {
   section.add("--topology-levels", "LIST",
               fmt::format("The node label of each domain that a topologyConstraint may name, as in\n"
                           "zone=topology.kubernetes.io/zone,rack=example.com/rack\nDomains: {}",
-                          fmt::join(api::topology_domains, ", ")),
-              [&flags](const std::string& value) { flags.topology_levels = api::parse_topology_levels(value); });
+                          fmt::join(model::topology_domains, ", ")),
+              [&flags](const std::string& value) { flags.topology_levels = validate::parse_topology_levels(value); });
   section.add("--kube-api-qps", "N", "Most requests a second, watches and the lease aside. Default: 0, no limit",
               number(flags.api_qps, 0.0, 1e6));
   section.add("--kube-api-burst", "N", "Requests that may go at once above that rate. Default: 100",
@@ -130,7 +131,7 @@ void add_port_flags(Section section, Flags& flags) {
               text(flags.webhook_cert_dir));
   section.add("--bind-address", "IP", "The address of all three ports. Default: every address",
               [&flags](const std::string& value) {
-                if (!kube::is_ip_address(value)) throw std::invalid_argument('"' + value + "\" is not an IP address");
+                if (!net::is_ip_address(value)) throw std::invalid_argument('"' + value + "\" is not an IP address");
                 flags.bind_address = value;
               });
 }

@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "api/topology.hpp"
-#include "kube/config.hpp"
-#include "kube/log.hpp"
+#include "base/log.hpp"
+#include "kube/client/config.hpp"
+#include "model/topology.hpp"
 
 namespace jobflow::app {
 
@@ -20,7 +20,7 @@ struct Flags {
   std::vector<std::string> namespaces;  // empty: all
   double api_qps = 0;                   // 0: no limit
   std::size_t api_burst = 100;
-  api::TopologyLevels topology_levels;
+  model::TopologyLevels topology_levels;
 
   bool leader_elect = false;
   std::string leader_elect_namespace;  // empty: the operator's own

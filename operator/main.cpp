@@ -3,8 +3,8 @@
 #include <exception>
 #include <string>
 
+#include "base/text.hpp"
 #include "flags.hpp"
-#include "json/text.hpp"
 #include "replica.hpp"
 
 namespace {
@@ -12,7 +12,7 @@ namespace {
 constexpr int exit_usage = 2;
 
 int fail(int status, const std::string& cause) {
-  std::fprintf(stderr, "operator: %s\n", jobflow::json::printable(cause).c_str());
+  std::fprintf(stderr, "operator: %s\n", jobflow::printable(cause).c_str());
   return status;
 }
 

@@ -2,13 +2,13 @@
 
 #include <string>
 
-#include "kube/metrics.hpp"
-#include "kube/process_metrics.hpp"
+#include "base/metrics.hpp"
+#include "base/process_metrics.hpp"
 
 namespace jobflow::app {
 
 // Everything runs on one thread, so any answer at all shows that the process is alive.
-kube::ServerReply answer_health(const kube::ServerRequest& request, std::string_view obstacle) {
+net::ServerReply answer_health(const net::ServerRequest& request, std::string_view obstacle) {
   if (request.path != "/healthz" && request.path != "/readyz") {
     return {.code = 404, .body = "the paths are /healthz and /readyz\n"};
   }
@@ -16,10 +16,10 @@ kube::ServerReply answer_health(const kube::ServerRequest& request, std::string_
   return {.body = "ok\n"};
 }
 
-kube::ServerReply answer_metrics(const kube::ServerRequest& request) {
+net::ServerReply answer_metrics(const net::ServerRequest& request) {
   if (request.path != "/metrics") return {.code = 404, .body = "the path is /metrics\n"};
-  kube::update_process_metrics();
-  return {.content_type = "text/plain; version=0.0.4; charset=utf-8", .body = kube::metrics_text()};
+  update_process_metrics();
+  return {.content_type = "text/plain; version=0.0.4; charset=utf-8", .body = metrics_text()};
 }
 
 }  // namespace jobflow::app

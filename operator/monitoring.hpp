@@ -3,15 +3,15 @@
 
 #include <string_view>
 
-#include "kube/net/server.hpp"
+#include "net/server.hpp"
 
 namespace jobflow::app {
 
 // Neither port reads a body.
-inline constexpr kube::ServerLimits monitoring_limits{.body_size = 1024};
+inline constexpr net::ServerLimits monitoring_limits{.body_size = 1024};
 
 // `obstacle` says why the process is not ready, or is empty.
-kube::ServerReply answer_health(const kube::ServerRequest& request, std::string_view obstacle);
-kube::ServerReply answer_metrics(const kube::ServerRequest& request);
+net::ServerReply answer_health(const net::ServerRequest& request, std::string_view obstacle);
+net::ServerReply answer_metrics(const net::ServerRequest& request);
 
 }  // namespace jobflow::app

@@ -4,9 +4,9 @@
 #include <cstdlib>
 #include <utility>
 
+#include "base/log.hpp"
+#include "base/system.hpp"
 #include "installed_names.hpp"
-#include "kube/log.hpp"
-#include "kube/system.hpp"
 #include "monitoring.hpp"
 
 namespace jobflow::app {
@@ -20,7 +20,7 @@ constexpr std::chrono::seconds drain_timeout{10};
 Replica::Replica(Flags flags, const kube::Config& config)
     : flags_(std::move(flags)),
       // A restarted container has the same host name, but must not pass for the holder of the lease.
-      identity_(fmt::format("{}_{:016x}", kube::host_name(), loop_.random())),
+      identity_(fmt::format("{}_{:016x}", host_name(), loop_.random())),
       client_(loop_, config,
               {.user_agent = "jobflow-operator/" JOBFLOW_VERSION, .qps = flags_.api_qps, .burst = flags_.api_burst}),
       controller_(client_, loop_, network_,
@@ -48,10 +48,10 @@ int Replica::run() {
 
 void Replica::open_ports(const std::string& own_namespace) {
   const auto on_port = [this](std::uint16_t port) {
-    return kube::ServerOptions{.address = flags_.bind_address, .port = port, .limits = monitoring_limits};
+    return net::ServerOptions{.address = flags_.bind_address, .port = port, .limits = monitoring_limits};
   };
   if (flags_.health_port != 0) {
-    health_.emplace(loop_, on_port(flags_.health_port), [this](const kube::ServerRequest& request) {
+    health_.emplace(loop_, on_port(flags_.health_port), [this](const net::ServerRequest& request) {
       return answer_health(request, obstacle_to_readiness());
     });
   }

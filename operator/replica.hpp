@@ -8,11 +8,11 @@
 
 #include "controller/controller.hpp"
 #include "flags.hpp"
+#include "kube/client/client.hpp"
 #include "kube/lease.hpp"
-#include "kube/net/client.hpp"
-#include "kube/net/event_loop.hpp"
-#include "kube/net/server.hpp"
-#include "kube/net/socket_probe.hpp"
+#include "net/event_loop.hpp"
+#include "net/server.hpp"
+#include "net/socket_probe.hpp"
 #include "webhook_server.hpp"
 
 namespace jobflow::app {
@@ -37,17 +37,17 @@ class Replica {
   bool template_may_exist(std::string_view ns, std::string_view name) const;
 
   Flags flags_;
-  kube::EventLoop loop_;
+  net::EventLoop loop_;
   std::string identity_;
   kube::Client client_;
-  kube::SocketProbe network_{loop_};
+  net::SocketProbe network_{loop_};
   controller::Controller controller_;
-  std::optional<kube::Server> health_;
-  std::optional<kube::Server> metrics_;
+  std::optional<net::Server> health_;
+  std::optional<net::Server> metrics_;
   std::optional<WebhookServer> webhook_;
   std::optional<kube::LeaderElector> elector_;
   Stage stage_ = Stage::StandingBy;
-  kube::Pending drain_deadline_;
+  Pending drain_deadline_;
   int exit_status_ = 0;
 };
 

@@ -3,30 +3,29 @@
 #include <chrono>
 #include <utility>
 
+#include "base/metrics.hpp"
 #include "installed_names.hpp"
-#include "kube/metrics.hpp"
 
 namespace jobflow::app {
 namespace {
 
 // Named and labelled as in controller-runtime.
 void count_review(const std::string& path, int code, std::chrono::duration<double> taken) {
-  kube::counter("controller_runtime_webhook_requests_total", "Admission requests by HTTP code.",
-                {{"webhook", path}, {"code", std::to_string(code)}})
+  counter("controller_runtime_webhook_requests_total", "Admission requests by HTTP code.",
+          {{"webhook", path}, {"code", std::to_string(code)}})
       .Increment();
-  kube::histogram("controller_runtime_webhook_latency_seconds", "How long an admission request took.",
-                  {{"webhook", path}})
+  histogram("controller_runtime_webhook_latency_seconds", "How long an admission request took.", {{"webhook", path}})
       .Observe(taken.count());
 }
 
 }  // namespace
 
-WebhookServer::WebhookServer(kube::Api& api, kube::EventLoop& loop, const Flags& flags,
-                             const std::string& own_namespace, admission::TemplateExists template_exists)
+WebhookServer::WebhookServer(kube::Api& api, net::EventLoop& loop, const Flags& flags, const std::string& own_namespace,
+                             admission::TemplateExists template_exists)
     : webhook_({.topology_levels = flags.topology_levels}, std::move(template_exists)),
       server_(loop, {.address = flags.bind_address, .port = flags.webhook_port, .tls = true},
-              [this](const kube::ServerRequest& request) { return answer(request); }) {
-  const auto serve = [this](const kube::KeyPair& pair) { server_.set_certificate(pair); };
+              [this](const net::ServerRequest& request) { return answer(request); }) {
+  const auto serve = [this](const net::KeyPair& pair) { server_.set_certificate(pair); };
   if (!flags.webhook_cert_dir.empty()) {
     folder_.emplace(loop, flags.webhook_cert_dir, serve);
     return;
@@ -39,7 +38,7 @@ WebhookServer::WebhookServer(kube::Api& api, kube::EventLoop& loop, const Flags&
                   serve);
 }
 
-kube::ServerReply WebhookServer::answer(const kube::ServerRequest& request) const {
+net::ServerReply WebhookServer::answer(const net::ServerRequest& request) const {
   if (request.method != "POST") return {.code = 405, .body = "POST an AdmissionReview\n"};
   const auto began = std::chrono::steady_clock::now();
   admission::Reply reply = webhook_.handle(request.path, request.body);

@@ -6,27 +6,27 @@
 
 #include "admission/webhook.hpp"
 #include "flags.hpp"
-#include "kube/certificate_folder.hpp"
 #include "kube/certificate_keeper.hpp"
-#include "kube/net/server.hpp"
+#include "net/server.hpp"
+#include "net/tls/certificate_folder.hpp"
 
 namespace jobflow::app {
 
 class WebhookServer {
  public:
   // `own_namespace` holds the Service and the Secret. Throws std::runtime_error for a port or folder it cannot use.
-  WebhookServer(kube::Api& api, kube::EventLoop& loop, const Flags& flags, const std::string& own_namespace,
+  WebhookServer(kube::Api& api, net::EventLoop& loop, const Flags& flags, const std::string& own_namespace,
                 admission::TemplateExists template_exists);
 
   // Whether it has a certificate that the API server can trust.
   bool ready() const { return !keeper_ || keeper_->ready(); }
 
  private:
-  kube::ServerReply answer(const kube::ServerRequest& request) const;
+  net::ServerReply answer(const net::ServerRequest& request) const;
 
   admission::Webhook webhook_;
-  kube::Server server_;
-  std::optional<kube::CertificateFolder> folder_;
+  net::Server server_;
+  std::optional<net::CertificateFolder> folder_;
   std::optional<kube::CertificateKeeper> keeper_;
 };
 

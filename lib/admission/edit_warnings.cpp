@@ -4,8 +4,8 @@
 
 #include <array>
 
-#include "api/syntax.hpp"
-#include "json/text.hpp"
+#include "base/text.hpp"
+#include "validate/syntax.hpp"
 
 namespace jobflow::admission {
 namespace {
@@ -38,7 +38,7 @@ bool has_effect(const plan::Change& change, const Effect& effect) {
 }
 
 std::string describe(const plan::Change& change, const Effect& effect) {
-  return fmt::format("step {} {}{}{}", json::shorten(change.step, api::max_label_length), effect.words,
+  return fmt::format("step {} {}{}{}", shorten(change.step, validate::max_label_length), effect.words,
                      change.cause.empty() ? "" : " because ", change.cause);
 }
 

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "admission/warnings.hpp"
-#include "plan/edit.hpp"
+#include "plan/edit/edit.hpp"
 
 namespace jobflow::admission {
 

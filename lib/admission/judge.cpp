@@ -4,10 +4,11 @@
 
 #include "admission/edit_warnings.hpp"
 #include "admission/object_warnings.hpp"
-#include "api/names.hpp"
-#include "api/status_codec.hpp"
-#include "api/validate_update.hpp"
 #include "json/hash.hpp"
+#include "model/names.hpp"
+#include "store/load_flow.hpp"
+#include "store/status_codec.hpp"
+#include "validate/validate_update.hpp"
 
 namespace jobflow::admission {
 namespace {
@@ -22,43 +23,44 @@ bool keeps_spec(const Request& request) {
 }
 
 bool keeps_kueue_labels(const Request& request) {
-  const api::Metadata now = api::read_metadata(request.object);
-  const api::Metadata old = api::read_metadata(request.old_object);
+  const model::Metadata now = validate::read_metadata(request.object);
+  const model::Metadata old = validate::read_metadata(request.old_object);
   return now.queue_name == old.queue_name && now.priority_class == old.priority_class;
 }
 
 bool is_ours(const json::Value& flow) {
   const std::string_view manager = json::text(json::at(flow, "spec", "managedBy"));
-  return manager.empty() || manager == api::operator_name;
+  return manager.empty() || manager == model::operator_name;
 }
 
 // Empty if the record cannot be read. The edit may be the user's way out of that, so it is no reason to refuse.
-std::optional<api::StoredStatus> read_status(const json::Value& flow, Warnings& warnings) {
+std::optional<store::StoredStatus> read_status(const json::Value& flow, Warnings& warnings) {
   try {
-    return api::read_status(flow);
-  } catch (const api::UnreadableRecord& error) {
+    return store::read_status(flow);
+  } catch (const store::UnreadableRecord& error) {
     warnings.add(fmt::format("no preview of this edit, since the flow's record is unreadable: {}", error.what()));
     return std::nullopt;
   }
 }
 
-void preview(const api::Flow& old, const api::Flow& flow, const api::StoredStatus& stored, Verdict& verdict) {
+void preview(const model::Flow& old, const model::Flow& flow, const store::StoredStatus& stored, Verdict& verdict) {
   const plan::Edit edit = plan::preview(flow, stored.record, stored.volcano);
   if (edit.refusals.empty()) {
     warn_of_changes(edit.changes, verdict.warnings);
     return;
   }
   // The stored spec may hold an edit that got past admission, and that the operator has refused.
-  const api::Errors inherited =
-      old.errors.empty() ? plan::preview(old, stored.record, stored.volcano).refusals : api::Errors{};
-  verdict.errors = api::new_errors(inherited, edit.refusals, old.spec.steps, flow.spec.steps);
+  const model::Errors inherited =
+      old.errors.empty() ? plan::preview(old, stored.record, stored.volcano).refusals : model::Errors{};
+  verdict.errors = validate::new_errors(inherited, edit.refusals, old.spec.steps, flow.spec.steps);
   if (verdict.errors.empty()) warn_of_errors(still_invalid, edit.refusals, verdict.warnings);
 }
 
-void judge_update(const api::Flow& old, const api::Flow& flow, const std::optional<api::StoredStatus>& stored,
+void judge_update(const model::Flow& old, const model::Flow& flow, const std::optional<store::StoredStatus>& stored,
                   bool same_spec, Verdict& verdict) {
-  const api::Started started = stored ? api::find_started(old, stored->record, stored->volcano) : api::Started{};
-  verdict.errors = api::validate_flow_update(old, flow, started);
+  const validate::Started started =
+      stored ? validate::find_started(old, stored->record, stored->volcano) : validate::Started{};
+  verdict.errors = validate::validate_flow_update(old, flow, started);
   if (!verdict.errors.empty()) return;
   warn_of_errors(still_invalid, flow.errors, verdict.warnings);
   if (stored && !same_spec && flow.errors.empty() && !flow.meta.deleting) preview(old, flow, *stored, verdict);
@@ -66,7 +68,7 @@ void judge_update(const api::Flow& old, const api::Flow& flow, const std::option
 
 }  // namespace
 
-Verdict judge_flow(const Request& request, const api::ValidationOptions& options,
+Verdict judge_flow(const Request& request, const validate::ValidationOptions& options,
                    const TemplateExists& template_exists) {
   // Finalizers, other labels and the operator's own record annotation always pass, and the flow is not even decoded.
   const bool same_spec = keeps_spec(request);
@@ -74,8 +76,8 @@ Verdict judge_flow(const Request& request, const api::ValidationOptions& options
 
   // Another controller has its own topology levels, templates and record.
   const bool ours = is_ours(request.object);
-  const api::ValidationOptions& rules = ours ? options : api::ValidationOptions{};
-  api::Flow flow = api::read_flow(request.object, rules);
+  const validate::ValidationOptions& rules = ours ? options : validate::ValidationOptions{};
+  model::Flow flow = store::load_flow(request.object, rules);
   flow.meta.ns = request.ns;
 
   Verdict verdict;
@@ -83,7 +85,7 @@ Verdict judge_flow(const Request& request, const api::ValidationOptions& options
     verdict.errors = flow.errors.empty() && ours ? plan::preview(flow, std::nullopt, {}).refusals : flow.errors;
   } else {
     const auto stored = ours ? read_status(request.old_object, verdict.warnings) : std::nullopt;
-    judge_update(api::read_flow(request.old_object, rules), flow, stored, same_spec, verdict);
+    judge_update(store::load_flow(request.old_object, rules), flow, stored, same_spec, verdict);
   }
   if (same_spec) return verdict;
 
@@ -98,13 +100,14 @@ Verdict judge_flow(const Request& request, const api::ValidationOptions& options
 
 Verdict judge_template(const Request& request) {
   if (keeps_spec(request)) return {};
-  const api::Errors errors = api::validate_template(request.object);
+  const model::Errors errors = validate::validate_template(request.object);
   Verdict verdict{.errors = errors};
   if (request.operation == Operation::Update) {
-    verdict.errors = api::new_errors(api::validate_template(request.old_object), errors);
+    verdict.errors = validate::new_errors(validate::validate_template(request.old_object), errors);
     if (verdict.errors.empty()) warn_of_errors("the template is still invalid", errors, verdict.warnings);
   }
-  if (errors.empty()) warn_of_errors("runs only with a patch", api::template_gaps(request.object), verdict.warnings);
+  if (errors.empty())
+    warn_of_errors("runs only with a patch", validate::template_gaps(request.object), verdict.warnings);
   warn_of_unknown_fields(request.object, verdict.warnings);
   return verdict;
 }

@@ -6,7 +6,7 @@
 
 namespace jobflow::admission {
 
-Verdict judge_flow(const Request& request, const api::ValidationOptions& options,
+Verdict judge_flow(const Request& request, const validate::ValidationOptions& options,
                    const TemplateExists& template_exists);
 Verdict judge_template(const Request& request);
 

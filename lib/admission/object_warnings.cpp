@@ -4,30 +4,31 @@
 
 #include <unordered_set>
 
-#include "api/unknown_fields.hpp"
+#include "validate/unknown_fields.hpp"
 
 namespace jobflow::admission {
 
-void warn_of_errors(std::string_view what, const api::Errors& errors, Warnings& warnings) {
+void warn_of_errors(std::string_view what, const model::Errors& errors, Warnings& warnings) {
   std::vector<std::string> lines;
-  for (const api::FieldError& error : errors) lines.push_back(fmt::format("{}: {}", what, api::to_string(error)));
+  for (const model::FieldError& error : errors) lines.push_back(fmt::format("{}: {}", what, model::to_string(error)));
   warnings.add_some(lines, "errors");
 }
 
 void warn_of_unknown_fields(const json::Value& object, Warnings& warnings) {
   std::vector<std::string> lines;
-  for (const api::FieldError& field : api::unknown_fields(object)) lines.push_back(field.path + ": " + field.detail);
+  for (const model::FieldError& field : validate::unknown_fields(object))
+    lines.push_back(field.path + ": " + field.detail);
   warnings.add_some(lines, "unknown fields");
 }
 
-void warn_of_missing_templates(const api::Flow& flow, const TemplateExists& exists, Warnings& warnings) {
+void warn_of_missing_templates(const model::Flow& flow, const TemplateExists& exists, Warnings& warnings) {
   std::unordered_set<std::string_view> seen;
   std::vector<std::string> lines;
-  for (const api::Step& step : flow.spec.steps) {
+  for (const model::Step& step : flow.spec.steps) {
     const std::string& name = step.template_name;
     if (name.empty() || !seen.insert(name).second || exists(flow.meta.ns, name)) continue;
     lines.push_back(
-        fmt::format("JobTemplate {} was not found; step {} cannot start without it", api::shown(name), step.name));
+        fmt::format("JobTemplate {} was not found; step {} cannot start without it", model::shown(name), step.name));
   }
   warnings.add_some(lines, "JobTemplates were not found");
 }

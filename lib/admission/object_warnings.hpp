@@ -3,15 +3,15 @@
 
 #include "admission/warnings.hpp"
 #include "admission/webhook.hpp"
-#include "api/flow.hpp"
 #include "json/json.hpp"
+#include "model/flow.hpp"
 
 namespace jobflow::admission {
 
 // `what` introduces each error: "the flow is still invalid".
-void warn_of_errors(std::string_view what, const api::Errors& errors, Warnings& warnings);
+void warn_of_errors(std::string_view what, const model::Errors& errors, Warnings& warnings);
 void warn_of_unknown_fields(const json::Value& object, Warnings& warnings);
-void warn_of_missing_templates(const api::Flow& flow, const TemplateExists& exists, Warnings& warnings);
+void warn_of_missing_templates(const model::Flow& flow, const TemplateExists& exists, Warnings& warnings);
 // The operator names each job itself, and puts it in its flow's namespace.
 void warn_of_overridden_names(const json::Value& flow, std::string_view ns, Warnings& warnings);
 

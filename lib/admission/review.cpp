@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "api/syntax.hpp"
-#include "json/text.hpp"
+#include "base/text.hpp"
+#include "validate/syntax.hpp"
 
 namespace jobflow::admission {
 namespace {
@@ -55,18 +55,18 @@ void write_failure(json::Editor status, int code, std::string_view reason, std::
   status.set("status", "Failure").set("code", code).set("reason", reason).set("message", message);
 }
 
-void write_invalid(json::Editor status, const Request& request, const api::Errors& errors) {
-  const std::string name = json::shorten(json::text(at(request.object, "metadata", "name")), api::max_name_length);
+void write_invalid(json::Editor status, const Request& request, const model::Errors& errors) {
+  const std::string name = shorten(json::text(at(request.object, "metadata", "name")), validate::max_name_length);
   write_failure(status, 422, "Invalid",
-                fmt::format("{}.{} {} is invalid: {}", request.kind, request.group, api::shown(name),
-                            api::to_string(errors, max_message_bytes)));
+                fmt::format("{}.{} {} is invalid: {}", request.kind, request.group, model::shown(name),
+                            model::to_string(errors, max_message_bytes)));
   json::Editor details = status.object("details");
   details.set("group", request.group).set("kind", request.kind).set("name", name);
-  for (const api::FieldError& error : errors) {
+  for (const model::FieldError& error : errors) {
     details.append_object("causes")
-        .set("reason", api::cause_reason(error.type))
-        .set("field", json::printable(error.path))
-        .set("message", api::error_body(error));
+        .set("reason", model::cause_reason(error.type))
+        .set("field", printable(error.path))
+        .set("message", model::error_body(error));
   }
 }
 

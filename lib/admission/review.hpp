@@ -7,8 +7,8 @@
 #include <string_view>
 
 #include "admission/warnings.hpp"
-#include "api/errors.hpp"
 #include "json/json.hpp"
+#include "model/errors.hpp"
 
 namespace jobflow::admission {
 
@@ -35,7 +35,7 @@ json::Document parse_review(std::string_view body);
 Request read_request(const json::Value& review);
 
 struct Verdict {
-  api::Errors errors;  // allowed if there are none
+  model::Errors errors;  // allowed if there are none
   Warnings warnings;
 };
 

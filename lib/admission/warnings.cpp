@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
-#include "json/text.hpp"
+#include "base/text.hpp"
 
 namespace jobflow::admission {
 
 void Warnings::add(std::string_view line) {
   constexpr std::size_t room_for_the_count = 64;
-  std::string safe = json::shorten(json::printable(line), max_line_bytes);
+  std::string safe = shorten(printable(line), max_line_bytes);
   if (left_out_ > 0 || bytes_ + safe.size() + room_for_the_count > max_total_bytes) {
     ++left_out_;
     return;

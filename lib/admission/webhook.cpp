@@ -6,7 +6,7 @@
 
 #include "admission/judge.hpp"
 #include "admission/review.hpp"
-#include "api/names.hpp"
+#include "model/names.hpp"
 
 namespace jobflow::admission {
 namespace {
@@ -21,7 +21,7 @@ std::string_view kind_served_at(std::string_view path) {
 
 }  // namespace
 
-Webhook::Webhook(api::ValidationOptions options, TemplateExists template_exists)
+Webhook::Webhook(validate::ValidationOptions options, TemplateExists template_exists)
     : options_(std::move(options)), template_exists_(std::move(template_exists)) {}
 
 Reply Webhook::handle(std::string_view path, std::string_view body) const {
@@ -33,10 +33,10 @@ Reply Webhook::handle(std::string_view path, std::string_view body) const {
     const json::Document review = parse_review(body);
     const Request request = read_request(review);
     const std::string group_version = fmt::format("{}/{}", request.group, request.version);
-    if (request.kind != kind || group_version != api::flow_group_version) {
+    if (request.kind != kind || group_version != model::flow_group_version) {
       return {200, encode_misdirected(request, fmt::format("{} validates a {} of {}, not {} of {}", path, kind,
-                                                           api::flow_group_version, api::shown(request.kind),
-                                                           api::shown(group_version)))};
+                                                           model::flow_group_version, model::shown(request.kind),
+                                                           model::shown(group_version)))};
     }
     if (request.operation == Operation::Other) return {200, encode_verdict(request, {})};
     const Verdict verdict =

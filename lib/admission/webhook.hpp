@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "api/validate.hpp"
+#include "validate/validate.hpp"
 
 namespace jobflow::admission {
 
@@ -19,13 +19,13 @@ using TemplateExists = std::function<bool(std::string_view ns, std::string_view 
 
 class Webhook {
  public:
-  Webhook(api::ValidationOptions options, TemplateExists template_exists);
+  Webhook(validate::ValidationOptions options, TemplateExists template_exists);
 
   // Serves /validate/jobflows and /validate/jobtemplates. `path` has no query. The server limits the size of `body`.
   Reply handle(std::string_view path, std::string_view body) const;
 
  private:
-  api::ValidationOptions options_;
+  validate::ValidationOptions options_;
   TemplateExists template_exists_;
 };
 

@@ -22,8 +22,8 @@ json::Document object_in(const kube::Response& reply) {
   }
 }
 
-kube::Duration backoff(std::uint32_t tries, kube::Duration longest) {
-  constexpr kube::Duration first = std::chrono::milliseconds(500);
+Duration backoff(std::uint32_t tries, Duration longest) {
+  constexpr Duration first = std::chrono::milliseconds(500);
   constexpr std::uint32_t most_doublings = 16;
   return std::min(first * (1 << std::min(tries, most_doublings)), longest);
 }

@@ -4,17 +4,17 @@
 #include <functional>
 #include <memory>
 
-#include "api/names.hpp"
 #include "controller/controller.hpp"
 #include "jobs/jobs.hpp"
 #include "kube/resource.hpp"
+#include "model/names.hpp"
 
 namespace jobflow::controller {
 
-inline constexpr kube::Resource flow_resource{api::flow_group_version, "jobflows"};
-inline constexpr kube::Resource template_resource{api::flow_group_version, "jobtemplates"};
+inline constexpr kube::Resource flow_resource{model::flow_group_version, "jobflows"};
+inline constexpr kube::Resource template_resource{model::flow_group_version, "jobtemplates"};
 
-inline kube::Resource resource_of(api::JobKind kind) {
+inline kube::Resource resource_of(model::JobKind kind) {
   return {jobs::info(kind).api_version, jobs::info(kind).plural};
 }
 
@@ -22,21 +22,21 @@ class Context {
  public:
   using Done = std::function<void(const kube::Response&)>;
 
-  Context(kube::Api& server, kube::Loop& clock, Options given) : api(server), loop(clock), options(std::move(given)) {}
+  Context(kube::Api& server, Loop& clock, Options given) : api(server), loop(clock), options(std::move(given)) {}
 
   // `done` is not called once the controller is gone. A write leaves only while this process leads.
   void send(kube::Request request, Done done) const;
-  api::Time now() const { return std::chrono::floor<api::Duration>(loop.wall_time()); }
+  model::Time now() const { return std::chrono::floor<model::Duration>(loop.wall_time()); }
   bool leading() const { return still_leading && still_leading(); }
 
   kube::Api& api;
-  kube::Loop& loop;
+  Loop& loop;
   const Options options;
   std::function<bool()> still_leading;
   // Asks for a pass over the flow with this UID, after a delay.
-  std::function<void(const std::string& uid, kube::Duration delay)> schedule;
+  std::function<void(const std::string& uid, Duration delay)> schedule;
 
-  void wake(const std::string& uid) const { schedule(uid, kube::Duration::zero()); }
+  void wake(const std::string& uid) const { schedule(uid, Duration::zero()); }
 
  private:
   std::shared_ptr<void> alive_ = std::make_shared<bool>();
@@ -46,6 +46,6 @@ class Context {
 json::Document object_in(const kube::Response& reply);
 
 // Doubles from half a second with each try, up to `longest`.
-kube::Duration backoff(std::uint32_t tries, kube::Duration longest);
+Duration backoff(std::uint32_t tries, Duration longest);
 
 }  // namespace jobflow::controller

@@ -2,20 +2,20 @@
 
 #include <algorithm>
 
+#include "base/log.hpp"
 #include "controller/flow_metrics.hpp"
 #include "controller/reconciler.hpp"
-#include "controller/template_status.hpp"
-#include "kube/log.hpp"
+#include "controller/save/template_status.hpp"
 #include "kube/work_queue.hpp"
 
 namespace jobflow::controller {
 namespace {
 
-constexpr kube::Duration kind_poll_interval = std::chrono::seconds(3);
-constexpr kube::Duration drain_poll_interval = std::chrono::milliseconds(20);
+constexpr Duration kind_poll_interval = std::chrono::seconds(3);
+constexpr Duration drain_poll_interval = std::chrono::milliseconds(20);
 
 bool has_block(const FlowState& state, std::string_view reason = {}) {
-  return state.record && std::ranges::any_of(state.record->steps, [&](const api::StepRecord& step) {
+  return state.record && std::ranges::any_of(state.record->steps, [&](const model::StepRecord& step) {
            return step.block && (reason.empty() || step.block->note.reason == reason);
          });
 }
@@ -24,7 +24,7 @@ bool has_block(const FlowState& state, std::string_view reason = {}) {
 
 class Controller::Parts {
  public:
-  Parts(kube::Api& api, kube::Loop& loop, kube::NetworkProbe& network, Options options)
+  Parts(kube::Api& api, Loop& loop, net::NetworkProbe& network, Options options)
       : context_(api, loop, std::move(options)),
         queue_(loop, "jobflow", [this](const std::string& uid) { work(uid); }),
         crd_(context_, [this] { on_crd_changed(); }),
@@ -37,13 +37,13 @@ class Controller::Parts {
                .template_used = [this](const auto& ns, const auto& name) { template_status_.check(ns, name); },
                .listed = [this] { on_kinds_changed(); }}),
         flows_(context_, {.changed = [this](const std::string& uid) { stir(uid); },
-                          .leaving = [](FlowState& state) { metrics::count_as(state, std::nullopt); },
+                          .leaving = [](FlowState& state) { flow_metrics::count_as(state, std::nullopt); },
                           .listed = [this] { begin_if_ready(); },
                           .watching = [this] { crd_.check(); }}),
         template_status_(context_, templates_, jobs_),
         reconciler_(context_, flows_, jobs_, templates_, crd_, network) {
-    context_.schedule = [this](const std::string& uid, kube::Duration delay) { schedule(uid, delay); };
-    metrics::declare();
+    context_.schedule = [this](const std::string& uid, Duration delay) { schedule(uid, delay); };
+    flow_metrics::declare();
     poll_kinds();
   }
 
@@ -67,7 +67,7 @@ class Controller::Parts {
  private:
   std::vector<WatchSet*> watches() {
     std::vector<WatchSet*> all = {&flows_.watch(), &templates_.watch()};
-    for (const api::JobKind kind : jobs::all_kinds) all.push_back(&jobs_.watch(kind));
+    for (const model::JobKind kind : jobs::all_kinds) all.push_back(&jobs_.watch(kind));
     return all;
   }
 
@@ -84,7 +84,7 @@ class Controller::Parts {
   void stir(const std::string& uid) {
     FlowState* state = flows_.find(uid);
     if (state != nullptr && acting_ && !state->stirred_at) state->stirred_at = context_.loop.now();
-    schedule(uid, kube::Duration::zero());
+    schedule(uid, Duration::zero());
   }
 
   void stir_at_leisure(const std::string& uid) {
@@ -92,7 +92,7 @@ class Controller::Parts {
     state == nullptr || state->awaits_live_job ? stir(uid) : schedule(uid, state->leisure());
   }
 
-  void schedule(const std::string& uid, kube::Duration delay) {
+  void schedule(const std::string& uid, Duration delay) {
     const FlowState* state = flows_.find(uid);
     queue_.add(uid, state == nullptr ? delay : std::max(delay, reconciler_.pace(*state)));
   }
@@ -107,7 +107,7 @@ class Controller::Parts {
       return;
     }
     if (state != nullptr) {
-      metrics::count_as(*state, std::nullopt);
+      flow_metrics::count_as(*state, std::nullopt);
       state->probes.reset();
     }
     // No pass will record these, and no watch will ever remove them.
@@ -136,7 +136,7 @@ class Controller::Parts {
   }
 
   void on_crd_changed() {
-    if (crd_.dialect() == api::Dialect::Stock) {
+    if (crd_.dialect() == store::Dialect::Stock) {
       log::warning(
           "Volcano's stock JobFlow CRD is installed. It drops this operator's own fields and conditions, and "
           "limits the size of a flow; apply manifests/volcano/crds to get them");
@@ -152,7 +152,7 @@ class Controller::Parts {
   }
 
   void warn_of_mismatch() {
-    const bool mismatch = crd_.dialect() == api::Dialect::Standard && jobs_.watch(api::JobKind::Volcano).served();
+    const bool mismatch = crd_.dialect() == store::Dialect::Standard && jobs_.watch(model::JobKind::Volcano).served();
     if (std::exchange(mismatched_, mismatch) || !mismatch) return;
     log::warning(
         "this cluster serves Volcano Jobs, but the installed JobFlow CRD keeps status.conditions as a list, "
@@ -165,8 +165,8 @@ class Controller::Parts {
       const FlowState* state = flows_.find(uid);
       return state != nullptr && has_block(*state, kind_not_served);
     });
-    for (const api::JobKind kind : jobs::all_kinds) {
-      if (awaited || kind == api::JobKind::Volcano) jobs_.watch(kind).look_again();
+    for (const model::JobKind kind : jobs::all_kinds) {
+      if (awaited || kind == model::JobKind::Volcano) jobs_.watch(kind).look_again();
     }
     kind_timer_ = context_.loop.after(kind_poll_interval, [this] { poll_kinds(); });
   }
@@ -192,11 +192,11 @@ class Controller::Parts {
   std::set<std::string> blocked_;  // flows with a blocked step
   bool acting_ = false;
   bool mismatched_ = false;
-  kube::Pending kind_timer_;
-  kube::Pending drain_timer_;
+  Pending kind_timer_;
+  Pending drain_timer_;
 };
 
-Controller::Controller(kube::Api& api, kube::Loop& loop, kube::NetworkProbe& network, Options options)
+Controller::Controller(kube::Api& api, Loop& loop, net::NetworkProbe& network, Options options)
     : parts_(std::make_unique<Parts>(api, loop, network, std::move(options))) {}
 
 Controller::~Controller() = default;

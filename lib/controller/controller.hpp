@@ -7,16 +7,16 @@
 #include <string_view>
 #include <vector>
 
-#include "api/topology.hpp"
+#include "base/loop.hpp"
 #include "kube/api.hpp"
-#include "kube/loop.hpp"
-#include "kube/probe.hpp"
+#include "model/topology.hpp"
+#include "net/probe.hpp"
 
 namespace jobflow::controller {
 
 struct Options {
   std::vector<std::string> namespaces;  // empty: all
-  api::TopologyLevels topology_levels;
+  model::TopologyLevels topology_levels;
   std::string instance = "jobflow-operator";  // names this process in Events
 };
 
@@ -24,7 +24,7 @@ struct Options {
 class Controller {
  public:
   // Starts to fill its caches, and writes nothing.
-  Controller(kube::Api& api, kube::Loop& loop, kube::NetworkProbe& network, Options options);
+  Controller(kube::Api& api, Loop& loop, net::NetworkProbe& network, Options options);
   ~Controller();
   Controller(const Controller&) = delete;
   Controller& operator=(const Controller&) = delete;

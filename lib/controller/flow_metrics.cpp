@@ -2,23 +2,23 @@
 
 #include <algorithm>
 
-#include "kube/metrics.hpp"
+#include "base/metrics.hpp"
 
-namespace jobflow::controller::metrics {
+namespace jobflow::controller::flow_metrics {
 namespace {
 
-prometheus::Gauge* flows_in(api::Phase phase) {
-  return &kube::gauge("jobflow_flows", "Flows that this replica runs, by phase.",
-                      {{"phase", std::string(api::to_string(phase))}});
+prometheus::Gauge* flows_in(model::Phase phase) {
+  return &gauge("jobflow_flows", "Flows that this replica runs, by phase.",
+                {{"phase", std::string(model::to_string(phase))}});
 }
 
 struct Series {
-  std::array<prometheus::Gauge*, 4> flows = {flows_in(api::Phase::Pending), flows_in(api::Phase::Running),
-                                             flows_in(api::Phase::Succeed), flows_in(api::Phase::Failed)};
-  prometheus::Counter& replans = kube::counter("jobflow_replans_total", "Edits of a spec that were applied.");
-  prometheus::Counter& reruns = kube::counter("jobflow_reruns_total", "Steps that an edit made run again.");
+  std::array<prometheus::Gauge*, 4> flows = {flows_in(model::Phase::Pending), flows_in(model::Phase::Running),
+                                             flows_in(model::Phase::Succeed), flows_in(model::Phase::Failed)};
+  prometheus::Counter& replans = counter("jobflow_replans_total", "Edits of a spec that were applied.");
+  prometheus::Counter& reruns = counter("jobflow_reruns_total", "Steps that an edit made run again.");
   prometheus::Histogram& start_delay =
-      kube::histogram("jobflow_step_start_delay_seconds", "From the news that let a step start until its job existed.");
+      histogram("jobflow_step_start_delay_seconds", "From the news that let a step start until its job existed.");
 };
 
 Series& series() {
@@ -32,7 +32,7 @@ void declare() {
   series();
 }
 
-void count_as(FlowState& state, std::optional<api::Phase> phase) {
+void count_as(FlowState& state, std::optional<model::Phase> phase) {
   if (state.counted_as == phase) return;
   if (state.counted_as) series().flows.at(static_cast<std::size_t>(*state.counted_as))->Decrement();
   if (phase) series().flows.at(static_cast<std::size_t>(*phase))->Increment();
@@ -48,8 +48,8 @@ void count_reruns(const std::vector<plan::Change>& changes) {
       static_cast<double>(std::ranges::count(changes, plan::Change::Kind::Rerun, &plan::Change::kind)));
 }
 
-void count_start(kube::Duration delay) {
+void count_start(Duration delay) {
   series().start_delay.Observe(std::chrono::duration<double>(delay).count());
 }
 
-}  // namespace jobflow::controller::metrics
+}  // namespace jobflow::controller::flow_metrics

@@ -2,16 +2,16 @@
 #pragma once
 
 #include "controller/flow_state.hpp"
-#include "plan/edit.hpp"
+#include "plan/edit/edit.hpp"
 
-namespace jobflow::controller::metrics {
+namespace jobflow::controller::flow_metrics {
 
 // Creates every series, so that each is there before it first counts.
 void declare();
 // No phase takes the flow out of the count.
-void count_as(FlowState& state, std::optional<api::Phase> phase);
+void count_as(FlowState& state, std::optional<model::Phase> phase);
 void count_replan();
 void count_reruns(const std::vector<plan::Change>& changes);
-void count_start(kube::Duration delay);
+void count_start(Duration delay);
 
-}  // namespace jobflow::controller::metrics
+}  // namespace jobflow::controller::flow_metrics

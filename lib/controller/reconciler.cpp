@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "api/additions.hpp"
-#include "controller/flow_events.hpp"
 #include "controller/flow_metrics.hpp"
+#include "controller/save/flow_events.hpp"
+#include "store/volcano/additions.hpp"
 
 namespace jobflow::controller {
 namespace {
@@ -12,11 +12,11 @@ namespace {
 // For one flow, so that its thousands of creates never stand between a small flow and the server.
 constexpr std::size_t max_creates = 12;
 constexpr std::size_t refill_creates_at = 4;
-constexpr kube::Duration pace_per_step = std::chrono::microseconds(20);
+constexpr Duration pace_per_step = std::chrono::microseconds(20);
 
-std::optional<kube::Event> why_left_alone(const FlowState& state, api::Dialect dialect) {
+std::optional<kube::Event> why_left_alone(const FlowState& state, store::Dialect dialect) {
   // A write under the stock CRD would drop for good the fields that it hides.
-  if (state.flow.lost_additions || (dialect == api::Dialect::Stock && api::uses_additions(state.flow.spec))) {
+  if (state.flow.lost_additions || (dialect == store::Dialect::Stock && store::uses_additions(state.flow.spec))) {
     return kube::Event{true, "FieldsDropped", "Plan",
                        "The flow is left alone, since Volcano's stock CRD has dropped fields of its spec. Apply "
                        "manifests/volcano/crds and, if the flow was changed meanwhile, its own file"};
@@ -26,22 +26,22 @@ std::optional<kube::Event> why_left_alone(const FlowState& state, api::Dialect d
                      "The flow is left alone, since its record cannot be read: " + state.unreadable};
 }
 
-bool begun_by_volcano(const api::VolcanoStatus& status, const FlowJobs& jobs) {
-  return status.phase != api::Phase::Pending ||
-         std::ranges::any_of(jobs.all(), [](const api::Job& job) { return job.started == nullptr; });
+bool begun_by_volcano(const model::VolcanoStatus& status, const FlowJobs& jobs) {
+  return status.phase != model::Phase::Pending ||
+         std::ranges::any_of(jobs.all(), [](const model::Job& job) { return job.started == nullptr; });
 }
 
-void report(FlowState& state, const plan::Plan& plan, std::int64_t generation_before, api::Phase phase_before) {
-  const api::Record& record = *state.record;
+void report(FlowState& state, const plan::Plan& plan, std::int64_t generation_before, model::Phase phase_before) {
+  const model::Record& record = *state.record;
   const bool edited = generation_before != 0 && record.generation != generation_before;
   if (edited) {
-    metrics::count_replan();
+    flow_metrics::count_replan();
     note_replan(state, record.last_edit);
   } else if (generation_before != 0 && !plan.changes.empty()) {
     note_replan(state, plan::summarize(plan.changes));
   }
-  metrics::count_reruns(plan.changes);
-  metrics::count_as(state, record.phase);
+  flow_metrics::count_reruns(plan.changes);
+  flow_metrics::count_as(state, record.phase);
   note_failures(state, plan);
   const bool has_ended = record.phase != phase_before && record.completion_time;
   state.saving.urgent = state.saving.urgent || edited || has_ended || plan.awaits_save;
@@ -49,8 +49,8 @@ void report(FlowState& state, const plan::Plan& plan, std::int64_t generation_be
 
 // The last state of a job that is gone is needed until the stored record has it.
 void forget_gone_jobs(const FlowState& state, FlowJobs& jobs) {
-  jobs.erase_if([&](const api::Job& job) {
-    if (job.presence != api::Presence::Gone) return false;
+  jobs.erase_if([&](const model::Job& job) {
+    if (job.presence != model::Presence::Gone) return false;
     const auto index = state.record->find(job.key);
     return !index || state.record->steps[*index].changed_at <= state.saving.stored;
   });
@@ -59,11 +59,11 @@ void forget_gone_jobs(const FlowState& state, FlowJobs& jobs) {
 }  // namespace
 
 Reconciler::Reconciler(const Context& context, FlowCache& flows, JobCache& jobs, TemplateCache& templates,
-                       InstalledCrd& crd, kube::NetworkProbe& network)
+                       InstalledCrd& crd, net::NetworkProbe& network)
     : context_(context),
       crd_(crd),
       jobs_(jobs),
-      events_(context.api, context.loop, std::string(api::operator_name), context.options.instance),
+      events_(context.api, context.loop, std::string(model::operator_name), context.options.instance),
       probe_sources_(context, network),
       starter_(context, flows, jobs, templates),
       reader_(context, flows, jobs),
@@ -80,11 +80,11 @@ void Reconciler::reconcile(FlowState& state) {
   FlowJobs& jobs = jobs_.of(state.uid(), state.flow.meta.ns);
   prepare_record(state, jobs);
   const std::int64_t generation = state.record->generation;
-  const api::Phase phase = state.record->phase;
+  const model::Phase phase = state.record->phase;
   const plan::Plan plan = make_plan(state, jobs);
   report(state, plan, generation, phase);
 
-  std::vector<api::Job> creating;
+  std::vector<model::Job> creating;
   if (draining_) {
     state.saving.urgent = true;
   } else {
@@ -96,8 +96,8 @@ void Reconciler::reconcile(FlowState& state) {
 
   // The plan points into the jobs, so they change last.
   forget_gone_jobs(state, jobs);
-  for (api::Job& job : creating) {
-    if (const api::Job* namesake = jobs.find(job.kind, job.name)) jobs.erase(*namesake);
+  for (model::Job& job : creating) {
+    if (const model::Job* namesake = jobs.find(job.kind, job.name)) jobs.erase(*namesake);
     jobs.add(std::move(job));
   }
 }
@@ -109,9 +109,9 @@ void Reconciler::prepare_record(FlowState& state, const FlowJobs& jobs) const {
     state.volcano.reset();
   }
   state.planned = true;
-  if (crd_.dialect() == api::Dialect::Stock) state.record->stock_defaults = true;
+  if (crd_.dialect() == store::Dialect::Stock) state.record->stock_defaults = true;
   if (!std::exchange(state.retry_blocked, false)) return;
-  for (api::StepRecord& step : state.record->steps) {
+  for (model::StepRecord& step : state.record->steps) {
     if (step.block) step.block->retry_at = {};
   }
 }
@@ -119,7 +119,7 @@ void Reconciler::prepare_record(FlowState& state, const FlowJobs& jobs) const {
 plan::Plan Reconciler::make_plan(FlowState& state, const FlowJobs& jobs) {
   const Activity& activity = state.activity;
   const bool may_start = !draining_ && activity.paused_until <= context_.loop.now();
-  const auto probe = [&](api::StepIndex step, const api::Job& target) {
+  const auto probe = [&](model::StepIndex step, const model::Job& target) {
     if (!state.probes) state.probes = std::make_shared<FlowProbes>(probe_sources_, state.flow.meta);
     return state.probes->ask(*state.flow.spec.steps[step].depends_on.probe, target);
   };
@@ -129,14 +129,14 @@ plan::Plan Reconciler::make_plan(FlowState& state, const FlowJobs& jobs) {
                   .now = context_.now(),
                   .stored = state.saving.stored,
                   .start_budget = may_start ? max_creates - std::min(activity.creates.size(), max_creates) : 0,
-                  .record_room = api::record_room(state.flow, crd_.dialect() == api::Dialect::Stock),
+                  .record_room = model::record_room(state.flow, crd_.dialect() == store::Dialect::Stock),
                   .probe = probe},
                  *state.record);
   if (state.probes && !state.probes->end_pass()) state.probes.reset();
   return plan;
 }
 
-void Reconciler::act(FlowState& state, FlowJobs& jobs, const plan::Plan& plan, std::vector<api::Job>& creating) {
+void Reconciler::act(FlowState& state, FlowJobs& jobs, const plan::Plan& plan, std::vector<model::Job>& creating) {
   for (const plan::Start& start : plan.starts) {
     if (auto job = starter_.start(state, start)) creating.push_back(std::move(*job));
   }
@@ -149,21 +149,21 @@ void Reconciler::act(FlowState& state, FlowJobs& jobs, const plan::Plan& plan, s
 }
 
 void Reconciler::schedule_next(FlowState& state, const plan::Plan& plan) const {
-  const kube::Instant now = context_.loop.now();
+  const Instant now = context_.loop.now();
   state.next_pass = now + pace_per_step * state.record->present;
   state.activity.more_to_send = plan.more_starts || plan.deletions.size() > state.activity.deletes;
   if (!plan.more_starts && !plan.awaits_save) state.stirred_at.reset();
   if (state.activity.paused_until > now) context_.schedule(state.uid(), state.activity.paused_until - now);
   // A machine that sleeps, or whose clock is set, would stretch one long timer.
-  constexpr api::Duration longest_sleep = std::chrono::minutes(10);
+  constexpr model::Duration longest_sleep = std::chrono::minutes(10);
   if (plan.wake) context_.schedule(state.uid(), std::min(*plan.wake - context_.now(), longest_sleep));
 }
 
-kube::Duration Reconciler::pace(const FlowState& state) const {
+Duration Reconciler::pace(const FlowState& state) const {
   const Activity& activity = state.activity;
   const bool running_dry = activity.more_to_send && activity.creates.size() + activity.deletes <= refill_creates_at &&
                            activity.paused_until <= context_.loop.now();
-  return running_dry || draining_ ? kube::Duration::zero() : state.next_pass - context_.loop.now();
+  return running_dry || draining_ ? Duration::zero() : state.next_pass - context_.loop.now();
 }
 
 }  // namespace jobflow::controller

@@ -4,13 +4,12 @@
 
 #include <limits>
 
-#include "api/definition.hpp"
-#include "jobs/conversion.hpp"
-#include "jobs/kind.hpp"
+#include "base/text.hpp"
+#include "jobs/convert/conversion.hpp"
+#include "jobs/kinds/kind.hpp"
 #include "jobs/metadata.hpp"
 #include "jobs/topology.hpp"
 #include "json/merge.hpp"
-#include "json/text.hpp"
 
 namespace jobflow::jobs {
 namespace {
@@ -27,10 +26,8 @@ json::Document parse_bounded(std::string_view text) {
 
 void apply_patch(const Order& order, json::Editor spec) {
   if (order.step.patch.empty()) return;
-  json::Document patch = parse_bounded(order.step.patch);
-  // The stock CRD injects both of these, so a patch that lacks one holds only what its user wrote.
-  const bool injected = order.stock_defaults && !at(patch, "queue").IsNull() && !at(patch, "maxRetry").IsNull();
-  if (injected) api::strip_stock_defaults(patch);
+  const auto& less_defaults = order.step.patch_less_defaults;
+  const json::Document patch = parse_bounded(order.stock_defaults && less_defaults ? *less_defaults : order.step.patch);
   if (patch.IsObject()) json::merge(spec.value(), patch, spec.allocator());
 }
 
@@ -56,7 +53,7 @@ Rendered render_or_throw(const Order& order) {
 
   // The job shares the source's allocator, so that the spec can be moved and not copied.
   json::Value spec;
-  if (!is_inline && order.kind == api::JobKind::Batch) {
+  if (!is_inline && order.kind == model::JobKind::Batch) {
     carried.task = convert_to_batch(given.value(), json::Editor(spec, given.allocator()));
   } else {
     spec.Swap(given.value());
@@ -72,32 +69,32 @@ Rendered render_or_throw(const Order& order) {
   return {json::dump(object), read_job(order.kind, object, order.flow.meta.name)};
 }
 
-api::Note cannot_convert(const Order& order, std::string_view cause) {
+model::Note cannot_convert(const Order& order, std::string_view cause) {
   const std::string source = order.step.job.empty() ? "the template " + order.step.template_name : "the inline job";
   return {"CannotConvert",
           fmt::format("{}{} cannot become a {}: {}", source, order.step.patch.empty() ? "" : " with the step's patch",
-                      info(order.kind).title, json::shorten(cause, max_cause_bytes))};
+                      info(order.kind).title, shorten(cause, max_cause_bytes))};
 }
 
 }  // namespace
 
-const Kind& kind_of(api::JobKind kind) {
+const Kind& kind_of(model::JobKind kind) {
   switch (kind) {
-    case api::JobKind::Volcano:
+    case model::JobKind::Volcano:
       return volcano_job;
-    case api::JobKind::JobSet:
+    case model::JobKind::JobSet:
       return job_set;
-    case api::JobKind::Batch:
+    case model::JobKind::Batch:
       break;
   }
   return batch_job;
 }
 
-const KindInfo& info(api::JobKind kind) {
+const KindInfo& info(model::JobKind kind) {
   return kind_of(kind).info;
 }
 
-std::variant<Rendered, api::Note> render(const Order& order) {
+std::variant<Rendered, model::Note> render(const Order& order) {
   try {
     return render_or_throw(order);
   } catch (const CannotConvert& error) {
@@ -107,8 +104,8 @@ std::variant<Rendered, api::Note> render(const Order& order) {
   }
 }
 
-api::Job read_job(api::JobKind kind, const json::Value& object, std::string_view flow_name) {
-  api::Job job{.kind = kind};
+model::Job read_job(model::JobKind kind, const json::Value& object, std::string_view flow_name) {
+  model::Job job{.kind = kind};
   read_metadata(at(object, "metadata"), flow_name, job);
   kind_of(kind).read_state(object, job);
   return job;

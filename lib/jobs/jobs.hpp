@@ -7,10 +7,10 @@
 #include <string_view>
 #include <variant>
 
-#include "api/flow.hpp"
-#include "api/job.hpp"
-#include "api/topology.hpp"
 #include "json/json.hpp"
+#include "model/flow.hpp"
+#include "model/job.hpp"
+#include "model/topology.hpp"
 
 namespace jobflow::jobs {
 
@@ -23,27 +23,27 @@ struct KindInfo {
   std::string_view pod_task_label;  // on each pod: its task's name. Empty where a job has only one.
 };
 
-inline constexpr std::array all_kinds = {api::JobKind::Batch, api::JobKind::Volcano, api::JobKind::JobSet};
-const KindInfo& info(api::JobKind kind);
+inline constexpr std::array all_kinds = {model::JobKind::Batch, model::JobKind::Volcano, model::JobKind::JobSet};
+const KindInfo& info(model::JobKind kind);
 
 struct Order {
-  const api::Flow& flow;
-  const api::Step& step;
-  const api::AttemptRecord& attempt;
-  api::JobKind kind;               // the inline job's, or the one that a template becomes: Volcano or Batch
+  const model::Flow& flow;
+  const model::Step& step;
+  const model::AttemptRecord& attempt;
+  model::JobKind kind;             // the inline job's, or the one that a template becomes: Volcano or Batch
   std::string_view template_spec;  // JSON text; unused for an inline job
-  const api::TopologyLevels& topology_levels;
+  const model::TopologyLevels& topology_levels;
   // The patch may hold the defaults of Volcano's stock CRD, which must not override the template.
   bool stock_defaults = false;
 };
 
 struct Rendered {
   std::string body;
-  api::Job job;  // as read_job() will give it before it has a status, less uid, version and times
+  model::Job job;  // as read_job() will give it before it has a status, less uid, version and times
 };
 
 // A Note says why this step cannot become such a job: its reason is CannotConvert.
-std::variant<Rendered, api::Note> render(const Order& order);
+std::variant<Rendered, model::Note> render(const Order& order);
 
 struct Owner {
   std::string uid;
@@ -53,6 +53,6 @@ struct Owner {
 std::optional<Owner> owning_flow(const json::Value& object);
 
 // Never throws. Presence is Present or Deleting. `object` need not say its kind.
-api::Job read_job(api::JobKind kind, const json::Value& object, std::string_view flow_name);
+model::Job read_job(model::JobKind kind, const json::Value& object, std::string_view flow_name);
 
 }  // namespace jobflow::jobs

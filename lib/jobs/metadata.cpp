@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <charconv>
 
-#include "api/attempt_codec.hpp"
-#include "api/names.hpp"
-#include "jobs/fields.hpp"
+#include "jobs/attempt_annotation.hpp"
 #include "jobs/keys.hpp"
+#include "jobs/kinds/fields.hpp"
+#include "model/names.hpp"
 
 namespace jobflow::jobs {
 namespace {
@@ -26,7 +26,7 @@ bool obeys(std::string_view name, const NameRules& rules) {
 
 // An inline job may have been copied from one that a flow made, and must not pass for that one.
 void copy_users_keys(const json::Value& from, json::Editor to) {
-  constexpr std::array ours = {api::key::created_by_template, api::key::attempt, key::ttl_seconds, key::task};
+  constexpr std::array ours = {model::key::created_by_template, model::key::attempt, key::ttl_seconds, key::task};
   for (const auto& member : json::members(from)) {
     const std::string_view name = json::text(member.name);
     if (!member.value.IsNull() && std::ranges::find(ours, name) == ours.end()) to.copy(name, member.value);
@@ -36,27 +36,27 @@ void copy_users_keys(const json::Value& from, json::Editor to) {
 // Calls `set` with each key that a job has both as a label and as an annotation.
 template <class Set>
 void for_each_origin(const Order& order, const Set& set) {
-  const api::Metadata& flow = order.flow.meta;
-  set(api::key::created_by_flow, fmt::format("{}.{}", flow.ns, flow.name));
+  const model::Metadata& flow = order.flow.meta;
+  set(model::key::created_by_flow, fmt::format("{}.{}", flow.ns, flow.name));
   if (order.step.job.empty()) {
-    set(api::key::created_by_template, fmt::format("{}.{}", flow.ns, order.step.template_name));
+    set(model::key::created_by_template, fmt::format("{}.{}", flow.ns, order.step.template_name));
   }
-  set(api::key::step, order.step.name);
+  set(model::key::step, order.step.name);
 }
 
 void write_labels(json::Editor labels, const Order& order, const json::Value& own) {
-  const api::Metadata& flow = order.flow.meta;
-  if (!flow.queue_name.empty()) labels.set(api::key::queue_name, flow.queue_name);
-  if (!flow.priority_class.empty()) labels.set(api::key::priority_class, flow.priority_class);
+  const model::Metadata& flow = order.flow.meta;
+  if (!flow.queue_name.empty()) labels.set(model::key::queue_name, flow.queue_name);
+  if (!flow.priority_class.empty()) labels.set(model::key::priority_class, flow.priority_class);
   copy_users_keys(own, labels);
   for_each_origin(order,
-                  [&](std::string_view name, std::string_view text) { labels.set(name, api::label_value(text)); });
+                  [&](std::string_view name, std::string_view text) { labels.set(name, model::label_value(text)); });
 }
 
 void write_annotations(json::Editor annotations, const Order& order, const json::Value& own, const Carried& carried) {
   copy_users_keys(own, annotations);
   for_each_origin(order, [&](std::string_view name, std::string_view text) { annotations.set(name, text); });
-  annotations.set(api::key::attempt, api::encode_attempt(order.attempt));
+  annotations.set(model::key::attempt, encode_attempt(order.attempt));
   if (carried.ttl_seconds) annotations.set(key::ttl_seconds, std::to_string(*carried.ttl_seconds));
   if (!carried.task.empty()) annotations.set(key::task, carried.task);
 }
@@ -81,26 +81,26 @@ std::string_view step_from_name(std::string_view job, std::string_view flow) {
 std::string choose_name(const Order& order, const NameRules& rules) {
   const std::string& flow = order.flow.meta.name;
   if (order.attempt.attempt == 1) {
-    std::string plain = api::plain_job_name(flow, order.step.name);
+    std::string plain = model::plain_job_name(flow, order.step.name);
     if (obeys(plain, rules)) return plain;
   }
-  if (rules.suffix_length + api::shortest_hashed_length > max_pod_name_length) {
+  if (rules.suffix_length + model::shortest_hashed_length > max_pod_name_length) {
     throw CannotConvert(fmt::format("its pods' names would pass {} characters; shorten its longest task name by {}",
                                     max_pod_name_length,
-                                    rules.suffix_length + api::shortest_hashed_length - max_pod_name_length));
+                                    rules.suffix_length + model::shortest_hashed_length - max_pod_name_length));
   }
-  const std::size_t length = std::min(api::usual_hashed_length, max_pod_name_length - rules.suffix_length);
-  return api::hashed_job_name(flow, order.step.name, order.attempt.attempt, length);
+  const std::size_t length = std::min(model::usual_hashed_length, max_pod_name_length - rules.suffix_length);
+  return model::hashed_job_name(flow, order.step.name, order.attempt.attempt, length);
 }
 
 void write_metadata(json::Editor metadata, const Order& order, std::string_view name, const json::Value& own,
                     const Carried& carried) {
-  const api::Metadata& flow = order.flow.meta;
+  const model::Metadata& flow = order.flow.meta;
   metadata.set("name", name).set("namespace", flow.ns);
   write_labels(metadata.object("labels"), order, at(own, "labels"));
   write_annotations(metadata.object("annotations"), order, at(own, "annotations"), carried);
   metadata.append_object("ownerReferences")
-      .set("apiVersion", api::flow_group_version)
+      .set("apiVersion", model::flow_group_version)
       .set("kind", flow_kind)
       .set("name", flow.name)
       .set("uid", flow.uid)
@@ -108,26 +108,26 @@ void write_metadata(json::Editor metadata, const Order& order, std::string_view 
       .set_flag("blockOwnerDeletion", true);
 }
 
-void read_metadata(const json::Value& metadata, std::string_view flow_name, api::Job& job) {
+void read_metadata(const json::Value& metadata, std::string_view flow_name, model::Job& job) {
   job.name = json::text(at(metadata, "name"));
   job.uid = json::text(at(metadata, "uid"));
   job.version = parse_number<std::uint64_t>(at(metadata, "resourceVersion")).value_or(0);
-  job.created = read_time(at(metadata, "creationTimestamp")).value_or(api::Time());
-  job.presence = at(metadata, "deletionTimestamp").IsNull() ? api::Presence::Present : api::Presence::Deleting;
+  job.created = read_time(at(metadata, "creationTimestamp")).value_or(model::Time());
+  job.presence = at(metadata, "deletionTimestamp").IsNull() ? model::Presence::Present : model::Presence::Deleting;
 
   const json::Value& annotations = at(metadata, "annotations");
-  const std::string_view step = json::text(at(annotations, api::key::step));
+  const std::string_view step = json::text(at(annotations, model::key::step));
   job.step = step.empty() ? step_from_name(job.name, flow_name) : step;
-  job.key = api::step_key(job.step);
+  job.key = model::step_key(job.step);
   // <namespace>.<name>, where only the name can hold dots.
-  const std::string_view origin = json::text(at(annotations, api::key::created_by_template));
+  const std::string_view origin = json::text(at(annotations, model::key::created_by_template));
   if (const std::size_t dot = origin.find('.'); dot != std::string_view::npos) {
     job.template_name = origin.substr(dot + 1);
   }
   if (const auto ttl = parse_number<std::uint32_t>(at(annotations, key::ttl_seconds))) job.ttl.emplace(*ttl);
-  if (auto attempt = api::decode_attempt(json::text(at(annotations, api::key::attempt)))) {
+  if (auto attempt = decode_attempt(json::text(at(annotations, model::key::attempt)))) {
     job.attempt = attempt->attempt;
-    job.started = std::make_shared<const api::AttemptRecord>(std::move(*attempt));
+    job.started = std::make_shared<const model::AttemptRecord>(std::move(*attempt));
   }
 }
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "jobs/kind.hpp"
+#include "jobs/kinds/kind.hpp"
 
 namespace jobflow::jobs {
 
@@ -22,6 +22,6 @@ std::string choose_name(const Order& order, const NameRules& rules);
 // `own` is the metadata of the inline job, or null. Only its labels and annotations are kept.
 void write_metadata(json::Editor metadata, const Order& order, std::string_view name, const json::Value& own,
                     const Carried& carried);
-void read_metadata(const json::Value& metadata, std::string_view flow_name, api::Job& job);
+void read_metadata(const json::Value& metadata, std::string_view flow_name, model::Job& job);
 
 }  // namespace jobflow::jobs

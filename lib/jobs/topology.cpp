@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "api/names.hpp"
 #include "jobs/keys.hpp"
-#include "jobs/kind.hpp"
+#include "jobs/kinds/kind.hpp"
+#include "model/names.hpp"
 
 namespace jobflow::jobs {
 namespace {
@@ -17,7 +17,7 @@ enum class Scope : std::uint8_t { Flow, Step };
 
 void write_labels(json::Editor labels, const Order& order, Scope scope) {
   labels.set(key::pack_flow, order.flow.meta.uid);
-  if (scope == Scope::Step) labels.set(key::pack_step, api::label_value(order.step.name));
+  if (scope == Scope::Step) labels.set(key::pack_step, model::label_value(order.step.name));
 }
 
 void write_term(json::Editor term, const Order& order, Scope scope) {

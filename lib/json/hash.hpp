@@ -12,9 +12,6 @@ namespace jobflow::json {
 // Stored format: no spaces, keys in byte order, null fields left out, whole numbers without a fraction.
 std::string canonical(const Value& value);
 
-// Stored format: the first `length` (at most 51) characters of the text's SHA-256 in lower-case RFC 4648 base 32.
-std::string digest(std::string_view text, std::size_t length);
-
 // A quick hash that ignores the order of keys. For comparing in memory only.
 std::uint64_t fingerprint(const Value& value);
 

@@ -75,10 +75,6 @@ std::string dump(const Value& value) {
   return {buffer.GetString(), buffer.GetSize()};
 }
 
-std::string quote(std::string_view text) {
-  return dump(Value(text.empty() ? "" : text.data(), size_of(text)));
-}
-
 const Value& at(const Value& object, std::string_view key) {
   static const Value absent;
   for (const auto& member : members(object)) {

@@ -30,8 +30,6 @@ inline constexpr int max_depth = 100;
 bool too_deep(const Value& value, int limit = max_depth);
 
 std::string dump(const Value& value);
-// `text` as a JSON string, quotes included.
-std::string quote(std::string_view text);
 
 // A null value where the field is absent or `object` is no object.
 const Value& at(const Value& object, std::string_view key);

@@ -16,7 +16,7 @@
 #include <optional>
 #include <sstream>
 
-#include "json/text.hpp"
+#include "base/text.hpp"
 #include "json/yaml_scalar.hpp"
 
 namespace jobflow::json {

@@ -2,18 +2,19 @@
 
 #include <fmt/core.h>
 
+#include "base/text.hpp"
 #include "json/json.hpp"
-#include "json/text.hpp"
 
 namespace jobflow::kube {
 namespace {
 
 // Proxies answer with HTML or nothing, and a success holds an object, whose fields mean something else.
-std::string status_field(const std::string& body, std::string_view field) {
+template <class... Keys>
+std::string status_field(const std::string& body, Keys... path) {
   try {
     const json::Document status = json::parse(body);
     const std::string_view kind = json::text(json::at(status, "kind"));
-    return std::string(kind.empty() || kind == "Status" ? json::text(json::at(status, field)) : "");
+    return std::string(kind.empty() || kind == "Status" ? json::text(json::at(status, path...)) : "");
   } catch (const json::ParseError&) {
     return {};
   }
@@ -21,14 +22,18 @@ std::string status_field(const std::string& body, std::string_view field) {
 
 }  // namespace
 
+bool Response::not_found() const {
+  return code == 404 && reason() == "NotFound" && !status_field(body, "details", "name").empty();
+}
+
 std::string Response::reason() const {
   return status_field(body, "reason");
 }
 
 std::string Response::message() const {
   const std::string explanation = status_field(body, "message");
-  if (!explanation.empty()) return json::printable(explanation);
-  return code != 0 ? fmt::format("HTTP {}", code) : json::printable(error);
+  if (!explanation.empty()) return printable(explanation);
+  return code != 0 ? fmt::format("HTTP {}", code) : printable(error);
 }
 
 }  // namespace jobflow::kube

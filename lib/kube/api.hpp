@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kube/loop.hpp"
+#include "base/loop.hpp"
 
 namespace jobflow::kube {
 
@@ -52,6 +52,8 @@ struct Response {
   bool ok() const { return code >= 200 && code < 300; }
   // A write that ended like this may have taken effect all the same.
   bool uncertain() const { return delivery == Delivery::Unknown || code >= 500; }
+  // The API server itself says that the object does not exist. A proxy's 404, or one for an unserved kind, does not.
+  bool not_found() const;
   // The `reason` of the Status in the body, such as "AlreadyExists", or empty.
   std::string reason() const;
   // The cause in one line: the Status's message, else the HTTP code, else `error`.

@@ -4,8 +4,8 @@
 #include <stdexcept>
 #include <utility>
 
-#include "kube/base64.hpp"
-#include "kube/log.hpp"
+#include "base/base64.hpp"
+#include "base/log.hpp"
 #include "kube/resource.hpp"
 
 namespace jobflow::kube {
@@ -27,12 +27,12 @@ std::string_view resource_version(const json::Value& object) {
   return json::text(json::at(object, "metadata", "resourceVersion"));
 }
 
-CertificateSet read_set(const json::Value& secret) {
+net::CertificateSet read_set(const json::Value& secret) {
   const auto data = [&](std::string_view key) { return decoded(json::at(secret, "data", key)); };
   return {data("ca.crt"), {data("tls.crt"), data("tls.key")}, {data("next.crt"), data("next.key")}};
 }
 
-void write_set(const CertificateSet& set, json::Editor data) {
+void write_set(const net::CertificateSet& set, json::Editor data) {
   data.set("ca.crt", encode_base64(set.authorities))
       .set("tls.crt", encode_base64(set.current.certificate))
       .set("tls.key", encode_base64(set.current.key))
@@ -43,7 +43,7 @@ void write_set(const CertificateSet& set, json::Editor data) {
 }  // namespace
 
 CertificateKeeper::CertificateKeeper(Api& api, Loop& loop, CertificateKeeperOptions options,
-                                     std::function<void(const KeyPair&)> use)
+                                     std::function<void(const net::KeyPair&)> use)
     : api_(api),
       loop_(loop),
       options_(std::move(options)),
@@ -70,13 +70,13 @@ void CertificateKeeper::read_secret() {
        [this](const json::Value& secret) { settle(read_set(secret), resource_version(secret)); });
 }
 
-void CertificateKeeper::settle(const CertificateSet& set, std::string_view secret_version) {
-  if (const auto rotated = rotate(set, host_, now(), published(set))) return store(*rotated, secret_version);
+void CertificateKeeper::settle(const net::CertificateSet& set, std::string_view secret_version) {
+  if (const auto rotated = net::rotate(set, host_, now(), published(set))) return store(*rotated, secret_version);
   serve(set);
   publish(set);
 }
 
-void CertificateKeeper::store(const CertificateSet& set, std::string_view secret_version) {
+void CertificateKeeper::store(const net::CertificateSet& set, std::string_view secret_version) {
   json::Document document;
   json::Editor secret(document);
   write_set(set, secret.object("data"));
@@ -100,7 +100,7 @@ void CertificateKeeper::store(const CertificateSet& set, std::string_view secret
 }
 
 // A replica that serves something keeps to it until it has seen that the new certificate is trusted.
-void CertificateKeeper::serve(const CertificateSet& set) {
+void CertificateKeeper::serve(const net::CertificateSet& set) {
   if (set.current != in_use_ && (in_use_.empty() || published(set))) {
     use_(set.current);
     in_use_ = set.current;
@@ -108,11 +108,11 @@ void CertificateKeeper::serve(const CertificateSet& set) {
   ready_ = ready_ || published(set);
 }
 
-void CertificateKeeper::publish(const CertificateSet& set) {
+void CertificateKeeper::publish(const net::CertificateSet& set) {
   json::Document document;
   json::Editor patch(document);
   for (const Webhook& webhook : webhooks_) {
-    const std::string bundle = bundle_to_publish(set, host_, now(), webhook.bundle);
+    const std::string bundle = net::bundle_to_publish(set, host_, now(), webhook.bundle);
     if (bundle == webhook.bundle) continue;
     patch.append_object("webhooks")
         .set("name", webhook.name)
@@ -135,9 +135,9 @@ void CertificateKeeper::publish(const CertificateSet& set) {
        });
 }
 
-bool CertificateKeeper::published(const CertificateSet& set) const {
+bool CertificateKeeper::published(const net::CertificateSet& set) const {
   return std::ranges::all_of(webhooks_,
-                             [&](const Webhook& webhook) { return holds_all(webhook.bundle, set.authorities); });
+                             [&](const Webhook& webhook) { return net::holds_all(webhook.bundle, set.authorities); });
 }
 
 void CertificateKeeper::rest() {

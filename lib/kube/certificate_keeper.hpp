@@ -8,7 +8,7 @@
 
 #include "json/json.hpp"
 #include "kube/api.hpp"
-#include "kube/certificate_rotation.hpp"
+#include "net/tls/certificate_rotation.hpp"
 
 namespace jobflow::kube {
 
@@ -24,7 +24,8 @@ struct CertificateKeeperOptions {
 class CertificateKeeper {
  public:
   // `use` is given each certificate to serve. It must not destroy the keeper.
-  CertificateKeeper(Api& api, Loop& loop, CertificateKeeperOptions options, std::function<void(const KeyPair&)> use);
+  CertificateKeeper(Api& api, Loop& loop, CertificateKeeperOptions options,
+                    std::function<void(const net::KeyPair&)> use);
   CertificateKeeper(const CertificateKeeper&) = delete;
   CertificateKeeper& operator=(const CertificateKeeper&) = delete;
 
@@ -39,11 +40,11 @@ class CertificateKeeper {
 
   void read_configuration();
   void read_secret();
-  void settle(const CertificateSet& set, std::string_view secret_version);
-  void store(const CertificateSet& set, std::string_view secret_version);
-  void serve(const CertificateSet& set);
-  void publish(const CertificateSet& set);
-  bool published(const CertificateSet& set) const;
+  void settle(const net::CertificateSet& set, std::string_view secret_version);
+  void store(const net::CertificateSet& set, std::string_view secret_version);
+  void serve(const net::CertificateSet& set);
+  void publish(const net::CertificateSet& set);
+  bool published(const net::CertificateSet& set) const;
   void rest();
   void try_again(const std::string& failure = {});
   void send(Request request, std::function<void(const json::Value& object)> done);
@@ -52,11 +53,11 @@ class CertificateKeeper {
   Api& api_;
   Loop& loop_;
   CertificateKeeperOptions options_;
-  std::function<void(const KeyPair&)> use_;
+  std::function<void(const net::KeyPair&)> use_;
   std::string host_;
   std::vector<Webhook> webhooks_;
   std::string configuration_version_;
-  KeyPair in_use_;
+  net::KeyPair in_use_;
   bool ready_ = false;
   Duration backoff_{};
   std::string complaint_;

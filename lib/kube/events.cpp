@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "base/log.hpp"
+#include "base/text.hpp"
+#include "base/time.hpp"
 #include "json/json.hpp"
-#include "json/text.hpp"
-#include "json/time.hpp"
-#include "kube/log.hpp"
 #include "kube/resource.hpp"
 
 namespace jobflow::kube {
@@ -43,13 +43,13 @@ void EventRecorder::record(const ObjectReference& regarding, const Event& event)
   json::Editor body(document);
   body.set("apiVersion", events.api_version)
       .set("kind", "Event")
-      .set("eventTime", json::format_micro_time(now))
+      .set("eventTime", format_micro_time(now))
       .set("type", event.warning ? "Warning" : "Normal")
       .set("reportingController", controller_)
-      .set("reportingInstance", json::shorten(instance_, max_word))
-      .set("action", json::shorten(event.action.empty() ? event.reason : event.action, max_word))
-      .set("reason", json::shorten(event.reason, max_word))
-      .set("note", json::shorten(event.note, max_note));
+      .set("reportingInstance", shorten(instance_, max_word))
+      .set("action", shorten(event.action.empty() ? event.reason : event.action, max_word))
+      .set("reason", shorten(event.reason, max_word))
+      .set("note", shorten(event.note, max_note));
   body.object("metadata").set("name", event_name(regarding.name, last_stamp_)).set("namespace", regarding.ns);
   body.object("regarding")
       .set("apiVersion", regarding.api_version)

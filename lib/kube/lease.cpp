@@ -4,11 +4,11 @@
 #include <limits>
 #include <utility>
 
+#include "base/log.hpp"
+#include "base/metrics.hpp"
+#include "base/time.hpp"
 #include "json/hash.hpp"
 #include "json/json.hpp"
-#include "json/time.hpp"
-#include "kube/log.hpp"
-#include "kube/metrics.hpp"
 #include "kube/resource.hpp"
 
 namespace jobflow::kube {
@@ -50,9 +50,9 @@ struct LeaderElector::Record {
     json::Editor spec = root.object("spec");
     spec.set("holderIdentity", identity)
         .set("leaseDurationSeconds", duration.count())
-        .set("renewTime", json::format_micro_time(now));
+        .set("renewTime", format_micro_time(now));
     if (!identity.empty() && identity != holder()) {
-      spec.set("acquireTime", json::format_micro_time(now))
+      spec.set("acquireTime", format_micro_time(now))
           .set("leaseTransitions", stored() ? number("leaseTransitions") + 1 : 0);
     }
     return json::dump(next);

@@ -4,7 +4,7 @@
 #include <exception>
 #include <variant>
 
-#include "kube/log.hpp"
+#include "base/log.hpp"
 #include "kube/splitter.hpp"
 
 namespace jobflow::kube {

@@ -8,8 +8,8 @@
 #include <unordered_map>
 #include <variant>
 
-#include "kube/log.hpp"
-#include "kube/metrics.hpp"
+#include "base/log.hpp"
+#include "base/metrics.hpp"
 
 namespace jobflow::kube {
 namespace {

@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "kube/loop.hpp"
+#include "base/loop.hpp"
 
 namespace jobflow::kube {
 

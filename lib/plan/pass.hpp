@@ -8,7 +8,7 @@
 namespace jobflow::plan {
 
 struct StepJobs {
-  const api::Job* latest = nullptr;
+  const model::Job* latest = nullptr;
   bool any = false;
   bool live = false;
   bool creating = false;
@@ -16,19 +16,19 @@ struct StepJobs {
 
 struct Pass {
   const Inputs& in;
-  api::Record& record;
+  model::Record& record;
   Plan& out;
   std::vector<StepJobs> jobs;  // for each step of the record
   bool jobs_known = true;      // else every recorded job is taken to exist
 
-  const api::FlowSpec& spec() const { return in.flow.spec; }
-  const api::Graph& graph() const { return in.flow.graph; }
+  const model::FlowSpec& spec() const { return in.flow.spec; }
+  const model::Graph& graph() const { return in.flow.graph; }
   // Whether pods of the step may be running.
-  bool occupied(api::StepIndex index) const {
-    const api::StepRecord& step = record.steps[index];
-    return jobs[index].live || step.cancelling || step.progress == api::Progress::Live;
+  bool occupied(model::StepIndex index) const {
+    const model::StepRecord& step = record.steps[index];
+    return jobs[index].live || step.cancelling || step.progress == model::Progress::Live;
   }
-  void wake_at(api::Time time) const {
+  void wake_at(model::Time time) const {
     if (!out.wake || time < *out.wake) out.wake = time;
   }
 };
@@ -45,16 +45,16 @@ Edit replan(Pass& pass);
 std::vector<Change> recheck(Pass& pass);
 
 // pins.cpp: the rules on updates that admission may have missed.
-api::Errors check_pins(Pass& pass);
+model::Errors check_pins(Pass& pass);
 
 // retry.cpp: turns each failed attempt into a retry, a failure or a success.
 void judge_failures(Pass& pass);
 
 // schedule.cpp: skips, cancels and starts steps. Returns what halts the flow.
-api::Skip schedule(Pass& pass);
+model::Skip schedule(Pass& pass);
 
 // phase.cpp
-void update_phase(Pass& pass, api::Skip halt);
+void update_phase(Pass& pass, model::Skip halt);
 
 // cleanup.cpp: deletes jobs, and the flow.
 void clean_up(Pass& pass);

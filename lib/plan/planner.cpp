@@ -7,8 +7,8 @@
 namespace jobflow::plan {
 namespace {
 
-bool is_creating(const api::Job& job) {
-  return job.presence == api::Presence::Creating;
+bool is_creating(const model::Job& job) {
+  return job.presence == model::Presence::Creating;
 }
 
 // Whether the record now follows the spec.
@@ -32,18 +32,18 @@ bool follow_spec(Pass& pass) {
 
 void list_jobs(Pass& pass) {
   pass.out.latest.reserve(pass.jobs.size());
-  for (api::StepIndex index = 0; index < pass.jobs.size(); ++index) {
-    const api::StepRecord& step = pass.record.steps[index];
-    const api::Job* job = pass.jobs[index].latest;
+  for (model::StepIndex index = 0; index < pass.jobs.size(); ++index) {
+    const model::StepRecord& step = pass.record.steps[index];
+    const model::Job* job = pass.jobs[index].latest;
     pass.out.latest.push_back(job);
-    if (job == nullptr && (step.progress == api::Progress::Live || step.cancelling))
+    if (job == nullptr && (step.progress == model::Progress::Live || step.cancelling))
       pass.out.lookups.push_back(step.job);
   }
 }
 
 }  // namespace
 
-Plan plan(const Inputs& inputs, api::Record& record) {
+Plan plan(const Inputs& inputs, model::Record& record) {
   Plan out;
   Pass pass{inputs, record, out};
   observe(pass);
@@ -54,7 +54,7 @@ Plan plan(const Inputs& inputs, api::Record& record) {
     out.holds.assign(record.present, Hold::InvalidSpec);
     // No create is tried now, so nothing would tell when a block's cause has gone.
     if (!out.deferred) {
-      for (api::StepRecord& step : record.steps) step.block.reset();
+      for (model::StepRecord& step : record.steps) step.block.reset();
     }
   }
   list_jobs(pass);

@@ -9,29 +9,29 @@
 #include <string>
 #include <vector>
 
-#include "api/flow.hpp"
-#include "api/record.hpp"
-#include "api/status.hpp"
-#include "plan/edit.hpp"
+#include "model/flow.hpp"
+#include "model/record.hpp"
+#include "model/status.hpp"
+#include "plan/edit/edit.hpp"
 
 namespace jobflow::plan {
 
 enum class Probed : std::uint8_t { NotApplicable, Passing, Failing };
 
 struct Inputs {
-  const api::Flow& flow;
-  std::span<const api::Job> jobs;
-  api::Time now;
-  api::Revision stored = 0;  // the newest revision of the record that the API server is known to hold
+  const model::Flow& flow;
+  std::span<const model::Job> jobs;
+  model::Time now;
+  model::Revision stored = 0;  // the newest revision of the record that the API server is known to hold
   std::size_t start_budget = std::numeric_limits<std::size_t>::max();
-  std::size_t record_room = api::max_object_bytes;
+  std::size_t record_room = model::max_object_bytes;
   // What is known of a waiting step's probe against the live job of one target. Unset: it fails.
-  std::function<Probed(api::StepIndex step, const api::Job& target)> probe;
+  std::function<Probed(model::StepIndex step, const model::Job& target)> probe;
 };
 
 struct Start {
-  api::StepIndex step = 0;
-  api::AttemptRecord attempt;
+  model::StepIndex step = 0;
+  model::AttemptRecord attempt;
 };
 
 struct Deletion {
@@ -41,7 +41,7 @@ struct Deletion {
     CleanUp,  // it has ended
   };
 
-  const api::Job* job = nullptr;
+  const model::Job* job = nullptr;
   Kind kind = Kind::Cancel;
 };
 
@@ -54,24 +54,24 @@ struct Plan {
   std::vector<Deletion> deletions;
   std::vector<std::string> lookups;  // names of recorded jobs that are not among the inputs
   bool delete_flow = false;
-  std::optional<api::Time> wake;
+  std::optional<model::Time> wake;
 
   bool more_starts = false;  // the budget held some back
   bool awaits_save = false;  // a start or a cancellation waits until the record is stored
   bool deferred = false;     // an edit waits for creates in flight, so there is nothing to report yet
 
-  std::vector<Change> changes;          // of an edit that this pass applied
-  api::Errors errors;                   // why the spec is not followed
-  bool rejected = false;                // they come from `updatePolicy: Reject`
-  std::vector<api::StepIndex> failed;   // steps whose failed attempt this pass judged
-  std::vector<Hold> holds;              // for each present step
-  std::vector<const api::Job*> latest;  // for each step, the job of its latest attempt or null
+  std::vector<Change> changes;            // of an edit that this pass applied
+  model::Errors errors;                   // why the spec is not followed
+  bool rejected = false;                  // they come from `updatePolicy: Reject`
+  std::vector<model::StepIndex> failed;   // steps whose failed attempt this pass judged
+  std::vector<Hold> holds;                // for each present step
+  std::vector<const model::Job*> latest;  // for each step, the job of its latest attempt or null
 };
 
 // Brings `record` up to date with the jobs and the spec, and says what to do.
-Plan plan(const Inputs& inputs, api::Record& record);
+Plan plan(const Inputs& inputs, model::Record& record);
 
 // The first record of a flow, which holds what Volcano's controller has done, if anything.
-api::Record adopt(const api::Flow& flow, const api::VolcanoStatus& status, std::span<const api::Job> jobs);
+model::Record adopt(const model::Flow& flow, const model::VolcanoStatus& status, std::span<const model::Job> jobs);
 
 }  // namespace jobflow::plan

@@ -11,7 +11,7 @@
 #include <random>
 #include <stdexcept>
 
-#include "api/names.hpp"
+#include "model/names.hpp"
 #include "plan/planner.hpp"
 
 namespace jobflow {
@@ -59,12 +59,12 @@ class HalfDoneFlow {
   HalfDoneFlow(const Shape& shape, std::size_t steps) {
     flow_.meta = {.ns = "team", .name = "flow", .generation = 1};
     for (std::size_t index = 0; index < steps; ++index) {
-      api::Step& step = flow_.spec.steps.emplace_back(api::Step{.name = fmt::format("s{}", index)});
+      model::Step& step = flow_.spec.steps.emplace_back(model::Step{.name = fmt::format("s{}", index)});
       for (const std::size_t target : index == 0 ? Targets() : shape.targets_of(index, steps)) {
         step.depends_on.targets.push_back(fmt::format("s{}", target));
       }
     }
-    flow_.graph = api::build_graph(flow_.spec, flow_.errors);
+    flow_.graph = model::build_graph(flow_.spec, flow_.errors);
     while (jobs_.size() < steps / 2) finish_ready_steps(steps / 2 - jobs_.size());
     pass(record_, 0);
   }
@@ -79,7 +79,7 @@ class HalfDoneFlow {
   Microseconds median_pass() const {
     std::vector<Microseconds> times;
     for (std::size_t round = 0; round < rounds; ++round) {
-      api::Record record = record_;
+      model::Record record = record_;
       cool_caches();
       const auto began = std::chrono::steady_clock::now();
       const plan::Plan plan = pass(record, flow_.spec.steps.size());
@@ -91,7 +91,7 @@ class HalfDoneFlow {
   }
 
  private:
-  plan::Plan pass(api::Record& record, std::size_t most_starts) const {
+  plan::Plan pass(model::Record& record, std::size_t most_starts) const {
     return plan::plan({.flow = flow_, .jobs = jobs_, .stored = record.revision, .start_budget = most_starts}, record);
   }
 
@@ -100,17 +100,17 @@ class HalfDoneFlow {
     if (starts.empty()) throw std::logic_error("the flow is stuck");
     for (const plan::Start& start : starts) {
       const std::string& step = flow_.spec.steps[start.step].name;
-      jobs_.push_back({.key = api::step_key(step),
-                       .phase = api::JobPhase::Succeeded,
-                       .name = api::plain_job_name(flow_.meta.name, step),
+      jobs_.push_back({.key = model::step_key(step),
+                       .phase = model::JobPhase::Succeeded,
+                       .name = model::plain_job_name(flow_.meta.name, step),
                        .step = step,
-                       .started = std::make_shared<api::AttemptRecord>(start.attempt)});
+                       .started = std::make_shared<model::AttemptRecord>(start.attempt)});
     }
   }
 
-  api::Flow flow_;
-  api::Record record_;
-  std::vector<api::Job> jobs_;
+  model::Flow flow_;
+  model::Record record_;
+  std::vector<model::Job> jobs_;
   std::size_t reruns_ = 0;
 };
 

@@ -5,5 +5,5 @@ function(jobflow_fuzzer name)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
 endfunction()
 
-jobflow_fuzzer(flow jobflow_api)
+jobflow_fuzzer(flow jobflow_store)
 jobflow_fuzzer(review jobflow_admission)

@@ -4,6 +4,7 @@
 #include "admission/warnings.hpp"
 #include "admission/webhook.hpp"
 #include "fuzz/expect.hpp"
+#include "validate/topology_levels.hpp"
 
 namespace jobflow::fuzz {
 namespace {
@@ -26,7 +27,7 @@ void check_reply(const admission::Reply& reply) {
 }
 
 void post(std::string_view body) {
-  static const admission::Webhook webhook({api::parse_topology_levels("zone=zone,rack=rack")},
+  static const admission::Webhook webhook({validate::parse_topology_levels("zone=zone,rack=rack")},
                                           [](std::string_view, std::string_view name) { return name != "b"; });
   check_reply(webhook.handle("/validate/jobflows", body));
   check_reply(webhook.handle("/validate/jobtemplates", body));

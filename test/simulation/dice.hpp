@@ -6,20 +6,20 @@
 #include <initializer_list>
 #include <iterator>
 
-#include "kube/loop.hpp"
+#include "base/loop.hpp"
 
 namespace jobflow::simulation {
 
 class Dice {
  public:
-  explicit Dice(kube::Loop& loop) : loop_(loop) {}
+  explicit Dice(Loop& loop) : loop_(loop) {}
 
   std::size_t below(std::size_t bound) { return loop_.random() % bound; }
   int between(int least, int most) { return least + static_cast<int>(below(most - least + 1)); }
   bool percent(int chance) { return between(0, 99) < chance; }
-  kube::Duration up_to(kube::Duration longest) { return kube::Duration(below(longest.count() + 1)); }
+  Duration up_to(Duration longest) { return Duration(below(longest.count() + 1)); }
   // Mostly far shorter than `longest`, since races lie close together.
-  kube::Duration rarely_up_to(kube::Duration longest) { return up_to(longest / (1 << below(8))); }
+  Duration rarely_up_to(Duration longest) { return up_to(longest / (1 << below(8))); }
 
   template <class Item>
   Item one_of(std::initializer_list<Item> items) {
@@ -31,7 +31,7 @@ class Dice {
   }
 
  private:
-  kube::Loop& loop_;
+  Loop& loop_;
 };
 
 }  // namespace jobflow::simulation

@@ -8,7 +8,7 @@ namespace jobflow::simulation {
 namespace {
 
 // Longer than any backoff, TTL, lag or wait for a job that a history draws.
-constexpr kube::Duration silence = 50s;
+constexpr Duration silence = 50s;
 constexpr int most_waits_for_silence = 40;
 // Far above what any wait takes, so that a busy loop fails and does not hang.
 constexpr std::size_t most_timers_in_a_wait = 200'000;
@@ -51,8 +51,8 @@ class History {
     Weather& weather = network_.weather;
     weather.request_faults = dice_.one_of({0, 5, 25, 40});
     weather.watch_faults = dice_.one_of({0, 5, 25});
-    weather.latency = dice_.one_of<kube::Duration>({5ms, 100ms, 1s});
-    for (kube::Duration& lag : weather.lag) lag = dice_.one_of<kube::Duration>({0s, 500ms, 10s});
+    weather.latency = dice_.one_of<Duration>({5ms, 100ms, 1s});
+    for (Duration& lag : weather.lag) lag = dice_.one_of<Duration>({0s, 500ms, 10s});
   }
 
   void act() {
@@ -74,15 +74,15 @@ class History {
   }
 
   template <class Done>
-  void wait(kube::Duration longest, const Done& done) {
-    const kube::Instant end = stage_.now() + longest;
-    const kube::Pending alarm = stage_.loop.after(longest, [] {});
+  void wait(Duration longest, const Done& done) {
+    const Instant end = stage_.now() + longest;
+    const Pending alarm = stage_.loop.after(longest, [] {});
     for (std::size_t timers = 0; stage_.now() < end && !done(); ++timers) {
       require(timers < most_timers_in_a_wait, "the operator is in a busy loop");
       stage_.loop.run_next();
     }
   }
-  void wait(kube::Duration time) {
+  void wait(Duration time) {
     wait(time, [] { return false; });
   }
 
@@ -109,7 +109,7 @@ class History {
     stage_.trace("history", "faults end");
     network_.weather = {};
     user_.unblock();
-    const kube::Instant limit = stage_.now() + silence * most_waits_for_silence;
+    const Instant limit = stage_.now() + silence * most_waits_for_silence;
     while (!stays_silent() || !deployment_.has_leader())
       require(stage_.now() < limit, "the flow does not come to rest");
     stage_.trace("history", "at rest");

@@ -7,8 +7,8 @@
 #include <span>
 #include <string_view>
 
-#include "kube/log.hpp"
-#include "kube/metrics.hpp"
+#include "base/log.hpp"
+#include "base/metrics.hpp"
 #include "simulation/breach.hpp"
 #include "simulation/history.hpp"
 
@@ -52,8 +52,8 @@ std::optional<Flags> parse_flags(std::span<char*> words) {
 
 bool passes(std::uint64_t seed, bool trace, Tally& tally) {
   // The work queue survives an exception, and only counts it.
-  static const auto& errors = kube::counter("controller_runtime_reconcile_errors_total", "Reconciles that failed.",
-                                            {{"controller", "jobflow"}});
+  static const auto& errors =
+      counter("controller_runtime_reconcile_errors_total", "Reconciles that failed.", {{"controller", "jobflow"}});
   try {
     const double errors_before = errors.Value();
     run_history(seed, trace, tally);

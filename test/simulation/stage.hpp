@@ -19,9 +19,9 @@ using namespace std::chrono_literals;
 // Timers that end with their owner.
 class Agenda {
  public:
-  explicit Agenda(kube::Loop& loop) : loop_(loop) {}
+  explicit Agenda(Loop& loop) : loop_(loop) {}
 
-  void after(kube::Duration delay, std::function<void()> action) {
+  void after(Duration delay, std::function<void()> action) {
     const auto slot = timers_.emplace(timers_.end());
     *slot = loop_.after(delay, [this, slot, action = std::move(action)] {
       timers_.erase(slot);
@@ -30,14 +30,14 @@ class Agenda {
   }
 
  private:
-  kube::Loop& loop_;
-  std::list<kube::Pending> timers_;
+  Loop& loop_;
+  std::list<Pending> timers_;
 };
 
 struct Stage {
   Stage(std::uint64_t seed, bool trace_wanted) : loop(seed), tracing(trace_wanted) {}
 
-  kube::Instant now() const { return loop.now(); }
+  Instant now() const { return loop.now(); }
 
   template <class... Args>
   void trace(std::string_view who, fmt::format_string<Args...> format, Args&&... args) const {

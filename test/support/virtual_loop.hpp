@@ -11,28 +11,28 @@
 #include <utility>
 #include <vector>
 
-#include "kube/loop.hpp"
+#include "base/loop.hpp"
 
 namespace jobflow::test {
 
-class VirtualLoop : public kube::Loop {
+class VirtualLoop : public Loop {
  public:
   explicit VirtualLoop(std::uint64_t seed = 0) : random_(seed) {}
 
-  kube::Instant now() const override { return now_; }
+  Instant now() const override { return now_; }
   std::chrono::system_clock::time_point wall_time() const override {
     return std::chrono::sys_days(std::chrono::year(2026) / 1 / 1) + now_.time_since_epoch();
   }
   std::uint64_t random() override { return random_(); }
 
-  [[nodiscard]] kube::Pending after(kube::Duration delay, std::function<void()> action) override {
+  [[nodiscard]] Pending after(Duration delay, std::function<void()> action) override {
     auto owned = std::make_shared<std::function<void()>>(std::move(action));
-    timers_.push_back({now_ + std::clamp(delay, kube::Duration::zero(), kube::Instant::max() - now_), ++count_, owned});
+    timers_.push_back({now_ + std::clamp(delay, Duration::zero(), Instant::max() - now_), ++count_, owned});
     std::push_heap(timers_.begin(), timers_.end(), Later());
     return owned;
   }
 
-  std::optional<kube::Instant> next_due() {
+  std::optional<Instant> next_due() {
     while (!timers_.empty() && timers_.front().action.expired()) pop();
     return timers_.empty() ? std::nullopt : std::optional(timers_.front().due);
   }
@@ -48,18 +48,18 @@ class VirtualLoop : public kube::Loop {
   }
 
   // Runs, in order, all that falls due within `duration`.
-  void advance(kube::Duration duration) {
-    const kube::Instant end = now_ + duration;
+  void advance(Duration duration) {
+    const Instant end = now_ + duration;
     for (auto due = next_due(); due && *due <= end; due = next_due()) run_next();
     now_ = std::max(now_, end);
   }
 
   // Lets time pass while nothing runs, as for a stopped process.
-  void freeze_for(kube::Duration duration) { now_ += duration; }
+  void freeze_for(Duration duration) { now_ += duration; }
 
  private:
   struct Timer {
-    kube::Instant due;
+    Instant due;
     std::uint64_t order;
     std::weak_ptr<std::function<void()>> action;
   };
@@ -75,7 +75,7 @@ class VirtualLoop : public kube::Loop {
   }
 
   std::vector<Timer> timers_;
-  kube::Instant now_;
+  Instant now_;
   std::uint64_t count_ = 0;
   std::mt19937_64 random_;
 };

@@ -6,25 +6,25 @@ namespace jobflow::simulation {
 namespace {
 
 // Timestamps in the API have whole seconds.
-bool has_passed(std::optional<int> seconds, kube::Instant since, kube::Instant now) {
+bool has_passed(std::optional<int> seconds, Instant since, Instant now) {
   return seconds && now + 1s >= since + std::chrono::seconds(*seconds);
 }
 
-bool may_clean_up(const Ledger& ledger, const Attempt& attempt, kube::Instant now) {
-  const api::Record& record = *ledger.stored.record;
-  if (record.phase == api::Phase::Succeed && ledger.spec(record.generation).delete_jobs) return true;
+bool may_clean_up(const Ledger& ledger, const Attempt& attempt, Instant now) {
+  const model::Record& record = *ledger.stored.record;
+  if (record.phase == model::Phase::Succeed && ledger.spec(record.generation).delete_jobs) return true;
   return has_passed(attempt.definition.ttl, *attempt.life->ended, now);
 }
 
 }  // namespace
 
-void check_job_deletion(const Ledger& ledger, const Attempt& attempt, bool foreground, kube::Instant now) {
+void check_job_deletion(const Ledger& ledger, const Attempt& attempt, bool foreground, Instant now) {
   const std::string& job = attempt.job->name;
-  const api::StepRecord* step = ledger.recorded(attempt.step);
+  const model::StepRecord* step = ledger.recorded(attempt.step);
   require(step != nullptr && step->attempt >= attempt.claim.attempt, "{} is deleted before it is recorded", job);
   const bool is_latest = step->attempt == attempt.claim.attempt;
   const bool cancelled = is_latest && step->cancelling;
-  require(cancelled || !is_latest || step->progress != api::Progress::Live || ledger.blurred,
+  require(cancelled || !is_latest || step->progress != model::Progress::Live || ledger.blurred,
           "{} is deleted while the record calls it live", job);
   if (attempt.life->alive()) {
     require(foreground, "{} is cancelled in the background", job);
@@ -36,10 +36,10 @@ void check_job_deletion(const Ledger& ledger, const Attempt& attempt, bool foreg
   }
 }
 
-void check_flow_deletion(const Ledger& ledger, kube::Instant now) {
+void check_flow_deletion(const Ledger& ledger, Instant now) {
   const auto& record = ledger.stored.record;
   require(record && record->generation == ledger.generation(), "the flow is deleted with an edit still to follow");
-  require(record->phase == api::Phase::Succeed || record->phase == api::Phase::Failed, "a running flow is deleted");
+  require(record->phase == model::Phase::Succeed || record->phase == model::Phase::Failed, "a running flow is deleted");
   const std::optional<int> ttl = ledger.spec(record->generation).ttl;
   require(ttl.has_value(), "a flow without a TTL is deleted");
   for (const Attempt& attempt : ledger.attempts) {

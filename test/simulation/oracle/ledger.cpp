@@ -16,7 +16,7 @@ const Attempt* Ledger::latest_before(std::string_view step, Generation generatio
   return found;
 }
 
-const Attempt* Ledger::find(std::string_view step, api::Attempt number) const {
+const Attempt* Ledger::find(std::string_view step, model::Attempt number) const {
   const Attempt* found = nullptr;
   for (const Attempt& attempt : attempts) {
     if (attempt.step == step && attempt.claim.attempt == number) found = &attempt;
@@ -24,14 +24,14 @@ const Attempt* Ledger::find(std::string_view step, api::Attempt number) const {
   return found;
 }
 
-const api::StepRecord* Ledger::recorded(std::string_view step) const {
+const model::StepRecord* Ledger::recorded(std::string_view step) const {
   if (!stored.record) return nullptr;
-  const auto index = stored.record->find(api::step_key(step));
+  const auto index = stored.record->find(model::step_key(step));
   return index ? &stored.record->steps[*index] : nullptr;
 }
 
-bool holds_result(const api::StepRecord& step, api::Attempt attempt) {
-  using enum api::Progress;
+bool holds_result(const model::StepRecord& step, model::Attempt attempt) {
+  using enum model::Progress;
   return step.attempt == attempt && step.progress != NotStarted && step.progress != Live && step.progress != Cancelled;
 }
 

@@ -5,9 +5,9 @@
 #include <map>
 #include <set>
 
-#include "api/status_codec.hpp"
 #include "simulation/user/spec.hpp"
 #include "simulation/world/cluster.hpp"
+#include "store/status_codec.hpp"
 
 namespace jobflow::simulation {
 
@@ -17,7 +17,7 @@ struct Attempt;
 
 // The runs that a run started after, directly or through others.
 struct Ancestry {
-  std::set<std::pair<std::string, api::Attempt>> runs;
+  std::set<std::pair<std::string, model::Attempt>> runs;
   bool has_skip = false;  // the oracle does not know what a skip came after
 
   void add(const Attempt& target);
@@ -25,31 +25,31 @@ struct Ancestry {
 
 struct Attempt {
   std::string step;
-  api::AttemptRecord claim;  // what its annotation says, which was checked as it started
+  model::AttemptRecord claim;  // what its annotation says, which was checked as it started
   Definition definition;
   Ancestry ancestry;
-  kube::Instant run_started;
-  kube::Instant requested;
+  Instant run_started;
+  Instant requested;
   bool late = false;     // it was created when its sender no longer waited for it
   bool crossed = false;  // see crosses()
   ObjectPtr job;
   const Life* life = nullptr;
 
-  std::optional<kube::Instant> recorded_time;  // when the stored record first held the attempt
-  std::optional<Generation> result_at;         // the flow's generation when it first held its result
-  bool recorded_late = false;                  // by a write that no operator waited for, so the next may not know of it
+  std::optional<Instant> recorded_time;  // when the stored record first held the attempt
+  std::optional<Generation> result_at;   // the flow's generation when it first held its result
+  bool recorded_late = false;            // by a write that no operator waited for, so the next may not know of it
   bool deleted_by_operator = false;
   bool end_may_be_missed = false;  // it was deleted by hand, and then looked for
 
   bool follows(const Attempt& other) const { return ancestry.runs.contains({other.step, other.claim.run}); }
-  bool was_known_by(kube::Instant time) const { return !recorded_late && recorded_time && *recorded_time <= time; }
+  bool was_known_by(Instant time) const { return !recorded_late && recorded_time && *recorded_time <= time; }
   bool may_seem_live_at(Generation generation) const { return !result_at || *result_at >= generation; }
 };
 
 struct Ledger {
   std::map<Generation, Spec> specs;
   std::list<Attempt> attempts;  // in the order of their creation
-  api::StoredStatus stored;
+  store::StoredStatus stored;
 
   Generation seen = 0;  // the newest that a leading operator has been shown
   bool deletion_seen = false;
@@ -63,8 +63,8 @@ struct Ledger {
   // These give null if there is none.
   const Attempt* latest(std::string_view step) const { return latest_before(step, generation() + 1); }
   const Attempt* latest_before(std::string_view step, Generation generation) const;
-  const Attempt* find(std::string_view step, api::Attempt number) const;
-  const api::StepRecord* recorded(std::string_view step) const;
+  const Attempt* find(std::string_view step, model::Attempt number) const;
+  const model::StepRecord* recorded(std::string_view step) const;
 
   // Whether `test` holds for a generation from `first` to `last` and its spec, if that is valid.
   template <class Test>
@@ -77,6 +77,6 @@ struct Ledger {
 };
 
 // Whether the record holds how the attempt ended.
-bool holds_result(const api::StepRecord& step, api::Attempt attempt);
+bool holds_result(const model::StepRecord& step, model::Attempt attempt);
 
 }  // namespace jobflow::simulation

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "api/attempt_codec.hpp"
-#include "api/words.hpp"
+#include "jobs/attempt_annotation.hpp"
+#include "model/words.hpp"
 #include "simulation/breach.hpp"
 #include "simulation/oracle/rules.hpp"
 
@@ -23,24 +23,24 @@ std::string breach_of(const Check& check) {
   }
 }
 
-std::string describe(const api::StoredStatus& stored) {
+std::string describe(const store::StoredStatus& stored) {
   constexpr std::array skips = {"", ",skip:Condition", ",skip:Success", ",skip:Failure"};
-  const api::Record& record = *stored.record;
+  const model::Record& record = *stored.record;
   std::string text = fmt::format("generation {} of {}, {}:", record.generation, stored.status.observed_generation,
-                                 api::to_string(record.phase));
+                                 model::to_string(record.phase));
   for (std::size_t index = 0; index < record.steps.size(); ++index) {
-    const api::StepRecord& step = record.steps[index];
+    const model::StepRecord& step = record.steps[index];
     text += fmt::format(
-        " {:.3}#{}={}{}{}{}{}{}{}", step.name, step.attempt, api::word_for(step.progress, api::progress_words),
+        " {:.3}#{}={}{}{}{}{}{}{}", step.name, step.attempt, model::word_for(step.progress, model::progress_words),
         skips.at(static_cast<int>(step.skip)), step.reopened ? ",reopened" : "", step.cancelling ? ",cancelling" : "",
         step.outdated ? ",outdated" : "", step.block ? ",blocked" : "", index >= record.present ? ",removed" : "");
   }
   return text;
 }
 
-void note_what_is_recorded(Ledger& ledger, kube::Instant now, bool late) {
+void note_what_is_recorded(Ledger& ledger, Instant now, bool late) {
   for (Attempt& attempt : ledger.attempts) {
-    const api::StepRecord* step = ledger.recorded(attempt.step);
+    const model::StepRecord* step = ledger.recorded(attempt.step);
     if (step == nullptr || step->attempt < attempt.claim.attempt) continue;
     if (!attempt.recorded_time || (attempt.recorded_late && !late)) {
       // Only now can the last edit apply to it, and what an edit invalidates runs through a halt.
@@ -56,7 +56,7 @@ void note_what_is_recorded(Ledger& ledger, kube::Instant now, bool late) {
   }
 }
 
-void note_halt(Ledger& ledger, const api::Record& record) {
+void note_halt(Ledger& ledger, const model::Record& record) {
   const auto& before = ledger.stored.record;
   if (record.generation == 0) return;
   const Spec& spec = ledger.spec(record.generation);
@@ -125,7 +125,7 @@ Witness::Arrival Oracle::job_create(Kind kind, const std::string& body) {
   Ledger& ledger = ledgers_.at(std::string(json::text(at(at(metadata, "ownerReferences")[0], "uid"))));
   Attempt attempt{
       .step = std::string(json::text(at(metadata, "annotations", "flow.volcano.sh/step"))),
-      .claim = api::decode_attempt(json::text(at(metadata, "annotations", "flow.volcano.sh/attempt"))).value(),
+      .claim = jobs::decode_attempt(json::text(at(metadata, "annotations", "flow.volcano.sh/attempt"))).value(),
       .requested = stage_.now()};
   const std::string breach = breach_of([&] { check_start(ledger, attempt, body); });
   return [=, this, &ledger, name = std::string(json::text(at(metadata, "name")))](const kube::Response& reply,
@@ -152,8 +152,8 @@ void Oracle::enter(Ledger& ledger, Attempt attempt) {
   }
   for (const auto& [key, run] : attempt.claim.after) {
     for (const Step& step : ledger.spec(attempt.claim.generation).steps) {
-      const bool relies = run == api::skipped && attempt.claim.run == attempt.claim.attempt;
-      if (relies && api::step_key(step.name) == key) ledger.skips_relied_on[step.name] = attempt.claim.generation;
+      const bool relies = run == model::skipped && attempt.claim.run == attempt.claim.attempt;
+      if (relies && model::step_key(step.name) == key) ledger.skips_relied_on[step.name] = attempt.claim.generation;
     }
   }
   ledger.attempts.push_back(std::move(attempt));
@@ -188,7 +188,7 @@ Witness::Arrival Oracle::flow_delete() {
 }
 
 void Oracle::flow_written(const Object& flow, bool late) {
-  api::StoredStatus stored = api::read_status(json::parse(flow.text));
+  store::StoredStatus stored = store::read_status(json::parse(flow.text));
   Ledger& ledger = ledgers_.at(flow.uid);
   if (!stored.record) return require(!ledger.stored.record, "the record is erased");
   if (stage_.tracing) stage_.trace("record", "{} @{}", describe(stored), flow.version);
@@ -225,8 +225,8 @@ void Oracle::check_at_rest(Install install) const {
     const Ledger& ledger = ledgers_.at(flow->uid);
     check_rest(ledger);
     check_status(ledger, at(json::parse(flow->text), "status"), install != Install::Stock);
-    const api::Record& record = *ledger.stored.record;
-    const bool ended = record.phase == api::Phase::Succeed || record.phase == api::Phase::Failed;
+    const model::Record& record = *ledger.stored.record;
+    const bool ended = record.phase == model::Phase::Succeed || record.phase == model::Phase::Failed;
     const bool idle = std::ranges::none_of(ledger.attempts, [](const Attempt& each) { return each.life->alive(); });
     require(!ended || !idle || record.generation != ledger.generation() || !ledger.spec(record.generation).ttl,
             "the flow outlasts its TTL");

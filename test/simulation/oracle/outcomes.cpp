@@ -64,7 +64,7 @@ bool may_halt_by_success(const Ledger& ledger, const Spec& spec) {
 
 }  // namespace
 
-std::optional<kube::Instant> failure_time(const Attempt& attempt) {
+std::optional<Instant> failure_time(const Attempt& attempt) {
   if (possible_reasons(attempt).empty()) return std::nullopt;
   return attempt.life->failure.empty() ? attempt.life->gone : attempt.life->ended;
 }

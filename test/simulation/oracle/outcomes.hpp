@@ -9,7 +9,7 @@ namespace jobflow::simulation {
 enum class Verdict : std::uint8_t { Ignored, Retried, RetriedUncounted, Final };
 
 // When the attempt may first have counted as failed, if at all.
-std::optional<kube::Instant> failure_time(const Attempt& attempt);
+std::optional<Instant> failure_time(const Attempt& attempt);
 bool may_be_judged(const Ledger& ledger, const Attempt& attempt, Verdict verdict);
 bool may_succeed(const Ledger& ledger, const Attempt& attempt);
 

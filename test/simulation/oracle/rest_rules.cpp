@@ -9,15 +9,15 @@
 namespace jobflow::simulation {
 namespace {
 
-using api::Progress;
+using model::Progress;
 
 // What follows from a spec and the states of its steps.
 struct Standing {
   const Spec& spec;
-  const api::Record& record;
+  const model::Record& record;
 
-  const api::StepRecord& of(std::string_view step) const { return record.steps[*record.find(api::step_key(step))]; }
-  static bool is_stopped(const api::StepRecord& step) { return step.skip != api::Skip::None; }
+  const model::StepRecord& of(std::string_view step) const { return record.steps[*record.find(model::step_key(step))]; }
+  static bool is_stopped(const model::StepRecord& step) { return step.skip != model::Skip::None; }
 
   bool can_never_meet(const Step& step, const std::string& target) const {
     if (step.when == When::Finished) return false;
@@ -64,7 +64,7 @@ class RestRules : Standing {
     require(ledger_.stored.status.observed_generation == ledger_.generation(), "the last edit is not observed");
     const bool planned = record.generation == ledger_.generation();
     check_jobs_are_tracked(planned && !spec.suspend);
-    for (const api::StepRecord& step : record.steps) check_block(step, planned);
+    for (const model::StepRecord& step : record.steps) check_block(step, planned);
     if (!planned) return check_refusal();
     require(record.present == spec.steps.size(), "the record has other steps than the spec");
     for (const Step& step : spec.steps) {
@@ -84,12 +84,12 @@ class RestRules : Standing {
   }
 
   void check_jobs_are_tracked(bool may_cancel) const {
-    for (const api::StepRecord& step : record.steps) {
+    for (const model::StepRecord& step : record.steps) {
       require(step.progress != Progress::Live || live_job(step.name), "the end of {} is not noticed", step.name);
     }
     for (const Attempt& attempt : ledger_.attempts) {
       if (!attempt.life->alive()) continue;
-      const api::StepRecord* step = ledger_.recorded(attempt.step);
+      const model::StepRecord* step = ledger_.recorded(attempt.step);
       require(step != nullptr && step->attempt >= attempt.claim.attempt, "{} is not recorded", attempt.job->name);
       const bool wanted = step->progress == Progress::Live && step->job == attempt.job->name && spec.find(attempt.step);
       require((wanted && live_job(attempt.step) == attempt.life) || !may_cancel, "{} is left running",
@@ -100,7 +100,7 @@ class RestRules : Standing {
   bool has_free_slot() const { return !spec.parallelism || live_ < *spec.parallelism; }
 
   // Every cause of a block has been lifted. But only a create tells that of a refusal, and a create needs a slot.
-  void check_block(const api::StepRecord& step, bool planned) const {
+  void check_block(const model::StepRecord& step, bool planned) const {
     if (!step.block) return;
     const bool refused = step.block->note.reason == "CreateRefused" || step.block->note.reason == "NameTaken";
     require(planned && refused && !has_free_slot(), "{} stays blocked", step.name);
@@ -125,7 +125,7 @@ class RestRules : Standing {
   }
 
   void check_state(const Step& step) const {
-    const api::StepRecord& state = of(step.name);
+    const model::StepRecord& state = of(step.name);
     const bool halts = ledger_.halted_since_last_edit && !spec.is_handler(step);
     if (is_stopped(state)) {
       const bool may_halt = !spec.is_handler(step) && (is_stopped_by_failure() || meets_success(false));
@@ -163,8 +163,8 @@ class RestRules : Standing {
   void check_phase() const {
     const auto unfinished = [&](const Step& step) { return !of(step.name).finished(); };
     const auto unfinished_handler = [&](const Step& step) { return unfinished(step) && spec.is_handler(step); };
-    const bool failed = record.phase == api::Phase::Failed;
-    const bool succeeded = record.phase == api::Phase::Succeed;
+    const bool failed = record.phase == model::Phase::Failed;
+    const bool succeeded = record.phase == model::Phase::Succeed;
     const bool waits = std::ranges::any_of(spec.steps, unfinished);
     if (is_stopped_by_failure()) {
       const bool handles = std::ranges::any_of(spec.steps, unfinished_handler);
@@ -178,7 +178,7 @@ class RestRules : Standing {
   }
 
   void check_clean_up() const {
-    const bool deletes_jobs = spec.delete_jobs && record.phase == api::Phase::Succeed;
+    const bool deletes_jobs = spec.delete_jobs && record.phase == model::Phase::Succeed;
     for (const Attempt& attempt : ledger_.attempts) {
       const bool expired = attempt.life->ended && (deletes_jobs || attempt.definition.ttl);
       require(!expired || attempt.life->gone, "{} is not cleaned up", attempt.job->name);
@@ -196,7 +196,7 @@ void check_rest(const Ledger& ledger) {
   RestRules(ledger).check();
 }
 
-bool is_surely_halted(const Spec& spec, const api::Record& record) {
+bool is_surely_halted(const Spec& spec, const model::Record& record) {
   const Standing standing{spec, record};
   return standing.is_stopped_by_failure() || standing.meets_success(true);
 }

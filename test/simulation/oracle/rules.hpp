@@ -13,16 +13,16 @@ bool crosses(const Attempt& attempt, const Attempt& other);
 void check_creation(const Ledger& ledger, const Attempt& attempt);
 
 // deletion_rules.cpp
-void check_job_deletion(const Ledger& ledger, const Attempt& attempt, bool foreground, kube::Instant now);
-void check_flow_deletion(const Ledger& ledger, kube::Instant now);
+void check_job_deletion(const Ledger& ledger, const Attempt& attempt, bool foreground, Instant now);
+void check_flow_deletion(const Ledger& ledger, Instant now);
 
 // record_rules.cpp: as the server takes a record, which the ledger does not hold yet.
-void check_record(const Ledger& ledger, const api::Record& record);
+void check_record(const Ledger& ledger, const model::Record& record);
 
 // rest_rules.cpp: once no job moves, no fault occurs, and the operator has fallen silent.
 void check_rest(const Ledger& ledger);
 // Whether a policy stops the steps of this record that are no handlers.
-bool is_surely_halted(const Spec& spec, const api::Record& record);
+bool is_surely_halted(const Spec& spec, const model::Record& record);
 
 // status_rules.cpp: at rest too, for the fields that users and Volcano's clients read.
 void check_status(const Ledger& ledger, const json::Value& status, bool has_added_fields);

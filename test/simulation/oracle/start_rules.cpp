@@ -44,10 +44,11 @@ class StartRules {
 
   // Whether the annotation names the target. If it does, that has to be true.
   bool follow(const std::string& target) {
-    const auto named = std::ranges::find(claim_.after, api::step_key(target), &api::AttemptRecord::Predecessor::step);
+    const auto named =
+        std::ranges::find(claim_.after, model::step_key(target), &model::AttemptRecord::Predecessor::step);
     if (named == claim_.after.end()) return false;
     Ancestry& ancestry = attempt_.ancestry;
-    if (named->run == api::skipped) {
+    if (named->run == model::skipped) {
       require(is_met_by_skip(target), "{} starts as if {} was skipped", step_.name, target);
       ancestry.has_skip = true;
       return true;
@@ -94,7 +95,7 @@ class StartRules {
     const auto relied_on = ledger_.skips_relied_on.find(step_.name);
     require(relied_on == ledger_.skips_relied_on.end() || relied_on->second < claim_.generation,
             "{} starts, after another step started because it was skipped", step_.name);
-    const api::StepRecord* recorded = ledger_.recorded(step_.name);
+    const model::StepRecord* recorded = ledger_.recorded(step_.name);
     if (recorded == nullptr || ledger_.stored.record->generation != claim_.generation) return;
     require(!recorded->finished(), "{} starts, though it has finished", step_.name);
     require(!ledger_.halted_since_last_edit || spec_.is_handler(step_), "{} starts in a halted flow", step_.name);
@@ -109,7 +110,7 @@ class StartRules {
 
   const Ledger& ledger_;
   Attempt& attempt_;
-  const api::AttemptRecord& claim_;
+  const model::AttemptRecord& claim_;
   const Spec& spec_;
   const Step& step_;
 };

@@ -18,10 +18,10 @@ std::string_view list_for(const Attempt& attempt) {
 }
 
 void check_job_lists(const Ledger& ledger, const json::Value& status) {
-  const api::Record& record = *ledger.stored.record;
-  for (const api::StepRecord& step : std::span(record.steps).first(record.present)) {
+  const model::Record& record = *ledger.stored.record;
+  for (const model::StepRecord& step : std::span(record.steps).first(record.present)) {
     const Attempt* attempt = ledger.find(step.name, step.attempt);
-    if (step.run == 0 || step.progress == api::Progress::Cancelled || attempt->life->gone) continue;
+    if (step.run == 0 || step.progress == model::Progress::Cancelled || attempt->life->gone) continue;
     const auto is_it = [&](const json::Value& name) { return json::text(name) == attempt->job->name; };
     require(std::ranges::any_of(json::items(at(status, list_for(*attempt))), is_it), "{} is not in {}",
             attempt->job->name, list_for(*attempt));
@@ -31,24 +31,24 @@ void check_job_lists(const Ledger& ledger, const json::Value& status) {
 void check_conditions(const Ledger& ledger, bool planned) {
   const auto expect = [&](std::string_view type, bool holds) {
     const auto& conditions = ledger.stored.status.conditions;
-    const auto found = std::ranges::find(conditions, type, &api::Condition::type);
+    const auto found = std::ranges::find(conditions, type, &model::Condition::type);
     require(found != conditions.end() && found->holds == holds, "the condition {} should be {}", type, holds);
   };
-  const api::Phase phase = ledger.stored.record->phase;
+  const model::Phase phase = ledger.stored.record->phase;
   expect("Planned", planned);
-  expect("Complete", planned && phase == api::Phase::Succeed);
-  expect("Failed", phase == api::Phase::Failed);
+  expect("Complete", planned && phase == model::Phase::Succeed);
+  expect("Failed", phase == model::Phase::Failed);
   expect("Suspended", ledger.spec(ledger.generation()).suspend);
-  expect("Blocked", std::ranges::any_of(ledger.stored.status.steps, [](const api::StepStatus& step) {
-           return step.state == api::StepState::Blocked;
+  expect("Blocked", std::ranges::any_of(ledger.stored.status.steps, [](const model::StepStatus& step) {
+           return step.state == model::StepState::Blocked;
          }));
 }
 
 }  // namespace
 
 void check_status(const Ledger& ledger, const json::Value& status, bool has_added_fields) {
-  const api::Record& record = *ledger.stored.record;
-  require(json::text(at(status, "state", "phase")) == api::to_string(record.phase), "status.state.phase lags");
+  const model::Record& record = *ledger.stored.record;
+  require(json::text(at(status, "state", "phase")) == model::to_string(record.phase), "status.state.phase lags");
   require(!has_added_fields || at(status, "steps").IsArray(), "status.steps is missing");
   check_conditions(ledger, record.generation == ledger.generation());
   if (!ledger.blurred) check_job_lists(ledger, status);

@@ -5,14 +5,14 @@
 #include <string>
 #include <vector>
 
-#include "api/spec.hpp"
+#include "model/spec.hpp"
 
 namespace jobflow::simulation {
 
-using api::FailureAction;
-using api::RuleAction;
-using api::UpdatePolicy;
-using api::When;
+using model::FailureAction;
+using model::RuleAction;
+using model::UpdatePolicy;
+using model::When;
 using Names = std::vector<std::string>;
 
 enum class Source : std::uint8_t { OwnTemplate, SharedTemplate, BatchJob, VolcanoJob, JobSet };

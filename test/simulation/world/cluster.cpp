@@ -48,8 +48,8 @@ Cluster::Cluster(Stage& stage, Store& store)
       dice_(stage.dice),
       store_(store),
       agenda_(stage.loop),
-      job_pace_(dice_.one_of<kube::Duration>({200ms, 3s, 15s})),
-      collector_pace_(dice_.one_of<kube::Duration>({50ms, 5s})),
+      job_pace_(dice_.one_of<Duration>({200ms, 3s, 15s})),
+      collector_pace_(dice_.one_of<Duration>({50ms, 5s})),
       failure_percent_(dice_.one_of({0, 15, 40})) {
   store.listen([this](const Event& event) { notice(event); });
 }
@@ -123,7 +123,7 @@ void Cluster::end_job(const ObjectPtr& job, std::string_view failure) {
   }
 }
 
-kube::Pending Cluster::check(const kube::Endpoint& endpoint, std::function<void(std::string failure)> done) {
+Pending Cluster::check(const net::Endpoint& endpoint, std::function<void(std::string failure)> done) {
   const Life& target = *lives_by_ip_.at(endpoint.ip);
   const bool accepts = target.listened && target.alive();
   return stage_.loop.after(dice_.rarely_up_to(2s),

@@ -4,7 +4,7 @@
 #include <map>
 #include <optional>
 
-#include "kube/probe.hpp"
+#include "net/probe.hpp"
 #include "simulation/world/store.hpp"
 
 namespace jobflow::simulation {
@@ -13,9 +13,9 @@ namespace jobflow::simulation {
 struct Life {
   bool ran = false;
   bool listened = false;  // its pod has accepted connections
-  std::optional<kube::Instant> ended;
+  std::optional<Instant> ended;
   std::string failure;  // the reason, in the design's words
-  std::optional<kube::Instant> gone;
+  std::optional<Instant> gone;
   bool deleted_by_hand = false;
   bool killed_by_hand = false;  // deleted before it had ended
 
@@ -23,7 +23,7 @@ struct Life {
   bool succeeded() const { return ended && failure.empty(); }
 };
 
-class Cluster : public kube::NetworkProbe {
+class Cluster : public net::NetworkProbe {
  public:
   Cluster(Stage& stage, Store& store);
 
@@ -35,7 +35,7 @@ class Cluster : public kube::NetworkProbe {
   // An empty `failure` is a success.
   void end_job(const ObjectPtr& job, std::string_view failure);
 
-  kube::Pending check(const kube::Endpoint& endpoint, std::function<void(std::string failure)> done) override;
+  Pending check(const net::Endpoint& endpoint, std::function<void(std::string failure)> done) override;
 
  private:
   void notice(const Event& event);
@@ -50,8 +50,8 @@ class Cluster : public kube::NetworkProbe {
   Dice& dice_;
   Store& store_;
   Agenda agenda_;
-  const kube::Duration job_pace_;
-  const kube::Duration collector_pace_;
+  const Duration job_pace_;
+  const Duration collector_pace_;
   const int failure_percent_;
   std::map<std::string, Life> lives_;               // by uid
   std::map<std::string, const Life*> lives_by_ip_;  // no address is used twice

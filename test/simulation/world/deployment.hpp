@@ -10,7 +10,7 @@ namespace jobflow::simulation {
 
 class Deployment {
  public:
-  Deployment(Network& network, kube::NetworkProbe& probe) : network_(network), probe_(probe) {}
+  Deployment(Network& network, net::NetworkProbe& probe) : network_(network), probe_(probe) {}
 
   bool has_leader() const { return leader_ != nullptr; }
   // The standby takes over if there is one, with whatever its caches hold.
@@ -22,7 +22,7 @@ class Deployment {
 
  private:
   struct Process {
-    Process(Network& network, kube::NetworkProbe& probe)
+    Process(Network& network, net::NetworkProbe& probe)
         : connection(network), controller(connection, network.stage.loop, probe, {}) {}
 
     Connection connection;
@@ -32,7 +32,7 @@ class Deployment {
   void elect_later();
 
   Network& network_;
-  kube::NetworkProbe& probe_;
+  net::NetworkProbe& probe_;
   Stage& stage_ = network_.stage;
   std::shared_ptr<Process> leader_;
   std::shared_ptr<Process> standby_;

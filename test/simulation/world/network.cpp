@@ -6,7 +6,7 @@ namespace jobflow::simulation {
 namespace {
 
 constexpr std::array<std::string_view, 5> method_words = {"GET", "POST", "PUT", "PATCH", "DELETE"};
-constexpr kube::Duration longest_detour = 2s;
+constexpr Duration longest_detour = 2s;
 
 enum class Fault : std::uint8_t {
   None,
@@ -41,7 +41,7 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
     if (fault == Fault::Refused) return reply({draw_refusal()});
     if (fault == Fault::LostBefore || fault == Fault::Overtaken) reply({draw_uncertainty()});
     if (fault == Fault::LostBefore) return;
-    const kube::Duration way =
+    const Duration way =
         fault == Fault::Overtaken ? dice_.up_to(longest_detour) : dice_.rarely_up_to(network_.weather.latency);
     network_.in_flight.after(way, [self = shared_from_this(), fault] { self->arrive(fault); });
   }
@@ -127,11 +127,11 @@ void Connection::send(kube::Request request, std::function<void(kube::Response)>
   const auto exchange = std::make_shared<Exchange>(network_, *this, agenda_, std::move(request), std::move(done));
   // The wait for a slot, or for the end of a 429.
   Dice& dice = network_.stage.dice;
-  const kube::Duration wait = dice.percent(network_.weather.request_faults) ? dice.up_to(2s) : 0s;
+  const Duration wait = dice.percent(network_.weather.request_faults) ? dice.up_to(2s) : 0s;
   agenda_->after(wait, [exchange] { exchange->leave(); });
 }
 
-kube::Pending Connection::stream(kube::Request request, kube::StreamHandler handler) {
+Pending Connection::stream(kube::Request request, kube::StreamHandler handler) {
   auto made = std::make_shared<Stream>(network_, *this, std::move(request), std::move(handler));
   network_.streams.push_back(made);
   return made;

@@ -14,8 +14,8 @@ namespace jobflow::simulation {
 struct Weather {
   int request_faults = 0;  // in percent
   int watch_faults = 0;    // in percent, for each delivery
-  kube::Duration latency = 5ms;
-  std::array<kube::Duration, resources.size()> lag{};  // the longest, for the watch of each kind
+  Duration latency = 5ms;
+  std::array<Duration, resources.size()> lag{};  // the longest, for the watch of each kind
 };
 
 // Told of all that passes between the operator and the server.
@@ -60,7 +60,7 @@ class Connection : public kube::Api {
   explicit Connection(Network& network) : network_(network) {}
 
   void send(kube::Request request, std::function<void(kube::Response)> done) override;
-  kube::Pending stream(kube::Request request, kube::StreamHandler handler) override;
+  Pending stream(kube::Request request, kube::StreamHandler handler) override;
 
   bool leading = false;  // what a standby is shown binds nobody
 

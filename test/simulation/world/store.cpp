@@ -1,7 +1,7 @@
 #include "simulation/world/store.hpp"
 
+#include "base/time.hpp"
 #include "json/hash.hpp"
-#include "json/time.hpp"
 
 namespace jobflow::simulation {
 
@@ -28,7 +28,7 @@ Store::Objects Store::objects_at(Kind kind, kube::Version version) const {
 }
 
 std::string Store::timestamp() const {
-  return json::format_time(std::chrono::floor<std::chrono::seconds>(stage_.loop.wall_time()));
+  return format_time(std::chrono::floor<std::chrono::seconds>(stage_.loop.wall_time()));
 }
 
 ObjectPtr Store::create(Kind kind, json::Document body) {

@@ -33,15 +33,15 @@ Stream::Stream(Network& network, const Connection& client, kube::Request request
 }
 
 // The action holds the stream, since a handler may drop it.
-void Stream::after(kube::Duration delay, std::function<void()> action) {
+void Stream::after(Duration delay, std::function<void()> action) {
   agenda_.after(delay, [this, action = std::move(action)] {
     const auto self = shared_from_this();
     if (!ended_) action();
   });
 }
 
-kube::Duration Stream::lag() {
-  const kube::Duration longest = target_.kind ? network_.weather.lag.at(static_cast<int>(*target_.kind)) : 0ms;
+Duration Stream::lag() {
+  const Duration longest = target_.kind ? network_.weather.lag.at(static_cast<int>(*target_.kind)) : 0ms;
   return 1ms + dice_.rarely_up_to(longest);
 }
 

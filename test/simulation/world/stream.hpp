@@ -15,8 +15,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
   void close_if_watching(Kind kind);
 
  private:
-  void after(kube::Duration delay, std::function<void()> action);
-  kube::Duration lag();
+  void after(Duration delay, std::function<void()> action);
+  Duration lag();
   void open();
   void open_watch();
   void deliver_events(std::size_t until);

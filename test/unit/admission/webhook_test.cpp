@@ -3,10 +3,12 @@
 #include <catch2/catch.hpp>
 
 #include "admission/warnings.hpp"
-#include "api/status_codec.hpp"
-#include "plan/describe.hpp"
+#include "plan/describe/describe.hpp"
 #include "plan/planner.hpp"
+#include "store/load_flow.hpp"
+#include "store/status_codec.hpp"
 #include "support/flow_text.hpp"
+#include "validate/topology_levels.hpp"
 
 using namespace jobflow;
 using namespace jobflow::testing;
@@ -19,7 +21,7 @@ constexpr std::string_view flows_path = "/validate/jobflows";
 
 admission::Reply post(std::string_view path, std::string_view body) {
   const auto exists = [](std::string_view ns, std::string_view name) { return ns == "team" && name != "absent"; };
-  return admission::Webhook({api::parse_topology_levels("zone=zone")}, exists).handle(path, body);
+  return admission::Webhook({validate::parse_topology_levels("zone=zone")}, exists).handle(path, body);
 }
 
 std::string review(std::string_view operation, std::string_view kind, std::string_view object,
@@ -71,14 +73,15 @@ Lines refused(const Answer& answer) {
 }
 
 // The flow as the operator stores it once it has recorded these jobs.
-json::Document running(std::string_view spec, const api::VolcanoStatus& jobs) {
+json::Document running(std::string_view spec, const model::VolcanoStatus& jobs) {
   json::Document object = flow_with(spec, "generation: 1");
-  const api::Flow flow = api::read_flow(object, {});
-  api::Record record = plan::adopt(flow, jobs, {});
+  const model::Flow flow = store::load_flow(object, {});
+  model::Record record = plan::adopt(flow, jobs, {});
   const plan::Inputs inputs{.flow = flow};
   const plan::Plan plan = plan::plan(inputs, record);
-  const api::Status status{.observed_generation = 1, .steps = plan::describe_steps(flow, record, plan)};
-  const api::EncodedStatus encoded = api::encode_status(flow, record, status, plan.latest, api::Dialect::Standard);
+  const model::Status status{.observed_generation = 1, .steps = plan::describe_steps(flow, record, plan)};
+  const store::EncodedStatus encoded =
+      store::encode_status(flow, record, status, plan.latest, store::Dialect::Standard);
   json::Editor(object).copy("status", json::parse(encoded.status));
   return object;
 }
@@ -100,7 +103,7 @@ std::string pipeline(std::string_view of_a = {}, std::string_view settings = {})
 
 json::Document pipeline_in_b(std::string_view settings = {}) {
   return running(pipeline("", settings),
-                 {.phase = api::Phase::Running, .completed_jobs = {"flow-a"}, .live_jobs = {"flow-b"}});
+                 {.phase = model::Phase::Running, .completed_jobs = {"flow-a"}, .live_jobs = {"flow-b"}});
 }
 
 constexpr std::string_view patched = "patch: {jobSpec: {minAvailable: 1}}";
@@ -208,7 +211,7 @@ TEST_CASE("an edit is previewed, the costliest effect first") {
 
 TEST_CASE("the preview of a large flow is a summary") {
   const std::string spec = chain(5000) + ", updatePolicy: Rerun";
-  const json::Document old = running(spec, {.phase = api::Phase::Succeed});
+  const json::Document old = running(spec, {.phase = model::Phase::Succeed});
   json::Document flow = edited(old, spec);
   json::Editor(flow["spec"]["flows"][0], flow.GetAllocator()).set("rerun", 1);
   const Lines warnings = allowed(ask(flow, old));

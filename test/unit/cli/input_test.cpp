@@ -2,9 +2,9 @@
 #include <fmt/core.h>
 #include <catch2/catch.hpp>
 
-#include "cli/apply_patch.hpp"
-#include "cli/files.hpp"
-#include "cli/rerun_patch.hpp"
+#include "cli/cluster/apply_patch.hpp"
+#include "cli/cluster/rerun_patch.hpp"
+#include "cli/input/files.hpp"
 
 namespace jobflow::cli {
 namespace {
@@ -121,9 +121,9 @@ TEST_CASE("A client-side apply removes only what the last one set") {
 }
 
 TEST_CASE("retry raises rerun above both the spec and the record") {
-  std::optional<api::Record> record;
+  std::optional<model::Record> record;
   CHECK(next_rerun({.name = "a", .rerun = 2}, record) == 3);
-  const api::StepIndex index = record.emplace().add("a");
+  const model::StepIndex index = record.emplace().add("a");
   record->steps[index].rerun = 5;
   CHECK(next_rerun({.name = "a", .rerun = 2}, record) == 6);
   CHECK(next_rerun({.name = "a", .rerun = 7}, record) == 8);

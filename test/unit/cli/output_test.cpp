@@ -2,20 +2,21 @@
 #include <fmt/core.h>
 #include <catch2/catch.hpp>
 
-#include "cli/log_lines.hpp"
-#include "cli/render_flow.hpp"
-#include "cli/render_graph.hpp"
-#include "cli/render_plan.hpp"
+#include "base/text.hpp"
+#include "cli/render/log_lines.hpp"
+#include "cli/render/render_flow.hpp"
+#include "cli/render/render_graph.hpp"
+#include "cli/render/render_plan.hpp"
 
 namespace jobflow::cli {
 namespace {
 
-using api::StepState;
 using Catch::Contains;
 using Catch::EndsWith;
+using model::StepState;
 using namespace std::chrono_literals;
 
-constexpr api::Time start{1'000'000'000s};
+constexpr model::Time start{1'000'000'000s};
 // Sets the title, clears the screen through a C1 control, and forges a line.
 const std::string hostile =
     "x\x1b]0;title\a\xC2\x9B"
@@ -31,7 +32,7 @@ StepView step(std::string name, StepState state, std::vector<std::string> target
 FlowView flow_of(std::vector<StepView> steps) {
   return {.ns = "team",
           .name = "f",
-          .phase = api::Phase::Running,
+          .phase = model::Phase::Running,
           .observed = true,
           .ordered = true,
           .steps = std::move(steps)};
@@ -46,7 +47,7 @@ FlowView diamond() {
   flow.steps[1].attempt = 2;
   flow.steps[2].note = {"DeadlineExceeded", "too slow"};
   flow.steps[3].note = {"WaitingForTargets", "Waits for b to finish"};
-  flow.steps[3].depends_on.when = api::When::Finished;
+  flow.steps[3].depends_on.when = model::When::Finished;
   return flow;
 }
 
@@ -100,8 +101,9 @@ TEST_CASE("A watch that cannot redraw prints only what changed") {
 }
 
 TEST_CASE("A flow that Volcano's controller runs is shown from its job lists") {
-  const api::Flow flow{.meta = {.name = "f"}, .spec = {.steps = {{.name = "b", .depends_on = {{"a"}}}, {.name = "a"}}}};
-  const FlowView view = view_flow(flow, {.volcano = {.phase = api::Phase::Running, .live_jobs = {"f-a"}}});
+  const model::Flow flow{.meta = {.name = "f"},
+                         .spec = {.steps = {{.name = "b", .depends_on = {{"a"}}}, {.name = "a"}}}};
+  const FlowView view = view_flow(flow, {.volcano = {.phase = model::Phase::Running, .live_jobs = {"f-a"}}});
   REQUIRE(view.steps.size() == 2);
   CHECK(view.steps[0].job == "f-a");
   CHECK(view.steps[0].state == StepState::Running);
@@ -131,7 +133,7 @@ TEST_CASE("Text from the cluster cannot steer a terminal") {
   const PlanView plan{.flows = {{.ns = hostile,
                                  .name = hostile,
                                  .action = ObjectAction::Update,
-                                 .fields = {{hostile, json::quote(hostile), ""}},
+                                 .fields = {{hostile, quote(hostile), ""}},
                                  .steps = {{hostile, StepAction::Rerun, StepState::Running, hostile, true, hostile}}}},
                       .templates = {{hostile, hostile, ObjectAction::Create}},
                       .problems = {{hostile, 1, hostile, hostile, hostile}}};

@@ -3,17 +3,18 @@
 #include <fmt/core.h>
 #include <catch2/catch.hpp>
 
-#include "api/names.hpp"
+#include "base/text.hpp"
 #include "json/hash.hpp"
 #include "json/yaml.hpp"
+#include "model/names.hpp"
 
 namespace jobflow::jobs {
 namespace {
 
-using api::JobKind;
-using api::JobPhase;
 using Catch::Contains;
 using json::at;
+using model::JobKind;
+using model::JobPhase;
 
 std::string as_json(std::string_view yaml) {
   return json::canonical(json::parse_yaml(yaml).at(0).value());
@@ -27,19 +28,19 @@ std::string template_with(std::string_view job_fields, std::string_view task_fie
 }
 
 struct Rendering {
-  api::Flow flow{.meta = {.ns = "team", .name = "etl", .uid = "flow-uid"}};
-  api::Step step{.name = "load", .template_name = "loader"};
-  api::AttemptRecord attempt;
+  model::Flow flow{.meta = {.ns = "team", .name = "etl", .uid = "flow-uid"}};
+  model::Step step{.name = "load", .template_name = "loader"};
+  model::AttemptRecord attempt;
   JobKind kind = JobKind::Volcano;
   std::string template_spec = template_with("");
-  api::TopologyLevels levels{{"zone", "example.com/zone"}, {"rack", "example.com/rack"}};
+  model::TopologyLevels levels{{"zone", "example.com/zone"}, {"rack", "example.com/rack"}};
   bool stock_defaults = false;
 
-  std::variant<Rendered, api::Note> result() const {
+  std::variant<Rendered, model::Note> result() const {
     return render({flow, step, attempt, kind, template_spec, levels, stock_defaults});
   }
-  api::Job job() const { return std::get<Rendered>(result()).job; }
-  std::string refusal() const { return std::get<api::Note>(result()).message; }
+  model::Job job() const { return std::get<Rendered>(result()).job; }
+  std::string refusal() const { return std::get<model::Note>(result()).message; }
   template <class... Keys>
   std::string field(Keys... path) const {
     return json::canonical(at(json::parse(std::get<Rendered>(result()).body), path...));
@@ -51,7 +52,7 @@ struct Rendering {
   }
 };
 
-api::Job read(JobKind kind, std::string_view yaml) {
+model::Job read(JobKind kind, std::string_view yaml) {
   return read_job(kind, json::parse_yaml(yaml).at(0).value(), "etl");
 }
 
@@ -69,10 +70,10 @@ TEST_CASE_METHOD(Rendering, "a job names its flow, template and step") {
 
 TEST_CASE_METHOD(Rendering, "a job carries its attempt and holds back its TTL") {
   attempt = {.attempt = 2, .run = 1, .retries = 1, .generation = 7, .rerun = 3, .definition = "ta3vbpkeydus3"};
-  attempt.after = {{api::step_key("extract"), 4}, {api::step_key("check"), api::skipped}};
+  attempt.after = {{model::step_key("extract"), 4}, {model::step_key("check"), model::skipped}};
   template_spec = template_with("ttlSecondsAfterFinished: 30");
   CHECK(field("spec", "ttlSecondsAfterFinished") == "null");
-  const api::Job read_back = job();
+  const model::Job read_back = job();
   CHECK(read_back.name == "etl-load-faurkeyu");
   CHECK(read_back.step == "load");
   CHECK(read_back.template_name == "loader");
@@ -88,11 +89,11 @@ TEST_CASE_METHOD(Rendering, "a name is hashed once a pod's name would not fit") 
   step.name = std::string(52, 's');
   CHECK(job().name == "etl-" + step.name);
   step.name += 's';
-  CHECK(job().name == api::hashed_job_name("etl", step.name, 1));
+  CHECK(job().name == model::hashed_job_name("etl", step.name, 1));
 
   step.name = std::string(70, 's');
   CHECK(job().step == step.name);
-  CHECK(field("metadata", "labels", api::key::step) == json::quote(api::label_value(step.name)));
+  CHECK(field("metadata", "labels", model::key::step) == quote(model::label_value(step.name)));
 
   template_spec = as_json(fmt::format("{{tasks: [{{name: {}, replicas: 1}}]}}", std::string(55, 't')));
   CHECK_THAT(refusal(), Contains("shorten its longest task name by 5"));
@@ -102,7 +103,7 @@ TEST_CASE_METHOD(Rendering, "a name keeps its dots unless it becomes a host name
   step.name = "v1.2";
   CHECK(job().name == "etl-v1.2");
   template_spec = template_with("plugins: {svc: []}");
-  CHECK(job().name == api::hashed_job_name("etl", "v1.2", 1));
+  CHECK(job().name == model::hashed_job_name("etl", "v1.2", 1));
 }
 
 TEST_CASE_METHOD(Rendering, "a JobSet's name leaves room for its coordinator's address and its claims") {
@@ -124,6 +125,7 @@ TEST_CASE_METHOD(Rendering, "a patch overrides the template, but the stock CRD's
   template_spec = template_with("queue: gpu, maxRetry: 1");
   step.patch = as_json("{queue: default, maxRetry: 3, tasks: [{name: main, replicas: 5}]}");
   CHECK(field("spec") == template_with("queue: default, maxRetry: 3", "replicas: 5"));
+  step.patch_less_defaults = as_json("{tasks: [{name: main, replicas: 5}]}");
   stock_defaults = true;
   CHECK(field("spec") == template_with("queue: gpu, maxRetry: 1", "replicas: 5"));
 }
@@ -144,7 +146,7 @@ TEST_CASE_METHOD(Rendering, "without Volcano a template becomes a batch/v1 Job")
   template_spec = template_with("schedulerName: volcano, queue: gpu, minAvailable: 2, priorityClassName: high");
   CHECK(field("spec") == as_json(R"({parallelism: 2, completions: 2, backoffLimit: 3,
       template: {spec: {restartPolicy: Never, priorityClassName: high, containers: [{name: c}]}}})"));
-  CHECK(job().tasks == std::vector<api::Task>{{.name = "main", .pods = 2}});
+  CHECK(job().tasks == std::vector<model::Task>{{.name = "main", .pods = 2}});
 
   template_spec = template_with("minSuccess: 1, volumes: [{mountPath: /data, volumeClaimName: data}]");
   CHECK(field("spec", "successPolicy") == as_json("{rules: [{succeededCount: 1}]}"));
@@ -217,13 +219,13 @@ TEST_CASE("each kind's status gives a phase and a reason") {
       {JobKind::JobSet, "status: {conditions: [{type: Failed, status: 'True'}]}", JobPhase::Failed, "JobFailed"},
   }));
   CAPTURE(fields);
-  const api::Job job = read(kind, fields);
+  const model::Job job = read(kind, fields);
   CHECK(job.phase == phase);
   CHECK(job.note.reason == reason);
 }
 
 TEST_CASE("a job that Volcano's controller made is its step's first attempt") {
-  const api::Job job = read(JobKind::Volcano, R"(
+  const model::Job job = read(JobKind::Volcano, R"(
     metadata: {name: etl-load-data, resourceVersion: "42", deletionTimestamp: "2026-01-01T00:00:00Z"}
     spec: {tasks: [{replicas: 3}]}
     status: {taskStatusCount: {default0: {phase: {Pending: 1, Running: 2}}}})");
@@ -231,8 +233,8 @@ TEST_CASE("a job that Volcano's controller made is its step's first attempt") {
   CHECK(job.attempt == 1);
   CHECK(job.started == nullptr);
   CHECK(job.version == 42);
-  CHECK(job.presence == api::Presence::Deleting);
-  CHECK(job.tasks == std::vector<api::Task>{{"default0", 3, {1, 2}}});
+  CHECK(job.presence == model::Presence::Deleting);
+  CHECK(job.tasks == std::vector<model::Task>{{"default0", 3, {1, 2}}});
 }
 
 TEST_CASE("only a controlling JobFlow owns a job") {

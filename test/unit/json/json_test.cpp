@@ -1,12 +1,10 @@
 #include <catch2/catch.hpp>
 
+#include "base/digest.hpp"
 #include "json/hash.hpp"
 #include "json/merge.hpp"
-#include "json/text.hpp"
-#include "json/time.hpp"
 
 using namespace jobflow;
-using namespace std::chrono_literals;
 
 namespace {
 
@@ -51,7 +49,7 @@ TEST_CASE("copies and merges outlive a text that was parsed in place") {
 TEST_CASE("the canonical form and its digest are fixed") {
   CHECK(json::canonical(json::parse(R"({ "b": [1.0, 0.5, "é\n"], "n": null, "a": {} })")) ==
         R"({"a":{},"b":[1,0.5,"é\n"]})");
-  CHECK(json::digest("abc", 16) == "xj4bnp4pahh6uqkb");
+  CHECK(digest("abc", 16) == "xj4bnp4pahh6uqkb");
 }
 
 TEST_CASE("a fingerprint ignores the order of keys and nothing else") {
@@ -66,27 +64,6 @@ TEST_CASE("deep nesting parses without recursion and can be refused") {
   CHECK(json::too_deep(json::parse(std::string(depth, '[') + std::string(depth, ']'))));
   CHECK_FALSE(json::too_deep(json::parse("[[1]]"), 2));
   CHECK_THROWS_WITH(json::parse("{\"a\":"), Catch::Contains("byte 5"));
-}
-
-TEST_CASE("times and durations read as Kubernetes writes them") {
-  const auto time = json::parse_time("2026-01-02T05:04:05.25+02:00");
-  REQUIRE(time);
-  CHECK(json::format_time(*time) == "2026-01-02T03:04:05Z");
-  CHECK(json::format_micro_time(*time + 1500us) == "2026-01-02T03:04:05.001500Z");
-  CHECK(json::parse_time("2026-01-02T01:04:05-02:00") == time);
-  CHECK_FALSE(json::parse_time("2026-01-02T03:04:05-"));
-  CHECK_FALSE(json::parse_time("2026-01-02T03:04:05+2"));
-  CHECK_FALSE(json::parse_time("2026-13-02T03:04:05Z"));
-  CHECK_FALSE(json::parse_time("2026-01-02T0(3:04:05Z"));
-  CHECK(json::parse_duration("1h2m3.5s") == 3723500ms);
-  CHECK(json::format_duration(3723s) == "1h2m3s");
-  for (const char* bad : {"", "5", "s", "-1s", "1d", "1.2.3s", "9999999h"}) CHECK_FALSE(json::parse_duration(bad));
-}
-
-TEST_CASE("text is cut between characters and shown without control characters") {
-  CHECK(json::shorten("aééé", 5) == "a...");
-  CHECK(json::shorten("abc", 3) == "abc");
-  CHECK(json::printable("a\n\x1b[31m\u009bé") == "a\\n\\x1b[31m\\u009bé");
 }
 
 TEST_CASE("numbers are read exactly, in place too, and one out of range is refused") {

@@ -2,7 +2,7 @@
 
 #include <catch2/catch.hpp>
 
-#include "kube/dispatcher.hpp"
+#include "kube/client/dispatcher.hpp"
 #include "kube/events.hpp"
 #include "unit/kube/fakes.hpp"
 

@@ -1,10 +1,10 @@
-#include "kube/certificate.hpp"
+#include "net/tls/certificate.hpp"
 
 #include <catch2/catch.hpp>
 
-#include "kube/base64.hpp"
-#include "kube/certificate_folder.hpp"
+#include "base/base64.hpp"
 #include "kube/certificate_keeper.hpp"
+#include "net/tls/certificate_folder.hpp"
 #include "unit/kube/fakes.hpp"
 
 namespace jobflow::kube {
@@ -18,8 +18,8 @@ constexpr const char* configuration_path = "/apis/admissionregistration.k8s.io/v
 
 struct Replica {
   Replica(Api& api, Loop& loop)
-      : keeper(api, loop, {"n", "cert", "hook", "all"}, [this](const KeyPair& pair) { serving = pair; }) {}
-  KeyPair serving;
+      : keeper(api, loop, {"n", "cert", "hook", "all"}, [this](const net::KeyPair& pair) { serving = pair; }) {}
+  net::KeyPair serving;
   CertificateKeeper keeper;
 };
 
@@ -41,11 +41,12 @@ struct Replicas {
     return decode_base64(json::text(field)).value();
   }
   bool trusted() {
-    return inspect_certificate(one.serving, host, bundle(0)) && inspect_certificate(two.serving, host, bundle(1));
+    return net::inspect_certificate(one.serving, host, bundle(0)) &&
+           net::inspect_certificate(two.serving, host, bundle(1));
   }
   // Looks after every change to what is served or trusted.
   bool stays_trusted_for(Duration duration) {
-    std::tuple<int, KeyPair, KeyPair> checked;
+    std::tuple<int, net::KeyPair, net::KeyPair> checked;
     for (const Instant end = loop.now() + duration; loop.now() < end; loop.run_next()) {
       const std::tuple state(store.writes, one.serving, two.serving);
       if (std::exchange(checked, state) != state && !trusted()) return false;
@@ -71,7 +72,7 @@ TEST_CASE("replicas that start together settle on one trusted certificate, and t
 TEST_CASE_METHOD(Replicas, "a certificate is renewed before it expires, and is trusted all along") {
   loop.advance(5s);
   for (int renewal = 0; renewal < 2; ++renewal) {
-    const KeyPair old = one.serving;
+    const net::KeyPair old = one.serving;
     loop.freeze_for(certificate_lifetime - certificate_renewal_margin);
     CHECK(stays_trusted_for(1min));
     CHECK(one.serving == old);
@@ -79,13 +80,13 @@ TEST_CASE_METHOD(Replicas, "a certificate is renewed before it expires, and is t
     CHECK(stays_trusted_for(1min));
     CHECK(one.serving != old);
     CHECK(one.serving == two.serving);
-    CHECK(split_bundle(bundle(0)).size() == 2);
+    CHECK(net::split_bundle(bundle(0)).size() == 2);
   }
 }
 
 TEST_CASE_METHOD(Replicas, "a deleted or spoiled Secret is replaced without a gap, and its authority is then dropped") {
   loop.advance(5s);
-  const KeyPair old = one.serving;
+  const net::KeyPair old = one.serving;
   SECTION("deleted") {
     store.objects.erase(secret_path);
   }
@@ -95,7 +96,7 @@ TEST_CASE_METHOD(Replicas, "a deleted or spoiled Secret is replaced without a ga
   CHECK(stays_trusted_for(1min));
   loop.freeze_for(certificate_settling_time);
   CHECK(stays_trusted_for(1min));
-  CHECK_FALSE(inspect_certificate(old, host, bundle(0)));
+  CHECK_FALSE(net::inspect_certificate(old, host, bundle(0)));
 }
 
 TEST_CASE_METHOD(Replicas, "a caBundle that is reset, or whose configuration comes late, is set") {
@@ -110,26 +111,27 @@ TEST_CASE_METHOD(Replicas, "a caBundle that is reset, or whose configuration com
 }
 
 TEST_CASE("a certificate counts only for its own host, key and authority") {
-  const auto ours = issue_certificate(host, {}, 1h);
-  const auto other = issue_certificate(host, {}, 1h);
-  CHECK(inspect_certificate(ours.pair, host, other.authority + ours.authority).value().authority == ours.authority);
-  CHECK_FALSE(inspect_certificate(ours.pair, "other.n.svc", ours.authority));
-  CHECK_FALSE(inspect_certificate(ours.pair, host, other.authority));
-  CHECK_FALSE(inspect_certificate({ours.pair.certificate, other.pair.key}, host, ours.authority));
+  const auto ours = net::issue_certificate(host, {}, 1h);
+  const auto other = net::issue_certificate(host, {}, 1h);
+  CHECK(net::inspect_certificate(ours.pair, host, other.authority + ours.authority).value().authority ==
+        ours.authority);
+  CHECK_FALSE(net::inspect_certificate(ours.pair, "other.n.svc", ours.authority));
+  CHECK_FALSE(net::inspect_certificate(ours.pair, host, other.authority));
+  CHECK_FALSE(net::inspect_certificate({ours.pair.certificate, other.pair.key}, host, ours.authority));
 }
 
 TEST_CASE("a folder's certificate is reloaded when it changes, but not while it is half written") {
   test::VirtualLoop loop;
   const test::ScratchFolder folder;
   std::string used;
-  const auto use = [&](const KeyPair& pair) {
+  const auto use = [&](const net::KeyPair& pair) {
     if (pair.certificate != pair.key) throw std::runtime_error("mismatch");
     used += pair.key;
   };
-  CHECK_THROWS_WITH(CertificateFolder(loop, folder.path(), use), Catch::Contains("tls.crt"));
+  CHECK_THROWS_WITH(net::CertificateFolder(loop, folder.path(), use), Catch::Contains("tls.crt"));
   folder.write("tls.crt", "1");
   folder.write("tls.key", "1");
-  const CertificateFolder follower(loop, folder.path(), use);
+  const net::CertificateFolder follower(loop, folder.path(), use);
   folder.write("tls.crt", "2");
   loop.advance(1min);
   CHECK(used == "1");

@@ -1,8 +1,8 @@
-#include "kube/config.hpp"
+#include "kube/client/config.hpp"
 
 #include <catch2/catch.hpp>
 
-#include "kube/proxy.hpp"
+#include "net/proxy.hpp"
 #include "unit/kube/fakes.hpp"
 
 namespace jobflow::kube {
@@ -128,7 +128,7 @@ TEST_CASE_METHOD(Machine, "proxy-url beats the environment, NO_PROXY included") 
 
 TEST_CASE("NO_PROXY is read as Go reads it") {
   const auto bypasses = [](std::string_view host, std::string_view list) {
-    return bypasses_proxy(parse_url(host, "https"), list);
+    return net::bypasses_proxy(net::parse_url(host, "https"), list);
   };
   for (const char* loopback : {"localhost", "127.0.0.2", "[::1]"}) CHECK(bypasses(loopback, ""));
   CHECK(bypasses("a.test", "b.test, A.test"));

@@ -9,10 +9,10 @@
 #include <stdexcept>
 #include <string>
 
+#include "base/log.hpp"
 #include "json/json.hpp"
 #include "json/merge.hpp"
 #include "kube/api.hpp"
-#include "kube/log.hpp"
 #include "kube/resource.hpp"
 #include "support/virtual_loop.hpp"
 
@@ -33,8 +33,8 @@ struct ScriptedApi : kube::Api {
   void send(kube::Request request, std::function<void(kube::Response)> done) override {
     calls.push_back({std::move(request), {.ended = std::move(done)}});
   }
-  kube::Pending stream(kube::Request request, kube::StreamHandler handler) override {
-    kube::Pending pending = std::make_shared<int>();
+  Pending stream(kube::Request request, kube::StreamHandler handler) override {
+    Pending pending = std::make_shared<int>();
     calls.push_back({std::move(request), std::move(handler), pending});
     return pending;
   }
@@ -58,7 +58,7 @@ class ObjectStore : public kube::Api {
       done(wanted ? apply(request) : kube::Response{.delivery = kube::Delivery::NotSent});
     });
   }
-  kube::Pending stream(kube::Request /*request*/, kube::StreamHandler /*handler*/) override {
+  Pending stream(kube::Request /*request*/, kube::StreamHandler /*handler*/) override {
     throw std::logic_error("no list or watch is allowed");
   }
 
@@ -86,7 +86,7 @@ class ObjectStore : public kube::Api {
 
   VirtualLoop& loop_;
   int calls_ = 0;
-  std::map<int, kube::Pending> in_flight_;
+  std::map<int, Pending> in_flight_;
 };
 
 class ScratchFolder {

@@ -2,7 +2,7 @@
 
 #include <catch2/catch.hpp>
 
-#include "kube/metrics.hpp"
+#include "base/metrics.hpp"
 #include "unit/kube/fakes.hpp"
 
 namespace jobflow::kube {

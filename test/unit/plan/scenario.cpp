@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "api/validate.hpp"
-#include "plan/describe.hpp"
+#include "plan/describe/describe.hpp"
+#include "store/load_flow.hpp"
 #include "support/flow_text.hpp"
+#include "validate/validate.hpp"
 
 namespace jobflow::plan {
 namespace {
@@ -39,14 +40,14 @@ std::string step_yaml(std::string_view text) {
   return fmt::format("{{{}, dependsOn: {{{}}}}}", fields, depends_on);
 }
 
-api::Flow read_flow_text(std::string_view text, std::int64_t generation) {
+model::Flow read_flow_text(std::string_view text, std::int64_t generation) {
   std::string steps;
   for (std::string_view graph = take(text, '|'); !graph.empty();) steps += step_yaml(take(graph, ' ')) + ",";
-  return api::read_flow(
+  return store::load_flow(
       testing::flow_with(fmt::format("flows: [{}], {}", steps, text), fmt::format("generation: {}", generation)), {});
 }
 
-std::optional<std::chrono::seconds> ttl_of(const api::Step& step) {
+std::optional<std::chrono::seconds> ttl_of(const model::Step& step) {
   if (step.patch.empty()) return std::nullopt;
   const auto seconds = json::integer(json::at(json::parse(step.patch), "ttlSecondsAfterFinished"));
   return seconds ? std::optional(std::chrono::seconds(*seconds)) : std::nullopt;
@@ -80,7 +81,7 @@ void Scenario::obey(std::string_view verb, std::string_view rest) {
   } else if (verb == "delay") {
     delayed_step_ = rest;
   } else if (verb == "refuse") {
-    record_.steps.at(record_.find(api::step_key(rest)).value()).block = api::Block{{"CreateRefused", "over quota"}};
+    record_.steps.at(record_.find(model::step_key(rest)).value()).block = model::Block{{"CreateRefused", "over quota"}};
   } else if (verb == "land") {
     delayed_step_.clear();
     jobs_.push_back(std::exchange(delayed_job_, std::nullopt).value());
@@ -90,15 +91,15 @@ void Scenario::obey(std::string_view verb, std::string_view rest) {
 }
 
 void Scenario::change_job(std::string_view verb, const std::string& step) {
-  const auto job = std::ranges::find(jobs_.rbegin(), jobs_.rend(), step, &api::Job::step);
+  const auto job = std::ranges::find(jobs_.rbegin(), jobs_.rend(), step, &model::Job::step);
   if (job == jobs_.rend()) throw std::runtime_error(step + " has no job");
   if (verb == "delete") {
-    job->presence = api::Presence::Gone;
+    job->presence = model::Presence::Gone;
   } else if (verb == "fail") {
-    job->phase = api::JobPhase::Failed;
+    job->phase = model::JobPhase::Failed;
     job->note = {"DeadlineExceeded", "too slow"};
   } else if (verb == "succeed") {
-    job->phase = api::JobPhase::Succeeded;
+    job->phase = model::JobPhase::Succeeded;
   } else {
     throw std::runtime_error(fmt::format("{} is no command", verb));
   }
@@ -110,7 +111,7 @@ bool Scenario::pass() {
   plan_ = plan({.flow = flow_, .jobs = jobs_, .now = now_, .stored = stored_.revision}, record_);
   for (const Deletion& deletion : plan_.deletions) {
     note('-', *deletion.job);
-    jobs_[deletion.job - jobs_.data()].presence = api::Presence::Gone;
+    jobs_[deletion.job - jobs_.data()].presence = model::Presence::Gone;
   }
   for (const Start& wanted : plan_.starts) start(wanted);
   const bool stores = !stalled_ && stored_.revision != record_.revision;
@@ -121,14 +122,14 @@ bool Scenario::pass() {
 }
 
 void Scenario::start(const Start& wanted) {
-  const api::StepRecord& step = record_.steps[wanted.step];
-  api::Job job{.key = step.key,
-               .attempt = wanted.attempt.attempt,
-               .phase = api::JobPhase::Running,
-               .ttl = ttl_of(flow_.spec.steps[wanted.step]),
-               .name = fmt::format("{}-{}", step.name, wanted.attempt.attempt),
-               .step = step.name,
-               .started = std::make_shared<api::AttemptRecord>(wanted.attempt)};
+  const model::StepRecord& step = record_.steps[wanted.step];
+  model::Job job{.key = step.key,
+                 .attempt = wanted.attempt.attempt,
+                 .phase = model::JobPhase::Running,
+                 .ttl = ttl_of(flow_.spec.steps[wanted.step]),
+                 .name = fmt::format("{}-{}", step.name, wanted.attempt.attempt),
+                 .step = step.name,
+                 .started = std::make_shared<model::AttemptRecord>(wanted.attempt)};
   if (step.name != delayed_step_) {
     note('+', job);
     jobs_.push_back(std::move(job));
@@ -137,28 +138,28 @@ void Scenario::start(const Start& wanted) {
   }
 }
 
-void Scenario::note(char sign, const api::Job& job) {
+void Scenario::note(char sign, const model::Job& job) {
   actions_ += fmt::format("{}{}{}", actions_.empty() ? "" : " ", sign, job.step);
   if (job.attempt != 1) actions_ += fmt::format("#{}", job.attempt);
 }
 
 std::string Scenario::status() const {
-  std::string text = fmt::format("{}{}:", api::to_string(record_.phase), plan_.errors.empty() ? "" : ", not planned");
-  const std::vector<api::StepStatus> steps = describe_steps(flow_, record_, plan_);
+  std::string text = fmt::format("{}{}:", model::to_string(record_.phase), plan_.errors.empty() ? "" : ", not planned");
+  const std::vector<model::StepStatus> steps = describe_steps(flow_, record_, plan_);
   for (std::size_t index = 0; index < steps.size(); ++index) {
-    const api::StepRecord& step = record_.steps[index];
-    text += fmt::format(" {}={}{}", step.name, api::to_string(steps[index].state), step.outdated ? "(outdated)" : "");
+    const model::StepRecord& step = record_.steps[index];
+    text += fmt::format(" {}={}{}", step.name, model::to_string(steps[index].state), step.outdated ? "(outdated)" : "");
   }
   return text;
 }
 
-std::string Scenario::reason_of(api::StepIndex step) const {
+std::string Scenario::reason_of(model::StepIndex step) const {
   return describe_steps(flow_, record_, plan_).at(step).note.reason;
 }
 
 std::string Scenario::planned() const {
-  const std::vector<api::Condition> conditions = describe_conditions(flow_, record_, plan_, {}, now_);
-  return std::ranges::find(conditions, "Planned", &api::Condition::type)->note.message;
+  const std::vector<model::Condition> conditions = describe_conditions(flow_, record_, plan_, {}, now_);
+  return std::ranges::find(conditions, "Planned", &model::Condition::type)->note.message;
 }
 
 Edit Scenario::preview_of(std::string_view spec) const {

@@ -32,7 +32,7 @@ class Scenario {
   const std::string& actions() const { return actions_; }
   // "Running: a=Succeeded b=Running(outdated)"
   std::string status() const;
-  std::string reason_of(api::StepIndex step) const;
+  std::string reason_of(model::StepIndex step) const;
   // The message of the condition Planned.
   std::string planned() const;
   // What admission would say of a spec, written as for `apply`.
@@ -43,17 +43,17 @@ class Scenario {
   void change_job(std::string_view verb, const std::string& step);
   bool pass();
   void start(const Start& wanted);
-  void note(char sign, const api::Job& job);
+  void note(char sign, const model::Job& job);
 
-  api::Flow flow_;
-  api::Record record_;
-  api::Record stored_;
-  std::vector<api::Job> jobs_;
+  model::Flow flow_;
+  model::Record record_;
+  model::Record stored_;
+  std::vector<model::Job> jobs_;
   Plan plan_;
-  api::Time now_;
+  model::Time now_;
   bool stalled_ = false;
   std::string delayed_step_;
-  std::optional<api::Job> delayed_job_;
+  std::optional<model::Job> delayed_job_;
   std::string actions_;
 };
 

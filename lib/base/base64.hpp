@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace jobflow {
+
+std::string encode_base64(std::string_view bytes);
+// Line breaks are ignored.
+std::optional<std::string> decode_base64(std::string_view text);
+
+}  // namespace jobflow

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace jobflow {
+
+// Stored format: the first `length` (at most 51) characters of the text's SHA-256 in lower-case RFC 4648 base 32.
+std::string digest(std::string_view text, std::size_t length);
+
+}  // namespace jobflow

@@ -1,0 +1,88 @@
+#include "base/time.hpp"
+
+#include <date/date.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <sstream>
+
+namespace jobflow {
+namespace {
+
+using namespace std::chrono;
+
+std::string date_and_clock(sys_seconds time) {
+  const auto midnight = floor<days>(time);
+  const year_month_day date(midnight);
+  const hh_mm_ss clock(time - midnight);
+  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}", static_cast<int>(date.year()),
+                     static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()), clock.hours().count(),
+                     clock.minutes().count(), clock.seconds().count());
+}
+
+struct Unit {
+  std::string_view name;
+  double milliseconds;
+};
+constexpr std::array<Unit, 8> units{
+    {{"ns", 1e-6}, {"us", 1e-3}, {"µs", 1e-3}, {"μs", 1e-3}, {"ms", 1}, {"s", 1e3}, {"m", 6e4}, {"h", 3.6e6}}};
+
+}  // namespace
+
+std::string format_time(sys_seconds time) {
+  return date_and_clock(time) + 'Z';
+}
+
+std::string format_micro_time(system_clock::time_point time) {
+  const auto whole = floor<seconds>(time);
+  return fmt::format("{}.{:06}Z", date_and_clock(whole), floor<microseconds>(time - whole).count());
+}
+
+std::optional<sys_seconds> parse_time(std::string_view text) {
+  constexpr std::string_view form = "0000-00-00T00:00:00+00:00";
+  constexpr std::size_t clock_end = form.find('+');
+  const auto zone = text.find_first_of("Z+-", clock_end);
+  if (zone == std::string_view::npos) return std::nullopt;
+  const auto offset = text.substr(zone);
+  const std::string whole_seconds = fmt::format("{}{}", text.substr(0, clock_end), offset == "Z" ? "+00:00" : offset);
+  // On text of another form, the date library computes with numbers that it never read.
+  const auto fits = [](char letter, char wanted) {
+    return wanted == '0' ? letter >= '0' && letter <= '9' : letter == wanted || (wanted == '+' && letter == '-');
+  };
+  if (!std::ranges::equal(whole_seconds, form, fits)) return std::nullopt;
+  std::istringstream in(whole_seconds);
+  sys_seconds time;
+  date::from_stream(in, "%FT%T%Ez", time);
+  return in.fail() ? std::nullopt : std::optional(time);
+}
+
+std::optional<milliseconds> parse_duration(std::string_view text) {
+  constexpr std::string_view numeric = "0123456789.";
+  constexpr double longest = 9.2e12;
+  if (text == "0") return milliseconds(0);
+  double total = 0;
+  do {
+    const auto number = text.substr(0, text.find_first_not_of(numeric));
+    text.remove_prefix(number.size());
+    const auto name = text.substr(0, text.find_first_of(numeric));
+    text.remove_prefix(name.size());
+    double amount = 0;
+    const auto [end, error] = std::from_chars(number.begin(), number.end(), amount);
+    const auto* unit = std::ranges::find(units, name, &Unit::name);
+    if (error != std::errc() || end != number.end() || unit == units.end()) return std::nullopt;
+    total += amount * unit->milliseconds;
+  } while (!text.empty());
+  return total > longest ? std::nullopt : std::optional(milliseconds(std::llround(total)));
+}
+
+std::string format_duration(seconds duration) {
+  const auto total = duration.count();
+  if (total >= 3600) return fmt::format("{}h{}m{}s", total / 3600, total / 60 % 60, total % 60);
+  if (total >= 60) return fmt::format("{}m{}s", total / 60, total % 60);
+  return fmt::format("{}s", total);
+}
+
+}  // namespace jobflow

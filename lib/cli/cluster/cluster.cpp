@@ -1,0 +1,80 @@
+#include "cli/cluster/cluster.hpp"
+
+#include <fmt/core.h>
+
+namespace jobflow::cli {
+namespace {
+
+kube::Config configure(const ClusterOptions& options) {
+  kube::Config config = kube::load_config({.kubeconfig = options.kubeconfig, .context = options.context});
+  if (!options.ns.empty()) config.ns = options.ns;
+  return config;
+}
+
+// For a resource that it does not serve, the server names no object.
+bool lacks_resource(const kube::Response& response) {
+  return response.code == http::not_found && !response.message().ends_with("\" not found");
+}
+
+}  // namespace
+
+Cluster::Cluster(const ClusterOptions& options)
+    : config_(configure(options)), client_(loop_, config_, {.user_agent = "kubectl-jobflow/" JOBFLOW_VERSION}) {}
+
+kube::Response Cluster::send(kube::Request request) {
+  const bool for_our_group = request.target.starts_with(fmt::format("/apis/{}/", model::flow_group_version));
+  kube::Response response;
+  client_.send(std::move(request), [&](kube::Response answer) {
+    response = std::move(answer);
+    loop_.stop();
+  });
+  loop_.run();
+  if (for_our_group && lacks_resource(response)) {
+    throw RequestError(response.code, fmt::format("{} does not serve {}: install the JobFlow and JobTemplate CRDs",
+                                                  config_.server, model::flow_group_version));
+  }
+  return response;
+}
+
+void Cluster::sleep(Duration delay) {
+  const Pending timer = loop_.after(delay, [this] { loop_.stop(); });
+  loop_.run();
+}
+
+json::Document Cluster::call(kube::Request request) {
+  const kube::Response response = send(std::move(request));
+  if (!response.ok()) throw failure(response);
+  return json::parse(response.body);
+}
+
+json::Document Cluster::get(std::string target) {
+  return call({.target = std::move(target)});
+}
+
+std::optional<json::Document> Cluster::find(std::string target) {
+  const kube::Response response = send({.target = std::move(target)});
+  if (response.code == http::not_found) return std::nullopt;
+  if (!response.ok()) throw failure(response);
+  return json::parse(response.body);
+}
+
+void Cluster::list(const std::string& target, const std::function<void(const json::Value&)>& visit) {
+  const std::string first_page = kube::with_query(target, "limit", "500");
+  std::string token;
+  do {
+    const json::Document page = get(token.empty() ? first_page : kube::with_query(first_page, "continue", token));
+    for (const json::Value& item : json::items(json::at(page, "items"))) visit(item);
+    token = json::text(json::at(page, "metadata", "continue"));
+  } while (!token.empty());
+}
+
+RequestError Cluster::failure(const kube::Response& response) const {
+  constexpr int unauthorized = 401;
+  if (response.code == 0) return {0, fmt::format("no answer from {}: {}", config_.server, response.message())};
+  if (response.code == unauthorized) {
+    return {response.code, fmt::format("you must be logged in to {} ({})", config_.server, response.message())};
+  }
+  return {response.code, response.message()};
+}
+
+}  // namespace jobflow::cli

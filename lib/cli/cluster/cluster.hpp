@@ -1,0 +1,66 @@
+// The API server, for commands that ask one thing after another.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "json/json.hpp"
+#include "kube/client/client.hpp"
+#include "kube/resource.hpp"
+#include "model/names.hpp"
+
+namespace jobflow::cli {
+
+inline constexpr kube::Resource job_flows{model::flow_group_version, "jobflows"};
+inline constexpr kube::Resource job_templates{model::flow_group_version, "jobtemplates"};
+
+namespace http {
+inline constexpr int bad_request = 400;
+inline constexpr int forbidden = 403;
+inline constexpr int not_found = 404;
+inline constexpr int unprocessable = 422;
+}  // namespace http
+
+// Empty fields leave the choice to the kubeconfig.
+struct ClusterOptions {
+  std::string kubeconfig;
+  std::string context;
+  std::string ns;
+};
+
+struct RequestError : std::runtime_error {
+  RequestError(int http_code, const std::string& message) : std::runtime_error(message), code(http_code) {}
+  int code;  // 0 if there was no answer
+};
+
+class Cluster {
+ public:
+  explicit Cluster(const ClusterOptions& options);
+
+  const std::string& ns() const { return config_.ns; }
+  net::EventLoop& loop() { return loop_; }
+  kube::Api& api() { return client_; }
+
+  // None of the functions below may be called while the loop runs.
+  kube::Response send(kube::Request request);
+  void sleep(Duration delay);
+
+  // These throw RequestError unless the server agrees.
+  json::Document call(kube::Request request);
+  json::Document get(std::string target);
+  std::optional<json::Document> find(std::string target);
+  // Asks for a page at a time.
+  void list(const std::string& target, const std::function<void(const json::Value&)>& visit);
+
+  RequestError failure(const kube::Response& response) const;
+
+ private:
+  kube::Config config_;
+  net::EventLoop loop_;
+  kube::Client client_;
+};
+
+}  // namespace jobflow::cli

@@ -1,0 +1,36 @@
+// The writes of `retry`: JSON patches that fail if the spec has changed since it was read.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "json/json.hpp"
+#include "model/record.hpp"
+#include "model/spec.hpp"
+
+namespace jobflow::cli {
+
+inline constexpr std::string_view retry_manager = "kubectl-jobflow-retry";
+
+struct Rerun {
+  model::StepIndex step = 0;  // in the spec
+  std::int64_t value = 0;
+};
+
+// Above both the spec's and the record's, since an apply may have removed a value that the operator has seen.
+std::int64_t next_rerun(const model::Step& step, const std::optional<model::Record>& record);
+
+// Whether a patch that was made for `flow` still applies to `other`.
+bool has_same_spec(const json::Value& flow, const json::Value& other);
+
+std::string rerun_patch(const json::Value& flow, const std::vector<Rerun>& reruns);
+
+// spec.flows is an atomic list, so a write to it takes all of it from its field managers, and their next server-side
+// apply would conflict. This patch for `latest` gives the list back to those who had it in `before`. Empty if
+// there is nothing to give back.
+std::optional<std::string> ownership_patch(const json::Value& before, const json::Value& latest);
+
+}  // namespace jobflow::cli

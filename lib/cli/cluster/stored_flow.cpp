@@ -1,0 +1,58 @@
+#include "cli/cluster/stored_flow.hpp"
+
+#include <fmt/core.h>
+
+#include "jobs/jobs.hpp"
+#include "store/load_flow.hpp"
+#include "validate/validate.hpp"
+
+namespace jobflow::cli {
+namespace {
+
+// Users are often not allowed to list a kind that their cluster does not even serve.
+bool serves(Cluster& cluster, const jobs::KindInfo& kind) {
+  return cluster.send({.target = fmt::format("/apis/{}", kind.api_version)}).code != http::not_found;
+}
+
+}  // namespace
+
+StoredFlow::StoredFlow(const json::Value& object)
+    : flow(store::load_flow(object, {})), stored(store::read_status(object)) {}
+
+json::Document get_flow(Cluster& cluster, std::string_view name) {
+  std::optional<json::Document> object = cluster.find(job_flows.object(cluster.ns(), name));
+  if (!object) throw std::runtime_error(fmt::format(R"(jobflow "{}" not found in namespace "{}")", name, cluster.ns()));
+  return std::move(*object);
+}
+
+FlowJobs list_jobs(Cluster& cluster, const model::Flow& flow, std::string_view step) {
+  const std::string owner = model::label_value(fmt::format("{}.{}", flow.meta.ns, flow.meta.name));
+  const std::string selector = fmt::format("{}={}", model::key::created_by_flow, owner);
+  FlowJobs found;
+  for (const model::JobKind kind : jobs::all_kinds) {
+    const jobs::KindInfo& info = jobs::info(kind);
+    const std::string collection = kube::Resource{info.api_version, info.plural}.collection(flow.meta.ns);
+    try {
+      cluster.list(kube::with_query(collection, "labelSelector", selector), [&](const json::Value& object) {
+        const auto controller = jobs::owning_flow(object);
+        if (!controller || controller->uid != flow.meta.uid) return;
+        model::Job job = jobs::read_job(kind, object, flow.meta.name);
+        if (step.empty() || job.step == step) found.jobs.push_back(std::move(job));
+      });
+    } catch (const RequestError& error) {
+      if (error.code != http::not_found && error.code != http::forbidden) throw;
+      if (error.code == http::forbidden && serves(cluster, info)) found.refusal = error;
+    }
+  }
+  return found;
+}
+
+std::optional<std::vector<model::Job>> jobs_for_forecast(Cluster& cluster, const model::Flow& flow,
+                                                         const Console& console) {
+  FlowJobs found = list_jobs(cluster, flow);
+  if (!found.refusal) return std::move(found.jobs);
+  console.warn(fmt::format("going by the flow's status alone, which may lag its jobs: {}", found.refusal->what()));
+  return std::nullopt;
+}
+
+}  // namespace jobflow::cli

@@ -1,0 +1,42 @@
+// A flow in the cluster, and its jobs.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/cluster/cluster.hpp"
+#include "cli/render/terminal/console.hpp"
+#include "cli/view/flow_view.hpp"
+#include "json/json.hpp"
+#include "model/flow.hpp"
+#include "model/job.hpp"
+#include "store/status_codec.hpp"
+
+namespace jobflow::cli {
+
+struct StoredFlow {
+  explicit StoredFlow(const json::Value& object);
+
+  FlowView view() const { return view_flow(flow, stored); }
+
+  model::Flow flow;
+  store::StoredStatus stored;
+};
+
+// From the cluster's namespace. Throws if there is no such flow.
+json::Document get_flow(Cluster& cluster, std::string_view name);
+
+struct FlowJobs {
+  std::vector<model::Job> jobs;
+  std::optional<RequestError> refusal;  // the user may not list some kind, so `jobs` may lack some
+};
+
+// Those that the flow owns, or only those of one step.
+FlowJobs list_jobs(Cluster& cluster, const model::Flow& flow, std::string_view step = {});
+// For forecast(), which can do without them: empty, after a warning, unless the user may see them all.
+std::optional<std::vector<model::Job>> jobs_for_forecast(Cluster& cluster, const model::Flow& flow,
+                                                         const Console& console);
+
+}  // namespace jobflow::cli

@@ -1,0 +1,75 @@
+// The plugin's commands, each in its own file. Each returns the exit status, or throws with a message for the user.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/cluster/cluster.hpp"
+#include "cli/cluster/dry_run.hpp"
+#include "cli/input/files.hpp"
+#include "cli/render/terminal/console.hpp"
+#include "model/job.hpp"
+
+namespace jobflow::cli {
+
+enum class Output : std::uint8_t { Text, Wide, Json, Mermaid, Dot };
+
+struct GetOptions {
+  std::string name;
+  Output output = Output::Text;
+  bool all = false;
+  bool watch = false;
+  std::chrono::milliseconds timeout{0};  // of a watch; zero means none
+};
+int run_get(const GetOptions& options, const ClusterOptions& where, const Console& console);
+
+struct PlanOptions {
+  FileOptions files;
+  ApplyOptions apply;
+  Output output = Output::Text;
+  bool all = false;
+};
+int run_plan(const PlanOptions& options, const ClusterOptions& where, const Console& console);
+
+struct RetryOptions {
+  std::string name;
+  std::vector<std::string> steps;  // empty: the failed ones
+  bool dry_run = false;
+  std::chrono::milliseconds timeout = std::chrono::seconds(15);  // for the operator to answer
+};
+int run_retry(const RetryOptions& options, const ClusterOptions& where, const Console& console);
+
+struct SuspendOptions {
+  std::string name;
+  bool suspend = true;  // false: resume
+};
+int run_suspend(const SuspendOptions& options, const ClusterOptions& where, const Console& console);
+
+struct LogsOptions {
+  std::string name;
+  std::string step;
+  std::string container;       // empty: all
+  model::Attempt attempt = 0;  // 0: the latest
+  std::int64_t tail = -1;      // negative: all lines
+  bool follow = false;
+  bool timestamps = false;
+};
+int run_logs(const LogsOptions& options, const ClusterOptions& where, const Console& console);
+
+struct LintOptions {
+  FileOptions files;
+  Output output = Output::Text;
+};
+int run_lint(const LintOptions& options, const Console& console);
+
+struct GraphOptions {
+  std::string name;  // with files: picks one of their flows
+  FileOptions files;
+  Output output = Output::Mermaid;
+};
+int run_graph(const GraphOptions& options, const ClusterOptions& where, const Console& console);
+
+}  // namespace jobflow::cli

@@ -1,0 +1,152 @@
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <exception>
+#include <utility>
+
+#include "cli/cluster/stored_flow.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/render/render_flow.hpp"
+#include "kube/reflector.hpp"
+
+namespace jobflow::cli {
+namespace {
+
+constexpr std::size_t usual_most_lines = 50;
+constexpr auto redraw_interval = std::chrono::seconds(1);
+
+FlowLayout layout_for(const GetOptions& options, const Console& console) {
+  return {.style = console.style(),
+          .now = std::chrono::floor<model::Duration>(std::chrono::system_clock::now()),
+          .wide = options.output == Output::Wide,
+          .most_lines = options.all ? std::nullopt : std::optional(usual_most_lines)};
+}
+
+std::string render(const FlowView& flow, const GetOptions& options, const Console& console) {
+  return options.output == Output::Json ? render_flow_json(flow) : render_flow(flow, layout_for(options, console));
+}
+
+// Overwrites the screen in place, so that it does not flicker, and cuts long lines, so that it does not scroll.
+// Each frame leaves the terminal as it found it, so an interrupt needs no cleaning up.
+std::string as_frame(std::string_view text) {
+  std::string frame = "\x1b[H\x1b[?7l";
+  for (const char letter : text) frame += letter == '\n' ? std::string("\x1b[K\n") : std::string(1, letter);
+  return frame + "\x1b[?7h\x1b[J";
+}
+
+// Shows a flow until it ends. A terminal is redrawn; anything else gets a line for each change.
+class Watch {
+ public:
+  Watch(Cluster& cluster, const GetOptions& options, const Console& console, const StoredFlow& first)
+      : cluster_(cluster),
+        options_(options),
+        console_(console),
+        redraws_(console.can_redraw() && options.output != Output::Json),
+        uid_(first.flow.meta.uid),
+        flow_(first.view()) {}
+
+  // Whether it succeeded.
+  bool run() {
+    if (redraws_) {
+      console_.print(std::string(console_.height(), '\n'));  // moves what is on the screen into the scrollback
+      tick();
+    } else {
+      console_.print(render(flow_, options_, console_) + (options_.output == Output::Json ? "" : "\n"));
+    }
+    Pending deadline;
+    if (options_.timeout.count() > 0) {
+      deadline = cluster_.loop().after(options_.timeout, [this] { give_up("has not ended in time"); });
+    }
+    const kube::Reflector reflector(cluster_.api(), cluster_.loop(),
+                                    {job_flows, flow_.ns, "", "metadata.name=" + flow_.name},
+                                    {.listing = [this] { listed_ = false; },
+                                     .changed = [this](const json::Value& object) { on_change(object); },
+                                     .listed = [this](kube::Version) { on_listed(); },
+                                     .deleted = [this](const json::Value&) { give_up("was deleted"); }});
+    cluster_.loop().run();
+    if (failure_) std::rethrow_exception(failure_);
+
+    if (options_.output != Output::Json) {
+      console_.print((redraws_ ? "\x1b[H\x1b[J" : "\n") + render(flow_, options_, console_));
+    }
+    return flow_.succeeded();
+  }
+
+ private:
+  void tick() {
+    redraw();
+    timer_ = cluster_.loop().after(redraw_interval, [this] { tick(); });
+  }
+
+  void redraw() const {
+    FlowLayout layout = layout_for(options_, console_);
+    layout.most_lines = console_.height() - 1;
+    console_.print(as_frame(render_flow(flow_, layout)));
+  }
+
+  // The Reflector would only log an exception.
+  void on_change(const json::Value& object) {
+    listed_ = true;
+    if (finished_) return;
+    try {
+      const StoredFlow stored(object);
+      if (stored.flow.meta.uid != uid_) return give_up("was deleted and created again");
+      show(stored.view());
+      if (flow_.ended()) finish(nullptr);
+    } catch (const std::exception&) {
+      finish(std::current_exception());
+    }
+  }
+
+  void on_listed() {
+    if (!listed_) give_up("was deleted");
+  }
+
+  void show(FlowView next) {
+    const FlowView before = std::exchange(flow_, std::move(next));
+    if (redraws_) {
+      redraw();
+    } else if (options_.output != Output::Json) {
+      console_.print(render_transitions(before, flow_, layout_for(options_, console_)));
+    } else if (const std::string text = render_flow_json(flow_); text != render_flow_json(before)) {
+      console_.print(text);
+    }
+  }
+
+  void give_up(std::string_view cause) {
+    finish(std::make_exception_ptr(std::runtime_error(fmt::format("jobflow \"{}\" {}", flow_.name, cause))));
+  }
+
+  // The first outcome stands: one read can bring both a flow's end and its deletion by a TTL.
+  void finish(std::exception_ptr failure) {
+    if (std::exchange(finished_, true)) return;
+    failure_ = std::move(failure);
+    cluster_.loop().stop();
+  }
+
+  Cluster& cluster_;
+  const GetOptions& options_;
+  const Console& console_;
+  const bool redraws_;
+  const std::string uid_;
+  FlowView flow_;
+  Pending timer_;
+  bool listed_ = false;
+  bool finished_ = false;
+  std::exception_ptr failure_;
+};
+
+}  // namespace
+
+int run_get(const GetOptions& options, const ClusterOptions& where, const Console& console) {
+  Cluster cluster(where);
+  const StoredFlow stored(get_flow(cluster, options.name));
+  const FlowView flow = stored.view();
+  if (options.watch && !flow.ended()) {
+    return Watch(cluster, options, console, stored).run() ? EXIT_SUCCESS : EXIT_FAILURE;
+  }
+  console.print(render(flow, options, console));
+  return !options.watch || flow.succeeded() ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+}  // namespace jobflow::cli

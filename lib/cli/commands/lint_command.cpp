@@ -1,0 +1,36 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "cli/commands/commands.hpp"
+#include "cli/render/pretty_json.hpp"
+#include "cli/render/terminal/words.hpp"
+
+namespace jobflow::cli {
+
+int run_lint(const LintOptions& options, const Console& console) {
+  const ManifestSet files = read_files(options.files);
+  Problems problems = files.problems;
+  for (const Manifest& manifest : files.manifests) std::ranges::move(lint(manifest), std::back_inserter(problems));
+  const std::int64_t flows = std::ranges::count(files.manifests, Kind::JobFlow, &Manifest::kind);
+  const std::int64_t templates = std::ssize(files.manifests) - flows;
+
+  if (options.output == Output::Json) {
+    json::Document document;
+    json::Editor root(document);
+    root.set("flows", flows).set("templates", templates);
+    write_problems(problems, root);
+    console.print(pretty_json(document));
+  } else if (problems.empty()) {
+    console.print(fmt::format("{} {} and {} are valid\n", console.style().paint(Colour::Green, "✔"),
+                              count_of(flows, "JobFlow"), count_of(templates, "JobTemplate")));
+  } else {
+    const Style& style = console.error_style();
+    console.print_diagnostics(fmt::format("{}{} {}\n", render_problems(problems, style), style.paint(Colour::Red, "✖"),
+                                          count_of(problems.size(), "error")));
+  }
+  return problems.empty() ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+}  // namespace jobflow::cli

@@ -1,0 +1,155 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <set>
+
+#include "base/text.hpp"
+#include "cli/cluster/rerun_patch.hpp"
+#include "cli/cluster/stored_flow.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/render/render_plan.hpp"
+
+namespace jobflow::cli {
+namespace {
+
+constexpr auto poll_interval = std::chrono::milliseconds(200);
+
+using Names = std::set<std::string, std::less<>>;
+
+struct Retry {
+  json::Document before;
+  model::Flow flow;  // with the new values
+  std::vector<Rerun> reruns;
+  std::vector<StepPlan> effects;
+};
+
+Names choose_steps(const RetryOptions& options, const StoredFlow& stored, const FlowView& view) {
+  Names chosen(options.steps.begin(), options.steps.end());
+  const std::vector<model::Step>& steps = stored.flow.spec.steps;
+  for (const std::string& name : chosen) {
+    if (std::ranges::find(steps, name, &model::Step::name) == steps.end()) {
+      throw std::runtime_error(fmt::format(R"(jobflow "{}" has no step "{}")", view.name, name));
+    }
+  }
+  if (!chosen.empty()) return chosen;
+  for (const StepView& step : view.steps) {
+    if (step.state == model::StepState::Failed) chosen.insert(step.name);
+  }
+  if (chosen.empty()) {
+    throw std::runtime_error(fmt::format("jobflow \"{}\" has no failed step: name the steps to run again", view.name));
+  }
+  return chosen;
+}
+
+Retry prepare(Cluster& cluster, const RetryOptions& options, const Console& console) {
+  json::Document object = get_flow(cluster, options.name);
+  const StoredFlow stored(object);
+  const FlowView view = stored.view();
+  if (!view.problems.empty()) {
+    throw std::runtime_error(
+        fmt::format("jobflow \"{}\" starts nothing until its spec is fixed: {}", view.name, view.problems.front()));
+  }
+  const Names chosen = choose_steps(options, stored, view);
+  Retry retry{.before = std::move(object), .flow = stored.flow};
+  ++retry.flow.meta.generation;
+  for (model::StepIndex index = 0; index < retry.flow.spec.steps.size(); ++index) {
+    model::Step& step = retry.flow.spec.steps[index];
+    if (!chosen.contains(step.name)) continue;
+    step.rerun = next_rerun(step, stored.stored.record);
+    retry.reruns.push_back({index, step.rerun});
+  }
+
+  const Forecast outcome = forecast(retry.flow, stored.stored, jobs_for_forecast(cluster, retry.flow, console));
+  if (!outcome.refusals.empty()) throw std::runtime_error(model::to_string(outcome.refusals.front()));
+  retry.effects = plan_steps(view, retry.flow.spec, retry.flow, outcome);
+  for (const StepPlan& step : retry.effects) {
+    if (step.action == StepAction::Keep && chosen.contains(step.name)) {
+      throw std::runtime_error(fmt::format("step \"{}\" is {}, so it has no run to repeat", step.name,
+                                           model::to_string(step.state.value_or(model::StepState::Waiting))));
+    }
+  }
+  std::erase_if(retry.effects, [](const StepPlan& step) { return step.action == StepAction::Keep; });
+  return retry;
+}
+
+// Empty if someone else has edited the spec since `flow` was read.
+std::optional<json::Document> try_patch(Cluster& cluster, const json::Value& flow, std::string patch) {
+  const std::string target = job_flows.object(cluster.ns(), json::text(json::at(flow, "metadata", "name")));
+  const kube::Response response = cluster.send({.method = kube::Method::Patch,
+                                                .target = kube::with_query(target, "fieldManager", retry_manager),
+                                                .body = std::move(patch),
+                                                .content_type = kube::media::json_patch});
+  if (response.ok()) return json::parse(response.body);
+  // The server answers a failed test as it does any invalid patch.
+  if (response.code == http::unprocessable && !has_same_spec(flow, cluster.get(target))) return std::nullopt;
+  throw cluster.failure(response);
+}
+
+void require_stored(const json::Value& written, const Rerun& rerun) {
+  const auto steps = json::items(json::at(written, "spec", "flows"));
+  if (rerun.step < steps.size() && json::integer(json::at(steps[rerun.step], "rerun")) == rerun.value) return;
+  throw std::runtime_error(
+      "the cluster has Volcano's stock JobFlow CRD, which drops `rerun`: install manifests/volcano, or change the "
+      "step's patch to run it again");
+}
+
+void give_steps_back(Cluster& cluster, const Retry& retry, json::Document latest) {
+  while (std::optional<std::string> patch = ownership_patch(retry.before, latest)) {
+    if (try_patch(cluster, latest, std::move(*patch))) return;
+    latest = get_flow(cluster, retry.flow.meta.name);
+  }
+}
+
+bool is_recorded(const Retry& retry, const std::optional<model::Record>& record) {
+  return record && std::ranges::all_of(retry.reruns, [&](const Rerun& rerun) {
+           const auto position = record->find(model::step_key(retry.flow.spec.steps[rerun.step].name));
+           return position && record->steps[*position].rerun >= rerun.value;
+         });
+}
+
+// Once the record has the new values, an apply that removes them from the spec changes nothing.
+void await_operator(Cluster& cluster, const Retry& retry, std::chrono::milliseconds timeout) {
+  const Instant deadline = cluster.loop().now() + timeout;
+  while (!is_recorded(retry, store::read_status(get_flow(cluster, retry.flow.meta.name)).record)) {
+    if (cluster.loop().now() >= deadline) {
+      throw std::runtime_error(
+          "the retry is in the spec, but no operator has answered. It takes effect when one does, unless the flow is "
+          "applied again first");
+    }
+    cluster.sleep(poll_interval);
+  }
+}
+
+void print_effects(const Retry& retry, std::string_view outcome, const Console& console) {
+  console.print(fmt::format("{}jobflow.flow.volcano.sh/{} {}\n",
+                            render_step_plans(retry.effects, {.style = console.style()}),
+                            printable(retry.flow.meta.name), outcome));
+  if (retry.flow.spec.suspend) console.warn("the flow is suspended, so nothing starts until it is resumed");
+}
+
+}  // namespace
+
+int run_retry(const RetryOptions& options, const ClusterOptions& where, const Console& console) {
+  Cluster cluster(where);
+  for (;;) {
+    const Retry retry = prepare(cluster, options, console);
+    if (options.dry_run) {
+      print_effects(retry, "retried (dry run)", console);
+      return EXIT_SUCCESS;
+    }
+    auto written = try_patch(cluster, retry.before, rerun_patch(retry.before, retry.reruns));
+    if (!written) continue;
+    require_stored(*written, retry.reruns.front());
+    try {
+      give_steps_back(cluster, retry, std::move(*written));
+    } catch (const RequestError& error) {
+      console.warn(fmt::format("the next server-side apply may need --force-conflicts: {}", error.what()));
+    }
+    await_operator(cluster, retry, options.timeout);
+    print_effects(retry, "retried", console);
+    return EXIT_SUCCESS;
+  }
+}
+
+}  // namespace jobflow::cli

@@ -1,0 +1,44 @@
+// The JobFlows and JobTemplates in a text, and what is wrong with them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/input/problem.hpp"
+#include "json/yaml.hpp"
+#include "model/errors.hpp"
+
+namespace jobflow::cli {
+
+enum class Kind : std::uint8_t { JobFlow, JobTemplate };
+std::string_view to_string(Kind kind);
+
+struct Manifest {
+  Kind kind = Kind::JobFlow;
+  std::string file;
+  std::shared_ptr<const json::YamlDocument> document;
+  const json::Value* object = nullptr;  // inside `document`
+  std::string path;                     // of `object`: "items[2]" in a List, else empty
+
+  std::string_view name() const;
+  std::string_view ns() const;
+  Problem problem(std::string field, std::string message) const;
+  Problems problems(const model::Errors& errors) const;
+};
+
+struct ManifestSet {
+  std::vector<Manifest> manifests;
+  std::size_t others = 0;  // objects of other kinds
+  Problems problems;       // texts that do not parse, and documents that are no usable object
+
+  void add(const std::string& file, std::string_view text);
+};
+
+// All that can be found without a cluster, in the order of the lines.
+Problems lint(const Manifest& manifest);
+
+}  // namespace jobflow::cli

@@ -1,0 +1,29 @@
+// Something that is wrong with a file or with an object in it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/render/terminal/style.hpp"
+#include "json/json.hpp"
+
+namespace jobflow::cli {
+
+struct Problem {
+  std::string file;
+  int line = 0;        // from 1; 0 for the file as a whole
+  std::string object;  // "JobFlow training", or empty
+  std::string field;   // spec.flows[2].name, or empty
+  std::string message;
+
+  bool operator==(const Problem&) const = default;
+};
+
+using Problems = std::vector<Problem>;
+
+// A line for each, which starts with `file:line:` as editors expect.
+std::string render_problems(const Problems& problems, const Style& style);
+// Adds the list `errors`.
+void write_problems(const Problems& problems, json::Editor& object);
+
+}  // namespace jobflow::cli

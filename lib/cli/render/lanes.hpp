@@ -1,0 +1,21 @@
+// Draws a flow's edges beside its steps, as `git log --graph` does, but with one line for each step:
+//
+//   ✔─╮  prepare
+//   ● │  train-small
+//   ├─●  train-large
+//   ○    evaluate
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "cli/render/terminal/table.hpp"
+#include "cli/view/flow_view.hpp"
+
+namespace jobflow::cli {
+
+// A cell for each step, all of one width. Empty if the graph has no edges, is not sound or needs too many lanes.
+std::optional<std::vector<Cell>> draw_lanes(const FlowView& flow, std::size_t most_lanes);
+
+}  // namespace jobflow::cli

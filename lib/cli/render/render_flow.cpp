@@ -1,0 +1,166 @@
+#include "cli/render/render_flow.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <unordered_map>
+
+#include "base/text.hpp"
+#include "base/time.hpp"
+#include "cli/render/lanes.hpp"
+#include "cli/render/overview.hpp"
+#include "cli/render/terminal/table.hpp"
+#include "cli/render/terminal/words.hpp"
+
+namespace jobflow::cli {
+namespace {
+
+using model::StepState;
+using std::chrono::floor;
+using std::chrono::seconds;
+
+constexpr std::size_t most_lanes = 8;
+constexpr std::size_t fewest_rows = 5;
+constexpr std::size_t most_problems = 5;
+constexpr std::size_t most_targets_named = 2;
+constexpr std::size_t longest_message = 200;
+
+std::string timestamp(model::Time time) {
+  return format_time(floor<seconds>(time));
+}
+
+// This machine's clock may be behind the cluster's.
+std::string elapsed(model::Time start, model::Time end) {
+  return format_duration(std::max(floor<seconds>(end - start), seconds(0)));
+}
+
+std::string duration_of(const StepView& step, model::Time now) {
+  if (!step.start_time || !(step.live() || step.completion_time)) return "";
+  return elapsed(*step.start_time, step.completion_time.value_or(now));
+}
+
+Cell phase_of(const FlowView& flow) {
+  constexpr std::array colours = {Colour::Yellow, Colour::Cyan, Colour::Green, Colour::Red};  // by Phase
+  Cell phase = cell(std::string(model::to_string(flow.phase)), colours.at(static_cast<std::size_t>(flow.phase)));
+  if (flow.suspended) phase.push_back({" (suspended)", Colour::Yellow});
+  if (!flow.observed && flow.managed_by.empty() && flow.problems.empty()) {
+    phase.push_back({" (the operator has not yet seen this spec)", Colour::Dim});
+  }
+  return phase;
+}
+
+std::vector<Row> summary_of(const FlowView& flow, model::Time now) {
+  std::vector<Row> rows;
+  const auto add = [&](std::string label, Cell value) { rows.push_back({cell(std::move(label)), std::move(value)}); };
+  add("Name:", cell(flow.name, Colour::Bold));
+  add("Namespace:", cell(flow.ns));
+  if (!flow.managed_by.empty()) add("Managed by:", cell(flow.managed_by));
+  add("Phase:", phase_of(flow));
+  if (flow.start_time) {
+    add("Started:", cell(timestamp(*flow.start_time)));
+    add("Duration:", cell(elapsed(*flow.start_time, flow.completion_time.value_or(now))));
+  }
+  add("Progress:", progress_bar(flow));
+  if (!flow.last_edit.empty()) add("Last edit:", cell(flow.last_edit));
+  for (std::size_t index = 0; index < std::min(flow.problems.size(), most_problems); ++index) {
+    add(index == 0 ? "Invalid:" : "", cell(flow.problems[index], Colour::Red));
+  }
+  if (flow.problems.size() > most_problems) {
+    add("", cell(fmt::format("and {} more", flow.problems.size() - most_problems), Colour::Red));
+  }
+  return rows;
+}
+
+std::string message_of(const StepView& step, bool whole) {
+  const model::Note& note = step.note;
+  std::string message = note.message.empty() ? note.reason : note.message;
+  // A failure's reason is what a rule of the failure policy would name.
+  if (step.state == StepState::Failed && message.find(note.reason) == std::string::npos) {
+    message = fmt::format("{}: {}", note.reason, message);
+  }
+  return whole ? message : shorten(message, longest_message);
+}
+
+Cell state_of(const StepView& step) {
+  Cell state = cell(std::string(model::to_string(step.state)), colour_of(step.state));
+  if (step.outdated) state.push_back({" (outdated)", Colour::Yellow});
+  return state;
+}
+
+Cell symbol_cell(const StepView& step) {
+  return cell(std::string(symbol_of(step.state)), colour_of(step.state));
+}
+
+std::string render_steps(const FlowView& flow, const std::vector<std::size_t>& chosen, const FlowLayout& layout) {
+  const auto lanes = chosen.size() == flow.steps.size() ? draw_lanes(flow, most_lanes) : std::nullopt;
+  const auto has_targets = [](const StepView& step) { return !step.depends_on.targets.empty(); };
+  const bool names_targets = layout.wide || (!lanes && std::ranges::any_of(flow.steps, has_targets));
+
+  Row heading;
+  for (const char* title : {"STEP", "STATE", "ATTEMPT", "DURATION"}) heading.push_back(cell(title, Colour::Bold));
+  if (names_targets) heading.push_back(cell("AFTER", Colour::Bold));
+  if (layout.wide) heading.push_back(cell("JOB", Colour::Bold));
+  heading.push_back(cell("MESSAGE", Colour::Bold));
+
+  std::vector<Row> rows{heading};
+  for (const std::size_t index : chosen) {
+    const StepView& step = flow.steps[index];
+    Cell title = lanes ? (*lanes)[index] : symbol_cell(step);
+    title.push_back({" " + step.name});
+    Row row{title, state_of(step), cell(step.attempt > 0 ? std::to_string(step.attempt) : ""),
+            cell(duration_of(step, layout.now))};
+    if (names_targets) row.push_back(cell(name_list(step.depends_on.targets, most_targets_named)));
+    if (layout.wide) row.push_back(cell(step.job));
+    row.push_back(cell(message_of(step, layout.wide)));
+    rows.push_back(std::move(row));
+  }
+  return render_table(rows, layout.style);
+}
+
+}  // namespace
+
+std::string render_flow(const FlowView& flow, const FlowLayout& layout) {
+  const std::vector<Row> summary = summary_of(flow, layout.now);
+  std::string text = render_table(summary, layout.style);
+  if (flow.steps.empty()) return text;
+
+  const std::size_t other_lines = summary.size() + 3;  // a blank one, the heading and the count of the rest
+  std::size_t rows = flow.steps.size();
+  if (layout.most_lines) rows = std::max(*layout.most_lines, other_lines + fewest_rows) - other_lines;
+  const Excerpt excerpt = choose_steps(flow, rows);
+  text += '\n' + render_steps(flow, excerpt.shown, layout);
+  if (const std::size_t hidden = flow.steps.size() - excerpt.shown.size(); hidden > 0) {
+    const auto line = fmt::format("… and {} ({}); --all lists them", count_of(hidden, "more step"), excerpt.rest);
+    text += layout.style.paint(Colour::Dim, line) + '\n';
+  }
+  return text;
+}
+
+std::string render_transitions(const FlowView& before, const FlowView& after, const FlowLayout& layout) {
+  std::unordered_map<std::string_view, const StepView*> earlier;
+  for (const StepView& step : before.steps) earlier.emplace(step.name, &step);
+
+  const std::string time = layout.style.paint(Colour::Dim, timestamp(layout.now));
+  std::string text;
+  if (after.problems != before.problems && !after.problems.empty()) {
+    text += fmt::format("{} invalid: {}\n", time, printable(name_list(after.problems, most_problems)));
+  }
+  if (after.last_edit != before.last_edit && !after.last_edit.empty()) {
+    text += fmt::format("{} edit: {}\n", time, printable(after.last_edit));
+  }
+  if (after.suspended != before.suspended)
+    text += fmt::format("{} {}\n", time, after.suspended ? "suspended" : "resumed");
+  for (const StepView& step : after.steps) {
+    const StepView* was = earlier[step.name];
+    if (was != nullptr && was->state == step.state && was->attempt == step.attempt) continue;
+    std::string line = fmt::format("{} {} {}", symbol_of(step.state), step.name, model::to_string(step.state));
+    if (step.attempt > 1 && step.live()) line += fmt::format(" (attempt {})", step.attempt);
+    if (step.start_time && step.completion_time) line += " after " + duration_of(step, layout.now);
+    if (const std::string message = message_of(step, layout.wide); !message.empty()) line += ": " + message;
+    text += fmt::format("{} {}\n", time, layout.style.paint(colour_of(step.state), line));
+  }
+  return text;
+}
+
+}  // namespace jobflow::cli

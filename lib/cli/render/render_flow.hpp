@@ -1,0 +1,26 @@
+// What `get` prints.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include "cli/render/terminal/style.hpp"
+#include "cli/view/flow_view.hpp"
+
+namespace jobflow::cli {
+
+struct FlowLayout {
+  Style style;
+  model::Time now;
+  bool wide = false;
+  // Past this many lines in all, the steps that need the least attention are only counted.
+  std::optional<std::size_t> most_lines;
+};
+
+std::string render_flow(const FlowView& flow, const FlowLayout& layout);
+// A line for each step whose state or attempt differs from `before`, for a watch that cannot redraw.
+std::string render_transitions(const FlowView& before, const FlowView& after, const FlowLayout& layout);
+std::string render_flow_json(const FlowView& flow);
+
+}  // namespace jobflow::cli

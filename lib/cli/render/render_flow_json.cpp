@@ -1,0 +1,50 @@
+#include <fmt/core.h>
+
+#include "base/time.hpp"
+#include "cli/render/pretty_json.hpp"
+#include "cli/render/render_flow.hpp"
+
+namespace jobflow::cli {
+namespace {
+
+using std::chrono::floor;
+using std::chrono::seconds;
+
+void set_if_any(json::Editor& object, std::string_view key, std::string_view text) {
+  if (!text.empty()) object.set(key, text);
+}
+
+void set_times(json::Editor& object, std::optional<model::Time> start, std::optional<model::Time> completion) {
+  if (start) object.set("startTime", format_time(floor<seconds>(*start)));
+  if (completion) object.set("completionTime", format_time(floor<seconds>(*completion)));
+}
+
+}  // namespace
+
+std::string render_flow_json(const FlowView& flow) {
+  json::Document document;
+  json::Editor root(document);
+  root.set("name", flow.name).set("namespace", flow.ns).set("phase", model::to_string(flow.phase));
+  root.set_flag("suspended", flow.suspended).set_flag("observed", flow.observed);
+  root.set("progress", fmt::format("{}/{}", flow.steps_done(), flow.steps.size()));
+  set_times(root, flow.start_time, flow.completion_time);
+  set_if_any(root, "managedBy", flow.managed_by);
+  set_if_any(root, "lastEdit", flow.last_edit);
+  root.list("errors");
+  for (const std::string& problem : flow.problems) root.append("errors", problem);
+  root.list("steps");
+  for (const StepView& step : flow.steps) {
+    json::Editor item = root.append_object("steps");
+    item.set("name", step.name).set("state", model::to_string(step.state)).set("attempt", std::int64_t{step.attempt});
+    set_if_any(item, "job", step.job);
+    set_if_any(item, "reason", step.note.reason);
+    set_if_any(item, "message", step.note.message);
+    if (step.outdated) item.set_flag("outdated", true);
+    set_times(item, step.start_time, step.completion_time);
+    item.list("after");
+    for (const std::string& target : step.depends_on.targets) item.append("after", target);
+  }
+  return pretty_json(document);
+}
+
+}  // namespace jobflow::cli

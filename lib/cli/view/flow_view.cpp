@@ -1,0 +1,151 @@
+#include "cli/view/flow_view.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "cli/render/terminal/words.hpp"
+#include "model/names.hpp"
+
+namespace jobflow::cli {
+namespace {
+
+using model::StepState;
+
+constexpr std::size_t most_targets_named = 3;
+
+void list_steps(const model::FlowSpec& spec, FlowView& view) {
+  model::Errors errors;
+  std::vector<model::StepIndex> order = model::build_graph(spec, errors).order;
+  view.ordered = errors.empty();
+  if (!view.ordered) {
+    order.resize(spec.steps.size());
+    std::iota(order.begin(), order.end(), 0);
+  }
+  for (const model::StepIndex index : order) {
+    view.steps.push_back({.name = spec.steps[index].name, .depends_on = spec.steps[index].depends_on});
+  }
+}
+
+void describe(StepView& step, const model::StepRecord& record, const model::StepStatus& status) {
+  step.state = status.state;
+  step.note = status.note;
+  step.attempt = record.attempt;
+  step.job = record.job;
+  step.outdated = record.outdated;
+  step.done = record.done();
+  if (step.live() || step.ended()) step.start_time = record.start_time;
+  if (step.ended()) step.completion_time = record.completion_time;
+}
+
+void take_record(const model::Record& record, const model::Status& status, FlowView& view) {
+  view.phase = record.phase;
+  view.start_time = record.start_time;
+  view.completion_time = record.completion_time;
+  view.last_edit = record.last_edit;
+
+  std::unordered_map<std::string, std::size_t> positions;
+  for (std::size_t position = 0; position < view.steps.size(); ++position) {
+    positions.emplace(view.steps[position].name, position);
+  }
+  for (std::size_t index = 0; index < status.steps.size(); ++index) {
+    const model::StepRecord& step = record.steps.at(index);
+    // An edit that is invalid, or not yet seen, can drop a step that the operator still tracks.
+    const auto [entry, dropped] = positions.emplace(step.name, view.steps.size());
+    if (dropped) view.steps.push_back({.name = step.name});
+    describe(view.steps[entry->second], step, status.steps[index]);
+  }
+}
+
+void take_volcano_status(const model::VolcanoStatus& volcano, FlowView& view) {
+  view.phase = volcano.phase;
+  std::unordered_map<std::string_view, StepState> states;
+  for (const std::string& job : volcano.live_jobs) states[job] = StepState::Running;
+  for (const std::string& job : volcano.completed_jobs) states[job] = StepState::Succeeded;
+  for (const std::string& job : volcano.failed_jobs) states[job] = StepState::Failed;
+  for (const std::string& job : volcano.terminated_jobs) states[job] = StepState::Failed;
+  for (StepView& step : view.steps) {
+    if (const auto found = states.find(model::plain_job_name(view.name, step.name)); found != states.end()) {
+      step.state = found->second;
+      step.job = found->first;
+      step.attempt = 1;
+    } else if (volcano.phase == model::Phase::Succeed) {
+      step.state = StepState::Succeeded;
+    }
+    step.done = step.state == StepState::Succeeded;
+  }
+}
+
+// A large flow's status has shed its messages, and the stock CRD keeps none.
+void explain_waits(FlowView& view) {
+  std::unordered_set<std::string_view> ended;
+  for (const StepView& step : view.steps) {
+    if (step.ended()) ended.insert(step.name);
+  }
+  for (StepView& step : view.steps) {
+    if (step.state != StepState::Waiting || !step.note.message.empty()) continue;
+    std::vector<std::string> open;
+    for (const std::string& target : step.depends_on.targets) {
+      if (!ended.contains(target)) open.push_back(target);
+    }
+    if (!open.empty()) step.note.message = fmt::format("Waits for {}", name_list(open, most_targets_named));
+  }
+}
+
+std::vector<std::string> problems_of(const model::Flow& flow, const model::Status& status) {
+  std::vector<std::string> problems;
+  for (const model::FieldError& error : flow.errors) problems.push_back(model::to_string(error));
+  // The operator knows more than the spec tells: its topology levels, and what `updatePolicy: Reject` forbids.
+  const auto planned = std::ranges::find(status.conditions, "Planned", &model::Condition::type);
+  const bool refused = planned != status.conditions.end() && !planned->holds;
+  if (problems.empty() && refused && status.observed_generation == flow.meta.generation) {
+    problems.push_back(planned->note.message);
+  }
+  return problems;
+}
+
+}  // namespace
+
+bool is_live(StepState state) {
+  return state == StepState::Pending || state == StepState::Running;
+}
+
+bool has_ended(StepState state) {
+  return state == StepState::Succeeded || state == StepState::Failed || state == StepState::Skipped ||
+         state == StepState::Cancelled;
+}
+
+std::size_t FlowView::count(StepState state) const {
+  return std::ranges::count(steps, state, &StepView::state);
+}
+
+std::size_t FlowView::steps_done() const {
+  return std::ranges::count_if(steps, &StepView::done);
+}
+
+const StepView* FlowView::find(std::string_view step) const {
+  const auto found = std::ranges::find(steps, step, &StepView::name);
+  return found != steps.end() ? &*found : nullptr;
+}
+
+FlowView view_flow(const model::Flow& flow, const store::StoredStatus& stored) {
+  FlowView view{.ns = flow.meta.ns, .name = flow.meta.name, .suspended = flow.spec.suspend};
+  if (flow.spec.managed_by != model::operator_name) view.managed_by = flow.spec.managed_by;
+  view.problems = problems_of(flow, stored.status);
+  list_steps(flow.spec, view);
+  if (stored.record) {
+    view.observed = std::max(stored.status.observed_generation, stored.record->generation) >= flow.meta.generation;
+    take_record(*stored.record, stored.status, view);
+  } else {
+    // Volcano's controller does not say which generation it has seen.
+    view.observed = stored.volcano.phase != model::Phase::Pending || !stored.volcano.live_jobs.empty();
+    take_volcano_status(stored.volcano, view);
+  }
+  explain_waits(view);
+  return view;
+}
+
+}  // namespace jobflow::cli

@@ -1,0 +1,59 @@
+// A flow as its readers see it: the steps of the spec, each with what the status says of it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/flow.hpp"
+#include "store/status_codec.hpp"
+
+namespace jobflow::cli {
+
+bool is_live(model::StepState state);
+bool has_ended(model::StepState state);
+
+struct StepView {
+  std::string name;
+  model::DependsOn depends_on;
+  model::StepState state = model::StepState::Waiting;
+  model::Note note;
+  model::Attempt attempt = 0;  // the latest; 0 before the first
+  std::string job;             // of that attempt
+  bool outdated = false;
+  bool done = false;  // counts as progress
+  std::optional<model::Time> start_time;
+  std::optional<model::Time> completion_time;
+
+  bool live() const { return is_live(state); }
+  bool ended() const { return has_ended(state); }
+};
+
+struct FlowView {
+  std::string ns;
+  std::string name;
+  model::Phase phase = model::Phase::Pending;
+  bool suspended = false;
+  bool observed = false;  // the status describes the present spec
+  bool ordered = false;   // the graph is sound, so each step comes after its targets
+  std::optional<model::Time> start_time;
+  std::optional<model::Time> completion_time;
+  std::string last_edit;
+  std::vector<std::string> problems;  // why nothing starts
+  std::string managed_by;             // empty for this operator
+  std::vector<StepView> steps;
+
+  bool ended() const { return observed && (phase == model::Phase::Succeed || phase == model::Phase::Failed); }
+  bool succeeded() const { return ended() && phase == model::Phase::Succeed && problems.empty(); }
+  std::size_t count(model::StepState state) const;
+  std::size_t steps_done() const;
+  const StepView* find(std::string_view step) const;
+};
+
+// Also serves a flow that is invalid, has no status, or is run by Volcano's controller.
+FlowView view_flow(const model::Flow& flow, const store::StoredStatus& stored);
+
+}  // namespace jobflow::cli

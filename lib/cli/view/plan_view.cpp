@@ -1,0 +1,162 @@
+#include "cli/view/plan_view.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+#include <unordered_map>
+
+#include "cli/render/terminal/words.hpp"
+#include "json/hash.hpp"
+
+namespace jobflow::cli {
+namespace {
+
+using ChangeKind = plan::Change::Kind;
+
+StepAction action_of(ChangeKind kind) {
+  switch (kind) {
+    case ChangeKind::Added:
+      return StepAction::Add;
+    case ChangeKind::Restored:
+      return StepAction::Restore;
+    case ChangeKind::Removed:
+      return StepAction::Remove;
+    case ChangeKind::Outdated:
+      return StepAction::Outdate;
+    case ChangeKind::Unskipped:
+      return StepAction::Unskip;
+    case ChangeKind::Cancelled:
+      return StepAction::Cancel;
+    case ChangeKind::Rerun:
+      break;
+  }
+  return StepAction::Rerun;
+}
+
+void take_change(StepPlan& step, const plan::Change& change, const model::FlowSpec& spec) {
+  step.action = action_of(change.kind);
+  step.reason = change.cause;
+  step.cancels_job = change.cancels_job;
+  if (step.action == StepAction::Unskip && !step.state) step.action = StepAction::Add;
+  if (step.action == StepAction::Outdate) {
+    const bool waits_for_resume = spec.update_policy == model::UpdatePolicy::Rerun;
+    step.reason += waits_for_resume ? "; it runs again when the flow is resumed" : "; the updatePolicy keeps its run";
+  }
+}
+
+void take_skip(StepPlan& step, std::string why) {
+  if (!why.empty()) why.replace(0, 1, lower_case(why.substr(0, 1)));
+  if (!step.state || step.action == StepAction::Add || step.action == StepAction::Restore) {
+    step.action = StepAction::Add;
+    step.reason = "it will be skipped: " + why;
+  } else if (step.state == model::StepState::Skipped) {
+    step.action = StepAction::Keep;
+    step.reason.clear();
+  } else {
+    step.action = StepAction::Skip;
+    step.reason = std::move(why);
+  }
+}
+
+auto comparable(const model::DependsOn& depends_on) {
+  return std::tuple(std::set(depends_on.targets.begin(), depends_on.targets.end()), depends_on.when,
+                    depends_on.strategy, depends_on.probe != nullptr);
+}
+
+// Empty if the step is as it was. A `rerun` that is merely gone, as it is after `retry`, is no edit.
+std::string harmless_edit(const model::Step& before, const model::Step& after, const StepView& present) {
+  std::vector<std::string_view> parts;
+  if (before.definition != after.definition) parts.emplace_back("definition");
+  if (comparable(before.depends_on) != comparable(after.depends_on)) parts.emplace_back("dependencies");
+  const bool started = present.live() || (present.ended() && present.state != model::StepState::Skipped);
+  if (!parts.empty()) {
+    return fmt::format("its {} changed; {}", fmt::join(parts, " and "),
+                       started ? "it need not run again" : "it has not started");
+  }
+  if (after.rerun != before.rerun && after.rerun != 0 && started) {
+    return fmt::format("rerun: {} is not above the highest value seen, so it does not run again", after.rerun);
+  }
+  return "";
+}
+
+// Of several items with one name, the last.
+template <class Item>
+std::unordered_map<std::string_view, const Item*> index_by(const std::vector<Item>& items, std::string Item::*name) {
+  std::unordered_map<std::string_view, const Item*> index;
+  for (const Item& item : items) index[item.*name] = &item;
+  return index;
+}
+
+void compare(const std::string& path, const json::Value& before, const json::Value& after,
+             std::vector<FieldChange>& changes) {
+  if (path == "spec.flows" || before == after) return;
+  if (!before.IsObject() && !after.IsObject()) {
+    const auto shown = [](const json::Value& value) { return value.IsNull() ? "" : json::canonical(value); };
+    changes.push_back({path, shown(before), shown(after)});
+    return;
+  }
+  std::set<std::string_view> keys;
+  for (const auto& member : json::members(before)) keys.insert(json::text(member.name));
+  for (const auto& member : json::members(after)) keys.insert(json::text(member.name));
+  for (const std::string_view key : keys) {
+    compare(fmt::format("{}.{}", path, key), json::at(before, key), json::at(after, key), changes);
+  }
+}
+
+}  // namespace
+
+std::size_t FlowPlan::count(StepAction wanted) const {
+  return std::ranges::count(steps, wanted, &StepPlan::action);
+}
+
+std::size_t FlowPlan::jobs_cancelled() const {
+  return std::ranges::count(steps, true, &StepPlan::cancels_job);
+}
+
+std::vector<StepPlan> plan_steps(const FlowView& present, const model::FlowSpec& before, const model::Flow& after,
+                                 const Forecast& forecast) {
+  auto views = index_by(present.steps, &StepView::name);
+  auto old_steps = index_by(before.steps, &model::Step::name);
+  auto changes = index_by(forecast.changes, &plan::Change::step);
+  const auto plan_step = [&](const std::string& name, StepAction otherwise) {
+    StepPlan step{.name = name, .action = otherwise};
+    if (const StepView* view = views[name]) {
+      step.state = view->state;
+      step.job = view->job;
+    }
+    if (const plan::Change* change = changes[name]) take_change(step, *change, after.spec);
+    if (const auto job = forecast.cancelled_jobs.find(name); job != forecast.cancelled_jobs.end())
+      step.job = job->second;
+    if (const auto skip = forecast.skipped.find(name); skip != forecast.skipped.end()) take_skip(step, skip->second);
+    return step;
+  };
+
+  std::vector<StepPlan> steps;
+  std::set<std::string_view> listed;
+  for (const model::StepIndex index : after.graph.order) {
+    const model::Step& step = after.spec.steps[index];
+    const StepView* view = views[step.name];
+    listed.insert(step.name);
+    StepPlan& plan = steps.emplace_back(plan_step(step.name, view != nullptr ? StepAction::Keep : StepAction::Add));
+    if (const model::Step* old = old_steps[step.name]; old != nullptr && plan.action == StepAction::Keep) {
+      plan.reason = harmless_edit(*old, step, *view);
+      if (!plan.reason.empty()) plan.action = StepAction::Change;
+    }
+  }
+  const auto remove = [&](const std::string& name) {
+    if (listed.insert(name).second) steps.push_back(plan_step(name, StepAction::Remove));
+  };
+  for (const StepView& step : present.steps) remove(step.name);
+  for (const auto& cancelled : forecast.cancelled_jobs) remove(cancelled.first);
+  return steps;
+}
+
+std::vector<FieldChange> changed_policies(const json::Value& before, const json::Value& after) {
+  std::vector<FieldChange> changes;
+  compare("spec", json::at(before, "spec"), json::at(after, "spec"), changes);
+  return changes;
+}
+
+}  // namespace jobflow::cli

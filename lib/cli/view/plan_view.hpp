@@ -1,0 +1,77 @@
+// What applying some files would do, step by step.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/input/problem.hpp"
+#include "cli/view/flow_view.hpp"
+#include "cli/view/forecast.hpp"
+#include "json/json.hpp"
+#include "model/flow.hpp"
+
+namespace jobflow::cli {
+
+enum class StepAction : std::uint8_t {
+  Add,
+  Restore,
+  Unskip,
+  Change,  // edited, but nothing runs again for it
+  Rerun,
+  Outdate,
+  Skip,
+  Cancel,
+  Remove,
+  Keep,
+};
+
+struct StepPlan {
+  std::string name;
+  StepAction action = StepAction::Keep;
+  std::optional<model::StepState> state;  // at present; empty for a step that the flow does not have yet
+  std::string reason;
+  bool cancels_job = false;
+  std::string job;  // of its latest attempt
+};
+
+enum class ObjectAction : std::uint8_t { Create, Update, Keep, Refuse };
+
+struct FieldChange {
+  std::string field;
+  std::string before;  // JSON, or empty if the field is not set
+  std::string after;
+};
+
+struct FlowPlan {
+  std::string ns;
+  std::string name;
+  ObjectAction action = ObjectAction::Keep;
+  std::vector<FieldChange> fields;  // of the spec, beside its steps
+  std::vector<StepPlan> steps;      // in dependency order, then the removed ones
+
+  std::size_t count(StepAction wanted) const;
+  std::size_t jobs_cancelled() const;
+};
+
+struct TemplatePlan {
+  std::string ns;
+  std::string name;
+  ObjectAction action = ObjectAction::Keep;
+};
+
+struct PlanView {
+  std::vector<FlowPlan> flows;
+  std::vector<TemplatePlan> templates;
+  Problems problems;
+};
+
+// Joins the forecast with the steps that it leaves alone. `after` must be valid.
+std::vector<StepPlan> plan_steps(const FlowView& present, const model::FlowSpec& before, const model::Flow& after,
+                                 const Forecast& forecast);
+// Compares two whole objects.
+std::vector<FieldChange> changed_policies(const json::Value& before, const json::Value& after);
+
+}  // namespace jobflow::cli

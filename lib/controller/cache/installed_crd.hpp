@@ -1,0 +1,32 @@
+// Finds out which of the three JobFlow CRDs is installed, from the schema that the server publishes to everyone.
+#pragma once
+
+#include "controller/context.hpp"
+#include "store/status_codec.hpp"
+
+namespace jobflow::controller {
+
+class InstalledCrd {
+ public:
+  InstalledCrd(const Context& context, std::function<void()> changed)
+      : context_(context), changed_(std::move(changed)) {}
+
+  // Cheap while the schema stays the same. Tries until it has an answer.
+  void check();
+  std::optional<store::Dialect> dialect() const { return dialect_; }
+
+ private:
+  void on_index(const kube::Response& reply);
+  void on_schema(const std::string& url, const kube::Response& reply);
+  void try_later(std::string_view cause);
+
+  const Context& context_;
+  std::function<void()> changed_;
+  std::optional<store::Dialect> dialect_;
+  std::string schema_url_;  // holds a hash of the schema
+  bool checking_ = false;
+  std::uint32_t tries_ = 0;
+  Pending timer_;
+};
+
+}  // namespace jobflow::controller

@@ -1,0 +1,45 @@
+// The specs of JobTemplates.
+#pragma once
+
+#include <unordered_map>
+
+#include "controller/cache/watch_set.hpp"
+
+namespace jobflow::controller {
+
+struct Template {
+  std::string spec;  // JSON text
+  Epoch seen = 0;
+  std::uint64_t listed_jobs = 0;  // the hash_of_name() of each job in its stored jobDependsOnList, summed
+  kube::Version listed_at = 0;    // the version that has that list
+};
+
+inline std::uint64_t hash_of_name(std::string_view name) {
+  return std::hash<std::string_view>()(name);
+}
+
+class TemplateCache {
+ public:
+  struct Listener {
+    // The template is new, or its spec has changed.
+    std::function<void(const std::string& ns, const std::string& name)> defined;
+    // The server holds a newer version than was known, whose jobDependsOnList may be wrong.
+    std::function<void(const std::string& ns, const std::string& name)> written;
+    std::function<void()> listed;
+  };
+
+  TemplateCache(const Context& context, Listener listener);
+
+  WatchSet& watch() { return watch_; }
+  Template* find(std::string_view ns, std::string_view name);
+
+ private:
+  void on_changed(const json::Value& object, Epoch epoch);
+  void on_listed(const Listed& list);
+
+  Listener listener_;
+  std::unordered_map<std::string, Template> templates_;  // by "<namespace>/<name>"
+  WatchSet watch_;
+};
+
+}  // namespace jobflow::controller

@@ -1,0 +1,69 @@
+// Kubernetes' own batch/v1 Job.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "jobs/keys.hpp"
+#include "jobs/kinds/fields.hpp"
+#include "jobs/kinds/kind.hpp"
+
+namespace jobflow::jobs {
+namespace {
+
+using json::at;
+
+// An Indexed Job puts its name and the index into each pod's host name.
+NameRules name_rules(const json::Value& spec) {
+  if (json::text(at(spec, "completionMode")) != "Indexed") return {.suffix_length = random_suffix_length};
+  return {.suffix_length = index_suffix_length(count(at(spec, "completions"))) + random_suffix_length, .no_dots = true};
+}
+
+std::vector<json::Value*> pod_templates(json::Value& spec) {
+  if (json::Value* pod = find_object(spec, {"template"})) return {pod};
+  return {};
+}
+
+std::string_view failure_reason(const json::Value& condition) {
+  const auto* known = std::ranges::find(model::failure::reasons, json::text(at(condition, "reason")));
+  return known == model::failure::reasons.end() ? model::failure::other : *known;
+}
+
+bool has_started(const json::Value& status) {
+  return count(at(status, "ready"), count(at(status, "active"))) > 0 || count(at(status, "succeeded")) > 0;
+}
+
+void read_state(const json::Value& object, model::Job& job) {
+  const json::Value& spec = at(object, "spec");
+  const json::Value& status = at(object, "status");
+  job.tasks.push_back(
+      {.name = std::string(json::text(at(object, "metadata", "annotations", key::task))), .pods = pods_at_once(spec)});
+  if (const json::Value* complete = true_condition(object, "Complete")) {
+    set_phase(job, model::JobPhase::Succeeded, at(*complete, "lastTransitionTime"));
+  } else if (const json::Value* failed = true_condition(object, "Failed")) {
+    set_phase(job, model::JobPhase::Failed, at(*failed, "lastTransitionTime"));
+    job.note = note_from(failure_reason(*failed), *failed);
+  } else if (json::is_true(at(spec, "suspend"))) {
+    set_phase(job, model::JobPhase::Pending);
+    job.note = suspension_note(object);
+  } else {
+    set_phase(job, has_started(status) ? model::JobPhase::Running : model::JobPhase::Pending);
+    if (const std::uint32_t pods = count(at(status, "failed")); pods != 0) {
+      job.note = {"PodsFailed", fmt::format("{} of the job's pods failed", pods)};
+    }
+  }
+}
+
+}  // namespace
+
+const Kind batch_job = {
+    .info = {.api_version = "batch/v1",
+             .kind = "Job",
+             .plural = "jobs",
+             .title = "batch/v1 Job",
+             .pod_job_label = "batch.kubernetes.io/job-name"},
+    .name_rules = name_rules,
+    .pod_templates = pod_templates,
+    .read_state = read_state,
+};
+
+}  // namespace jobflow::jobs

@@ -1,0 +1,109 @@
+// Volcano's batch.volcano.sh Job.
+#include "jobs/kinds/volcano_job.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "jobs/kinds/fields.hpp"
+#include "jobs/kinds/kind.hpp"
+
+namespace jobflow::jobs {
+namespace {
+
+using json::at;
+
+// These plugins name a Service after the job, and make each pod's name its host name.
+bool has_service(const json::Value& spec) {
+  constexpr std::array plugins = {"svc", "mpi", "pytorch", "ray", "tensorflow"};
+  const json::Value& used = at(spec, "plugins");
+  return used.IsObject() && std::ranges::any_of(plugins, [&](const char* name) { return used.HasMember(name); });
+}
+
+NameRules name_rules(const json::Value& spec) {
+  const bool service = has_service(spec);
+  NameRules rules{.no_dots = service, .starts_with_letter = service};
+  std::uint32_t position = 0;
+  for (const json::Value& task : json::items(at(spec, "tasks"))) {
+    // Volcano's webhook checks a pod name that has the task's position in place of a replica's index.
+    const std::size_t index = index_suffix_length(std::max(count(at(task, "replicas")), position + 1));
+    rules.suffix_length = std::max(rules.suffix_length, 1 + volcano_task_name(task, position).size() + index);
+    ++position;
+  }
+  return rules;
+}
+
+std::vector<json::Value*> pod_templates(json::Value& spec) {
+  std::vector<json::Value*> pods;
+  if (json::Value* tasks = json::find(spec, "tasks")) {
+    for (json::Value& task : json::items(*tasks)) {
+      if (json::Value* pod = find_object(task, {"template"})) pods.push_back(pod);
+    }
+  }
+  return pods;
+}
+
+void read_tasks(const json::Value& object, model::Job& job) {
+  // In the order of api::PodPhase.
+  constexpr std::array<std::string_view, 5> pod_phases = {"Pending", "Running", "Succeeded", "Failed", "Unknown"};
+  for (const json::Value& spec : json::items(at(object, "spec", "tasks"))) {
+    model::Task task{.name = volcano_task_name(spec, job.tasks.size()), .pods = count(at(spec, "replicas"))};
+    const json::Value& counts = at(object, "status", "taskStatusCount", task.name, "phase");
+    std::ranges::transform(pod_phases, task.pods_by_phase.begin(),
+                           [&](std::string_view phase) { return count(at(counts, phase)); });
+    job.tasks.push_back(std::move(task));
+  }
+}
+
+void read_phase(const json::Value& state, model::Job& job) {
+  const std::string_view phase = json::text(at(state, "phase"));
+  const auto explain = [&](std::string_view reason, std::string_view if_silent) {
+    job.note = note_from(reason, state);
+    if (job.note.message.empty()) job.note.message = if_silent;
+  };
+  job.volcano_phase = phase;
+  job.changed = read_time(at(state, "lastTransitionTime"));
+  if (phase == "Completed") {
+    job.phase = model::JobPhase::Succeeded;
+  } else if (phase == "Failed") {
+    job.phase = model::JobPhase::Failed;
+    explain(model::failure::other, "the Volcano Job failed");
+  } else if (phase == "Terminated") {
+    job.phase = model::JobPhase::Failed;
+    explain(model::failure::terminated, "the Volcano Job was terminated");
+  } else if (phase == "Running" || phase == "Completing" || phase == "Terminating") {
+    job.phase = model::JobPhase::Running;
+  } else if (phase == "Aborting" || phase == "Aborted") {
+    explain(phase, "the Volcano Job was aborted; resume it or delete it");
+  } else if (phase == "Restarting") {
+    explain(phase, "the Volcano Job is restarting");
+  }
+}
+
+void read_state(const json::Value& object, model::Job& job) {
+  const json::Value& status = at(object, "status");
+  read_tasks(object, job);
+  read_phase(at(status, "state"), job);
+  job.restarts = count(at(status, "retryCount"));
+  job.running_duration = json::text(at(status, "runningDuration"));
+}
+
+}  // namespace
+
+std::string volcano_task_name(const json::Value& task, std::size_t position) {
+  const std::string_view name = json::text(at(task, "name"));
+  return name.empty() ? "default" + std::to_string(position) : std::string(name);
+}
+
+const Kind volcano_job = {
+    .info = {.api_version = "batch.volcano.sh/v1alpha1",
+             .kind = "Job",
+             .plural = "jobs",
+             .title = "Volcano Job",
+             .pod_job_label = "volcano.sh/job-name",
+             .pod_task_label = "volcano.sh/task-spec"},
+    .name_rules = name_rules,
+    .pod_templates = pod_templates,
+    .read_state = read_state,
+};
+
+}  // namespace jobflow::jobs

@@ -1,0 +1,38 @@
+// Names that appear in the cluster. All are stored formats.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace jobflow::model {
+
+inline constexpr std::string_view flow_group_version = "flow.volcano.sh/v1alpha1";
+inline constexpr std::string_view operator_name = "flow.volcano.sh/operator";
+
+// Keys of labels and annotations.
+namespace key {
+inline constexpr std::string_view created_by_flow = "volcano.sh/createdByJobFlow";
+inline constexpr std::string_view created_by_template = "volcano.sh/createdByJobTemplate";
+inline constexpr std::string_view step = "flow.volcano.sh/step";
+inline constexpr std::string_view attempt = "flow.volcano.sh/attempt";
+inline constexpr std::string_view record = "flow.volcano.sh/record";
+inline constexpr std::string_view queue_name = "kueue.x-k8s.io/queue-name";
+inline constexpr std::string_view priority_class = "kueue.x-k8s.io/priority-class";
+}  // namespace key
+
+// `<flow>-<step>`, as Volcano names a job.
+std::string plain_job_name(std::string_view flow, std::string_view step);
+
+inline constexpr std::size_t usual_hashed_length = 44;
+inline constexpr std::size_t shortest_hashed_length = 10;
+// The start of `<flow>-<step>` and a hash of all three values: a DNS label that starts with a letter and has at most
+// `length` characters. `length` is at least the shortest.
+std::string hashed_job_name(std::string_view flow, std::string_view step, std::uint32_t attempt,
+                            std::size_t length = usual_hashed_length);
+
+// `text` itself if a label can hold it, else its start and a hash.
+std::string label_value(std::string_view text);
+
+}  // namespace jobflow::model

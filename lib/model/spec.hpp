@@ -1,0 +1,106 @@
+// What a user asks for in a JobFlow.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace jobflow::model {
+
+using Duration = std::chrono::milliseconds;
+using Time = std::chrono::sys_time<Duration>;
+using StepIndex = std::uint32_t;
+
+inline constexpr std::size_t max_steps = 5000;
+
+enum class When : std::uint8_t { Succeeded, Failed, Finished, Running };
+enum class Quantifier : std::uint8_t { All, Any };
+enum class UpdatePolicy : std::uint8_t { Rerun, KeepStarted, Reject };
+enum class FailureAction : std::uint8_t { Stop, Continue, Cancel };
+enum class RuleAction : std::uint8_t { Retry, RetryUncounted, Fail, Ignore };
+enum class JobKind : std::uint8_t { Batch, Volcano, JobSet };
+enum class PodPhase : std::uint8_t { Pending, Running, Succeeded, Failed, Unknown };
+
+// In each kind of probe, an empty task name means every task.
+struct TaskStatusProbe {
+  std::string task;
+  PodPhase phase = PodPhase::Running;
+};
+
+struct PortProbe {
+  std::string task;
+  std::uint16_t port = 0;
+  bool http = false;  // else an accepted connection passes
+  std::string path;
+  std::string header_name;
+  std::string header_value;
+};
+
+struct Probe {
+  std::vector<TaskStatusProbe> statuses;
+  std::vector<PortProbe> ports;
+};
+
+struct DependsOn {
+  std::vector<std::string> targets;
+  When when = When::Succeeded;
+  Quantifier strategy = Quantifier::All;
+  std::shared_ptr<const Probe> probe;  // null unless it lists a check
+};
+
+struct RetryPolicy {
+  std::uint32_t limit = 0;
+  Duration duration = std::chrono::seconds(10);
+  double factor = 2;
+  Duration max_duration = std::chrono::minutes(5);
+};
+
+struct SuccessPolicy {
+  Quantifier quantifier = Quantifier::All;
+  std::vector<std::string> targets;  // empty: every step
+};
+
+struct FailureRule {
+  std::string name;                  // with its default filled in
+  std::vector<std::string> targets;  // empty: all
+  std::vector<std::string> reasons;  // empty: all
+  RuleAction action = RuleAction::Retry;
+};
+
+struct FailurePolicy {
+  FailureAction action = FailureAction::Stop;
+  std::vector<FailureRule> rules;
+};
+
+struct Step {
+  std::string name;
+  DependsOn depends_on;
+  std::string template_name;  // with its default filled in; empty for an inline job
+  std::string job;            // JSON text of the inline job, or empty
+  JobKind job_kind = JobKind::Batch;
+  std::string patch;  // JSON text of patch.jobSpec, or empty
+  // Set if the API server may have added defaults to the patch, which must not override the template.
+  std::optional<std::string> patch_less_defaults;
+  std::string definition;  // see definition.hpp
+  std::int64_t rerun = 0;
+  RetryPolicy retry;  // the step's own fields over the flow's
+  std::string pack_domain;
+};
+
+struct FlowSpec {
+  std::vector<Step> steps;
+  bool delete_jobs = false;  // jobRetainPolicy: delete
+  UpdatePolicy update_policy = UpdatePolicy::Rerun;
+  bool suspend = false;
+  std::optional<std::uint32_t> parallelism;
+  std::optional<std::chrono::seconds> ttl;
+  std::string managed_by;
+  SuccessPolicy success;
+  FailurePolicy failure;
+  std::string pack_domain;
+};
+
+}  // namespace jobflow::model

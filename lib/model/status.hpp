@@ -1,0 +1,47 @@
+// What a flow's status tells its readers, beyond the record.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/record.hpp"
+
+namespace jobflow::model {
+
+enum class StepState : std::uint8_t { Waiting, Blocked, Pending, Running, Succeeded, Failed, Skipped, Cancelled };
+
+std::string_view to_string(StepState state);
+std::string_view to_string(Phase phase);
+std::string_view to_string(PodPhase phase);
+
+struct StepStatus {
+  StepState state = StepState::Waiting;
+  Note note;
+};
+
+struct Condition {
+  std::string type;
+  bool holds = false;
+  Note note;
+  Time since;
+};
+
+struct Status {
+  std::int64_t observed_generation = 0;
+  std::vector<StepStatus> steps;  // one for each present step of the record
+  std::vector<Condition> conditions;
+};
+
+// What Volcano's fields say of a flow that has no record.
+struct VolcanoStatus {
+  Phase phase = Phase::Pending;
+  std::vector<std::string> completed_jobs;
+  std::vector<std::string> failed_jobs;
+  std::vector<std::string> terminated_jobs;
+  std::vector<std::string> live_jobs;
+};
+
+}  // namespace jobflow::model

@@ -1,0 +1,26 @@
+// Runs another program without blocking the loop.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "net/event_loop.hpp"
+
+namespace jobflow::net {
+
+struct Command {
+  std::string program;  // without a slash, it is looked for on PATH
+  std::vector<std::string> args;
+  std::vector<std::pair<std::string, std::string>> env;  // on top of this process's own
+  bool share_input = false;
+  Duration timeout = std::chrono::minutes(1);
+};
+
+// Gives up to 1 MiB of standard output; standard error is shared. `failure` is empty if the program exited with 0. It
+// is killed at the timeout, or when the result is dropped. Throws std::system_error if it cannot start.
+using ProgramEnded = std::function<void(const std::string& output, const std::string& failure)>;
+[[nodiscard]] Pending run_program(EventLoop& loop, const Command& command, ProgramEnded ended);
+
+}  // namespace jobflow::net

@@ -1,0 +1,171 @@
+#include "net/server.hpp"
+
+#include <algorithm>
+#include <list>
+#include <optional>
+#include <utility>
+
+#include "base/log.hpp"
+#include "net/http.hpp"
+#include "net/socket.hpp"
+
+namespace jobflow::net {
+namespace {
+
+constexpr Duration linger_time = std::chrono::seconds(1);
+
+std::string serialize(const ServerReply& reply, bool keep_alive, bool with_body) {
+  return fmt::format("HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\nConnection: {}\r\n\r\n{}", reply.code,
+                     reason_phrase(reply.code), reply.content_type, reply.body.size(),
+                     keep_alive ? "keep-alive" : "close", with_body ? std::string_view(reply.body) : "");
+}
+
+}  // namespace
+
+struct Server::State {
+  State(EventLoop& event_loop, const ServerOptions& server_options, Handler request_handler);
+  void admit(std::unique_ptr<Socket> socket);
+
+  EventLoop& loop;
+  ServerOptions options;
+  Handler handler;
+  std::optional<TlsContext> tls;
+  std::list<Connection> connections;
+  Listener listener;
+};
+
+// One connection. It owns all that it waits for, and close() destroys it.
+class Server::Connection {
+ public:
+  Connection(State& server, std::unique_ptr<Socket> socket)
+      : server_(server), limits_(server.options.limits), socket_(std::move(socket)) {
+    close_after(limits_.request_time);
+    expect_request();
+    server_.options.tls ? socket_->accept_tls(*server_.tls, then(&Connection::read)) : read();
+  }
+
+  Instant idle_since() const { return idle_since_; }
+  std::size_t buffered() { return request_ ? request_->message().body.size() : 0; }
+
+  void close() {
+    server_.connections.remove_if([this](const Connection& connection) { return &connection == this; });
+  }
+
+  static constexpr Instant busy = Instant::max();
+
+ private:
+  Socket::Done then(void (Connection::*step)()) {
+    return [this, step](const std::string& failure) {
+      if (failure.empty()) return (this->*step)();
+      log::debug("closing a connection to port {}: {}", server_.listener.port(), failure);
+      close();
+    };
+  }
+
+  void close_after(Duration delay) {
+    deadline_ = server_.loop.after(delay, [this] { close(); });
+  }
+
+  void expect_request() { request_.emplace(HttpParser::Expect::Request, limits_.body_size, limits_.header_size); }
+
+  void read() {
+    socket_->read(
+        [this](std::string_view bytes, const std::string& /*failure*/) { bytes.empty() ? close() : take(bytes); });
+  }
+
+  void take(std::string_view bytes) {
+    if (std::exchange(idle_since_, busy) != busy) close_after(limits_.request_time);
+    try {
+      request_->feed(bytes);
+    } catch (const HttpError& error) {
+      return refuse(error.code, error.what());
+    }
+    if (request_->done()) return answer();
+
+    std::size_t all_bodies = 0;
+    for (Connection& connection : server_.connections) all_bodies += connection.buffered();
+    if (buffered() > 0 && all_bodies > limits_.all_bodies) return refuse(503, "too many large requests at once");
+    if (request_->has_header() && std::exchange(request_->message().expects_continue, false)) {
+      return socket_->write("HTTP/1.1 100 Continue\r\n\r\n", then(&Connection::read));
+    }
+    read();
+  }
+
+  ServerReply handle(const HttpMessage& message) const {
+    const std::string_view path = std::string_view(message.target).substr(0, message.target.find('?'));
+    try {
+      return server_.handler({message.method, path, message.body});
+    } catch (const std::exception& error) {
+      log::error("{} {}: {}", message.method, path, error.what());
+      return {.code = 500, .body = "internal error\n"};
+    }
+  }
+
+  void answer() {
+    const HttpMessage& message = request_->message();
+    const bool keep_alive = message.keep_alive;
+    std::string reply = serialize(handle(message), keep_alive, message.method != "HEAD");
+    pipelined_ = request_->surplus();
+    request_.reset();
+    socket_->write(std::move(reply), then(keep_alive ? &Connection::await_next : &Connection::close));
+  }
+
+  void await_next() {
+    expect_request();
+    idle_since_ = server_.loop.now();
+    close_after(limits_.idle_time);
+    pipelined_.empty() ? read() : take(std::exchange(pipelined_, {}));
+  }
+
+  void refuse(int code, const std::string& cause) {
+    request_.reset();
+    close_after(linger_time);
+    socket_->write(serialize({.code = code, .body = cause + "\n"}, false, true), then(&Connection::drain));
+  }
+
+  // Closing over unread input would reset the connection, and the client could lose the refusal.
+  void drain() {
+    socket_->read(
+        [this](std::string_view bytes, const std::string& /*failure*/) { bytes.empty() ? close() : drain(); });
+  }
+
+  State& server_;
+  const ServerLimits& limits_;
+  std::unique_ptr<Socket> socket_;
+  std::optional<HttpParser> request_;
+  std::string pipelined_;
+  Instant idle_since_ = busy;
+  Pending deadline_;
+};
+
+Server::State::State(EventLoop& event_loop, const ServerOptions& server_options, Handler request_handler)
+    : loop(event_loop),
+      options(server_options),
+      handler(std::move(request_handler)),
+      listener(loop, options.address, options.port,
+               [this](std::unique_ptr<Socket> socket) { admit(std::move(socket)); }) {}
+
+void Server::State::admit(std::unique_ptr<Socket> socket) {
+  if (options.tls && !tls) return;
+  if (connections.size() >= options.limits.connections) {
+    const auto longest_idle = std::ranges::min_element(connections, {}, &Connection::idle_since);
+    if (longest_idle == connections.end() || longest_idle->idle_since() == Connection::busy) return;
+    connections.erase(longest_idle);
+  }
+  connections.emplace_back(*this, std::move(socket));
+}
+
+Server::Server(EventLoop& loop, const ServerOptions& options, Handler handler)
+    : state_(std::make_unique<State>(loop, options, std::move(handler))) {}
+
+Server::~Server() = default;
+
+std::uint16_t Server::port() const {
+  return state_->listener.port();
+}
+
+void Server::set_certificate(const KeyPair& pair) {
+  state_->tls = TlsContext::for_server(pair);
+}
+
+}  // namespace jobflow::net

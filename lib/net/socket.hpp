@@ -1,0 +1,61 @@
+// TCP and TLS, with Asio kept behind plain callbacks. Destroying either class closes it, and no callback follows.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "net/event_loop.hpp"
+#include "net/tls/tls.hpp"
+
+namespace jobflow::net {
+
+// One operation at a time. It has no deadlines of its own. `failure` is empty on success.
+class Socket {
+ public:
+  using Done = std::function<void(const std::string& failure)>;
+  // With no failure, empty `bytes` mean that the peer has closed.
+  using Received = std::function<void(std::string_view bytes, const std::string& failure)>;
+
+  explicit Socket(EventLoop& loop);
+  ~Socket();
+  Socket(const Socket&) = delete;
+  Socket& operator=(const Socket&) = delete;
+
+  void connect(const std::string& host, std::uint16_t port, Done done);
+  // May be done twice: to a proxy, and then through it.
+  void start_tls(const TlsContext& tls, const std::string& peer, Done done);
+  void accept_tls(const TlsContext& tls, Done done);
+  void write(std::string bytes, Done done);
+  void read(Received received);
+
+  // False if the peer has closed, or has sent something that nobody asked for.
+  bool quiet() const;
+
+ private:
+  friend class Listener;
+  class Stream;
+  std::shared_ptr<Stream> stream_;
+};
+
+bool is_ip_address(const std::string& text);
+
+class Listener {
+ public:
+  // An empty address means all, and port 0 any that is free. Throws std::runtime_error.
+  Listener(EventLoop& loop, const std::string& address, std::uint16_t port,
+           std::function<void(std::unique_ptr<Socket>)> accepted);
+  ~Listener();
+  Listener(const Listener&) = delete;
+  Listener& operator=(const Listener&) = delete;
+
+  std::uint16_t port() const;
+
+ private:
+  class Acceptor;
+  std::shared_ptr<Acceptor> acceptor_;
+};
+
+}  // namespace jobflow::net

@@ -1,0 +1,31 @@
+// The address of a server or a proxy.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace jobflow::net {
+
+struct Url {
+  std::string scheme;
+  std::string host;  // in lower case; an IPv6 address has no brackets
+  std::uint16_t port = 0;
+  std::string path;  // escaped, with no slash at its end
+  std::string user;
+  std::string password;
+
+  // Without the user and password, so it is safe to log.
+  std::string text() const;
+};
+
+// `default_scheme` serves a text that has none. Throws std::runtime_error, which never quotes the text.
+Url parse_url(std::string_view text, std::string_view default_scheme);
+
+// "host:port", with brackets around an IPv6 address.
+std::string authority(std::string_view host, std::uint16_t port);
+
+// A path and query, with whatever a request line cannot hold escaped. Escapes that are there already stay.
+std::string escape_target(std::string_view target);
+
+}  // namespace jobflow::net

@@ -1,0 +1,22 @@
+// The fields of a spec that Volcano's stock CRD lacks. If that CRD comes back, as with a Helm upgrade, the server hides
+// them, and what is left is not what the user wrote.
+#pragma once
+
+#include <string_view>
+
+#include "json/json.hpp"
+#include "model/spec.hpp"
+
+namespace jobflow::store {
+
+// A field of the status. It is hidden with the others, but its entry in managedFields stays.
+inline constexpr std::string_view uses_additions_field = "usesAdditions";
+
+// Whether the flow would run differently without them.
+bool uses_additions(const model::FlowSpec& spec);
+// `spec` is what was read from `object`.
+bool has_lost_additions(const json::Value& object, const model::FlowSpec& spec);
+// Our CRDs give each spec an updatePolicy.
+bool looks_stock(const json::Value& object);
+
+}  // namespace jobflow::store

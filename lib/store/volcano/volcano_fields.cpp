@@ -1,0 +1,155 @@
+#include "store/volcano/volcano_fields.hpp"
+
+#include <map>
+#include <unordered_map>
+
+#include "model/words.hpp"
+#include "store/record_fields.hpp"
+
+namespace jobflow::store {
+namespace {
+
+using json::at;
+
+struct CurrentJob {
+  const model::StepRecord& step;
+  const model::Job* job;  // null once it is gone
+  std::string_view phase;
+
+  std::optional<model::Time> created() const { return job != nullptr ? job->created : step.start_time; }
+};
+
+// An attempt that has ended goes by the record, so that deleting its job changes no list.
+std::string_view phase_of(const model::StepRecord& step, const model::Job* job) {
+  if (step.progress == model::Progress::Live) return job != nullptr ? std::string_view(job->volcano_phase) : "";
+  if (step.progress == model::Progress::Succeeded && step.note.reason.empty()) return "Completed";
+  const bool terminated = step.note.reason == model::failure::terminated ||
+                          (!step.history.empty() && step.history.back().volcano_phase == model::failure::terminated);
+  return terminated ? "Terminated" : "Failed";
+}
+
+std::string_view list_for(std::string_view phase) {
+  if (phase == "Pending") return "pendingJobs";
+  if (phase == "Running") return "runningJobs";
+  if (phase == "Completed") return "completedJobs";
+  if (phase == "Failed") return "failedJobs";
+  if (phase == "Terminated") return "terminatedJobs";
+  return phase == "Completing" || phase == "Terminating" ? "" : "unKnowJobs";
+}
+
+void write_lists(json::Writer& out, const std::vector<CurrentJob>& jobs) {
+  std::map<std::string_view, std::vector<std::string_view>> lists;
+  for (const CurrentJob& each : jobs) lists[list_for(each.phase)].push_back(each.step.job);
+  lists.erase("");
+  for (const auto& list : lists) {
+    out.list(list.first, [&] {
+      for (const std::string_view name : list.second) out.text_item(name);
+    });
+  }
+}
+
+void write_history(json::Writer& out, const std::vector<model::PhaseChange>& history) {
+  for (std::size_t index = 0; index < history.size(); ++index) {
+    out.object_item([&] {
+      out.text("state", history[index].volcano_phase);
+      write_time(out, "startTimestamp", history[index].since);
+      if (index + 1 < history.size()) write_time(out, "endTimestamp", history[index + 1].since);
+    });
+  }
+}
+
+void write_job_status(json::Writer& out, const CurrentJob& each, Detail detail) {
+  out.text("name", each.step.job);
+  out.text_if_any("state", each.phase);
+  write_time(out, "startTimestamp", each.created());
+  write_time(out, "endTimestamp", each.step.completion_time);
+  if (each.job != nullptr && each.job->restarts != 0) out.number("restartCount", each.job->restarts);
+  if (detail == Detail::Full && !each.step.history.empty()) {
+    out.list("runningHistories", [&] { write_history(out, each.step.history); });
+  }
+}
+
+bool has_counts(const model::Task& task) {
+  return std::ranges::any_of(task.pods_by_phase, [](std::uint32_t pods) { return pods != 0; });
+}
+
+void write_counts(json::Writer& out, const model::Task& task) {
+  out.object("phase", [&] {
+    for (std::size_t phase = 0; phase < task.pods_by_phase.size(); ++phase) {
+      if (task.pods_by_phase[phase] != 0) out.number(model::pod_phase_words[phase], task.pods_by_phase[phase]);
+    }
+  });
+}
+
+void write_job_condition(json::Writer& out, const CurrentJob& each, Detail detail) {
+  out.text_if_any("phase", each.phase);
+  write_time(out, "createTime", each.created());
+  if (each.job == nullptr || detail != Detail::Full) return;
+  out.text_if_any("runningDuration", each.job->running_duration);
+  if (std::ranges::none_of(each.job->tasks, has_counts)) return;
+  out.object("taskStatusCount", [&] {
+    for (const model::Task& task : each.job->tasks) {
+      if (has_counts(task)) out.object(task.name, [&] { write_counts(out, task); });
+    }
+  });
+}
+
+void append_names(const json::Value& list, std::vector<std::string>& names) {
+  for (const json::Value& name : json::items(list)) names.emplace_back(json::text(name));
+}
+
+}  // namespace
+
+void write_volcano_fields(json::Writer& out, const model::Record& record, std::span<const model::Job* const> jobs,
+                          Detail detail, bool with_map) {
+  if (detail == Detail::Bare) return;
+  std::vector<CurrentJob> current;
+  for (model::StepIndex index = 0; index < record.present; ++index) {
+    const model::StepRecord& step = record.steps[index];
+    if (step.run == 0 || step.progress == model::Progress::Cancelled) continue;
+    const model::Job* job =
+        jobs[index] != nullptr && jobs[index]->presence != model::Presence::Gone ? jobs[index] : nullptr;
+    current.push_back({step, job, phase_of(step, job)});
+  }
+  write_lists(out, current);
+  if (current.empty() || detail == Detail::Lean) return;
+  out.list("jobStatusList", [&] {
+    for (const CurrentJob& each : current) out.object_item([&] { write_job_status(out, each, detail); });
+  });
+  if (!with_map) return;
+  out.object("conditions", [&] {
+    for (const CurrentJob& each : current) out.object(each.step.job, [&] { write_job_condition(out, each, detail); });
+  });
+}
+
+model::Phase read_phase(const json::Value& status) {
+  return model::value_for<model::Phase>(json::text(at(status, "state", "phase")), model::phase_words)
+      .value_or(model::Phase::Pending);
+}
+
+model::VolcanoStatus read_volcano_fields(const json::Value& status) {
+  model::VolcanoStatus volcano{.phase = read_phase(status)};
+  append_names(at(status, "completedJobs"), volcano.completed_jobs);
+  append_names(at(status, "failedJobs"), volcano.failed_jobs);
+  append_names(at(status, "terminatedJobs"), volcano.terminated_jobs);
+  for (const char* list : {"pendingJobs", "runningJobs", "unKnowJobs"})
+    append_names(at(status, list), volcano.live_jobs);
+  return volcano;
+}
+
+void read_histories(const json::Value& status, model::Record& record) {
+  std::unordered_map<std::string_view, const json::Value*> histories;
+  for (const json::Value& entry : json::items(at(status, "jobStatusList"))) {
+    histories.emplace(json::text(at(entry, "name")), &at(entry, "runningHistories"));
+  }
+  for (model::StepRecord& step : record.steps) {
+    const auto found = histories.find(step.job);
+    if (step.run == 0 || found == histories.end()) continue;
+    for (const json::Value& change : json::items(*found->second)) {
+      const auto since = read_time(at(change, "startTimestamp"));
+      if (since) step.history.push_back({std::string(json::text(at(change, "state"))), *since});
+    }
+  }
+}
+
+}  // namespace jobflow::store

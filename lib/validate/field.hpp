@@ -1,0 +1,85 @@
+// A place in a user's object: its value, its path, and where to report what is wrong with it.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <limits>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "json/json.hpp"
+#include "model/errors.hpp"
+#include "validate/syntax.hpp"
+
+namespace jobflow::validate {
+
+inline constexpr std::int64_t max_int32 = std::numeric_limits<std::int32_t>::max();
+// A longer list or map is reported and not read.
+inline constexpr std::size_t max_items = 5000;
+
+// Null counts as absent, as it does for the API server. Each reader gives an empty result for an absent field, and
+// also for a bad one, which it reports.
+class Field {
+ public:
+  Field(const json::Value& value, std::string path, model::Errors& errors);
+
+  const json::Value& value() const { return *value_; }
+  const std::string& path() const { return path_; }
+  bool present() const { return !value_->IsNull(); }
+  // Absent, or an empty text: Go's types cannot tell the two apart.
+  bool empty() const { return !present() || (value_->IsString() && value_->GetStringLength() == 0); }
+  // The same place, read as if it held `value`.
+  Field with(const json::Value& value) const { return {value, path_, *errors_}; }
+
+  // A member: `path.key`. Call object() first, to have the type checked.
+  Field operator[](std::string_view key) const;
+  // An entry of a map such as labels: `path[key]`.
+  Field entry(std::string_view key) const;
+
+  // These report a mismatch and return the field, so that calls can be chained.
+  Field object() const;
+  Field required() const;
+
+  std::vector<Field> items() const;
+  // Each entry of a map, with its key.
+  std::vector<std::pair<std::string_view, Field>> entries() const;
+  std::optional<std::string_view> text() const;
+  std::optional<std::string_view> text(const Syntax& syntax, std::size_t limit = std::string_view::npos) const;
+  // With an empty text for each item that is none, so that positions hold.
+  std::vector<std::string> texts() const;
+  std::optional<bool> flag() const;
+  std::optional<std::int64_t> integer(std::int64_t least, std::int64_t most = max_int32) const;
+  std::optional<double> number(double least) const;
+  // The position of the text among `words`.
+  std::optional<std::size_t> one_of(std::span<const std::string_view> words) const;
+  // `words` are in the order of the enumerators.
+  template <class Enum>
+  std::optional<Enum> choice(std::initializer_list<std::string_view> words) const {
+    const auto position = one_of({words.begin(), words.size()});
+    return position ? std::optional(static_cast<Enum>(*position)) : std::nullopt;
+  }
+  // False, and reported, if the value nests too deeply for functions that recurse.
+  bool shallow() const;
+
+  // Shows the value too, for the types of error that Kubernetes shows it for.
+  void report(model::ErrorType type, std::string_view detail = {}) const;
+  // Shows `text` in place of the value: a default, or a key.
+  void report_text(model::ErrorType type, std::string_view text, std::string_view detail = {}) const;
+
+ private:
+  bool has_type(bool matches, std::string_view type) const;
+  bool can_walk(std::size_t count) const;
+
+  const json::Value* value_;
+  std::string path_;
+  model::Errors* errors_;
+};
+
+// A field of the wrong type also reads as absent or empty. This drops the errors that only follow from that.
+void drop_echoes(model::Errors& errors);
+
+}  // namespace jobflow::validate

@@ -1,0 +1,18 @@
+// The job that a step holds in place of a template.
+#pragma once
+
+#include <optional>
+
+#include "model/spec.hpp"
+#include "validate/field.hpp"
+
+namespace jobflow::validate {
+
+// Empty if the job is of no supported kind.
+std::optional<model::JobKind> inline_job_kind(const json::Value& job);
+
+// Checks the job as it is with `patch` merged over its spec, and gives its kind. Neither may be too deep. Pods are
+// left to the API server, whose refusal blocks the step.
+std::optional<model::JobKind> check_inline_job(const Field& job, const json::Value& patch);
+
+}  // namespace jobflow::validate

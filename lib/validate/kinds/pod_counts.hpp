@@ -1,0 +1,23 @@
+// How many pods a batch/v1 Job has, by itself or inside a JobSet.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "validate/field.hpp"
+
+namespace jobflow::validate {
+
+struct PodCounts {
+  std::int64_t parallelism = 1;
+  std::optional<std::int64_t> completions;
+  std::optional<bool> indexed;  // empty if completionMode is: a Job then is not indexed, but a JobSet's jobs are
+};
+
+inline PodCounts read_pod_counts(const Field& spec) {
+  return {.parallelism = spec["parallelism"].integer(0).value_or(1),
+          .completions = spec["completions"].integer(0),
+          .indexed = spec["completionMode"].choice<bool>({"NonIndexed", "Indexed"})};
+}
+
+}  // namespace jobflow::validate

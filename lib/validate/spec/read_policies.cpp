@@ -1,0 +1,67 @@
+#include "validate/spec/read_policies.hpp"
+
+#include <fmt/core.h>
+
+#include "base/time.hpp"
+#include "model/job.hpp"
+
+namespace jobflow::validate {
+namespace {
+
+std::optional<model::Duration> read_duration(const Field& field) {
+  const auto text = field.text();
+  if (!text) return std::nullopt;
+  const auto duration = parse_duration(*text);
+  if (!duration)
+    field.report(model::ErrorType::Invalid, "must be a duration that is not negative, such as 10s or 1m30s");
+  return duration;
+}
+
+model::FailureRule read_rule(const Field& field, RuleNames& names) {
+  model::FailureRule rule{.name = names.read_next(field.object()["name"]), .targets = field["targets"].texts()};
+  for (const Field& reason : field["onReasons"].items()) {
+    reason.one_of(model::failure::reasons);
+    rule.reasons.emplace_back(json::text(reason.value()));
+  }
+  const Field action = field["action"].required();
+  rule.action = action.choice<model::RuleAction>({"Retry", "RetryUncounted", "Fail", "Ignore"}).value_or(rule.action);
+  return rule;
+}
+
+}  // namespace
+
+std::string RuleNames::read_next(const Field& field) {
+  constexpr std::size_t max_length = 128;
+  std::string name = fmt::format("failurePolicyRule{}", count_++);
+  if (!field.empty()) name = field.text(syntax::rule_name, max_length).value_or("");
+  if (!name.empty() && !taken_.insert(name).second) field.report_text(model::ErrorType::Duplicate, name);
+  return name;
+}
+
+model::Quantifier read_quantifier(const Field& word) {
+  return word.choice<model::Quantifier>({"All", "Any"}).value_or(model::Quantifier::All);
+}
+
+model::RetryPolicy read_retry_policy(const Field& policy, const model::RetryPolicy& inherited) {
+  if (!policy.object().present()) return inherited;
+  const Field backoff = policy["backoff"].object();
+  return {.limit = static_cast<std::uint32_t>(policy["limit"].integer(0).value_or(inherited.limit)),
+          .duration = read_duration(backoff["duration"]).value_or(inherited.duration),
+          .factor = backoff["factor"].number(1).value_or(inherited.factor),
+          .max_duration = read_duration(backoff["maxDuration"]).value_or(inherited.max_duration)};
+}
+
+model::SuccessPolicy read_success_policy(const Field& policy) {
+  return {.quantifier = read_quantifier(policy.object()["operator"]), .targets = policy["targets"].texts()};
+}
+
+model::FailurePolicy read_failure_policy(const Field& policy) {
+  model::FailurePolicy result;
+  const Field action = policy.object()["action"];
+  result.action = action.choice<model::FailureAction>({"Stop", "Continue", "Cancel"}).value_or(result.action);
+  RuleNames names;
+  for (const Field& field : policy["rules"].items()) result.rules.push_back(read_rule(field, names));
+  return result;
+}
+
+}  // namespace jobflow::validate

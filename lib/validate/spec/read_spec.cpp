@@ -1,0 +1,103 @@
+#include "validate/spec/read_spec.hpp"
+
+#include "model/topology.hpp"
+#include "validate/kinds/inline_job.hpp"
+#include "validate/spec/read_policies.hpp"
+#include "validate/spec/read_probe.hpp"
+
+namespace jobflow::validate {
+namespace {
+
+// A bad name is kept, so that the steps which wait for it are not blamed too.
+std::string read_name(const Field& name) {
+  name.text(syntax::subdomain);
+  return std::string(json::text(name.value()));
+}
+
+std::string read_pack_domain(const Field& constraint) {
+  if (!constraint.object().present()) return {};
+  const auto position = constraint["packDomain"].required().one_of(model::topology_domains);
+  return position ? std::string(model::topology_domains.at(*position)) : "";
+}
+
+model::DependsOn read_depends_on(const Field& field) {
+  if (!field.object().present()) return {};
+  model::DependsOn result{.targets = field["targets"].texts(),
+                          .when = field["when"]
+                                      .choice<model::When>({"Succeeded", "Failed", "Finished", "Running"})
+                                      .value_or(model::When::Succeeded),
+                          .strategy = read_quantifier(field["strategy"]),
+                          .probe = read_probe(field["probe"])};
+  if (result.probe && (result.when == model::When::Failed || result.when == model::When::Finished)) {
+    field["probe"].report(model::ErrorType::Forbidden,
+                          "a probe checks a running target, so it cannot go with when: Failed or Finished");
+  }
+  return result;
+}
+
+void read_definition(const Field& field, model::Step& step) {
+  const Field template_name = field["template"];
+  const Field job = field["job"].object();
+  const Field patch = field["patch"].object()["jobSpec"].object();
+  if (template_name.present() && job.present()) {
+    job.report(model::ErrorType::Forbidden, "may not be set together with template");
+  }
+  if (!job.present()) step.template_name = template_name.present() ? read_name(template_name) : step.name;
+  if (!job.shallow() || !field["patch"].shallow()) return;
+
+  if (!json::members(patch.value()).empty()) step.patch = json::dump(patch.value());
+  if (job.value().IsObject()) {
+    step.job = json::dump(job.value());
+    step.job_kind = check_inline_job(job, patch.value()).value_or(step.job_kind);
+  }
+}
+
+model::Step read_step(const Field& field, const model::RetryPolicy& flow_retry) {
+  model::Step step;
+  if (!field.object().value().IsObject()) return step;
+  step.name = read_name(field["name"].required());
+  read_definition(field, step);
+  step.depends_on = read_depends_on(field["dependsOn"]);
+  step.rerun = field["rerun"].integer(0).value_or(0);
+  step.retry = read_retry_policy(field["retryPolicy"], flow_retry);
+  step.pack_domain = read_pack_domain(field["topologyConstraint"]);
+  return step;
+}
+
+bool read_retain_policy_deletes(const Field& policy) {
+  // To Volcano's Go types, an empty policy is an absent one.
+  if (policy.empty()) return false;
+  return policy.choice<bool>({"retain", "delete"}).value_or(false);
+}
+
+}  // namespace
+
+std::vector<model::Step> read_steps(const Field& spec) {
+  static_assert(max_items == model::max_steps, "the limit on every list is what limits the steps");
+  const model::RetryPolicy flow_retry = read_retry_policy(spec["retryPolicy"], {});
+  const std::vector<Field> fields = spec["flows"].items();
+  std::vector<model::Step> steps;
+  steps.reserve(fields.size());
+  for (const Field& field : fields) steps.push_back(read_step(field, flow_retry));
+  return steps;
+}
+
+model::FlowSpec read_settings(const Field& spec) {
+  model::FlowSpec result;
+  result.delete_jobs = read_retain_policy_deletes(spec["jobRetainPolicy"]);
+  result.update_policy = spec["updatePolicy"]
+                             .choice<model::UpdatePolicy>({"Rerun", "KeepStarted", "Reject"})
+                             .value_or(result.update_policy);
+  result.suspend = spec["suspend"].flag().value_or(false);
+  if (const auto limit = spec["parallelism"].integer(1)) result.parallelism = static_cast<std::uint32_t>(*limit);
+  if (const auto seconds = spec["ttlSecondsAfterFinished"].integer(0)) result.ttl = std::chrono::seconds(*seconds);
+  // Kept even if it is bad: the flow is still not this operator's.
+  spec["managedBy"].text(syntax::prefixed_path, max_label_length);
+  result.managed_by = json::text(spec["managedBy"].value());
+  result.success = read_success_policy(spec["successPolicy"]);
+  result.failure = read_failure_policy(spec["failurePolicy"]);
+  result.pack_domain = read_pack_domain(spec["topologyConstraint"]);
+  return result;
+}
+
+}  // namespace jobflow::validate

@@ -1,0 +1,142 @@
+#include "validate/validate.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/names.hpp"
+#include "model/record.hpp"
+#include "validate/field.hpp"
+#include "validate/kinds/check_kueue.hpp"
+#include "validate/kinds/check_metadata.hpp"
+#include "validate/kinds/check_volcano_job.hpp"
+#include "validate/spec/read_spec.hpp"
+
+namespace jobflow::validate {
+namespace {
+
+void check_metadata(const Field& metadata) {
+  // Empty while generateName has not been applied.
+  if (!metadata.object()["name"].empty()) metadata["name"].text(syntax::subdomain);
+  check_labels_and_annotations(metadata);
+}
+
+std::string configured_domains(const model::TopologyLevels& levels) {
+  std::vector<std::string> names;
+  for (const std::string_view domain : model::topology_domains) {
+    if (levels.contains(domain)) names.push_back(model::shown(domain));
+  }
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
+void check_configured(const std::string& domain, const std::string& path, const ValidationOptions& options,
+                      model::Errors& errors) {
+  const auto& levels = options.topology_levels;
+  if (!levels || levels->contains(domain)) return;
+  errors.push_back({model::ErrorType::Invalid, path, model::shown(domain),
+                    levels->empty() ? "the operator runs without --topology-levels"
+                                    : "the operator's --topology-levels has only " + configured_domains(*levels)});
+}
+
+void check_topology(const model::FlowSpec& spec, const ValidationOptions& options, model::Errors& errors) {
+  if (!spec.pack_domain.empty()) {
+    check_configured(spec.pack_domain, "spec.topologyConstraint.packDomain", options, errors);
+  }
+  for (std::size_t index = 0; index < spec.steps.size(); ++index) {
+    const std::string& domain = spec.steps[index].pack_domain;
+    if (domain.empty()) continue;
+    const std::string path = fmt::format("spec.flows[{}].topologyConstraint.packDomain", index);
+    check_configured(domain, path, options, errors);
+    if (!spec.pack_domain.empty() && std::ranges::find(model::topology_domains, domain) <
+                                         std::ranges::find(model::topology_domains, spec.pack_domain)) {
+      errors.push_back({model::ErrorType::Invalid, path, model::shown(domain),
+                        "must be equal to or narrower than the flow's domain, " + model::shown(spec.pack_domain)});
+    }
+  }
+}
+
+model::FieldError too_large(std::string_view size, std::string_view remedy) {
+  return {model::ErrorType::TooLong, "spec", "",
+          fmt::format("{}, but etcd holds only {}; {}", size, model::max_object_bytes, remedy)};
+}
+
+void check_size(model::Flow& flow) {
+  const std::size_t record_bytes = model::largest_record_bytes(flow.spec);
+  if (flow.bytes + record_bytes <= model::max_object_bytes) return;
+  flow.errors.push_back(
+      too_large(fmt::format("the flow takes {} bytes and its record up to {} more", flow.bytes, record_bytes),
+                "move inline jobs into JobTemplates, or split the flow"));
+}
+
+// Where the steps were not read, the policies are not to blame for naming them.
+void link_steps(model::Flow& flow, const Field& list) {
+  const bool unread = flow.spec.steps.empty() && list.present() && !(list.value().IsArray() && list.value().Empty());
+  model::Errors unfounded;
+  flow.graph = model::build_graph(flow.spec, unread ? unfounded : flow.errors);
+}
+
+// They were needed only to keep the positions in field paths right.
+void drop_nameless_steps(model::Flow& flow) {
+  if (std::erase_if(flow.spec.steps, [](const model::Step& step) { return step.name.empty(); }) == 0) return;
+  model::Errors reported_already;
+  flow.graph = model::build_graph(flow.spec, reported_already);
+}
+
+}  // namespace
+
+model::Metadata read_metadata(const json::Value& object) {
+  const json::Value& metadata = json::at(object, "metadata");
+  std::size_t annotation_bytes = 0;
+  for (const auto& annotation : json::members(json::at(metadata, "annotations"))) {
+    const std::string_view name = json::text(annotation.name);
+    if (name != model::key::record) annotation_bytes += name.size() + json::text(annotation.value).size();
+  }
+  return {.ns = std::string(json::text(json::at(metadata, "namespace"))),
+          .name = std::string(json::text(json::at(metadata, "name"))),
+          .uid = std::string(json::text(json::at(metadata, "uid"))),
+          .generation = json::integer(json::at(metadata, "generation")).value_or(0),
+          .deleting = !json::at(metadata, "deletionTimestamp").IsNull(),
+          .queue_name = std::string(json::text(json::at(metadata, "labels", model::key::queue_name))),
+          .priority_class = std::string(json::text(json::at(metadata, "labels", model::key::priority_class))),
+          .annotation_bytes = annotation_bytes};
+}
+
+model::Flow read_flow(const json::Value& object, const ValidationOptions& options) {
+  model::Flow flow{.meta = read_metadata(object), .bytes = stored_bytes(object)};
+  const Field root = Field(object, "", flow.errors).required().object();
+  check_metadata(root["metadata"]);
+  check_queue_name(root["metadata"]);
+  const Field spec = root["spec"].object();
+  flow.spec = read_settings(spec);
+  // What etcd could never hold is refused without the work of reading it.
+  if (flow.bytes <= model::max_object_bytes) flow.spec.steps = read_steps(spec);
+  link_steps(flow, spec["flows"]);
+  check_topology(flow.spec, options, flow.errors);
+  check_size(flow);
+  drop_nameless_steps(flow);
+  drop_echoes(flow.errors);
+  return flow;
+}
+
+model::Errors validate_template(const json::Value& object) {
+  model::Errors errors;
+  const Field root = Field(object, "", errors).required().object();
+  check_metadata(root["metadata"]);
+  if (const std::size_t bytes = stored_bytes(object); bytes > model::max_object_bytes) {
+    errors.push_back(too_large(fmt::format("the template takes {} bytes", bytes), "move data into ConfigMaps"));
+  } else if (root["spec"].shallow()) {
+    check_volcano_fields(root["spec"]);
+  }
+  drop_echoes(errors);
+  return errors;
+}
+
+model::Errors template_gaps(const json::Value& object) {
+  model::Errors gaps;
+  const Field spec = Field(object, "", gaps)["spec"];
+  spec["tasks"].required();
+  check_volcano_consistency(spec);
+  return gaps;
+}
+
+}  // namespace jobflow::validate

@@ -1,0 +1,28 @@
+#include <catch2/catch.hpp>
+
+#include "base/text.hpp"
+#include "base/time.hpp"
+
+using namespace jobflow;
+using namespace std::chrono_literals;
+
+TEST_CASE("times and durations read as Kubernetes writes them") {
+  const auto time = parse_time("2026-01-02T05:04:05.25+02:00");
+  REQUIRE(time);
+  CHECK(format_time(*time) == "2026-01-02T03:04:05Z");
+  CHECK(format_micro_time(*time + 1500us) == "2026-01-02T03:04:05.001500Z");
+  CHECK(parse_time("2026-01-02T01:04:05-02:00") == time);
+  CHECK_FALSE(parse_time("2026-01-02T03:04:05-"));
+  CHECK_FALSE(parse_time("2026-01-02T03:04:05+2"));
+  CHECK_FALSE(parse_time("2026-13-02T03:04:05Z"));
+  CHECK_FALSE(parse_time("2026-01-02T0(3:04:05Z"));
+  CHECK(parse_duration("1h2m3.5s") == 3723500ms);
+  CHECK(format_duration(3723s) == "1h2m3s");
+  for (const char* bad : {"", "5", "s", "-1s", "1d", "1.2.3s", "9999999h"}) CHECK_FALSE(parse_duration(bad));
+}
+
+TEST_CASE("text is cut between characters and shown without control characters") {
+  CHECK(shorten("aééé", 5) == "a...");
+  CHECK(shorten("abc", 3) == "abc");
+  CHECK(printable("a\n\x1b[31m\u009bé") == "a\\n\\x1b[31m\\u009bé");
+}
