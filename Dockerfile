@@ -1,7 +1,7 @@
 FROM debian:bookworm-slim AS build
 WORKDIR /src
 COPY test/install-packages.sh test/
-RUN test/install-packages.sh build && apt-get install --yes --no-install-recommends ca-certificates
+RUN test/install-packages.sh build && apt-get install --yes --no-install-recommends ca-certificates tzdata
 COPY . .
 RUN cmake --preset release -DJOBFLOW_TESTS=OFF \
     && cmake --build --preset release --target operator \

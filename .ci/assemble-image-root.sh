@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Fills a folder with all that the container image holds: the operator, the libraries it loads and CA certificates.
-# The Dockerfile calls it, and so does the test that runs the operator inside that folder.
+# Fills a folder with all that the container image holds: the operator, the libraries it loads, CA certificates and
+# time zones. Both the Dockerfile and build-image.sh call it.
 # Usage: assemble-image-root.sh OPERATOR FOLDER
 set -euo pipefail
 operator=$1
@@ -11,3 +11,8 @@ ldd "$operator" | grep --only-matching '/[^ ]*' | while read -r library; do
   install -D "$library" "$root$library"
 done
 install -D --mode=644 /etc/ssl/certs/ca-certificates.crt "$root/usr/lib/ssl/cert.pem"
+
+mkdir -p "$root/usr/share"
+cp --archive /usr/share/zoneinfo "$root/usr/share/"
+# These are the build machine's own zone, and two more copies of every zone.
+rm -rf "$root"/usr/share/zoneinfo/{localtime,posix,right}

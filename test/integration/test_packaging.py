@@ -1,9 +1,13 @@
 """The operator runs a flow from wherever it is installed: a prefix, a package, or the container image's files."""
 
+import json
 import os
+import shlex
 import shutil
 import subprocess
+from datetime import datetime, timedelta
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -51,10 +55,38 @@ def test_an_installed_operator_runs_a_flow(plane, namespace, operators, tmp_path
     assert_runs_a_flow(namespace)
 
 
+@pytest.fixture(scope="module")
+def image(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """What `make image` builds, unpacked: manifest.json, config.json, and the files in root/."""
+    folder = tmp_path_factory.mktemp("image")
+    run(ROOT / ".ci" / "build-image.sh", BIN / "operator", folder / "image.tar")
+    shutil.unpack_archive(folder / "image.tar", folder)
+    (manifest,) = json.loads((folder / "manifest.json").read_text())
+    (folder / manifest["Config"]).rename(folder / "config.json")
+    for layer in manifest["Layers"]:
+        shutil.unpack_archive(folder / layer, folder / "root", "tar")
+    return folder
+
+
+def test_the_image_is_configured_as_the_dockerfile_says(image):
+    last_stage = (ROOT / "Dockerfile").read_text().rpartition("\nFROM ")[2].replace("\\\n", "")
+    said = dict(line.split(maxsplit=1) for line in last_stage.splitlines()[1:])
+    assert said.keys() == {"LABEL", "COPY", "USER", "ENTRYPOINT"}
+    assert json.loads((image / "config.json").read_text())["config"] == {
+        "User": said["USER"], "Entrypoint": json.loads(said["ENTRYPOINT"]),
+        "Labels": dict(label.split("=", 1) for label in shlex.split(said["LABEL"]))}
+
+
+def test_the_image_holds_the_time_zones(image):
+    zones = image / "root/usr/share/zoneinfo"
+    with (zones / "Europe/Berlin").open("rb") as file:
+        assert datetime(2030, 7, 1, tzinfo=ZoneInfo.from_file(file)).utcoffset() == timedelta(hours=2)
+    assert [path for path in zones.rglob("*") if not path.resolve().is_relative_to(zones)] == []
+
+
 @pytest.mark.skipif(os.geteuid() != 0, reason="chroot needs root")
-def test_the_images_files_suffice_to_run_a_flow_with_in_cluster_credentials(plane, namespace, operators, tmp_path):
-    root = tmp_path / "image"
-    run(ROOT / ".ci" / "assemble-image-root.sh", BIN / "operator", root)
+def test_the_images_files_suffice_to_run_a_flow_with_in_cluster_credentials(plane, namespace, operators, image):
+    root = image / "root"
     mounted = root / "var/run/secrets/kubernetes.io/serviceaccount"
     mounted.mkdir(parents=True)
     (mounted / "token").write_text(service_account_token(plane))
