@@ -16,7 +16,10 @@ spec:
           containers:
             - name: main
               image: busybox:1.37
-              command: [sh, -c, 'mkdir /www; echo hello > /www/index.html; exec httpd -f -p 8000 -h /www']
+              command: [sh, -c, 'mkdir /www; echo hello > /www/index.html; exec httpd -f -p $POD_IP:8000 -h /www']
+              env:
+                - name: POD_IP
+                  valueFrom: {fieldRef: {fieldPath: status.podIP}}
               ports:
                 - containerPort: 8000
 ---

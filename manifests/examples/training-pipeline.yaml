@@ -31,6 +31,8 @@ spec:
       template:
         spec:
           restartPolicy: Never
+          # The shell is process 1, so it ignores SIGTERM. A rerun waits until it has been killed.
+          terminationGracePeriodSeconds: 1
           containers:
             - name: main
               image: busybox:1.37

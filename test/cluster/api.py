@@ -38,6 +38,8 @@ LEASE = Resource("coordination.k8s.io/v1", "Lease")
 NAMESPACE = Resource("v1", "Namespace")
 NODE = Resource("v1", "Node")
 POD = Resource("v1", "Pod")
+SECRET = Resource("v1", "Secret")
+SERVICE = Resource("v1", "Service")
 
 
 class ApiError(Exception):

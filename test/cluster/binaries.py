@@ -1,4 +1,7 @@
-"""Finds the control plane's programs. Run as a module, it installs them into build/ if any is missing."""
+"""Finds the control plane's programs. Run as a module, it installs them into build/ if any is missing.
+
+Its arguments name more programs of Kubernetes to install, such as kubelet.
+"""
 
 import hashlib
 import io
@@ -6,8 +9,10 @@ import os
 import platform
 import shutil
 import subprocess
+import sys
 import tarfile
 import urllib.request
+from collections.abc import Sequence
 from pathlib import Path
 
 from cluster.paths import BUILD
@@ -52,16 +57,16 @@ def _install_from_conda_forge() -> bool:
     if not shutil.which("micromamba"):
         return False
     print(f"Installing etcd and Kubernetes {KUBERNETES_VERSION} from conda-forge into {PREFIX}", flush=True)
-    packages = [f"kubernetes-server={KUBERNETES_VERSION}", f"kubernetes-client={KUBERNETES_VERSION}", "etcd"]
+    packages = [f"kubernetes-{part}={KUBERNETES_VERSION}" for part in ("server", "node", "client")] + ["etcd"]
     command = ["micromamba", "create", "--yes", "--quiet", f"--prefix={PREFIX}", "--override-channels",
                "--channel=conda-forge", *packages]
     return subprocess.run(command, check=False).returncode == 0
 
 
-def _install_from_releases() -> None:
+def _install_from_releases(kubernetes_programs: Sequence[str]) -> None:
     print(f"Downloading etcd {ETCD_VERSION} and Kubernetes {KUBERNETES_VERSION} into {PREFIX}", flush=True)
     arch = {"x86_64": "amd64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
-    for program in KUBERNETES_PROGRAMS:
+    for program in kubernetes_programs:
         url = f"https://dl.k8s.io/release/v{KUBERNETES_VERSION}/bin/linux/{arch}/{program}"
         _write_program(PREFIX / "bin" / program, download(url, f"{url}.sha256"))
 
@@ -73,16 +78,16 @@ def _install_from_releases() -> None:
         _write_program(PREFIX / "bin" / "etcd", etcd.read())
 
 
-def install_if_missing() -> None:
-    missing = [program for program in ("etcd", *KUBERNETES_PROGRAMS) if not _locate(program)]
+def install_if_missing(kubernetes_programs: Sequence[str]) -> None:
+    missing = [program for program in ("etcd", *kubernetes_programs) if not _locate(program)]
     if not missing or _install_from_conda_forge():
         return
     try:
-        _install_from_releases()
+        _install_from_releases(kubernetes_programs)
     except OSError as error:
         raise SystemExit(f"Download failed: {error}\n"
                          f"Put {', '.join(missing)} on PATH, or in the folder named by KUBEBUILDER_ASSETS.") from error
 
 
 if __name__ == "__main__":
-    install_if_missing()
+    install_if_missing([*KUBERNETES_PROGRAMS, *sys.argv[1:]])

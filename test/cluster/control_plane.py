@@ -23,6 +23,8 @@ from cluster.process import Process
 from cluster.waiting import until
 
 START_SECONDS = 180
+SERVICE_RANGE = "10.0.0.0/24"
+KUBERNETES_SERVICE_IP = "10.0.0.1"
 
 # Service accounts are audited, so that tests can see what the operator asked for and what RBAC refused.
 AUDIT_POLICY = {
@@ -39,10 +41,12 @@ def _memory_folder() -> str | None:
 class ControlPlane:
     """A context manager. It neither reads nor changes the user's kubeconfig, and leaves no file or process behind."""
 
-    def __init__(self, apiserver_flags: Sequence[str] = ()) -> None:
+    def __init__(self, apiserver_flags: Sequence[str] = (), mount_service_accounts: bool = False) -> None:
+        """Only a real kubelet can mount a service account's token into a pod."""
         self.port = reserve_port()
         self._etcd_port = reserve_port()
         self._apiserver_flags = apiserver_flags
+        self._disabled_plugins = "TaintNodesByCondition" + ("" if mount_service_accounts else ",ServiceAccount")
         self._processes: list[Process] = []
 
     def __enter__(self) -> ControlPlane:
@@ -72,7 +76,8 @@ class ControlPlane:
     def _write_credentials(self) -> None:
         subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1",
                         "-nodes", "-days", "30", "-subj", "/CN=kube-apiserver",
-                        "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", self.key_file, "-out", self.cert_file],
+                        "-addext", f"subjectAltName=IP:127.0.0.1,IP:{KUBERNETES_SERVICE_IP}",
+                        "-keyout", self.key_file, "-out", self.cert_file],
                        check=True, capture_output=True)
         token = secrets.token_hex(16)
         (self.folder / "tokens.csv").write_text(f"{token},admin,admin,system:masters\n")
@@ -93,11 +98,12 @@ class ControlPlane:
             "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", f"--secure-port={self.port}",
             f"--tls-cert-file={self.cert_file}", f"--tls-private-key-file={self.key_file}",
             f"--client-ca-file={self.cert_file}", f"--token-auth-file={self.folder}/tokens.csv",
+            f"--kubelet-client-certificate={self.cert_file}", f"--kubelet-client-key={self.key_file}",
             "--authorization-mode=RBAC", "--service-account-issuer=https://127.0.0.1",
             f"--service-account-key-file={self.cert_file}", f"--service-account-signing-key-file={self.key_file}",
             "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
-            "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
-            "--service-cluster-ip-range=10.0.0.0/24", "--endpoint-reconciler-type=none",
+            f"--disable-admission-plugins={self._disabled_plugins}",
+            f"--service-cluster-ip-range={SERVICE_RANGE}", "--endpoint-reconciler-type=none",
             # Webhooks are then looked up by their endpoints, so no Service IP is dialled on the real network.
             "--enable-aggregator-routing",
             f"--audit-policy-file={self.folder}/audit-policy.json", f"--audit-log-path={self.audit_log}",
@@ -116,7 +122,7 @@ class ControlPlane:
         manager = self._spawn(
             "kube-controller-manager", f"--kubeconfig={self.admin_kubeconfig}", "--secure-port=0",
             "--leader-elect=false", "--kube-api-qps=200", "--kube-api-burst=400",
-            f"--controllers={','.join(controllers)}")
+            f"--root-ca-file={self.cert_file}", f"--controllers={','.join(controllers)}")
         no_such_owner = {"apiVersion": "v1", "kind": "ConfigMap", "name": "absent", "uid": "absent"}
         orphan = CONFIG_MAP.new("orphan", metadata={"ownerReferences": [no_such_owner]})
         self.api.create(CONFIG_MAP.path("default"), orphan)

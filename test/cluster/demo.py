@@ -9,9 +9,9 @@ import sys
 from cluster import binaries
 from cluster.api import JOB_FLOW
 from cluster.control_plane import ControlPlane
+from cluster.local_cluster import local_cluster
 from cluster.paths import EXAMPLES
 from cluster.process import Process
-from cluster.sandbox import sandbox
 from cluster.waiting import until
 
 FILE_NAME = "training-pipeline.yaml"
@@ -71,7 +71,7 @@ class Demo:
 
 
 def main() -> None:
-    with sandbox() as (plane, operator):
+    with local_cluster(trusted=True) as (plane, operator):
         demo = Demo(plane, operator)
 
         demo.say("1. Start a pipeline: prepare the data, train two models, evaluate them.")
@@ -91,6 +91,7 @@ def main() -> None:
         demo.say("4. The flow ends. Only train-large needed a second job.")
         demo.kubectl("wait jobflow/training --for=condition=Complete --timeout=120s")
         demo.kubectl("jobflow get training")
+        demo.kubectl("jobflow logs training train-large")
         demo.kubectl("get jobflows,jobs")
     print("\nThe control plane is gone. `make cluster` starts one that stays up, to try your own edits.")
 

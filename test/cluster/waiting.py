@@ -1,5 +1,6 @@
 """Polling for something that happens in another process."""
 
+import os
 import time
 from collections.abc import Callable
 from typing import TypeVar
@@ -7,7 +8,7 @@ from typing import TypeVar
 T = TypeVar("T")
 
 # Long enough for a sanitized build on a busy machine. Only a failing check waits this long.
-PATIENCE = 40.0
+PATIENCE = float(os.environ.get("JOBFLOW_PATIENCE", 40))
 
 
 def until(check: Callable[[], T], what: str, seconds: float = PATIENCE) -> T:

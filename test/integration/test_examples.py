@@ -1,8 +1,11 @@
-"""Every file of manifests/examples runs as its comment says, on the real Job controller."""
+"""Every file of manifests/examples runs as its comment says, on the real Job controller and the demo's node."""
 
 import pytest
 
 from cluster.paths import EXAMPLES
+from cluster.process_node.launch import why_no_sandbox
+from cluster.process_node.node import ProcessNode
+from cluster.simulated_node import SimulatedNode
 
 pytestmark = [pytest.mark.install("native"), pytest.mark.usefixtures("operator", "node")]
 
@@ -11,6 +14,17 @@ OUTCOMES = {
     "server-and-client.yaml": ("load-test", "Succeed", "server client"),
     "cleanup-after-failure.yaml": ("migration", "Failed", "snapshot migrate migrate alert clean-up"),
 }
+
+
+@pytest.fixture
+def node(plane, namespace):
+    """As in `make cluster`."""
+    if why_no_sandbox():
+        with SimulatedNode(plane.api, namespace.name):
+            yield
+    else:
+        with ProcessNode(plane, namespace.name):
+            yield
 
 
 @pytest.mark.parametrize("file", sorted(path.name for path in EXAMPLES.glob("*.yaml")))

@@ -1,0 +1,59 @@
+"""The node of `make demo` and `make cluster`."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from cluster.api import POD, SECRET
+from cluster.paths import ROOT
+from cluster.process_node.launch import why_no_sandbox
+from cluster.process_node.node import ProcessNode
+from integration.support.builders import IMAGE
+from integration.support.kubelet_contract import KubeletContract, container, create_pod
+from integration.support.pods import log_of, wait_for_container, wait_for_pod_phase
+
+pytestmark = [pytest.mark.install("native"), pytest.mark.release_only]
+
+
+class TestSandboxed(KubeletContract):
+    @pytest.fixture(autouse=True)
+    def node(self, plane, namespace):
+        if obstacle := why_no_sandbox():
+            pytest.skip(obstacle)
+        with ProcessNode(plane, namespace.name) as node:
+            yield node
+
+    def test_a_command_sees_neither_the_users_files_nor_their_variables(self, namespace, tmp_path, monkeypatch):
+        monkeypatch.setenv("PRIVATE", "set")
+        script = f"test -e {tmp_path} || echo hidden; test -w /usr || echo read-only; echo ${{PRIVATE-unset}}"
+        create_pod(namespace, container("main", script))
+        wait_for_pod_phase(namespace, "pod", "Succeeded")
+        assert log_of(namespace, "pod").split() == ["hidden", "read-only", "unset"]
+
+    def test_pods_share_a_claim_and_can_mount_a_secret(self, namespace):
+        namespace.create(SECRET, "word", stringData={"key": "sesame"})
+        volumes = [{"name": "data", "persistentVolumeClaim": {"claimName": "data"}},
+                   {"name": "word", "secret": {"secretName": "word"}}]
+        mounts = [{"name": name, "mountPath": f"/{name}"} for name in ("data", "word")]
+        for name, script in (("writer", "cp /word/key /data"), ("reader", "cat /data/key")):
+            namespace.create(POD, name, spec={"restartPolicy": "Never", "volumes": volumes,
+                                              "containers": [container("main", script, volumeMounts=mounts)]})
+            wait_for_pod_phase(namespace, name, "Succeeded")
+        assert log_of(namespace, "reader") == "sesame"
+
+    def test_a_container_without_a_command_says_that_images_are_ignored(self, namespace):
+        create_pod(namespace, {"name": "main", "image": IMAGE})
+        assert "ignores images" in wait_for_container(namespace, "pod", "waiting")["message"]
+
+
+def test_the_demo_runs_where_no_sandbox_can_start(tmp_path: Path) -> None:
+    (tmp_path / "bwrap").write_text("#!/bin/sh\necho no namespaces here; exit 1\n")
+    (tmp_path / "bwrap").chmod(0o755)
+    demo = subprocess.run([sys.executable, "-B", "-m", "cluster.demo"], cwd=ROOT / "test", text=True, timeout=600,
+                          env={**os.environ, "PATH": f"{tmp_path}:{os.environ['PATH']}"}, capture_output=True)
+    assert demo.returncode == 0, demo.stdout + demo.stderr
+    assert "No sandbox can start here (no namespaces here)" in demo.stdout
+    assert "\ntraining the large model at rate 0.001\n" in demo.stdout
