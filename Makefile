@@ -16,7 +16,8 @@ PYTEST := $(RUN_PYTHON) pytest test/integration --numprocesses=$(TEST_WORKERS) $
 CPP_FILES = $(shell find lib operator test -name '*.cpp' -o -name '*.hpp')
 
 .NOTPARALLEL:
-.PHONY: build help demo cluster test test-sanitized benchmark soak fuzz lint lint-scripts lint-cpp format control-plane clean
+.PHONY: build help image demo cluster test test-unit test-sanitized benchmark soak fuzz
+.PHONY: lint lint-scripts lint-cpp format control-plane clean
 
 build: ## Build the operator and the kubectl plugin into build/bin
 	@$(INSTALL) build
@@ -26,23 +27,34 @@ build: ## Build the operator and the kubectl plugin into build/bin
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## / {printf "%-15s %s\n", $$1, $$2}' Makefile
 
+image: build ## Build the operator's container image as build/jobflow-operator.tar, without Docker
+	@$(INSTALL) image
+	@.ci/build-image.sh build/bin/operator build/jobflow-operator.tar
+
+# These two go on without a sandbox, and say so.
 demo: build control-plane ## Run an example on a private control plane, and edit it while it runs
+	@$(INSTALL) sandbox || true
 	@$(RUN_PYTHON) cluster.demo
 
 cluster: build control-plane ## Keep that control plane up until Ctrl-C, to try things by hand
-	@$(RUN_PYTHON) cluster.sandbox
+	@$(INSTALL) sandbox || true
+	@$(RUN_PYTHON) cluster.local_cluster
 
-test: control-plane ## Run the unit tests, then the integration tests
+test: test-unit control-plane ## Run the unit tests and the simulation, then the integration tests
+	@$(INSTALL) sandbox image
+	$(PYTEST)
+
+test-unit: ## Run only the unit tests and the simulation, which need no control plane
 	@$(INSTALL) build test
 	cmake --preset release --log-level=WARNING -DJOBFLOW_TESTS=ON $(CMAKE_FLAGS)
 	cmake --build --preset release --parallel $(CORES)
 	ctest --test-dir build --output-on-failure --parallel $(CORES)
-	$(PYTEST)
 
-test-sanitized: control-plane ## Run the integration tests under AddressSanitizer and UndefinedBehaviorSanitizer
-	@$(INSTALL) build test
-	cmake --preset sanitize --log-level=WARNING -DJOBFLOW_TESTS=OFF $(CMAKE_FLAGS)
+test-sanitized: control-plane ## Run the tests of `make test` under AddressSanitizer and UndefinedBehaviorSanitizer
+	@$(INSTALL) build sandbox test
+	cmake --preset sanitize --log-level=WARNING -DJOBFLOW_TESTS=ON $(CMAKE_FLAGS)
 	cmake --build --preset sanitize --parallel $(CORES)
+	ctest --test-dir build/sanitize --output-on-failure --parallel $(CORES)
 	JOBFLOW_BIN=build/sanitize/bin $(PYTEST) -m 'not release_only'
 
 benchmark: control-plane ## Time the planner, then measure the operator on WORKLOADS such as "wide=5000 hold"
