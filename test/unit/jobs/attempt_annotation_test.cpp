@@ -17,7 +17,8 @@ TEST_CASE("the annotation of an attempt is a stored format") {
       .generation = 7,
       .rerun = 4,
       .definition = "ta3vbpkeydus3",
-      .after = {{model::step_key("prepare"), 1}, {model::step_key("train"), 2}, {model::step_key("alert"), skipped}}};
+      .after = {
+          {model::step_key("prepare"), 1}, {model::step_key("train"), 2}, {model::step_key("alert"), model::skipped}}};
   const std::string text = R"({"attempt":3,"generation":7,"run":2,"retries":1,"rerun":4,"definition":"ta3vbpkeydus3",)"
                            R"("after":"3l5g4ivbdyb0c,3e14lksg6hssp:2,oju5uch1m649:0"})";
   CHECK(encode_attempt(retry) == text);

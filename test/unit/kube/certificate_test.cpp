@@ -73,10 +73,10 @@ TEST_CASE_METHOD(Replicas, "a certificate is renewed before it expires, and is t
   loop.advance(5s);
   for (int renewal = 0; renewal < 2; ++renewal) {
     const net::KeyPair old = one.serving;
-    loop.freeze_for(certificate_lifetime - certificate_renewal_margin);
+    loop.freeze_for(net::certificate_lifetime - net::certificate_renewal_margin);
     CHECK(stays_trusted_for(1min));
     CHECK(one.serving == old);
-    loop.freeze_for(certificate_settling_time);
+    loop.freeze_for(net::certificate_settling_time);
     CHECK(stays_trusted_for(1min));
     CHECK(one.serving != old);
     CHECK(one.serving == two.serving);
@@ -94,7 +94,7 @@ TEST_CASE_METHOD(Replicas, "a deleted or spoiled Secret is replaced without a ga
     store.put(secret_path, R"({"data":{"tls.crt":"eA=="}})");
   }
   CHECK(stays_trusted_for(1min));
-  loop.freeze_for(certificate_settling_time);
+  loop.freeze_for(net::certificate_settling_time);
   CHECK(stays_trusted_for(1min));
   CHECK_FALSE(net::inspect_certificate(old, host, bundle(0)));
 }

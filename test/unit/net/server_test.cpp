@@ -93,16 +93,16 @@ TEST_CASE_METHOD(Serving, "the certificate can be swapped while the server runs"
   const auto first = test::certificate_for("hook.test");
   const auto second = test::certificate_for("hook.test");
   const auto trusting = [&](const IssuedCertificate& issued) {
-    return Config{.server = fmt::format("https://{}:{}", test::loopback, server->port()),
-                  .trust = {issued.authority, "hook.test"}};
+    return kube::Config{.server = fmt::format("https://{}:{}", test::loopback, server->port()),
+                        .trust = {issued.authority, "hook.test"}};
   };
-  Client old_client(loop, trusting(first));
-  Client new_client(loop, trusting(second));
-  CHECK(test::call(loop, old_client).delivery == Delivery::NotSent);
+  kube::Client old_client(loop, trusting(first));
+  kube::Client new_client(loop, trusting(second));
+  CHECK(test::call(loop, old_client).delivery == kube::Delivery::NotSent);
 
   server->set_certificate(first.pair);
   CHECK_THROWS(server->set_certificate({second.pair.certificate, first.pair.key}));
-  CHECK(test::call(loop, old_client, {.method = Method::Post, .body = std::string(8U << 20U, 'x')}).body ==
+  CHECK(test::call(loop, old_client, {.method = kube::Method::Post, .body = std::string(8U << 20U, 'x')}).body ==
         "<POST / 8388608>");
   CHECK_FALSE(test::call(loop, new_client).ok());
 

@@ -76,7 +76,7 @@ Described record_with_every_field() {
                                          .run = 1,
                                          .name = "slow",
                                          .job = "etl-slow",
-                                         .after = {{1, 1}, {2, 1}, {3, 1}, {4, skipped}}});
+                                         .after = {{1, 1}, {2, 1}, {3, 1}, {4, model::skipped}}});
   flow.add(model::StepState::Waiting,
            {.reopened = true, .attempt = 1, .name = "again", .job = "etl-again", .rerun_cause = "its patch changed"});
   flow.add(model::StepState::Blocked,
