@@ -1,8 +1,11 @@
 #include "json/merge.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
-#include <string>
 #include <unordered_map>
+
+#include "json/exclusive_fields.hpp"
 
 namespace jobflow::json {
 namespace {
@@ -19,47 +22,101 @@ std::optional<std::string_view> merge_key(const Value& base, const Value& patch)
   return std::nullopt;
 }
 
+// The lists whose items are what a job runs.
+bool holds_parts(std::string_view field) {
+  return field == "tasks" || field == "replicatedJobs" || field == "containers" || field == "initContainers";
+}
+
+bool are_sole_parts(const Value& base, const Value& patch) {
+  return items(base).size() == 1 && items(patch).size() == 1 &&
+         (text(at(base[0], "name")).empty() || text(at(patch[0], "name")).empty());
+}
+
 // Where each key first stands, so that merging is linear. The keys are copies, as growth moves the values.
 using Positions = std::unordered_map<std::string, rapidjson::SizeType>;
 
-void merge_lists(Value& base, const Value& patch, std::string_view key, Allocator& allocator) {
-  Positions positions;
-  for (rapidjson::SizeType index = 0; index < base.Size(); ++index)
-    positions.emplace(text(at(base[index], key)), index);
-  for (const Value& item : items(patch)) {
-    if (const auto [position, added] = positions.emplace(text(at(item, key)), base.Size()); added) {
-      base.PushBack(clone(item, allocator), allocator);
-    } else {
-      merge(base[position->second], item, allocator);
-    }
-  }
-}
+// A value of the patch: a field, or an item of the list in that field.
+struct Place {
+  const Place* parent = nullptr;
+  std::string_view field;
+  std::optional<std::size_t> index;
 
-void merge_objects(Value& base, const Value& patch, Allocator& allocator) {
-  Positions positions;
-  rapidjson::SizeType index = 0;
-  for (const auto& member : members(base)) positions.emplace(text(member.name), index++);
-  for (const auto& member : members(patch)) {
-    if (member.value.IsNull()) continue;
-    if (const auto [position, added] = positions.emplace(text(member.name), base.MemberCount()); added) {
-      base.AddMember(clone(member.name, allocator), clone(member.value, allocator), allocator);
+  Place item(std::size_t position) const { return {parent, field, position}; }
+  std::string path() const {
+    const std::string above = parent == nullptr ? "" : parent->path();
+    return fmt::format("{}{}{}{}", above, above.empty() ? "" : ".", field, index ? fmt::format("[{}]", *index) : "");
+  }
+};
+
+class Merger {
+ public:
+  explicit Merger(Allocator& allocator) : allocator_(allocator) {}
+
+  void merge(Value& base, const Value& patch, const Place& place) {
+    if (patch.IsNull()) return;
+    if (base.IsObject() && patch.IsObject()) {
+      merge_objects(base, patch, place);
+    } else if (holds_parts(place.field) && are_sole_parts(base, patch)) {
+      merge(base[0], patch[0], place.item(0));
+    } else if (const auto key = merge_key(base, patch)) {
+      merge_lists(base, patch, *key, place);
     } else {
-      merge((base.MemberBegin() + position->second)->value, member.value, allocator);
+      if (!items(base).empty() && !items(patch).empty()) note_unmatched(place, "");
+      base = clone(patch, allocator_);
     }
   }
-}
+
+  std::vector<Unmatched> take_unmatched() { return std::move(unmatched_); }
+
+ private:
+  void merge_lists(Value& base, const Value& patch, std::string_view key, const Place& place) {
+    Positions positions;
+    for (rapidjson::SizeType index = 0; index < base.Size(); ++index) {
+      positions.emplace(text(at(base[index], key)), index);
+    }
+    for (rapidjson::SizeType index = 0; index < patch.Size(); ++index) {
+      const Value& item = patch[index];
+      if (const auto [position, added] = positions.emplace(text(at(item, key)), base.Size()); added) {
+        note_unmatched(place.item(index), position->first);
+        base.PushBack(clone(item, allocator_), allocator_);
+      } else {
+        merge(base[position->second], item, place.item(index));
+      }
+    }
+  }
+
+  void merge_objects(Value& base, const Value& patch, const Place& place) {
+    drop_excluded_fields(place.field, base, patch);
+    Positions positions;
+    rapidjson::SizeType index = 0;
+    for (const auto& member : members(base)) positions.emplace(text(member.name), index++);
+    for (const auto& member : members(patch)) {
+      if (member.value.IsNull()) continue;
+      if (const auto [position, added] = positions.emplace(text(member.name), base.MemberCount()); added) {
+        base.AddMember(clone(member.name, allocator_), clone(member.value, allocator_), allocator_);
+      } else {
+        merge((base.MemberBegin() + position->second)->value, member.value, {&place, text(member.name)});
+      }
+    }
+  }
+
+  void note_unmatched(const Place& place, std::string_view name) {
+    constexpr std::size_t most_noted = 20;
+    if (holds_parts(place.field) && unmatched_.size() < most_noted) {
+      unmatched_.push_back({place.path(), std::string(name)});
+    }
+  }
+
+  Allocator& allocator_;
+  std::vector<Unmatched> unmatched_;
+};
 
 }  // namespace
 
-void merge(Value& base, const Value& patch, Allocator& allocator) {
-  if (patch.IsNull()) return;
-  if (base.IsObject() && patch.IsObject()) {
-    merge_objects(base, patch, allocator);
-  } else if (const auto key = merge_key(base, patch)) {
-    merge_lists(base, patch, *key, allocator);
-  } else {
-    base = clone(patch, allocator);
-  }
+std::vector<Unmatched> merge(Value& base, const Value& patch, Allocator& allocator) {
+  Merger merger(allocator);
+  merger.merge(base, patch, {});
+  return merger.take_unmatched();
 }
 
 }  // namespace jobflow::json

@@ -18,6 +18,7 @@
 
 #include "base/text.hpp"
 #include "json/yaml_scalar.hpp"
+#include "json/yaml_text.hpp"
 
 namespace jobflow::json {
 
@@ -92,6 +93,7 @@ class TreeBuilder {
   }
 
   std::vector<YamlDocument> documents() const { return {roots_.begin(), roots_.end()}; }
+  int last_line() const { return last_line_; }
 
  private:
   struct Collection {
@@ -101,6 +103,7 @@ class TreeBuilder {
   };
 
   void count(std::size_t values, std::size_t bytes, int line) {
+    last_line_ = line;
     values_ += values;
     bytes_ += bytes;
     if (values_ > max_yaml_values || bytes_ > max_yaml_expanded_size) {
@@ -149,6 +152,7 @@ class TreeBuilder {
   std::vector<NodePointer> roots_;
   std::size_t values_ = 0;
   std::size_t bytes_ = 0;
+  int last_line_ = 1;
 };
 
 class YamlEvents : public YAML::EventHandler {
@@ -278,13 +282,18 @@ std::vector<YamlDocument> read_as_yaml(std::string_view text) {
   refuse_bracket_flood(text);
   TreeBuilder tree;
   YamlEvents events(tree);
-  std::istringstream input{std::string(text)};
+  // yaml-cpp lets a quote run to the end of its input, but not into another document.
+  std::istringstream input(fmt::format("{}---\n", text));
   try {
     YAML::Parser parser(input);
     while (parser.HandleNextDocument(events)) {
     }
   } catch (const YAML::Exception& error) {
-    throw YamlError(std::max(error.mark.line + 1, 1), printable(error.msg));
+    if (error.msg == YAML::ErrorMsg::DOC_IN_SCALAR) {
+      throw YamlError(tree.last_line(), "a quote that opens on or below this line never closes");
+    }
+    const int lines = static_cast<int>(std::ranges::count(text, '\n'));
+    throw YamlError(std::max(std::min(error.mark.line + 1, lines), 1), printable(error.msg));
   }
   return tree.documents();
 }
@@ -352,10 +361,9 @@ int YamlDocument::line_of(std::string_view path) const {
 
 std::vector<YamlDocument> parse_yaml(std::string_view text) {
   if (text.size() > max_yaml_size) throw YamlError(1, fmt::format("larger than {} MiB", max_yaml_size >> 20U));
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-  if (auto documents = read_as_json(text)) return std::move(*documents);
-  return read_as_yaml(text);
+  const std::string decoded = to_utf8(text);
+  if (auto documents = read_as_json(decoded)) return std::move(*documents);
+  return read_as_yaml(with_plain_lines(decoded));
 }
 
 }  // namespace jobflow::json

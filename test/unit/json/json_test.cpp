@@ -3,6 +3,7 @@
 #include "base/digest.hpp"
 #include "json/hash.hpp"
 #include "json/merge.hpp"
+#include "support/flow_text.hpp"
 
 using namespace jobflow;
 
@@ -12,6 +13,16 @@ std::string merged(const char* base, const char* patch) {
   auto document = json::parse(base);
   json::merge(document, json::parse(patch), document.GetAllocator());
   return json::canonical(document);
+}
+
+// The result, and "path=name " for each part that is unmatched.
+std::pair<std::string, std::string> merged_yaml(const char* base, const char* patch) {
+  json::Document document = testing::from_yaml(base);
+  std::string unmatched;
+  for (const json::Unmatched& part : json::merge(document, testing::from_yaml(patch), document.GetAllocator())) {
+    unmatched += fmt::format("{}={} ", part.path, part.name);
+  }
+  return {json::canonical(document), unmatched};
 }
 
 }  // namespace
@@ -24,6 +35,46 @@ TEST_CASE("objects and named lists merge, other lists are replaced") {
         R"([{"mountPath":"/a","name":"v"},{"mountPath":"/b","name":"v"}])");
   CHECK(merged(R"(["sh","-c"])", R"(["true"])") == R"(["true"])");
   CHECK(merged(R"([{"name":"a"}])", "[]") == "[]");
+}
+
+TEST_CASE("of fields that exclude each other, the patch's choice stays") {
+  const auto [base, patch, result] = GENERATE(table<const char*, const char*, const char*>({
+      {"env: [{name: A, valueFrom: {fieldRef: 1}}]", "env: [{name: A, value: ''}]", "env: [{name: A, value: ''}]"},
+      {"env: [{name: A, value: x}]", "env: [{name: A, valueFrom: {}}]", "env: [{name: A, valueFrom: {}}]"},
+      {"env: [{name: A, value: x}]", "env: [{name: A, valueFrom: null}]", "env: [{name: A, value: x}]"},
+      {"valueFrom: {secretKeyRef: 1}", "valueFrom: {fieldRef: 2}", "valueFrom: {fieldRef: 2}"},
+      {"volumes: [{name: v, emptyDir: {}}]", "volumes: [{name: v, nfs: {}}]", "volumes: [{name: v, nfs: {}}]"},
+      {"volumes: [{name: v, nfs: {a: 1}}]", "volumes: [{name: v, nfs: {b: 2}}]",
+       "volumes: [{name: v, nfs: {a: 1, b: 2}}]"},
+      {"volumes: [{mountPath: /a, volumeClaim: {}}]", "volumes: [{mountPath: /a, volumeClaimName: c}]",
+       "volumes: [{mountPath: /a, volumeClaimName: c}]"},
+      {"volumeMounts: [{mountPath: /a, name: v, subPath: s}]", "volumeMounts: [{mountPath: /a, subPathExpr: e}]",
+       "volumeMounts: [{mountPath: /a, name: v, subPathExpr: e}]"},
+      {"startupProbe: {exec: 1, periodSeconds: 2}", "startupProbe: {grpc: 3}",
+       "startupProbe: {grpc: 3, periodSeconds: 2}"},
+      {"startupProbe: {exec: 1}", "startupProbe: {periodSeconds: 2}", "startupProbe: {exec: 1, periodSeconds: 2}"},
+      {"preStop: {exec: 1}", "preStop: {sleep: 2}", "preStop: {sleep: 2}"},
+      {"networkTopology: {mode: soft, highestTierAllowed: 1}", "networkTopology: {highestTierName: t}",
+       "networkTopology: {mode: soft, highestTierName: t}"},
+      {"seccompProfile: {type: Localhost, localhostProfile: p}", "seccompProfile: {type: RuntimeDefault}",
+       "seccompProfile: {type: RuntimeDefault}"},
+      {"labels: {value: a}", "labels: {valueFrom: b}", "labels: {value: a, valueFrom: b}"},
+  }));
+  CHECK(merged_yaml(base, patch).first == json::canonical(testing::from_yaml(result)));
+}
+
+TEST_CASE("a sole task or container merges without a name, and one that matches nothing is reported") {
+  using Outcome = std::pair<std::string, std::string>;
+  CHECK(merged_yaml("tasks: [{name: t, containers: [{name: c, command: x}]}]", "tasks: [{containers: [{image: i}]}]") ==
+        Outcome(R"({"tasks":[{"containers":[{"command":"x","image":"i","name":"c"}],"name":"t"}]})", ""));
+  CHECK(merged_yaml("tasks: [{replicas: 2}]", "tasks: [{name: default0}]") ==
+        Outcome(R"({"tasks":[{"name":"default0","replicas":2}]})", ""));
+  CHECK(merged_yaml("tolerations: [{key: a}]", "tolerations: [{effect: b}]") ==
+        Outcome(R"({"tolerations":[{"effect":"b"}]})", ""));
+  CHECK(merged_yaml("tasks: [{name: t, containers: [{name: c, env: [{name: A}]}]}]",
+                    "tasks: [{name: u}, {name: t, containers: [{name: c, env: [{name: B}]}, {name: d}]}]")
+            .second == "tasks[0]=u tasks[1].containers[1]=d ");
+  CHECK(merged_yaml("tasks: [{name: t}, {name: u}]", "tasks: [{replicas: 1}]").second == "tasks= ");
 }
 
 TEST_CASE("a key that a patch repeats merges into its first use") {

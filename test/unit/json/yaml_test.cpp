@@ -36,6 +36,22 @@ TEST_CASE("comments, empty documents, CRLF and a byte-order mark change nothing"
   CHECK(as_json("").empty());
 }
 
+TEST_CASE("lines and documents end where they do for kubectl") {
+  using namespace std::string_view_literals;
+  CHECK(as_json("a: |\n  x") == R"({"a":"x\n"})");
+  CHECK(as_json("a: |+\n  x\n\n") == R"({"a":"x\n\n"})");
+  CHECK(as_json("a: |\r  x\r  y\rb: 1\r") == R"({"a":"x\ny\n","b":1})");
+  CHECK(as_json("a: 1\n...\n# note\n--- # note\nb: 2") == R"({"a":1}{"b":2})");
+  CHECK(as_json("\xFF\xFEk\0:\0 \0\xE9\0\r\0\n\0"sv) == R"({"k":"é"})");
+  CHECK(as_json("\xFE\xFF\0k\0:\0 \0\xE9"sv) == R"({"k":"é"})");
+  for (const char* text : {"a: \"x\n", "a: 'x\nb: 1", "a: \"x\n---\nb: \"1\"\n"}) {
+    CHECK_THROWS_WITH(parse_yaml(text), Contains("never closes"));
+  }
+  CHECK_THROWS_WITH(parse_yaml("a: 1\r---\rb: 2\r"), Contains("lone CR"));
+  CHECK_THROWS_WITH(parse_yaml("--- {a: 1}\n"), Contains("only a comment"));
+  CHECK_THROWS_WITH(parse_yaml("a: 1\n...\nb: 2\n"), Contains("does not start with ---"));
+}
+
 TEST_CASE("JSON is read with its tabs, surrogate pairs and several objects") {
   CHECK(as_json("{\n\t\"a\": \"\\ud83d\\ude00\", \"n\": \"no\"}\n{\"b\": [1.5, null, true]}") ==
         "{\"a\":\"\xF0\x9F\x98\x80\",\"n\":\"no\"}{\"b\":[1.5,null,true]}");
