@@ -15,6 +15,8 @@ namespace {
 using namespace std::chrono;
 
 std::string date_and_clock(sys_seconds time) {
+  // RFC 3339 has four digits for the year.
+  time = std::clamp<sys_seconds>(time, sys_days(year(1) / 1 / 1), sys_days(year(10000) / 1 / 1) - 1s);
   const auto midnight = floor<days>(time);
   const year_month_day date(midnight);
   const hh_mm_ss clock(time - midnight);

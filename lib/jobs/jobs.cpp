@@ -54,7 +54,7 @@ Rendered render_or_throw(const Order& order) {
   // The job shares the source's allocator, so that the spec can be moved and not copied.
   json::Value spec;
   if (!is_inline && order.kind == model::JobKind::Batch) {
-    carried.task = convert_to_batch(given.value(), json::Editor(spec, given.allocator()));
+    carried.conversion = convert_to_batch(given.value(), json::Editor(spec, given.allocator()));
   } else {
     spec.Swap(given.value());
   }

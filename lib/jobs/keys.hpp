@@ -7,7 +7,9 @@ namespace jobflow::jobs::key {
 
 // Annotations of a job.
 inline constexpr std::string_view ttl_seconds = "flow.volcano.sh/ttl-seconds";
-inline constexpr std::string_view task = "flow.volcano.sh/task";  // of a template that became a batch/v1 Job
+// These two, of a template that became a batch/v1 Job.
+inline constexpr std::string_view task = "flow.volcano.sh/task";
+inline constexpr std::string_view dropped_plugins = "flow.volcano.sh/dropped-plugins";
 
 // Labels of pods under a topology constraint.
 inline constexpr std::string_view pack_flow = "flow.volcano.sh/pack-flow";

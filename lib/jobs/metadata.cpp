@@ -26,7 +26,8 @@ bool obeys(std::string_view name, const NameRules& rules) {
 
 // An inline job may have been copied from one that a flow made, and must not pass for that one.
 void copy_users_keys(const json::Value& from, json::Editor to) {
-  constexpr std::array ours = {model::key::created_by_template, model::key::attempt, key::ttl_seconds, key::task};
+  constexpr std::array ours = {model::key::created_by_template, model::key::attempt, key::ttl_seconds, key::task,
+                               key::dropped_plugins};
   for (const auto& member : json::members(from)) {
     const std::string_view name = json::text(member.name);
     if (!member.value.IsNull() && std::ranges::find(ours, name) == ours.end()) to.copy(name, member.value);
@@ -58,7 +59,9 @@ void write_annotations(json::Editor annotations, const Order& order, const json:
   for_each_origin(order, [&](std::string_view name, std::string_view text) { annotations.set(name, text); });
   annotations.set(model::key::attempt, encode_attempt(order.attempt));
   if (carried.ttl_seconds) annotations.set(key::ttl_seconds, std::to_string(*carried.ttl_seconds));
-  if (!carried.task.empty()) annotations.set(key::task, carried.task);
+  const Conversion& conversion = carried.conversion;
+  if (!conversion.task.empty()) annotations.set(key::task, conversion.task);
+  if (!conversion.dropped_plugins.empty()) annotations.set(key::dropped_plugins, conversion.dropped_plugins);
 }
 
 template <class Number>
@@ -116,13 +119,13 @@ void read_metadata(const json::Value& metadata, std::string_view flow_name, mode
   job.presence = at(metadata, "deletionTimestamp").IsNull() ? model::Presence::Present : model::Presence::Deleting;
 
   const json::Value& annotations = at(metadata, "annotations");
-  const std::string_view step = json::text(at(annotations, model::key::step));
+  const std::string step = read_name(at(annotations, model::key::step));
   job.step = step.empty() ? step_from_name(job.name, flow_name) : step;
   job.key = model::step_key(job.step);
   // <namespace>.<name>, where only the name can hold dots.
   const std::string_view origin = json::text(at(annotations, model::key::created_by_template));
   if (const std::size_t dot = origin.find('.'); dot != std::string_view::npos) {
-    job.template_name = origin.substr(dot + 1);
+    job.template_name = origin.substr(dot + 1, max_name_bytes);
   }
   if (const auto ttl = parse_number<std::uint32_t>(at(annotations, key::ttl_seconds))) job.ttl.emplace(*ttl);
   if (auto attempt = decode_attempt(json::text(at(annotations, model::key::attempt)))) {

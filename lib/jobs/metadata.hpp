@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "jobs/convert/conversion.hpp"
 #include "jobs/kinds/kind.hpp"
 
 namespace jobflow::jobs {
@@ -13,7 +14,7 @@ namespace jobflow::jobs {
 // What was taken out of a job's spec, to travel in annotations.
 struct Carried {
   std::optional<std::int64_t> ttl_seconds;
-  std::string task;
+  Conversion conversion;
 };
 
 // Throws CannotConvert if the pods' names leave no room.

@@ -4,7 +4,7 @@ import pytest
 
 from cluster.api import BATCH_JOB, POD, Json
 from cluster.waiting import until
-from integration.support.builders import CHANGED, batch_job, graph, job_set, task, volcano_job
+from integration.support.builders import CHANGED, batch_job, graph, job_set, task, volcano_job, waits
 from integration.support.flow import job_path
 from integration.support.namespace import Namespace
 
@@ -95,3 +95,46 @@ def test_cleaning_up_batch_jobs_leaves_no_pods(namespace, node):
     flow.wait_for_phase("Succeed")
     until(lambda: not namespace.items(BATCH_JOB) and not namespace.items(POD), "the job and its pod to go")
     flow.assert_ran("a")
+
+
+@pytest.mark.install("native")
+@pytest.mark.parametrize("spec, pods", [
+    ({}, 1),
+    ({"maxRetry": 2, "policies": [{"event": "PodFailed", "action": "RestartJob"}]}, 2),
+], ids=["no policy", "RestartJob"])
+def test_a_converted_template_runs_as_many_failing_pods_as_volcano_would(namespace, node, spec, pods):
+    namespace.define("a", tasks=[task(script="exit 1")], **spec)
+    namespace.submit(graph("a")).wait_for_phase("Failed")
+    assert len(namespace.items(POD)) == pods
+
+
+@pytest.mark.install("native")
+def test_the_api_server_takes_each_form_of_converted_policies(namespace):
+    policies = [{"exitCode": 3, "action": "RestartPod"}, {"event": "PodEvicted", "action": "TerminateJob"}]
+    namespace.define("all", tasks=[task(replicas=2)], policies=policies)
+    namespace.define("some", tasks=[task(replicas=2)], policies=policies, minSuccess=1)
+    namespace.submit(graph("all some")).wait_for_states(all="Pending", some="Pending")
+
+
+@pytest.mark.install("native")
+def test_a_single_pod_runs_without_the_svc_plugin_and_its_step_says_so(namespace):
+    namespace.define("a", plugins={"svc": []})
+    step = namespace.submit(graph("a")).wait_for_step("a", state="Pending", reason="PluginsDropped")
+    assert "svc" in step["message"]
+
+
+def test_a_volcano_job_that_is_terminated_before_it_runs_lets_no_step_start(namespace):
+    flow = namespace.submit(graph("a b:a", b=waits(when="Running")))
+    flow.set_job_phase("a", "Terminating")
+    flow.wait_for_step("a", reason="Terminating")
+    flow.set_job_phase("a", "Terminated")
+    flow.wait_for_states(a="Failed", b="Skipped")
+    flow.assert_ran("a")
+
+
+def test_a_jobs_status_cannot_make_the_flows_invalid(namespace):
+    flow = namespace.submit(graph("a"))
+    flow.set_job_phase("a", "Completed", runningDuration="x" * 1_000_000,
+                       state={"phase": "Completed", "lastTransitionTime": "9999-12-31T23:59:59-01:00"})
+    flow.wait_for_phase("Succeed")
+    assert "runningDuration" not in flow.status()["conditions"]["flow-a"]

@@ -14,8 +14,6 @@ namespace {
 
 using json::at;
 
-constexpr std::uint32_t volcano_max_retry = 3;
-
 bool says_nothing(const json::Value& value) {
   return value.IsNull() || (value.IsObject() && value.ObjectEmpty()) || (value.IsArray() && value.Empty());
 }
@@ -85,21 +83,32 @@ void convert_volumes(const json::Value& volcano, json::Editor pod) {
 }
 
 // The env plugin tells each pod its index, as an Indexed Job can.
-void convert_plugins(const json::Value& volcano, json::Editor batch) {
+void convert_env_plugin(json::Editor batch) {
+  batch.set("completionMode", "Indexed");
+  for (const std::string_view list : {"containers", "initContainers"}) {
+    for_each_container(batch.object("template").object("spec"), list, [](json::Editor container) {
+      for (const std::string_view variable : {"VK_TASK_INDEX", "VC_TASK_INDEX"}) {
+        json::Editor source = container.append_object("env").set("name", variable).object("valueFrom");
+        source.object("fieldRef").set("fieldPath", "metadata.annotations['batch.kubernetes.io/job-completion-index']");
+      }
+    });
+  }
+}
+
+// Returns those that it drops. svc and ssh let a job's pods reach each other, which a single pod can do without.
+std::string convert_plugins(const json::Value& volcano, std::uint32_t replicas, json::Editor batch) {
+  std::vector<std::string_view> dropped;
   for (const auto& plugin : json::members(at(volcano, "plugins"))) {
     const std::string_view name = json::text(plugin.name);
-    if (name != "env") throw CannotConvert(fmt::format("spec.plugins.{} needs Volcano", name));
-    batch.set("completionMode", "Indexed");
-    for (const std::string_view list : {"containers", "initContainers"}) {
-      for_each_container(batch.object("template").object("spec"), list, [](json::Editor container) {
-        for (const std::string_view variable : {"VK_TASK_INDEX", "VC_TASK_INDEX"}) {
-          json::Editor source = container.append_object("env").set("name", variable).object("valueFrom");
-          source.object("fieldRef")
-              .set("fieldPath", "metadata.annotations['batch.kubernetes.io/job-completion-index']");
-        }
-      });
+    if (name == "env") {
+      convert_env_plugin(batch);
+    } else if (replicas == 1 && (name == "svc" || name == "ssh")) {
+      dropped.push_back(name);
+    } else {
+      throw CannotConvert(fmt::format("spec.plugins.{} needs Volcano", name));
     }
   }
+  return fmt::format("{}", fmt::join(dropped, ", "));
 }
 
 void convert_min_success(const json::Value& volcano, std::uint32_t replicas, json::Editor batch) {
@@ -112,7 +121,7 @@ void convert_min_success(const json::Value& volcano, std::uint32_t replicas, jso
 
 }  // namespace
 
-std::string convert_to_batch(const json::Value& volcano, json::Editor batch) {
+Conversion convert_to_batch(const json::Value& volcano, json::Editor batch) {
   const json::Value& task = only_task(volcano);
   refuse_other_fields(volcano, "spec",
                       {"maxRetry", "minAvailable", "minSuccess", "networkTopology", "plugins", "policies",
@@ -124,14 +133,13 @@ std::string convert_to_batch(const json::Value& volcano, json::Editor batch) {
 
   const std::uint32_t replicas = count(at(task, "replicas"));
   batch.set("parallelism", replicas).set("completions", replicas);
-  batch.set("backoffLimit", count(at(volcano, "maxRetry"), volcano_max_retry));
   batch.copy("template", at(task, "template"));
   convert_pod_settings(volcano, batch.object("template").object("spec"));
   convert_volumes(volcano, batch.object("template").object("spec"));
-  convert_plugins(volcano, batch);
+  std::string dropped_plugins = convert_plugins(volcano, replicas, batch);
   convert_min_success(volcano, replicas, batch);
   convert_policies(volcano, task, batch);
-  return volcano_task_name(task, 0);
+  return {volcano_task_name(task, 0), std::move(dropped_plugins)};
 }
 
 }  // namespace jobflow::jobs

@@ -7,9 +7,14 @@
 
 namespace jobflow::jobs {
 
-// Fills the empty `batch` and returns the name of the one task. What only steers Volcano's scheduler is dropped: its
-// name, the queue, minAvailable and runningEstimate. Throws CannotConvert, naming the field, for whatever else has no
-// equivalent.
-std::string convert_to_batch(const json::Value& volcano, json::Editor batch);
+// What the batch/v1 spec has no place for.
+struct Conversion {
+  std::string task;             // the name of the one task
+  std::string dropped_plugins;  // "svc, ssh"
+};
+
+// Fills the empty `batch`. What only steers Volcano's scheduler is dropped: its name, the queue, minAvailable and
+// runningEstimate. Throws CannotConvert, naming the field, for whatever else has no equivalent.
+Conversion convert_to_batch(const json::Value& volcano, json::Editor batch);
 
 }  // namespace jobflow::jobs

@@ -1,11 +1,12 @@
-// Volcano's lifecycle policies as a batch/v1 podFailurePolicy.
+// Volcano's lifecycle policies and maxRetry, as a batch/v1 Job's podFailurePolicy and backoff limit.
 #pragma once
 
 #include "json/json.hpp"
 
 namespace jobflow::jobs {
 
-// Carries over the policies of a job and of its only task. Throws CannotConvert for one that has no equivalent.
+// Carries over the policies of a job and of its only task, once `batch` has its successPolicy. Throws CannotConvert for
+// one that has no equivalent.
 void convert_policies(const json::Value& volcano, const json::Value& task, json::Editor batch);
 
 }  // namespace jobflow::jobs

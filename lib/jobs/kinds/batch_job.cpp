@@ -35,8 +35,8 @@ bool has_started(const json::Value& status) {
 void read_state(const json::Value& object, model::Job& job) {
   const json::Value& spec = at(object, "spec");
   const json::Value& status = at(object, "status");
-  job.tasks.push_back(
-      {.name = std::string(json::text(at(object, "metadata", "annotations", key::task))), .pods = pods_at_once(spec)});
+  const json::Value& annotations = at(object, "metadata", "annotations");
+  job.tasks.push_back({.name = read_name(at(annotations, key::task)), .pods = pods_at_once(spec)});
   if (const json::Value* complete = true_condition(object, "Complete")) {
     set_phase(job, model::JobPhase::Succeeded, at(*complete, "lastTransitionTime"));
   } else if (const json::Value* failed = true_condition(object, "Failed")) {
@@ -49,6 +49,8 @@ void read_state(const json::Value& object, model::Job& job) {
     set_phase(job, has_started(status) ? model::JobPhase::Running : model::JobPhase::Pending);
     if (const std::uint32_t pods = count(at(status, "failed")); pods != 0) {
       job.note = {"PodsFailed", fmt::format("{} of the job's pods failed", pods)};
+    } else if (const std::string plugins = read_name(at(annotations, key::dropped_plugins)); !plugins.empty()) {
+      job.note = {"PluginsDropped", "without Volcano, the pod lacks what these plugins would add: " + plugins};
     }
   }
 }

@@ -53,9 +53,21 @@ json::Value* find_object(json::Value& root, std::initializer_list<std::string_vi
   return value->IsObject() ? value : nullptr;
 }
 
+std::span<const json::Value> tasks_to_read(const json::Value& list) {
+  constexpr std::size_t max_tasks = 1000;
+  const auto tasks = json::items(list);
+  return tasks.first(std::min(tasks.size(), max_tasks));
+}
+
 std::optional<model::Time> read_time(const json::Value& value) {
-  if (!value.IsString()) return std::nullopt;
-  return parse_time(json::text(value));
+  using namespace std::chrono;
+  const auto time = parse_time(json::text(value));
+  const bool plausible = time && *time >= sys_days(year(1970) / 1 / 1) && *time < sys_days(year(2200) / 1 / 1);
+  return plausible ? time : std::nullopt;
+}
+
+std::string read_name(const json::Value& value) {
+  return shorten(json::text(value), max_name_bytes);
 }
 
 const json::Value* true_condition(const json::Value& object, std::string_view type) {

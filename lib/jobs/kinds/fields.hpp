@@ -5,12 +5,16 @@
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
+#include <span>
+#include <string>
 #include <string_view>
 
 #include "json/json.hpp"
 #include "model/job.hpp"
 
 namespace jobflow::jobs {
+
+inline constexpr std::size_t max_name_bytes = 253;
 
 // A number of pods or jobs, brought into the range of Kubernetes' int32.
 std::uint32_t count(const json::Value& value, std::uint32_t if_absent = 0);
@@ -24,7 +28,13 @@ std::uint32_t pods_at_once(const json::Value& batch_spec);
 // Null unless there is an object at this path.
 json::Value* find_object(json::Value& root, std::initializer_list<std::string_view> path);
 
+// Anyone who may edit a job decides what it says, and much of that is copied into the flow's status. So these three
+// give only what is small and valid there.
+std::span<const json::Value> tasks_to_read(const json::Value& list);
+// Empty for a time that no clock gives, which could overflow once a duration is added.
 std::optional<model::Time> read_time(const json::Value& value);
+std::string read_name(const json::Value& value);
+
 // Null unless the object's status has this condition, and it is True.
 const json::Value* true_condition(const json::Value& object, std::string_view type);
 

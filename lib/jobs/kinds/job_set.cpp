@@ -56,7 +56,7 @@ std::vector<json::Value*> pod_templates(json::Value& spec) {
 
 model::Task read_task(const json::Value& replicated) {
   const std::uint64_t pods = std::uint64_t{replicas(replicated)} * pods_at_once(at(replicated, "template", "spec"));
-  return {.name = std::string(json::text(at(replicated, "name"))),
+  return {.name = read_name(at(replicated, "name")),
           .pods = static_cast<std::uint32_t>(std::min<std::uint64_t>(pods, std::numeric_limits<std::int32_t>::max()))};
 }
 
@@ -69,7 +69,7 @@ bool has_started(const json::Value& status) {
 void read_state(const json::Value& object, model::Job& job) {
   const json::Value& spec = at(object, "spec");
   const json::Value& status = at(object, "status");
-  for (const json::Value& replicated : json::items(at(spec, "replicatedJobs"))) {
+  for (const json::Value& replicated : tasks_to_read(at(spec, "replicatedJobs"))) {
     job.tasks.push_back(read_task(replicated));
   }
   job.restarts = count(at(status, "restarts"));

@@ -14,7 +14,7 @@ inline constexpr std::size_t max_pod_name_length = 63;
 
 // What the objects that a job creates demand of its name.
 struct NameRules {
-  std::size_t suffix_length = 0;  // the most that a pod's name adds
+  std::size_t suffix_length = 0;  // the most that the name of a pod, or of a volume, adds
   bool no_dots = false;
   bool starts_with_letter = false;
 };

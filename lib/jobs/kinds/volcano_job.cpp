@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_set>
 
+#include "base/time.hpp"
 #include "jobs/kinds/fields.hpp"
 #include "jobs/kinds/kind.hpp"
 
@@ -19,9 +21,17 @@ bool has_service(const json::Value& spec) {
   return used.IsObject() && std::ranges::any_of(plugins, [&](const char* name) { return used.HasMember(name); });
 }
 
+// Volcano names pods' volumes after the job, and a volume's name is a DNS label.
+std::size_t volume_suffix_length(const json::Value& spec) {
+  if (!json::items(at(spec, "volumes")).empty()) return std::string_view("-xxxxxxxxxxxx").size();
+  const json::Value& plugins = at(spec, "plugins");
+  return plugins.IsObject() && plugins.HasMember("ssh") ? std::string_view("-ssh").size() : 0;
+}
+
 NameRules name_rules(const json::Value& spec) {
   const bool service = has_service(spec);
-  NameRules rules{.no_dots = service, .starts_with_letter = service};
+  const std::size_t volume = volume_suffix_length(spec);
+  NameRules rules{.suffix_length = volume, .no_dots = service || volume != 0, .starts_with_letter = service};
   std::uint32_t position = 0;
   for (const json::Value& task : json::items(at(spec, "tasks"))) {
     // Volcano's webhook checks a pod name that has the task's position in place of a replica's index.
@@ -45,17 +55,26 @@ std::vector<json::Value*> pod_templates(json::Value& spec) {
 void read_tasks(const json::Value& object, model::Job& job) {
   // In the order of api::PodPhase.
   constexpr std::array<std::string_view, 5> pod_phases = {"Pending", "Running", "Succeeded", "Failed", "Unknown"};
-  for (const json::Value& spec : json::items(at(object, "spec", "tasks"))) {
+  std::unordered_set<std::string> names;
+  for (const json::Value& spec : tasks_to_read(at(object, "spec", "tasks"))) {
     model::Task task{.name = volcano_task_name(spec, job.tasks.size()), .pods = count(at(spec, "replicas"))};
     const json::Value& counts = at(object, "status", "taskStatusCount", task.name, "phase");
     std::ranges::transform(pod_phases, task.pods_by_phase.begin(),
                            [&](std::string_view phase) { return count(at(counts, phase)); });
-    job.tasks.push_back(std::move(task));
+    // The names become the keys of a map in the status.
+    if (names.insert(task.name).second) job.tasks.push_back(std::move(task));
   }
 }
 
+std::string_view known_phase(const json::Value& phase) {
+  constexpr std::array<std::string_view, 10> phases = {"Pending",  "Running", "Restarting",  "Completing", "Completed",
+                                                       "Aborting", "Aborted", "Terminating", "Terminated", "Failed"};
+  const auto* known = std::ranges::find(phases, json::text(phase));
+  return known == phases.end() ? "" : *known;
+}
+
 void read_phase(const json::Value& state, model::Job& job) {
-  const std::string_view phase = json::text(at(state, "phase"));
+  const std::string_view phase = known_phase(at(state, "phase"));
   const auto explain = [&](std::string_view reason, std::string_view if_silent) {
     job.note = note_from(reason, state);
     if (job.note.message.empty()) job.note.message = if_silent;
@@ -70,8 +89,11 @@ void read_phase(const json::Value& state, model::Job& job) {
   } else if (phase == "Terminated") {
     job.phase = model::JobPhase::Failed;
     explain(model::failure::terminated, "the Volcano Job was terminated");
-  } else if (phase == "Running" || phase == "Completing" || phase == "Terminating") {
+  } else if (phase == "Running" || phase == "Completing") {
     job.phase = model::JobPhase::Running;
+  } else if (phase == "Terminating") {
+    // It may never have run, and it cannot succeed.
+    explain(phase, "the Volcano Job is being terminated");
   } else if (phase == "Aborting" || phase == "Aborted") {
     explain(phase, "the Volcano Job was aborted; resume it or delete it");
   } else if (phase == "Restarting") {
@@ -84,14 +106,16 @@ void read_state(const json::Value& object, model::Job& job) {
   read_tasks(object, job);
   read_phase(at(status, "state"), job);
   job.restarts = count(at(status, "retryCount"));
-  job.running_duration = json::text(at(status, "runningDuration"));
+  // Volcano's Go clients could not decode a flow whose status held any other text.
+  const std::string duration = read_name(at(status, "runningDuration"));
+  if (parse_duration(duration)) job.running_duration = duration;
 }
 
 }  // namespace
 
 std::string volcano_task_name(const json::Value& task, std::size_t position) {
-  const std::string_view name = json::text(at(task, "name"));
-  return name.empty() ? "default" + std::to_string(position) : std::string(name);
+  std::string name = read_name(at(task, "name"));
+  return name.empty() ? "default" + std::to_string(position) : name;
 }
 
 const Kind volcano_job = {

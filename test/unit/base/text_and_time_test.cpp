@@ -16,6 +16,8 @@ TEST_CASE("times and durations read as Kubernetes writes them") {
   CHECK_FALSE(parse_time("2026-01-02T03:04:05+2"));
   CHECK_FALSE(parse_time("2026-13-02T03:04:05Z"));
   CHECK_FALSE(parse_time("2026-01-02T0(3:04:05Z"));
+  CHECK(format_time(parse_time("9999-12-31T23:59:59-01:00").value()) == "9999-12-31T23:59:59Z");
+  CHECK(format_time(parse_time("0000-01-01T00:00:00+01:00").value()) == "0001-01-01T00:00:00Z");
   CHECK(parse_duration("1h2m3.5s") == 3723500ms);
   CHECK(format_duration(3723s) == "1h2m3s");
   for (const char* bad : {"", "5", "s", "-1s", "1d", "1.2.3s", "9999999h"}) CHECK_FALSE(parse_duration(bad));

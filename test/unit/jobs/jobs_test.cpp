@@ -1,6 +1,6 @@
 #include "jobs/jobs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <catch2/catch.hpp>
 
 #include "base/text.hpp"
@@ -144,7 +144,8 @@ TEST_CASE_METHOD(Rendering, "an inline job lands in its flow's namespace and can
 TEST_CASE_METHOD(Rendering, "without Volcano a template becomes a batch/v1 Job") {
   kind = JobKind::Batch;
   template_spec = template_with("schedulerName: volcano, queue: gpu, minAvailable: 2, priorityClassName: high");
-  CHECK(field("spec") == as_json(R"({parallelism: 2, completions: 2, backoffLimit: 3,
+  CHECK(field("spec") == as_json(R"({parallelism: 2, completions: 2, backoffLimit: 0,
+      podFailurePolicy: {rules: [{action: Ignore, onPodConditions: [{type: DisruptionTarget, status: "True"}]}]},
       template: {spec: {restartPolicy: Never, priorityClassName: high, containers: [{name: c}]}}})"));
   CHECK(job().tasks == std::vector<model::Task>{{.name = "main", .pods = 2}});
 
@@ -156,11 +157,62 @@ TEST_CASE_METHOD(Rendering, "without Volcano a template becomes a batch/v1 Job")
   template_spec = template_with("plugins: {env: []}");
   CHECK(field("spec", "completionMode") == R"("Indexed")");
   CHECK_THAT(field("spec", "template"), Contains("VC_TASK_INDEX"));
+}
 
-  template_spec = template_with("policies: [{exitCode: 3, action: TerminateJob}]");
-  CHECK(field("spec", "podFailurePolicy", "rules") == as_json(R"([
-      {action: Count, onPodConditions: [{type: DisruptionTarget, status: "True"}]},
-      {action: FailJob, onExitCodes: {operator: In, values: [3]}}])"));
+TEST_CASE_METHOD(Rendering, "a converted template replaces a failed pod only where Volcano would") {
+  const auto [fields, expected] = GENERATE(table<std::string, std::string>({
+      {"maxRetry: 5", "0: evicted Ignore"},
+      {"policies: [{event: PodFailed, action: RestartPod}]", "2: evicted Ignore, NotIn [0] Count"},
+      {"maxRetry: 1, policies: [{event: PodFailed, action: RestartPod}]", "0: evicted Ignore, NotIn [0] Count"},
+      {"maxRetry: 0, policies: [{event: PodFailed, action: RestartPod}]", "2: evicted Ignore, NotIn [0] Count"},
+      {"policies: [{exitCode: 3, action: RestartPod}]", "2: evicted Ignore, c In [3] Count, NotIn [0] FailJob"},
+      {"policies: [{event: PodEvicted, action: RestartPod}]", "2: evicted Count, NotIn [0] FailJob"},
+      {"policies: [{exitCode: 3, action: TerminateJob}]", "0: evicted Ignore, c In [3] FailJob"},
+      {"minSuccess: 1", "0 for each index: evicted Ignore"},
+      {"minSuccess: 1, policies: [{exitCode: 3, action: RestartPod}]",
+       "2 for each index: evicted Ignore, c In [3] Count, NotIn [0] FailIndex"},
+  }));
+  kind = JobKind::Batch;
+  template_spec = template_with(fields);
+  const json::Document spec = json::parse(field("spec"));
+  std::vector<std::string> rules;
+  for (const json::Value& rule : json::items(at(spec, "podFailurePolicy", "rules"))) {
+    const json::Value& codes = at(rule, "onExitCodes");
+    std::string when = fmt::format("{} {}", json::text(at(codes, "operator")), json::dump(at(codes, "values")));
+    if (at(codes, "containerName").IsString())
+      when = fmt::format("{} {}", json::text(at(codes, "containerName")), when);
+    rules.push_back(fmt::format("{} {}", codes.IsNull() ? "evicted" : when, json::text(at(rule, "action"))));
+  }
+  const std::string limit = spec.HasMember("backoffLimit") ? field("spec", "backoffLimit")
+                                                           : field("spec", "backoffLimitPerIndex") + " for each index";
+  CHECK(fmt::format("{}: {}", limit, fmt::join(rules, ", ")) == expected);
+}
+
+TEST_CASE_METHOD(Rendering, "maxRetry bounds the restarts of a converted template's containers") {
+  kind = JobKind::Batch;
+  template_spec = as_json("{maxRetry: 5, tasks: [{replicas: 1, template: {spec: {restartPolicy: OnFailure}}}]}");
+  CHECK(field("spec", "backoffLimit") == "5");
+  CHECK(field("spec", "podFailurePolicy") == "null");
+}
+
+TEST_CASE_METHOD(Rendering, "a single pod runs without the svc and ssh plugins, and its job says so") {
+  kind = JobKind::Batch;
+  template_spec = template_with("plugins: {ssh: [], svc: []}", "replicas: 1");
+  CHECK(job().note.reason == "PluginsDropped");
+  CHECK_THAT(job().note.message, Contains("ssh, svc"));
+}
+
+TEST_CASE_METHOD(Rendering, "a Volcano Job's name leaves room for the volumes that are named after it") {
+  template_spec = template_with("volumes: [{mountPath: /data, volumeClaimName: data}]");
+  step.name = std::string(46, 's');
+  CHECK(job().name == "etl-" + step.name);
+  step.name += 's';
+  CHECK(job().name == model::hashed_job_name("etl", step.name, 1));
+
+  step.name = "v1.2";
+  CHECK(job().name == model::hashed_job_name("etl", "v1.2", 1));
+  template_spec = template_with("plugins: {ssh: []}");
+  CHECK(job().name == model::hashed_job_name("etl", "v1.2", 1));
 }
 
 TEST_CASE_METHOD(Rendering, "what only Volcano can do is refused by its field") {
@@ -210,6 +262,7 @@ TEST_CASE("each kind's status gives a phase and a reason") {
        "JobFailed"},
       {JobKind::Volcano, "status: 7", JobPhase::Pending, ""},
       {JobKind::Volcano, "status: {state: {phase: Aborted}}", JobPhase::Pending, "Aborted"},
+      {JobKind::Volcano, "status: {state: {phase: Terminating}}", JobPhase::Pending, "Terminating"},
       {JobKind::Volcano, "status: {state: {phase: Completing}}", JobPhase::Running, ""},
       {JobKind::Volcano, "status: {state: {phase: Completed}}", JobPhase::Succeeded, ""},
       {JobKind::Volcano, "status: {state: {phase: Terminated}}", JobPhase::Failed, "Terminated"},
@@ -235,6 +288,21 @@ TEST_CASE("a job that Volcano's controller made is its step's first attempt") {
   CHECK(job.version == 42);
   CHECK(job.presence == model::Presence::Deleting);
   CHECK(job.tasks == std::vector<model::Task>{{"default0", 3, {1, 2}}});
+}
+
+TEST_CASE("what a job says is left out if a status could not hold it") {
+  const std::string flood(10'000, '1');
+  const model::Job job = read(JobKind::Volcano, fmt::format(R"(
+    metadata: {{annotations: {{flow.volcano.sh/step: s{0}, volcano.sh/createdByJobTemplate: team.{0}}}}}
+    spec: {{tasks: [{{name: a}}, {{name: a}}, {{name: t{0}}}]}}
+    status: {{runningDuration: soon, state: {{phase: P{0}, lastTransitionTime: "9999-12-31T23:59:59-01:00"}}}})",
+                                                            flood));
+  CHECK_FALSE(job.changed);
+  CHECK(job.volcano_phase.empty());
+  CHECK(job.running_duration.empty());
+  REQUIRE(job.tasks.size() == 2);
+  for (const std::string& name : {job.step, job.template_name, job.tasks[1].name}) CHECK(name.size() == 253);
+  CHECK(read(JobKind::Volcano, "status: {runningDuration: 1m2.5s}").running_duration == "1m2.5s");
 }
 
 TEST_CASE("only a controlling JobFlow owns a job") {
