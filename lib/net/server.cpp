@@ -25,12 +25,15 @@ std::string serialize(const ServerReply& reply, bool keep_alive, bool with_body)
 struct Server::State {
   State(EventLoop& event_loop, const ServerOptions& server_options, Handler request_handler);
   void admit(std::unique_ptr<Socket> socket);
+  void schedule_answer();
 
   EventLoop& loop;
   ServerOptions options;
   Handler handler;
   std::optional<TlsContext> tls;
   std::list<Connection> connections;
+  std::list<Connection*> unanswered;  // those with a whole request, oldest first
+  Pending next_answer;
   Listener listener;
 };
 
@@ -38,20 +41,32 @@ struct Server::State {
 class Server::Connection {
  public:
   Connection(State& server, std::unique_ptr<Socket> socket)
-      : server_(server), limits_(server.options.limits), socket_(std::move(socket)) {
+      : server_(server), limits_(server.options.limits), socket_(std::move(socket)), silent_since_(server.loop.now()) {
     close_after(limits_.request_time);
     expect_request();
     server_.options.tls ? socket_->accept_tls(*server_.tls, then(&Connection::read)) : read();
   }
 
-  Instant idle_since() const { return idle_since_; }
+  Instant silent_since() const { return silent_since_; }
   std::size_t buffered() { return request_ ? request_->message().body.size() : 0; }
 
   void close() {
+    server_.unanswered.remove(this);
     server_.connections.remove_if([this](const Connection& connection) { return &connection == this; });
   }
 
-  static constexpr Instant busy = Instant::max();
+  void answer() {
+    const HttpMessage& message = request_->message();
+    const bool keep_alive = message.keep_alive;
+    std::string reply = serialize(handle(message), keep_alive, message.method != "HEAD");
+    pipelined_ = request_->surplus();
+    request_.reset();
+    silent_since_ = server_.loop.now();
+    socket_->write(std::move(reply), then(keep_alive ? &Connection::await_next : &Connection::close));
+  }
+
+  // In place of a time: it is the client that waits.
+  static constexpr Instant our_turn = Instant::max();
 
  private:
   Socket::Done then(void (Connection::*step)()) {
@@ -74,13 +89,18 @@ class Server::Connection {
   }
 
   void take(std::string_view bytes) {
-    if (std::exchange(idle_since_, busy) != busy) close_after(limits_.request_time);
+    silent_since_ = server_.loop.now();
+    if (std::exchange(idle_, false)) close_after(limits_.request_time);
     try {
       request_->feed(bytes);
     } catch (const HttpError& error) {
       return refuse(error.code, error.what());
     }
-    if (request_->done()) return answer();
+    if (request_->done()) {
+      silent_since_ = our_turn;
+      server_.unanswered.push_back(this);
+      return server_.schedule_answer();
+    }
 
     std::size_t all_bodies = 0;
     for (Connection& connection : server_.connections) all_bodies += connection.buffered();
@@ -101,18 +121,9 @@ class Server::Connection {
     }
   }
 
-  void answer() {
-    const HttpMessage& message = request_->message();
-    const bool keep_alive = message.keep_alive;
-    std::string reply = serialize(handle(message), keep_alive, message.method != "HEAD");
-    pipelined_ = request_->surplus();
-    request_.reset();
-    socket_->write(std::move(reply), then(keep_alive ? &Connection::await_next : &Connection::close));
-  }
-
   void await_next() {
     expect_request();
-    idle_since_ = server_.loop.now();
+    idle_ = true;
     close_after(limits_.idle_time);
     pipelined_.empty() ? read() : take(std::exchange(pipelined_, {}));
   }
@@ -134,7 +145,8 @@ class Server::Connection {
   std::unique_ptr<Socket> socket_;
   std::optional<HttpParser> request_;
   std::string pipelined_;
-  Instant idle_since_ = busy;
+  Instant silent_since_;
+  bool idle_ = false;  // between two requests
   Pending deadline_;
 };
 
@@ -148,11 +160,24 @@ Server::State::State(EventLoop& event_loop, const ServerOptions& server_options,
 void Server::State::admit(std::unique_ptr<Socket> socket) {
   if (options.tls && !tls) return;
   if (connections.size() >= options.limits.connections) {
-    const auto longest_idle = std::ranges::min_element(connections, {}, &Connection::idle_since);
-    if (longest_idle == connections.end() || longest_idle->idle_since() == Connection::busy) return;
-    connections.erase(longest_idle);
+    const auto longest_silent = std::ranges::min_element(connections, {}, &Connection::silent_since);
+    if (longest_silent == connections.end() || longest_silent->silent_since() == Connection::our_turn) return;
+    longest_silent->close();
   }
   connections.emplace_back(*this, std::move(socket));
+}
+
+// One request in a turn of the loop, so that a burst of costly ones cannot hold up other work, such as a lease.
+void Server::State::schedule_answer() {
+  if (next_answer || unanswered.empty()) return;
+  next_answer = loop.after(Duration::zero(), [this] {
+    next_answer.reset();
+    if (unanswered.empty()) return;
+    Connection* connection = unanswered.front();
+    unanswered.pop_front();
+    connection->answer();
+    schedule_answer();
+  });
 }
 
 Server::Server(EventLoop& loop, const ServerOptions& options, Handler handler)

@@ -29,9 +29,9 @@ struct ServerReply {
 // Passing one ends only that connection, in the way named.
 struct ServerLimits {
   std::size_t body_size = std::size_t{8} << 20U;     // 413
-  std::size_t all_bodies = std::size_t{32} << 20U;   // of the requests that are still arriving: 503
+  std::size_t all_bodies = std::size_t{32} << 20U;   // of the requests that are not answered yet: 503
   std::uint32_t header_size = 32U << 10U;            // 431
-  std::size_t connections = 128;                     // the longest idle one is closed, or else the new one
+  std::size_t connections = 128;                     // the one whose client has been silent longest is closed
   Duration request_time = std::chrono::seconds(10);  // from the first byte to the end of the reply: closed
   Duration idle_time = std::chrono::seconds(120);    // longer than Go's clients keep a connection: closed
 };

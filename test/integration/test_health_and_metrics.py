@@ -2,9 +2,10 @@
 
 import http.client
 import re
+import socket
 import ssl
 import subprocess
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 from cluster.ports import reserve_port
 from cluster.waiting import until
@@ -21,6 +22,16 @@ def test_the_operator_is_alive_at_once_and_ready_when_its_caches_are(proxy, oper
     proxy.heal()
     until(lambda: http_get(port, "/readyz")[0] == 200, "/readyz")
     assert http_get(port, "/elsewhere")[0] == 404
+
+
+def test_silent_connections_do_not_fail_the_liveness_probe(operators):
+    port = reserve_port()
+    operators.start("--bind-address=127.0.0.1", f"--health-port={port}")
+    until(lambda: http_get(port, "/healthz")[0] == 200, "/healthz")
+    with ExitStack() as links:
+        for _ in range(200):
+            links.enter_context(socket.create_connection(("127.0.0.1", port)))
+        assert http_get(port, "/healthz")[0] == 200
 
 
 def test_the_operator_is_not_ready_while_its_webhook_has_no_certificate(proxy, operators):

@@ -78,14 +78,33 @@ TEST_CASE_METHOD(Serving, "a client that stalls is dropped") {
   CHECK(say(GENERATE("", "GET / HT", "POST / HTTP/1.1\r\nContent-Length: 5\r\n\r\na")).empty());
 }
 
-TEST_CASE_METHOD(Serving, "at the limit an idle connection makes room, and a busy one does not") {
-  start({.connections = 1});
-  const Visitor idle(loop, server->port(), "GET / HTTP/1.1\r\n\r\n");
-  test::run_until(loop, [&] { return !idle.heard.empty(); });
-  const Visitor busy(loop, server->port(), "POST / HTTP/1.1\r\nContent-Length: 1\r\nExpect: 100-continue\r\n\r\n");
-  test::run_until(loop, [&] { return idle.closed && !busy.heard.empty(); });
-  CHECK_FALSE(healthy());
-  CHECK_FALSE(busy.closed);
+TEST_CASE_METHOD(Serving, "at the limit, the connection that has been silent longest makes room") {
+  start({.connections = 2, .request_time = 1h});
+  const Visitor oldest(loop, server->port(), GENERATE("", "GET / HT", "GET / HTTP/1.1\r\n\r\n"));
+  CHECK(healthy());
+  const Visitor newer(loop, server->port(), "POST / HTTP/1.1\r\nContent-Length: 1\r\nExpect: 100-continue\r\n\r\n");
+  test::run_until(loop, [&] { return !newer.heard.empty(); });
+  CHECK(healthy());
+  test::run_until(loop, [&] { return oldest.closed; });
+  CHECK_FALSE(newer.closed);
+}
+
+TEST_CASE_METHOD(Serving, "other work gets a turn between any two answers") {
+  std::string turns;
+  std::list<Pending> other_work;
+  server.emplace(loop, ServerOptions{.address = test::loopback}, [&](const ServerRequest& /*request*/) {
+    turns += 'A';
+    other_work.push_back(loop.after(0s, [&] { turns += 'w'; }));
+    return ServerReply{};
+  });
+  std::list<Visitor> visitors;
+  for (int count = 0; count < 4; ++count) visitors.emplace_back(loop, server->port(), "GET / HTTP/1.1\r\n\r\n");
+  test::run_until(loop, [&] { return turns.size() == 8; });
+  // Now that all are accepted, their requests arrive in one turn.
+  for (Visitor& visitor : visitors)
+    visitor.socket.write("GET / HTTP/1.1\r\n\r\n", [](const std::string& /*failure*/) {});
+  test::run_until(loop, [&] { return turns.size() == 16; });
+  CHECK(turns == "AwAwAwAwAwAwAwAw");
 }
 
 TEST_CASE_METHOD(Serving, "the certificate can be swapped while the server runs") {
