@@ -100,6 +100,7 @@ Config read_cluster(const Entry& cluster) {
   Config config{.trust = {.ca = cluster.pem("certificate-authority"),
                           .server_name = cluster.text("tls-server-name"),
                           .insecure = json::is_true(cluster.at("insecure-skip-tls-verify"))}};
+  config.certificate_files.authority = cluster.path("certificate-authority");
   const bool has_ca = !config.trust.ca.empty();
   if (has_ca && config.trust.insecure) {
     throw ConfigError("a certificate authority and insecure-skip-tls-verify are both set");
@@ -185,20 +186,23 @@ Identity read_user(const Entry& user, const Entry& cluster) {
   return identity;
 }
 
-Config from_files(const std::vector<std::string>& paths, const std::string& chosen_context) {
+Kubeconfig merge_files(const std::vector<std::string>& paths) {
   Kubeconfig kubeconfig;
   for (const std::string& path : paths) kubeconfig.add(path);
-  const std::string& context_name = chosen_context.empty() ? kubeconfig.current_context() : chosen_context;
-  if (context_name.empty()) throw ConfigError(fmt::format("no current-context is set in {}", fmt::join(paths, ", ")));
+  return kubeconfig;
+}
 
+Config from_context(const Kubeconfig& kubeconfig, const std::string& context_name, const std::string& default_ns) {
   const Entry& context = kubeconfig.entry("context", context_name);
   const Entry& cluster = kubeconfig.entry("cluster", context.text("cluster"));
   Config config = within(fmt::format("cluster \"{}\"", context.text("cluster")), [&] { return read_cluster(cluster); });
-  if (!context.text("namespace").empty()) config.ns = context.text("namespace");
+  config.ns = context.text("namespace").empty() ? default_ns : context.text("namespace");
   // Credentials never travel in the clear.
   if (context.text("user").empty() || !config.server.starts_with("https:")) return config;
   const Entry& user = kubeconfig.entry("user", context.text("user"));
   config.identity = within(fmt::format("user \"{}\"", context.text("user")), [&] { return read_user(user, cluster); });
+  config.certificate_files.certificate = user.path("client-certificate");
+  config.certificate_files.key = user.path("client-key");
   return config;
 }
 
@@ -209,35 +213,61 @@ Config from_service_account(const fs::path& folder) {
   set_server(config, (ipv6 ? "[" + host + "]" : host) + ":" + environment("KUBERNETES_SERVICE_PORT"), "https", "");
   config.identity.token_file = folder / "token";
   config.identity.token = read_trimmed_file(config.identity.token_file);
-  if (fs::exists(folder / "ca.crt")) config.trust.ca = read_file(folder / "ca.crt");
-  if (fs::exists(folder / "namespace")) config.ns = read_trimmed_file(folder / "namespace");
+  if (fs::exists(folder / "ca.crt")) {
+    config.certificate_files.authority = folder / "ca.crt";
+    config.trust.ca = read_file(config.certificate_files.authority);
+  }
+  return config;
+}
+
+bool is_there(const std::string& path) {
+  std::error_code unreadable;
+  return fs::exists(path, unreadable);
+}
+
+std::string pod_namespace(const ConfigOptions& options) {
+  if (options.as_kubectl && !environment("POD_NAMESPACE").empty()) return environment("POD_NAMESPACE");
+  const std::string file = options.service_account_folder + "/namespace";
+  return is_there(file) ? read_trimmed_file(file) : Config().ns;
+}
+
+std::vector<std::string> kubeconfig_paths(const ConfigOptions& options) {
+  if (!options.kubeconfig.empty()) return {options.kubeconfig};
+  std::vector<std::string> paths;
+  std::istringstream names(environment("KUBECONFIG"));
+  for (std::string path; std::getline(names, path, ':');) paths.push_back(path);
+  if (paths.empty()) paths.push_back(environment("HOME") + "/.kube/config");
+  std::erase_if(paths, [](const std::string& path) { return !is_there(path); });
+  return paths;
+}
+
+Config from_pod(const ConfigOptions& options) {
+  Config config = within("service account", [&] { return from_service_account(options.service_account_folder); });
+  config.ns = pod_namespace(options);
   return config;
 }
 
 Config find_config(const ConfigOptions& options) {
-  if (!options.kubeconfig.empty()) return from_files({options.kubeconfig}, options.context);
+  const std::vector<std::string> paths = kubeconfig_paths(options);
+  const bool in_pod =
+      !environment("KUBERNETES_SERVICE_HOST").empty() && !environment("KUBERNETES_SERVICE_PORT").empty();
+  const bool has_account = in_pod && is_there(options.service_account_folder + "/token");
+  const bool chosen = !options.kubeconfig.empty() || !options.context.empty() || !environment("KUBECONFIG").empty();
+  if (in_pod && !chosen && (paths.empty() || (has_account && !options.as_kubectl))) return from_pod(options);
 
-  if (const std::string list = environment("KUBECONFIG"); !list.empty()) {
-    std::vector<std::string> paths;
-    std::istringstream names(list);
-    for (std::string path; std::getline(names, path, ':');) {
-      if (fs::exists(path)) paths.push_back(path);
-    }
-    if (paths.empty()) throw ConfigError("no file in KUBECONFIG exists: " + list);
-    return from_files(paths, options.context);
+  const Kubeconfig kubeconfig = merge_files(paths);
+  const std::string& context = options.context.empty() ? kubeconfig.current_context() : options.context;
+  const bool pod_fills_gaps = options.as_kubectl && has_account;
+  if (context.empty() && pod_fills_gaps) return from_pod(options);
+  if (paths.empty()) {
+    throw ConfigError(environment("KUBECONFIG").empty()
+                          ? "no cluster is configured: pass --kubeconfig, or set KUBECONFIG"
+                          : "no file in KUBECONFIG exists: " + environment("KUBECONFIG"));
   }
-
-  const std::string home_config = environment("HOME") + "/.kube/config";
-  std::error_code unreadable;
-  const bool has_home_config = fs::exists(home_config, unreadable);
-  const bool in_pod = options.context.empty() && !environment("KUBERNETES_SERVICE_HOST").empty() &&
-                      !environment("KUBERNETES_SERVICE_PORT").empty();
-  const fs::path account = options.service_account_folder;
-  if (in_pod && (!has_home_config || fs::exists(account / "token"))) {
-    return within("service account", [&] { return from_service_account(account); });
-  }
-  if (!has_home_config) throw ConfigError("no cluster is configured: pass --kubeconfig, or set KUBECONFIG");
-  return from_files({home_config}, options.context);
+  if (context.empty()) throw ConfigError(fmt::format("no current-context is set in {}", fmt::join(paths, ", ")));
+  Config config = from_context(kubeconfig, context, pod_fills_gaps ? pod_namespace(options) : Config().ns);
+  if (config.identity.exec) config.identity.exec->awaited = options.as_kubectl;
+  return config;
 }
 
 }  // namespace

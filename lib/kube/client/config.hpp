@@ -22,6 +22,7 @@ struct ExecPlugin {
   Terminal terminal = Terminal::IfAvailable;
   std::string cluster_info;  // JSON for the plugin's `spec.cluster`, or empty
   std::string install_hint;
+  bool awaited = false;  // the time it takes does not count against a request's timeout
 };
 
 // Never log any of this.
@@ -35,18 +36,27 @@ struct Identity {
   std::vector<std::pair<std::string, std::string>> impersonation;  // headers
 };
 
+// Read again as they rotate. A path is empty where the PEM text was given inline, or not at all.
+struct CertificateFiles {
+  std::string authority;
+  std::string certificate;
+  std::string key;
+};
+
 struct Config {
   std::string server;  // a URL, safe to log
   std::string ns = "default";
   net::ServerTrust trust;
   std::optional<net::Url> proxy;
   Identity identity;
+  CertificateFiles certificate_files;
 };
 
 struct ConfigOptions {
   std::string kubeconfig;
   std::string context;
   std::string service_account_folder = "/var/run/secrets/kubernetes.io/serviceaccount";
+  bool as_kubectl = false;  // else as a controller
 };
 
 // what() is one line that names the cause and holds no credential.
@@ -55,7 +65,8 @@ struct ConfigError : std::runtime_error {
 };
 
 // Takes the first of: `options.kubeconfig`, the files in $KUBECONFIG, the pod's service account (unless a context is
-// named), and ~/.kube/config. Throws ConfigError.
+// named), and ~/.kube/config. For kubectl the service account comes last, and gives the namespace if the context has
+// none. Throws ConfigError.
 Config load_config(const ConfigOptions& options);
 
 }  // namespace jobflow::kube

@@ -1,23 +1,31 @@
 #include "kube/client/connection_pool.hpp"
 
+#include "base/log.hpp"
+#include "base/system.hpp"
+
 namespace jobflow::kube {
 namespace {
 
 // Shorter than the idle limits of the API server (90 s) and of common load balancers (60 s), so that we close first.
 constexpr Duration max_idle = std::chrono::seconds(30);
+constexpr Duration certificate_file_period = std::chrono::minutes(1);
+
+void reread(const std::string& path, std::string& pem) {
+  if (path.empty()) return;
+  pem = read_file(path);
+  // With no authority, the system's would be trusted.
+  if (pem.empty()) throw std::runtime_error(path + " is empty");
+}
 
 }  // namespace
 
 ConnectionPool::ConnectionPool(net::EventLoop& loop, const Config& config)
     : loop_(loop),
+      files_(config.certificate_files),
+      next_file_read_(loop.now() + certificate_file_period),
       trust_(config.trust),
       route_{.server = net::parse_url(config.server, "https"), .proxy = config.proxy} {
   route_.server_name = trust_.server_name.empty() ? route_.server.host : trust_.server_name;
-  if (route_.proxy && route_.proxy->scheme == "https") {
-    // A proxy may have its certificate from the system's authorities or, as client-go expects, from the cluster's.
-    route_.proxy_tls = net::TlsContext::for_client({.ca = trust_.ca, .insecure = trust_.insecure}, {});
-    route_.proxy_tls->trust_system();
-  }
   use_key_pair(config.identity.key_pair);
 }
 
@@ -41,9 +49,33 @@ void ConnectionPool::retire_all() {
   ++generation_;
 }
 
-void ConnectionPool::use_key_pair(const net::KeyPair& pair) {
-  if (route_.server.scheme == "https") route_.tls = net::TlsContext::for_client(trust_, pair);
+void ConnectionPool::use_certificates(const net::ServerTrust& trust, const net::KeyPair& pair) {
+  if (route_.server.scheme == "https") route_.tls = net::TlsContext::for_client(trust, pair);
+  if (route_.proxy && route_.proxy->scheme == "https") {
+    // A proxy may have its certificate from the system's authorities or, as client-go expects, from the cluster's.
+    route_.proxy_tls = net::TlsContext::for_client({.ca = trust.ca, .insecure = trust.insecure}, {});
+    route_.proxy_tls->trust_system();
+  }
+  trust_ = trust;
+  key_pair_ = pair;
   retire_all();
+}
+
+void ConnectionPool::follow_certificate_files() {
+  if (loop_.now() < next_file_read_) return;
+  next_file_read_ = loop_.now() + certificate_file_period;
+  net::ServerTrust trust = trust_;
+  net::KeyPair pair = key_pair_;
+  try {
+    reread(files_.authority, trust.ca);
+    reread(files_.certificate, pair.certificate);
+    reread(files_.key, pair.key);
+    if (trust.ca == trust_.ca && pair == key_pair_) return;
+    use_certificates(trust, pair);
+    log::info("the certificates for {} have changed", route_.server.text());
+  } catch (const std::runtime_error& error) {
+    log::warning("keeping the old certificates: {}", error.what());
+  }
 }
 
 void ConnectionPool::close_expired() {

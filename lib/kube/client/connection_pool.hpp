@@ -26,7 +26,10 @@ class ConnectionPool {
 
   // No connection that exists now is used for another request.
   void retire_all();
-  void use_key_pair(const net::KeyPair& pair);
+  void use_key_pair(const net::KeyPair& pair) { use_certificates(trust_, pair); }
+  // Reads them again, if it has not for a minute or has since been given cause to doubt them.
+  void follow_certificate_files();
+  void doubt_certificates() { next_file_read_ = loop_.now(); }
 
  private:
   struct Idle {
@@ -34,10 +37,14 @@ class ConnectionPool {
     Instant since;
   };
 
+  void use_certificates(const net::ServerTrust& trust, const net::KeyPair& pair);
   void close_expired();
 
   net::EventLoop& loop_;
+  CertificateFiles files_;
+  Instant next_file_read_;
   net::ServerTrust trust_;
+  net::KeyPair key_pair_;
   net::Route route_;
   std::deque<Idle> idle_;
   std::uint64_t generation_ = 0;

@@ -19,8 +19,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration token_file_period = 50s;
-constexpr Duration plugin_timeout = 30s;
-constexpr Duration login_timeout = 5min;  // for a person at a terminal
+constexpr Duration plugin_timeout = 5min;  // even without a terminal, a person may be logging in with a browser
 
 net::Command plugin_command(const ExecPlugin& plugin) {
   const bool interactive = plugin.terminal != ExecPlugin::Terminal::Never && isatty(STDIN_FILENO) == 1;
@@ -37,7 +36,7 @@ net::Command plugin_command(const ExecPlugin& plugin) {
                        .args = plugin.args,
                        .env = plugin.env,
                        .share_input = interactive,
-                       .timeout = interactive ? login_timeout : plugin_timeout};
+                       .timeout = plugin_timeout};
   command.env.emplace_back("KUBERNETES_EXEC_INFO", json::dump(info));
   return command;
 }

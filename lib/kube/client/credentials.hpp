@@ -25,6 +25,9 @@ class Credentials {
   // Runs the plugin, once for all who wait.
   [[nodiscard]] Pending renew(Ready ready);
 
+  // Null without one.
+  const ExecPlugin* plugin() const { return identity_.exec ? &*identity_.exec : nullptr; }
+
   // The value of the Authorization header, or empty.
   const std::string& authorization() const { return authorization_; }
   // Counts renewals, so that a late 401 does not throw away newer credentials.

@@ -49,18 +49,30 @@ class Transport::Exchange {
         request_(std::move(request)),
         handler_(std::make_shared<const StreamHandler>(std::move(handler))),
         endless_(timeout == Duration::zero()),
+        timeout_(endless_ ? header_timeout : timeout),
         began_(transport.loop_.now()),
-        deadline_(transport.loop_.after(endless_ ? header_timeout : timeout, [this] { time_out(); })),
-        step_(transport.loop_.after(Duration::zero(), [this] { authenticate(); })) {}
+        step_(transport.loop_.after(Duration::zero(), [this] { authenticate(); })) {
+    start_clock();
+  }
 
  private:
+  void start_clock() {
+    deadline_ = transport_.loop_.after(timeout_, [this] { time_out(); });
+  }
+
   void authenticate() {
     if (transport_.credentials_.ready()) return connect();
-    step_ = transport_.credentials_.renew(
-        [this](const std::string& failure) { failure.empty() ? connect() : fail(failure); });
+    logging_in_ = true;
+    if (transport_.credentials_.plugin()->awaited) deadline_.reset();
+    step_ = transport_.credentials_.renew([this](const std::string& failure) {
+      logging_in_ = false;
+      if (!deadline_) start_clock();
+      failure.empty() ? connect() : fail(failure);
+    });
   }
 
   void connect() {
+    transport_.pool_.follow_certificate_files();
     pool_generation_ = transport_.pool_.generation();
     socket_ = transport_.pool_.take_idle();
     reused_ = socket_ != nullptr;
@@ -70,6 +82,7 @@ class Transport::Exchange {
   void open() {
     step_ = transport_.pool_.open([this](std::unique_ptr<net::Socket> socket, const std::string& failure) {
       socket_ = std::move(socket);
+      if (!socket_) transport_.pool_.doubt_certificates();
       socket_ ? write() : fail(failure);
     });
   }
@@ -130,7 +143,10 @@ class Transport::Exchange {
       transport_.pool_.give_back(std::move(socket_), pool_generation_);
     }
     if (message.code < 200) return fail(fmt::format("unexpected interim reply {}", message.code));
-    if (message.code == 401) transport_.credentials_.rejected(credentials_generation_);
+    if (message.code == 401) {
+      transport_.credentials_.rejected(credentials_generation_);
+      transport_.pool_.doubt_certificates();
+    }
     record(message.code);
     transport_.log_warnings(*request_, message.warnings);
     end({.code = message.code,
@@ -148,8 +164,10 @@ class Transport::Exchange {
     open();
   }
 
-  // Whatever silenced this connection has probably silenced the others.
   void time_out() {
+    if (logging_in_)
+      return fail("timed out waiting for the credential plugin " + transport_.credentials_.plugin()->command);
+    // Whatever silenced this connection has probably silenced the others.
     if (written_) transport_.pool_.retire_all();
     fail(fmt::format("timed out waiting for {}", transport_.pool_.server().text()));
   }
@@ -179,6 +197,7 @@ class Transport::Exchange {
   const std::shared_ptr<const Request> request_;
   const std::shared_ptr<const StreamHandler> handler_;  // shared only with a call in progress
   const bool endless_;
+  const Duration timeout_;
   const Instant began_;
   Pending deadline_;
   Pending step_;
@@ -186,6 +205,7 @@ class Transport::Exchange {
   std::optional<net::HttpParser> reply_;
   std::uint64_t pool_generation_ = 0;
   std::uint64_t credentials_generation_ = 0;
+  bool logging_in_ = false;
   bool reused_ = false;
   bool written_ = false;
   bool write_failed_ = false;

@@ -224,11 +224,30 @@ TEST_CASE_METHOD(Wire, "a plugin that fails or hangs fails the request, and its 
                                                 {"echo secret", "invalid JSON"},
                                                 {R"(echo '{"apiVersion":"v"}')", "neither a token"},
                                                 {"exec yes secret", "more than 1 MiB"},
-                                                {"exec sleep 600", "timed out"}}));
+                                                {"exec sleep 600", "timed out waiting for the credential plugin"}}));
   use_plugin(script);
-  const Response response = call({.timeout = cause == "timed out" ? 50ms : 40s});
+  const Response response = call({.timeout = cause.starts_with("timed out") ? 50ms : 40s});
   CHECK(response.delivery == Delivery::NotSent);
   CHECK_THAT(response.error, Contains(cause) && !Contains("secret"));
+}
+
+TEST_CASE_METHOD(Wire, "the time that an awaited plugin takes does not count against the request") {
+  use_plugin("sleep 0.2; exit 3");
+  config.identity.exec->awaited = true;
+  CHECK_THAT(call({.timeout = 50ms}).error, Contains("exited with status 3"));
+}
+
+TEST_CASE_METHOD(Wire, "a rotated authority is read again, and a file that is half written is not") {
+  use_tls();
+  config.certificate_files.authority = folder.write("ca.crt", "");
+  const net::IssuedCertificate next = test::certificate_for("api.test");
+  peer.tls = net::TlsContext::for_server(next.pair);
+  peer.begin_with_tls = true;
+  peer.script = {{ok}};
+  CHECK_THAT(call().error, Contains("not trusted"));
+  CHECK_THAT(call().error, Contains("not trusted"));
+  folder.write("ca.crt", next.authority);
+  CHECK(call().ok());
 }
 
 TEST_CASE_METHOD(Wire, "a plugin that is not installed gives its hint") {

@@ -14,8 +14,9 @@ using Catch::Contains;
 class Machine {
  public:
   Machine() {
-    for (const char* name : {"HOME", "KUBECONFIG", "KUBERNETES_SERVICE_HOST", "KUBERNETES_SERVICE_PORT", "HTTPS_PROXY",
-                             "https_proxy", "HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy"}) {
+    for (const char* name :
+         {"HOME", "KUBECONFIG", "KUBERNETES_SERVICE_HOST", "KUBERNETES_SERVICE_PORT", "POD_NAMESPACE", "HTTPS_PROXY",
+          "https_proxy", "HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy"}) {
       const char* value = std::getenv(name);
       saved_[name] = value != nullptr ? std::optional<std::string>(value) : std::nullopt;
       unsetenv(name);
@@ -40,6 +41,10 @@ class Machine {
     return load_config({.context = context, .service_account_folder = folder.path() + "/account"});
   }
 
+  Config find_as_kubectl() const {
+    return load_config({.service_account_folder = folder.path() + "/account", .as_kubectl = true});
+  }
+
   test::ScratchFolder folder;
 
  private:
@@ -62,12 +67,33 @@ TEST_CASE_METHOD(Machine, "the flag beats KUBECONFIG, which beats the pod's acco
   CHECK(pod.server == "https://[fd00::1]:6443");
   CHECK(pod.ns == "system");
   CHECK(pod.trust.ca == "ca");
+  CHECK(pod.certificate_files.authority == folder.path() + "/account/ca.crt");
   CHECK(pod.identity.token_file == folder.path() + "/account/token");
 
   set("KUBECONFIG", folder.write("other", kubeconfig("server: 'https://variable.test/prefix/'")));
   CHECK(find().server == "https://variable.test:443/prefix");
   CHECK(load(server).server == "https://api.test:443");
   CHECK_THROWS_WITH(load_config({.kubeconfig = folder.path() + "/missing"}), Contains("missing: No such file"));
+}
+
+TEST_CASE_METHOD(Machine, "for kubectl a kubeconfig beats the pod's account, which gives what it lacks") {
+  set("KUBERNETES_SERVICE_HOST", "pod.test");
+  set("KUBERNETES_SERVICE_PORT", "443");
+  folder.write("account/token", "secret");
+  folder.write("account/namespace", "of-pod");
+  const auto found = [&] { return find_as_kubectl().server + " " + find_as_kubectl().ns; };
+  CHECK(found() == "https://pod.test:443 of-pod");
+  folder.write(".kube/config", "kind: Config");
+  CHECK(found() == "https://pod.test:443 of-pod");
+  folder.write(".kube/config", kubeconfig(server));
+  CHECK(found() == "https://api.test:443 of-pod");
+  set("POD_NAMESPACE", "of-variable");
+  CHECK(found() == "https://api.test:443 of-variable");
+  set("KUBECONFIG", folder.write("first", "contexts: [{name: x, context: {cluster: c, namespace: default}}]") + ":" +
+                        folder.path() + "/.kube/config");
+  CHECK(found() == "https://api.test:443 default");
+  set("KUBECONFIG", folder.path() + "/missing");
+  CHECK(found() == "https://pod.test:443 of-variable");
 }
 
 TEST_CASE_METHOD(Machine, "the first file to name an entry wins it whole, and paths start at that file") {
@@ -84,6 +110,7 @@ users: [{name: u, user: {tokenFile: token, token: loses}}])");
   CHECK(config.identity.token == "from-file");
   CHECK(config.identity.username.empty());
   CHECK(config.trust.ca == "authority");
+  CHECK(config.certificate_files.authority == folder.path() + "/b/ca");
   CHECK(config.ns == "default");
   CHECK(find("mine").ns == "team");
   CHECK_THROWS_WITH(find("typo"), Contains("no context \"typo\""));
