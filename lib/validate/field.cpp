@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "base/text.hpp"
 
@@ -158,6 +159,9 @@ void Field::report_text(model::ErrorType type, std::string_view text, std::strin
 }
 
 void drop_echoes(model::Errors& errors) {
+  std::unordered_set<std::string> seen;
+  std::erase_if(errors, [&](const model::FieldError& error) { return !seen.insert(model::to_string(error)).second; });
+
   std::unordered_map<std::string, std::size_t> mistyped;  // the first such error of each path
   for (std::size_t position = 0; position < errors.size(); ++position) {
     if (errors[position].type == model::ErrorType::TypeInvalid) mistyped.try_emplace(errors[position].path, position);

@@ -79,7 +79,8 @@ class Field {
   model::Errors* errors_;
 };
 
-// A field of the wrong type also reads as absent or empty. This drops the errors that only follow from that.
+// A field of the wrong type also reads as absent or empty. This drops the errors that only follow from that, and
+// those that a second check of the same field has repeated.
 void drop_echoes(model::Errors& errors);
 
 }  // namespace jobflow::validate

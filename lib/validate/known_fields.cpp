@@ -9,13 +9,14 @@ namespace {
 
 struct Type {
   std::string_view name;
-  std::string_view fields;  // "name" or "name:Type", with a space between two
+  std::string_view fields;  // "name", "name:Type", "list:[Type]" or "map:{Type}", with a space between two
 };
 
 // As of Kubernetes 1.36 and JobSet 0.12. A test compares the flow's and template's types with the CRDs.
 constexpr auto types = std::to_array<Type>({
     {"Metadata",
-     "name generateName namespace labels annotations uid resourceVersion generation creationTimestamp "
+     "name generateName namespace labels:{string} annotations:{string} uid resourceVersion generation "
+     "creationTimestamp "
      "deletionTimestamp deletionGracePeriodSeconds ownerReferences finalizers managedFields selfLink"},
 
     {"JobFlow", "apiVersion kind metadata:Metadata spec:FlowSpec status"},
@@ -42,72 +43,95 @@ constexpr auto types = std::to_array<Type>({
 
     {"JobTemplate", "apiVersion kind metadata:Metadata spec:VolcanoJobSpec status"},
     {"VolcanoJobSpec",
-     "tasks:Task schedulerName queue priorityClassName minAvailable minSuccess maxRetry ttlSecondsAfterFinished "
-     "runningEstimate plugins policies:LifecyclePolicy networkTopology:NetworkTopology volumes:JobVolume"},
+     "tasks:[Task] schedulerName:string queue:string priorityClassName:string runningEstimate:string "
+     "minAvailable:integer minSuccess:integer maxRetry:integer ttlSecondsAfterFinished:integer plugins:object "
+     "policies:[LifecyclePolicy] networkTopology:NetworkTopology volumes:[JobVolume]"},
     {"Task",
-     "name replicas minAvailable maxRetry template:PodTemplate policies:LifecyclePolicy topologyPolicy "
-     "dependsOn:TaskDependsOn partitionPolicy:PartitionPolicy"},
-    {"LifecyclePolicy", "action event events exitCode timeout"},
-    {"NetworkTopology", "mode highestTierAllowed highestTierName"},
-    {"JobVolume", "mountPath volumeClaimName volumeClaim"},
-    {"TaskDependsOn", "name iteration"},
-    {"PartitionPolicy", "totalPartitions partitionSize minPartitions networkTopology:NetworkTopology"},
+     "name:string replicas:integer minAvailable:integer maxRetry:integer template:PodTemplate "
+     "policies:[LifecyclePolicy] topologyPolicy:string dependsOn:TaskDependsOn partitionPolicy:PartitionPolicy"},
+    {"LifecyclePolicy", "action:string event:string events:[string] exitCode:integer timeout:string"},
+    {"NetworkTopology", "mode:string highestTierAllowed:integer highestTierName:string"},
+    {"JobVolume", "mountPath:string volumeClaimName:string volumeClaim:object"},
+    {"TaskDependsOn", "name:[string] iteration:string"},
+    {"PartitionPolicy",
+     "totalPartitions:integer partitionSize:integer minPartitions:integer networkTopology:NetworkTopology"},
 
     {"BatchJobSpec",
-     "template:PodTemplate parallelism completions completionMode activeDeadlineSeconds backoffLimit "
-     "backoffLimitPerIndex maxFailedIndexes podFailurePolicy successPolicy podReplacementPolicy selector "
-     "manualSelector ttlSecondsAfterFinished suspend managedBy"},
+     "template:PodTemplate parallelism:integer completions:integer activeDeadlineSeconds:integer "
+     "backoffLimit:integer backoffLimitPerIndex:integer maxFailedIndexes:integer ttlSecondsAfterFinished:integer "
+     "completionMode:string podReplacementPolicy:string managedBy:string podFailurePolicy:object "
+     "successPolicy:object selector:object manualSelector:boolean suspend:boolean"},
 
     {"JobSetSpec",
-     "replicatedJobs:ReplicatedJob network:SetNetwork successPolicy:SetSuccessPolicy failurePolicy:SetFailurePolicy "
-     "startupPolicy:SetStartupPolicy coordinator:Coordinator volumeClaimPolicies suspend managedBy "
-     "ttlSecondsAfterFinished"},
-    {"ReplicatedJob", "name groupName replicas template:BatchJobTemplate dependsOn:SetDependsOn"},
+     "replicatedJobs:[ReplicatedJob] network:SetNetwork successPolicy:SetSuccessPolicy "
+     "failurePolicy:SetFailurePolicy startupPolicy:SetStartupPolicy coordinator:Coordinator "
+     "volumeClaimPolicies:[object] suspend:boolean managedBy:string ttlSecondsAfterFinished:integer"},
+    {"ReplicatedJob",
+     "name:string groupName:string replicas:integer template:BatchJobTemplate dependsOn:[SetDependsOn]"},
     {"BatchJobTemplate", "metadata:Metadata spec:BatchJobSpec"},
-    {"SetDependsOn", "name status"},
-    {"SetNetwork", "enableDNSHostnames subdomain publishNotReadyAddresses"},
-    {"SetSuccessPolicy", "operator targetReplicatedJobs"},
-    {"SetFailurePolicy", "maxRestarts restartStrategy rules:SetFailureRule"},
-    {"SetFailureRule", "name action onJobFailureReasons onJobFailureMessagePatterns targetReplicatedJobs"},
-    {"SetStartupPolicy", "startupPolicyOrder"},
-    {"Coordinator", "replicatedJob jobIndex podIndex"},
+    {"SetDependsOn", "name:string status:string"},
+    {"SetNetwork", "enableDNSHostnames:boolean subdomain:string publishNotReadyAddresses:boolean"},
+    {"SetSuccessPolicy", "operator:string targetReplicatedJobs:[string]"},
+    {"SetFailurePolicy", "maxRestarts:integer restartStrategy:string rules:[SetFailureRule]"},
+    {"SetFailureRule",
+     "name:string action:string onJobFailureReasons:[string] onJobFailureMessagePatterns:[string] "
+     "targetReplicatedJobs:[string]"},
+    {"SetStartupPolicy", "startupPolicyOrder:string"},
+    {"Coordinator", "replicatedJob:string jobIndex:integer podIndex:integer"},
 
     {"PodTemplate", "metadata:Metadata spec:PodSpec"},
     {"PodSpec",
-     "containers:Container initContainers:Container ephemeralContainers volumes:Volume restartPolicy "
-     "activeDeadlineSeconds terminationGracePeriodSeconds nodeName nodeSelector affinity:Affinity "
-     "tolerations:Toleration topologySpreadConstraints schedulerName schedulingGates schedulingGroup workloadRef "
-     "priority priorityClassName preemptionPolicy overhead resources:Resources resourceClaims runtimeClassName os "
-     "serviceAccountName serviceAccount automountServiceAccountToken imagePullSecrets securityContext hostUsers "
-     "hostNetwork hostPID hostIPC shareProcessNamespace hostname hostnameOverride setHostnameAsFQDN subdomain "
-     "hostAliases dnsPolicy dnsConfig enableServiceLinks readinessGates"},
-    {"Affinity", "nodeAffinity podAffinity podAntiAffinity"},
-    {"Toleration", "key operator value effect tolerationSeconds"},
+     "containers:[Container] initContainers:[Container] volumes:[Volume] affinity:Affinity "
+     "tolerations:[Toleration] resources:Resources nodeSelector:{string} overhead:{quantity} restartPolicy:string "
+     "nodeName:string schedulerName:string priorityClassName:string preemptionPolicy:string "
+     "runtimeClassName:string serviceAccountName:string serviceAccount:string hostname:string "
+     "hostnameOverride:string subdomain:string dnsPolicy:string activeDeadlineSeconds:integer "
+     "terminationGracePeriodSeconds:integer priority:integer automountServiceAccountToken:boolean "
+     "hostUsers:boolean hostNetwork:boolean hostPID:boolean hostIPC:boolean shareProcessNamespace:boolean "
+     "setHostnameAsFQDN:boolean enableServiceLinks:boolean schedulingGroup:object workloadRef:object os:object "
+     "securityContext:object dnsConfig:object ephemeralContainers:[object] topologySpreadConstraints:[object] "
+     "schedulingGates:[object] resourceClaims:[object] imagePullSecrets:[object] hostAliases:[object] "
+     "readinessGates:[object]"},
+    {"Affinity", "nodeAffinity:object podAffinity:object podAntiAffinity:object"},
+    {"Toleration", "key:string operator:string value:string effect:string tolerationSeconds:integer"},
     {"Volume",
-     "name configMap secret emptyDir hostPath persistentVolumeClaim ephemeral projected downwardAPI csi image nfs "
-     "awsElasticBlockStore azureDisk azureFile cephfs cinder fc flexVolume flocker gcePersistentDisk gitRepo glusterfs "
-     "iscsi photonPersistentDisk portworxVolume quobyte rbd scaleIO storageos vsphereVolume"},
+     "name:string configMap:object secret:object emptyDir:object hostPath:object persistentVolumeClaim:object "
+     "ephemeral projected downwardAPI csi image nfs awsElasticBlockStore azureDisk azureFile cephfs cinder fc "
+     "flexVolume flocker gcePersistentDisk gitRepo glusterfs iscsi photonPersistentDisk portworxVolume quobyte rbd "
+     "scaleIO storageos vsphereVolume"},
     {"Container",
-     "name image imagePullPolicy command args workingDir env:EnvVar envFrom:EnvSource ports:ContainerPort "
-     "resources:Resources resizePolicy restartPolicy restartPolicyRules volumeMounts:VolumeMount volumeDevices "
-     "livenessProbe:ContainerProbe readinessProbe:ContainerProbe startupProbe:ContainerProbe lifecycle "
-     "securityContext terminationMessagePath terminationMessagePolicy stdin stdinOnce tty"},
-    {"EnvVar", "name value valueFrom"},
-    {"EnvSource", "prefix configMapRef secretRef"},
-    {"ContainerPort", "name containerPort hostPort hostIP protocol"},
-    {"Resources", "limits requests claims"},
-    {"VolumeMount", "name mountPath subPath subPathExpr readOnly recursiveReadOnly mountPropagation"},
+     "name:string image:string imagePullPolicy:string workingDir:string restartPolicy:string "
+     "terminationMessagePath:string terminationMessagePolicy:string command:[string] args:[string] env:[EnvVar] "
+     "envFrom:[EnvSource] ports:[ContainerPort] resources:Resources volumeMounts:[VolumeMount] "
+     "livenessProbe:ContainerProbe readinessProbe:ContainerProbe startupProbe:ContainerProbe resizePolicy:[object] "
+     "restartPolicyRules:[object] volumeDevices:[object] lifecycle:object securityContext:object stdin:boolean "
+     "stdinOnce:boolean tty:boolean"},
+    {"EnvVar", "name:string value:string valueFrom:object"},
+    {"EnvSource", "prefix:string configMapRef:object secretRef:object"},
+    {"ContainerPort", "name:string containerPort:integer hostPort:integer hostIP:string protocol:string"},
+    {"Resources", "limits:{quantity} requests:{quantity} claims:[object]"},
+    {"VolumeMount",
+     "name:string mountPath:string subPath:string subPathExpr:string recursiveReadOnly:string "
+     "mountPropagation:string readOnly:boolean"},
     {"ContainerProbe",
-     "exec httpGet tcpSocket grpc initialDelaySeconds periodSeconds timeoutSeconds successThreshold failureThreshold "
-     "terminationGracePeriodSeconds"},
+     "exec:object httpGet:object tcpSocket:object grpc:object initialDelaySeconds:integer periodSeconds:integer "
+     "timeoutSeconds:integer successThreshold:integer failureThreshold:integer "
+     "terminationGracePeriodSeconds:integer"},
 });
+
+KnownField read_field(std::string_view word) {
+  const auto colon = word.find(':');
+  if (colon == std::string_view::npos) return {.name = word};
+  const std::string_view type = word.substr(colon + 1);
+  const Shape shape = type.starts_with('[') ? Shape::List : type.starts_with('{') ? Shape::Map : Shape::One;
+  return {word.substr(0, colon), shape == Shape::One ? type : type.substr(1, type.size() - 2), shape};
+}
 
 std::vector<KnownField> split_fields(std::string_view text) {
   std::vector<KnownField> fields;
   while (!text.empty()) {
     const std::string_view word = text.substr(0, text.find(' '));
-    const auto colon = word.find(':');
-    fields.push_back({word.substr(0, colon), colon == std::string_view::npos ? "" : word.substr(colon + 1)});
+    fields.push_back(read_field(word));
     text.remove_prefix(std::min(word.size() + 1, text.size()));
   }
   return fields;

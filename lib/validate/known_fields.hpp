@@ -1,14 +1,20 @@
-// The names of the fields that flows, templates, jobs and pods have.
+// The names and types of the fields that flows, templates, jobs and pods have.
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 #include <vector>
 
 namespace jobflow::validate {
 
+enum class Shape : std::uint8_t { One, List, Map };
+
 struct KnownField {
   std::string_view name;
-  std::string_view type;  // of its value, or of each item of a list. Empty if that is not described.
+  // Of its value, or of each item or entry. Empty if that is not described. Besides the types that have fields, there
+  // are string, integer, boolean, quantity and object.
+  std::string_view type;
+  Shape shape = Shape::One;
 };
 
 // Null for a type that is not described. The roots are JobFlow and JobTemplate. JobSpec stands for VolcanoJobSpec,

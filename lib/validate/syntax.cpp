@@ -81,6 +81,27 @@ bool has_no_control(std::string_view text) {
   return std::ranges::none_of(text, [](unsigned char byte) { return byte < 0x20 || byte == 0x7F; });
 }
 
+// Takes what Kubernetes' lenient parser takes, which lets the number be left out.
+bool is_quantity(std::string_view text) {
+  const auto skip = [&](std::string_view letters, std::size_t most = std::string_view::npos) {
+    const std::size_t length = std::min({text.find_first_not_of(letters), text.size(), most});
+    text.remove_prefix(length);
+    return length != 0;
+  };
+  constexpr std::string_view digits = "0123456789";
+  skip(" ");
+  text = text.substr(0, text.find_last_not_of(' ') + 1);
+  if (text.empty()) return false;
+  skip("+-", 1);
+  skip(digits);
+  if (skip(".", 1)) skip(digits);
+  if (text.size() == 2 && text.back() == 'i') return skip("KMGTPE", 1);
+  if (text.size() < 2) return text.empty() || skip("numkMGTPE");
+  if (!skip("eE", 1)) return false;
+  skip("+-", 1);
+  return skip(digits) && text.empty();
+}
+
 }  // namespace
 
 namespace syntax {
@@ -104,6 +125,8 @@ const Syntax rule_name = {is_rule_name,
                           "digit or '_'"};
 const Syntax header_name = {is_token, "must be the name of an HTTP header, such as X-Request-Id"};
 const Syntax without_control = {has_no_control, "may not hold control characters"};
+const Syntax quantity{is_quantity, "must be a quantity such as 2, 500m or 4Gi"};
+const Syntax anything{[](std::string_view /*text*/) { return true; }, ""};
 }  // namespace syntax
 
 }  // namespace jobflow::validate

@@ -24,6 +24,8 @@ extern const Syntax prefixed_path;    // managedBy
 extern const Syntax rule_name;        // as the reason of a condition
 extern const Syntax header_name;      // an HTTP token
 extern const Syntax without_control;  // safe inside an HTTP request
+extern const Syntax quantity;         // of a resource
+extern const Syntax anything;         // for a limit on the length alone
 }  // namespace syntax
 
 }  // namespace jobflow::validate

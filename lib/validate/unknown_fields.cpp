@@ -52,13 +52,15 @@ std::string_view nearest_name(std::string_view name, const std::vector<KnownFiel
   return nearest;
 }
 
-// Empty for an inline job of a kind that is not supported.
-std::string_view job_spec_type(const json::Value& step) {
-  const json::Value& job = json::at(step, "job");
-  const auto kind = job.IsNull() ? model::JobKind::Volcano : inline_job_kind(job);
-  if (kind == model::JobKind::Batch) return "BatchJobSpec";
-  if (kind == model::JobKind::JobSet) return "JobSetSpec";
-  return kind ? "VolcanoJobSpec" : "";
+// Of the names that start or end with `name`, such as jobSpec for spec. Empty unless there is just one.
+std::string_view longer_name(std::string_view name, const std::vector<KnownField>& fields) {
+  constexpr std::size_t shortest_word = 3;
+  const auto extends = [&](const KnownField& field) {
+    return name.size() >= shortest_word && field.name.size() > name.size() &&
+           (std::ranges::equal(name, field.name.substr(0, name.size()), same_letter) ||
+            std::ranges::equal(name, field.name.substr(field.name.size() - name.size()), same_letter));
+  };
+  return std::ranges::count_if(fields, extends) == 1 ? std::ranges::find_if(fields, extends)->name : "";
 }
 
 // Its recursion is as deep as the known types nest, whatever the input.
@@ -85,10 +87,11 @@ class Search {
       if (found_.size() >= model::max_errors) return;
       const std::string_view name = json::text(member.name);
       const auto known = std::ranges::find(fields, name, &KnownField::name);
-      if (known != fields.end() && known->type.empty()) continue;
+      if (known != fields.end() && known->type != "JobSpec" && known_fields(known->type) == nullptr) continue;
       std::string inner = fmt::format("{}{}{}", path, path.empty() ? "" : ".", shorten(name, max_name_length));
       if (known == fields.end()) {
-        report(std::move(inner), nearest_name(name, fields));
+        const std::string_view nearest = nearest_name(name, fields);
+        report(std::move(inner), nearest.empty() ? longer_name(name, fields) : nearest);
       } else {
         visit(member.value, known->type, inner);
       }

@@ -11,6 +11,9 @@
 #include "validate/kinds/check_metadata.hpp"
 #include "validate/kinds/check_volcano_job.hpp"
 #include "validate/spec/read_spec.hpp"
+#include "validate/strict/check_types.hpp"
+#include "validate/strict/strict_flow.hpp"
+#include "validate/strict/volcano_admission.hpp"
 
 namespace jobflow::validate {
 namespace {
@@ -19,6 +22,13 @@ void check_metadata(const Field& metadata) {
   // Empty while generateName has not been applied.
   if (!metadata.object()["name"].empty()) metadata["name"].text(syntax::subdomain);
   check_labels_and_annotations(metadata);
+}
+
+void check_identity(const Field& metadata) {
+  if (metadata["name"].empty() && metadata["generateName"].text().value_or("").empty()) {
+    metadata["name"].report(model::ErrorType::Required, "name or generateName is required");
+  }
+  if (!metadata["namespace"].empty()) metadata["namespace"].text(syntax::dns_label);
 }
 
 std::string configured_domains(const model::TopologyLevels& levels) {
@@ -111,6 +121,10 @@ model::Flow read_flow(const json::Value& object, const ValidationOptions& option
   // What etcd could never hold is refused without the work of reading it.
   if (flow.bytes <= model::max_object_bytes) flow.spec.steps = read_steps(spec);
   link_steps(flow, spec["flows"]);
+  if (options.strict && flow.bytes <= model::max_object_bytes) {
+    check_identity(root["metadata"]);
+    check_spec_strictly(spec);
+  }
   check_topology(flow.spec, options, flow.errors);
   check_size(flow);
   drop_nameless_steps(flow);
@@ -122,10 +136,13 @@ model::Errors validate_template(const json::Value& object) {
   model::Errors errors;
   const Field root = Field(object, "", errors).required().object();
   check_metadata(root["metadata"]);
+  check_identity(root["metadata"]);
   if (const std::size_t bytes = stored_bytes(object); bytes > model::max_object_bytes) {
     errors.push_back(too_large(fmt::format("the template takes {} bytes", bytes), "move data into ConfigMaps"));
   } else if (root["spec"].shallow()) {
     check_volcano_fields(root["spec"]);
+    check_volcano_admission(root["spec"]);
+    check_types(root["spec"], "VolcanoJobSpec");
   }
   drop_echoes(errors);
   return errors;

@@ -12,6 +12,9 @@ namespace jobflow::validate {
 struct ValidationOptions {
   // Empty when the operator's levels are not known, as in lint: then any of the domains passes.
   std::optional<model::TopologyLevels> topology_levels;
+  // Adds what the API server would refuse, in the flow or in a job of it. For a flow that is being written: one that is
+  // stored must not stop for a step that may never be reached.
+  bool strict = false;
 };
 
 model::Metadata read_metadata(const json::Value& object);

@@ -124,6 +124,8 @@ def test_a_bad_flow_or_template_is_refused_with_every_error(namespace, webhook):
         '* spec.topologyConstraint.packDomain: Invalid value: "zone": the operator runs without --topology-levels']
     twins = JOB_TEMPLATE.new("twins", spec={"tasks": [task(), task()]})
     assert 'spec.tasks[1].name: Duplicate value: "work"' in refusal(apply(namespace, twins))
+    mistyped = flow_object(graph("a", a=patched(env=[{"name": "LR", "value": 1e-4}])))
+    assert "containers[0].env[0].value: Invalid value: 0.0001: must be a string" in refusal(apply(namespace, mistyped))
     assert namespace.items(JOB_FLOW) + namespace.items(JOB_TEMPLATE) == []
 
 

@@ -9,11 +9,6 @@
 namespace jobflow::validate {
 namespace {
 
-std::string task_name(const json::Value& task, std::size_t position) {
-  const std::string_view name = json::text(json::at(task, "name"));
-  return name.empty() ? fmt::format("default{}", position) : std::string(name);
-}
-
 // A bad count reads as none.
 std::int64_t count(const Field& field) {
   return std::clamp<std::int64_t>(json::integer(field.value()).value_or(0), 0, max_int32);
@@ -45,7 +40,6 @@ void check_network_topology(const Field& topology) {
 }
 
 void check_task(const Field& task) {
-  constexpr std::array<std::string_view, 4> numa_policies = {"none", "best-effort", "restricted", "single-numa-node"};
   if (!task.object()["name"].empty()) task["name"].text(syntax::dns_label);
   for (const std::string_view key : {"replicas", "minAvailable", "maxRetry"}) task[key].integer(0);
   for (const Field& container : task["template"].object()["spec"].object()["containers"].items()) container.object();
@@ -62,6 +56,11 @@ void check_task(const Field& task) {
 
 }  // namespace
 
+std::string volcano_task_name(const json::Value& task, std::size_t position) {
+  const std::string_view name = json::text(json::at(task, "name"));
+  return name.empty() ? fmt::format("default{}", position) : std::string(name);
+}
+
 void check_volcano_fields(const Field& spec) {
   for (const std::string_view key : {"schedulerName", "queue", "priorityClassName"}) spec.object()[key].text();
   for (const std::string_view key : {"minAvailable", "maxRetry", "ttlSecondsAfterFinished"}) spec[key].integer(0);
@@ -77,7 +76,7 @@ void check_volcano_fields(const Field& spec) {
   std::unordered_set<std::string> names;
   for (std::size_t position = 0; position < tasks.size(); ++position) {
     check_task(tasks[position]);
-    const std::string name = task_name(tasks[position].value(), position);
+    const std::string name = volcano_task_name(tasks[position].value(), position);
     if (!names.insert(name).second) tasks[position]["name"].report_text(model::ErrorType::Duplicate, name);
   }
 }
@@ -86,7 +85,7 @@ void check_volcano_consistency(const Field& spec) {
   const std::vector<Field> tasks = spec["tasks"].items();
   std::unordered_set<std::string> names;
   for (std::size_t position = 0; position < tasks.size(); ++position) {
-    names.insert(task_name(tasks[position].value(), position));
+    names.insert(volcano_task_name(tasks[position].value(), position));
   }
   std::int64_t all_replicas = 0;
   for (const Field& task : tasks) {

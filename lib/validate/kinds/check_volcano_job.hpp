@@ -1,9 +1,18 @@
 // The spec of a Volcano Job, in a JobTemplate or inline. Queues, plugins and pods are left to the cluster.
 #pragma once
 
+#include <array>
+#include <string>
+
 #include "validate/field.hpp"
 
 namespace jobflow::validate {
+
+inline constexpr std::array<std::string_view, 4> numa_policies = {"none", "best-effort", "restricted",
+                                                                  "single-numa-node"};
+
+// With the default that Volcano's webhook gives to a task without a name.
+std::string volcano_task_name(const json::Value& task, std::size_t position);
 
 // Each field by itself, and the names of the tasks.
 void check_volcano_fields(const Field& spec);

@@ -34,6 +34,14 @@ std::optional<model::JobKind> inline_job_kind(const json::Value& job) {
   return std::nullopt;
 }
 
+std::string_view job_spec_type(const json::Value& step) {
+  const json::Value& job = json::at(step, "job");
+  const auto kind = job.IsNull() ? model::JobKind::Volcano : inline_job_kind(job);
+  if (kind == model::JobKind::Batch) return "BatchJobSpec";
+  if (kind == model::JobKind::JobSet) return "JobSetSpec";
+  return kind ? "VolcanoJobSpec" : "";
+}
+
 std::optional<model::JobKind> check_inline_job(const Field& job, const json::Value& patch) {
   check_type(job);
   const Field metadata = job["metadata"].object();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 
 #include "model/spec.hpp"
 #include "validate/field.hpp"
@@ -10,6 +11,9 @@ namespace jobflow::validate {
 
 // Empty if the job is of no supported kind.
 std::optional<model::JobKind> inline_job_kind(const json::Value& job);
+
+// The known type of the spec of a step's job, and so of its patch. Empty for a kind that is not supported.
+std::string_view job_spec_type(const json::Value& step);
 
 // Checks the job as it is with `patch` merged over its spec, and gives its kind. Neither may be too deep. Pods are
 // left to the API server, whose refusal blocks the step.

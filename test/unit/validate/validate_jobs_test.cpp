@@ -178,20 +178,62 @@ TEST_CASE("a template has the fields of a Volcano Job") {
   check_rows(
       "spec.", [](const std::string& spec) { return validate::validate_template(object_with("JobTemplate", spec)); },
       {{"", ""},
-       {"tasks: [{name: a, replicas: 0}, {}], plugins: {ssh: []}, volumes: [{mountPath: /a}]", ""},
+       {"tasks: [{name: a, replicas: 0}, {}], plugins: {ssh: []}, volumes: [{mountPath: /a, volumeClaim: {}}]", ""},
        {"tasks: []", "tasks Required"},
        {"tasks: [{name: A, replicas: -1}]", "tasks[0].name Invalid, tasks[0].replicas Invalid"},
        {"tasks: [{name: default1}, {}]", "tasks[1].name Duplicate"},
        {"tasks: [{topologyPolicy: near}]", "tasks[0].topologyPolicy NotSupported"},
        {"tasks: [{partitionPolicy: {totalPartitions: 1, partitionSize: 1}}]", ""},
        {"tasks: [{partitionPolicy: {totalPartitions: 1}}]", "tasks[0].partitionPolicy.partitionSize Required"},
-       {"minSuccess: 0, volumes: [{}]", "minSuccess Invalid, volumes[0].mountPath Required"},
-       {"policies: [{event: PodFailed}, {events: [PodEvicted]}, {exitCode: 3}]", ""},
-       {"policies: [{}, {exitCode: 0}, {event: PodFailed, exitCode: 3}]",
+       {"minSuccess: 0, volumes: [{volumeClaimName: c}]", "minSuccess Invalid, volumes[0].mountPath Required"},
+       {"policies: [{event: PodFailed, action: AbortJob}, {events: [PodEvicted], action: RestartJob}, {exitCode: 3}]",
+        ""},
+       {"policies: [{}, {exitCode: 0}, {event: PodFailed, action: AbortJob, exitCode: 3}]",
         "policies[0].event Required, policies[1].exitCode Invalid, policies[2].exitCode Forbidden"},
        {"networkTopology: {mode: hard, highestTierAllowed: 0}", ""},
        {"networkTopology: {highestTierAllowed: 1, highestTierName: a}", "networkTopology.highestTierName Forbidden"},
        {"queue: " + repeated("x", model::max_object_bytes), "spec TooLong"}});
+}
+
+TEST_CASE("a template is refused for what Volcano would refuse in its job") {
+  check_rows("spec.",
+             [](const std::string& spec) { return validate::validate_template(object_with("JobTemplate", spec)); },
+             {{"policies: [{event: PodDied, action: Restart}]",
+               "policies[0].event NotSupported, policies[0].action NotSupported"},
+              {"tasks: [{policies: [{events: [PodFailed]}]}]", "tasks[0].policies[0].action Required"},
+              {"policies: [{event: PodFailed, events: [PodFailed], action: AbortJob, timeout: 5m}]", ""},
+              {"policies: [{event: PodFailed, action: AbortJob}, {event: PodFailed, action: AbortJob}]",
+               "policies[1].event Duplicate"},
+              {"policies: [{events: ['*', PodFailed], action: AbortJob}]", "policies[0].events[1] Invalid"},
+              {"policies: [{exitCode: 1}, {exitCode: 1, timeout: soon}]",
+               "policies[1].timeout Invalid, policies[1].exitCode Duplicate"},
+              {"volumes: [{mountPath: /a}, {mountPath: /a, volumeClaimName: c, volumeClaim: {}}]",
+               "volumes[0].volumeClaimName Required, volumes[1].mountPath Duplicate, volumes[1].volumeClaim Forbidden"},
+              {"tasks: [{name: a, dependsOn: {name: [b]}}, {name: b, dependsOn: {name: [a]}}]", "tasks Invalid"},
+              {"tasks: [{template: {spec: {containers: [{env: [{name: A, value: 1}]}]}}}]",
+               "tasks[0].template.spec.containers[0].env[0].value TypeInvalid"}});
+}
+
+TEST_CASE("a job that the cluster could not decode is refused as it is written, but stops no stored flow") {
+  const auto [container, error] = GENERATE(table<std::string, std::string>({
+      {"env: [{name: LR, value: 1e-4}]", "env[0].value TypeInvalid"},
+      {"env: {LR: x}", "env TypeInvalid"},
+      {"command: train.sh", "command TypeInvalid"},
+      {"args: [--epochs, 3]", "args[1] TypeInvalid"},
+      {"ports: [{containerPort: '80'}]", "ports[0].containerPort TypeInvalid"},
+      {"tty: 'yes'", "tty TypeInvalid"},
+      {"resources: {limits: {memory: 4GB}}", "resources.limits[memory] Invalid"},
+      {"resources: {limits: {a: 4Gi, b: 0.5, c: 500m, d: '1e3', e: '2', f: 1E}}, args: [], image: null", ""},
+  }));
+  const std::string pod = fmt::format("template: {{spec: {{containers: [{{{}}}]}}}}", container);
+  for (const auto& [spec, path] :
+       {std::pair(inline_job("batch/v1", "Job", fmt::format("spec: {{{}}}", pod)), "job.spec"),
+        std::pair(fmt::format("flows: [{{name: a, patch: {{jobSpec: {{tasks: [{{{}}}]}}}}}}]", pod),
+                  "patch.jobSpec.tasks[0]")}) {
+    CHECK(brief(errors_of(spec, {.strict = true}),
+                fmt::format("spec.flows[0].{}.template.spec.containers[0].", path)) == error);
+    CHECK(errors_of(spec).empty());
+  }
 }
 
 TEST_CASE("fields that disagree are an error in an inline Volcano Job, and a gap in a template") {
@@ -213,6 +255,8 @@ TEST_CASE("a misspelt field is found by the kind of job that it is in, with the 
             "flows: [{name: a, patch: {jobSpec: {tasks: [{template: {spec: {containers: [{imgae: x}]}}}]}}}]")) ==
         "spec.flows[0].patch.jobSpec.tasks[0].template.spec.containers[0].imgae: unknown field; did you mean "
         "\"image\"?\n");
+  CHECK(unknown(flow_with("flows: [{name: a, patch: {spec: {}}}]")) ==
+        "spec.flows[0].patch.spec: unknown field; did you mean \"jobSpec\"?\n");
   CHECK(unknown(flow_with(inline_job("batch/v1", "Job", "spec: {backoffLimit: 1, tasks: []}"))) ==
         "spec.flows[0].job.spec.tasks: unknown field\n");
   CHECK(unknown(flow_with(job_set("replicatedJobs: [{replica: 1}]"))) ==
