@@ -1,13 +1,15 @@
 """kubectl jobflow: get, graph, suspend, resume and lint, and the habits that all commands share."""
 
+import json
+
 import pytest
 
-from cluster.api import JOB_FLOW
+from cluster.api import JOB_FLOW, JOB_TEMPLATE, Json
 from cluster.operator_process import service_account_token
 from cluster.paths import EXAMPLES
 from cluster.ports import reserve_port
 from cluster.waiting import until
-from integration.support.builders import graph
+from integration.support.builders import graph, waits
 from integration.support.plugin import Plugin, flow_file
 
 
@@ -83,6 +85,9 @@ def test_suspend_holds_a_flow_through_an_apply_until_resume(namespace, operator)
     flow, plugin = namespace.flow("flow"), Plugin(namespace)
     flow.job("a")
     assert plugin.run("suspend", "flow").stdout == "jobflow.flow.volcano.sh/flow suspended\n"
+    managers = [entry["manager"] for entry in flow.get()["metadata"]["managedFields"]
+                if "f:suspend" in entry["fieldsV1"].get("f:spec", {})]
+    assert managers == ["jobflow"], "Flux undoes the writes of managers named kubectl*"
     assert "already suspended" in plugin.run("suspend", "flow").stdout
     namespace.kubectl("apply", "-f", "-", stdin=file)
     flow.wait_for_condition("Suspended")
@@ -164,3 +169,40 @@ def test_errors_name_their_cause_on_standard_error(namespace):
     assert "logged in" in Plugin(namespace, plane.write_kubeconfig({"token": "wrong"})).error("get", "flow")
     unreachable = plane.write_kubeconfig({"token": "unused"}, reserve_port())
     assert "no answer from" in Plugin(namespace, unreachable).error("get", "flow")
+
+
+def test_a_proxys_404_is_not_taken_for_a_missing_flow_job_or_crd(namespace, proxy):
+    namespace.submit(graph("a"))
+    admin = json.loads(namespace.plane.admin_kubeconfig.read_text())["users"][0]["user"]
+    plugin = Plugin(namespace, namespace.plane.write_kubeconfig(admin, proxy.port))
+    for requests in ("^GET .*/jobflows/flow", "^GET .*/jobs", ""):
+        proxy.refuse(requests, [404])
+        message = plugin.error("plan", "-f", "-", stdin=flow_file(graph("a")))
+        assert message == f"error: HTTP 404 from https://127.0.0.1:{proxy.port}\n"
+        proxy.heal()
+
+
+@pytest.mark.install("no-crds")
+def test_missing_crds_are_named(namespace):
+    assert "install the JobFlow and JobTemplate CRDs" in Plugin(namespace).error("get", "flow")
+
+
+def probed(**probe: list[Json]) -> Json:
+    return JOB_FLOW.new("flow", spec={"flows": graph("a b:a", b=waits(probe=probe))})
+
+
+@pytest.mark.parametrize("resource, field", [
+    (JOB_FLOW.new("", spec={}), "metadata.name"),
+    (JOB_FLOW.new("flow", spec={"jobRetainPolicy": ""}), "spec.jobRetainPolicy"),
+    (JOB_FLOW.new("flow", spec={"failurePolicy": {"rules": [{"name": "", "action": "Fail"}]}}), "rules[0].name"),
+    (probed(taskStatusList=[{"taskName": "x" * 254}]), "taskName"),
+    (probed(httpGetList=[{"httpHeader": {"name": "A"}}]), "httpHeader.value"),
+    (JOB_TEMPLATE.new("t", spec={"tasks": [{"topologyPolicy": ""}]}), "topologyPolicy"),
+    (JOB_TEMPLATE.new("t", spec={"schedulerName": "x" * 64}), "spec.schedulerName"),
+    (JOB_TEMPLATE.new("t", spec={"volumes": [{"mountPath": "", "volumeClaim": {}}]}), "mountPath"),
+    (JOB_TEMPLATE.new("t", spec={"tasks": [{"dependsOn": {"iteration": 1}}]}), "iteration"),
+], ids=lambda value: value if isinstance(value, str) else "")
+def test_lint_refuses_what_the_api_server_refuses(namespace, resource, field):
+    file = json.dumps(resource)
+    assert field in namespace.kubectl("create", "--dry-run=server", "-f", "-", stdin=file, check=False).stderr
+    assert field in Plugin(namespace).error("lint", "-f", "-", stdin=file)

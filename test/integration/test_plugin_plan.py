@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from cluster.api import JOB_FLOW, JOB_TEMPLATE
+from cluster.api import BATCH_JOB, JOB_FLOW, JOB_TEMPLATE
 from cluster.paths import EXAMPLES
-from integration.support.builders import CHANGED, graph, patched
+from integration.support.builders import CHANGED, batch_job, graph, patched, task
 from integration.support.plugin import Plugin, flow_file
 
 
@@ -67,3 +67,47 @@ def test_plan_warns_of_a_misspelt_field_that_the_server_lets_pass(namespace):
     namespace.define("a")
     done = Plugin(namespace).run("plan", "-f", "-", stdin=flow_file(graph("a", a=patched(imgae="busybox"))))
     assert "imgae" in done.stderr and '"image"' in done.stderr
+
+
+@pytest.mark.install("native")
+def test_plan_foretells_the_steps_whose_jobs_would_be_refused(namespace):
+    namespace.define("typed")
+    namespace.define("plugged", plugins={"svc": []})
+    pair = json.dumps(JOB_TEMPLATE.new("pair", spec={"tasks": [task("one"), task("two")]}))
+    late = {"job": batch_job(activeDeadlineSeconds=-1)}
+    steps = graph("plugged typed:plugged pair late same", typed=patched(env=[{"name": "LR", "value": 1e-4}]),
+                  late=late, same=late)
+    done = Plugin(namespace).run("plan", "-f", "-", "-o", "json", stdin=pair + flow_file(steps), status=1)
+    errors = {error["field"]: error["message"] for error in json.loads(done.stdout)["errors"]}
+    assert list(errors) == ["spec.flows[1]", "spec.flows[2]", "spec.flows[3]"]
+    assert "env.value" in errors["spec.flows[1]"]
+    assert "must have one task" in errors["spec.flows[2]"]
+    assert "activeDeadlineSeconds" in errors["spec.flows[3]"]
+    assert "step plugged will run, but" in done.stderr and "svc" in done.stderr
+    assert namespace.items(BATCH_JOB) == []
+
+
+def test_plan_and_lint_warn_of_a_patch_that_names_what_the_template_lacks(namespace):
+    template = namespace.define("a")
+    file, plugin = flow_file(graph("a", a=patched(name="mian", image="other"))), Plugin(namespace)
+    warning = 'containers[0]: is added, since JobTemplate "a" has none named "mian"'
+    assert warning in plugin.run("plan", "-f", "-", stdin=file).stderr
+    assert plugin.run("lint", "-f", "-", stdin=file).stderr == ""
+    beside = json.dumps(JOB_TEMPLATE.new("a", spec=template["spec"]))
+    assert warning in plugin.run("lint", "-f", "-", stdin=beside + file).stderr
+
+
+def test_a_flow_with_a_generated_name_is_planned_as_new(namespace):
+    namespace.define("a")
+    flow = JOB_FLOW.new("", metadata={"generateName": "nightly-"}, spec={"flows": graph("a")})
+    (plan,) = Plugin(namespace).json("plan", "-f", "-", stdin=json.dumps(flow))["flows"]
+    assert (plan["name"], plan["action"], plan["steps"][0]["action"]) == ("nightly-", "create", "add")
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r"])
+def test_plan_reads_a_block_at_the_end_of_a_file_as_kubectl_does(namespace, tmp_path, ending):
+    lines = ["apiVersion: flow.volcano.sh/v1alpha1", "kind: JobFlow", "metadata: {name: flow}", "spec:", "  flows:",
+             "  - name: a", "    patch:", "      jobSpec:", "        queue: |", "          text"]
+    (tmp_path / "flow.yaml").write_bytes(ending.join(lines).encode())
+    namespace.kubectl("apply", "-f", tmp_path)
+    assert Plugin(namespace).json("plan", "-f", str(tmp_path))["flows"][0]["action"] == "keep"

@@ -2,18 +2,21 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace jobflow::cli {
 namespace {
 
 kube::Config configure(const ClusterOptions& options) {
-  kube::Config config = kube::load_config({.kubeconfig = options.kubeconfig, .context = options.context});
+  kube::Config config =
+      kube::load_config({.kubeconfig = options.kubeconfig, .context = options.context, .as_kubectl = true});
   if (!options.ns.empty()) config.ns = options.ns;
   return config;
 }
 
-// For a resource that it does not serve, the server names no object.
-bool lacks_resource(const kube::Response& response) {
-  return response.code == http::not_found && !response.message().ends_with("\" not found");
+bool has_item(const json::Value& list, std::string_view field, std::string_view text) {
+  return std::ranges::any_of(json::items(list),
+                             [&](const json::Value& item) { return json::text(json::at(item, field)) == text; });
 }
 
 }  // namespace
@@ -29,7 +32,8 @@ kube::Response Cluster::send(kube::Request request) {
     loop_.stop();
   });
   loop_.run();
-  if (for_our_group && lacks_resource(response)) {
+  if (for_our_group && response.code == http::not_found && !response.not_found() &&
+      !(serves(job_flows) && serves(job_templates))) {
     throw RequestError(response.code, fmt::format("{} does not serve {}: install the JobFlow and JobTemplate CRDs",
                                                   config_.server, model::flow_group_version));
   }
@@ -53,7 +57,7 @@ json::Document Cluster::get(std::string target) {
 
 std::optional<json::Document> Cluster::find(std::string target) {
   const kube::Response response = send({.target = std::move(target)});
-  if (response.code == http::not_found) return std::nullopt;
+  if (response.not_found()) return std::nullopt;
   if (!response.ok()) throw failure(response);
   return json::parse(response.body);
 }
@@ -68,12 +72,22 @@ void Cluster::list(const std::string& target, const std::function<void(const jso
   } while (!token.empty());
 }
 
+bool Cluster::serves(const kube::Resource& resource) {
+  const json::Document groups = get("/apis");
+  const auto has_version = [&](const json::Value& group) {
+    return has_item(json::at(group, "versions"), "groupVersion", resource.api_version);
+  };
+  return std::ranges::any_of(json::items(json::at(groups, "groups")), has_version) &&
+         has_item(json::at(get(fmt::format("/apis/{}", resource.api_version)), "resources"), "name", resource.plural);
+}
+
 RequestError Cluster::failure(const kube::Response& response) const {
   constexpr int unauthorized = 401;
   if (response.code == 0) return {0, fmt::format("no answer from {}: {}", config_.server, response.message())};
   if (response.code == unauthorized) {
     return {response.code, fmt::format("you must be logged in to {} ({})", config_.server, response.message())};
   }
+  if (response.reason().empty()) return {response.code, fmt::format("{} from {}", response.message(), config_.server)};
   return {response.code, response.message()};
 }
 

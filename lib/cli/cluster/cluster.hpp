@@ -17,10 +17,14 @@ namespace jobflow::cli {
 inline constexpr kube::Resource job_flows{model::flow_group_version, "jobflows"};
 inline constexpr kube::Resource job_templates{model::flow_group_version, "jobtemplates"};
 
+// Flux undoes what a manager named kubectl-anything has written.
+inline constexpr std::string_view field_manager = "jobflow";
+
 namespace http {
 inline constexpr int bad_request = 400;
 inline constexpr int forbidden = 403;
 inline constexpr int not_found = 404;
+inline constexpr int conflict = 409;
 inline constexpr int unprocessable = 422;
 }  // namespace http
 
@@ -51,9 +55,13 @@ class Cluster {
   // These throw RequestError unless the server agrees.
   json::Document call(kube::Request request);
   json::Document get(std::string target);
+  // Empty if the API server says that there is no such object.
   std::optional<json::Document> find(std::string target);
   // Asks for a page at a time.
   void list(const std::string& target, const std::function<void(const json::Value&)>& visit);
+
+  // From discovery, since a 404 may as well be a proxy's.
+  bool serves(const kube::Resource& resource);
 
   RequestError failure(const kube::Response& response) const;
 

@@ -18,7 +18,12 @@ kube::Request apply_request(const Manifest& manifest, const kube::Resource& reso
   json::Editor(object).object("metadata").set("namespace", ns);
 
   kube::Request request{.method = kube::Method::Patch, .target = resource.object(ns, manifest.name())};
-  if (options.server_side) {
+  if (manifest.name().empty()) {
+    // Only `kubectl create` takes a generateName.
+    request.method = kube::Method::Post;
+    request.target = resource.collection(ns);
+    request.body = json::dump(object);
+  } else if (options.server_side) {
     request.target = kube::with_query(request.target, "fieldManager", options.field_manager);
     if (options.force_conflicts) request.target = kube::with_query(request.target, "force", "true");
     request.content_type = server_side_apply;
@@ -72,9 +77,10 @@ Problems refusals_of(const kube::Response& response, const Manifest& manifest) {
 }  // namespace
 
 DryRun dry_run(Cluster& cluster, const Manifest& manifest, const std::string& ns, const ApplyOptions& options) {
-  if (manifest.name().empty()) return {.refusals = {manifest.problem("metadata.name", "Required value")}};
+  if (manifest.title().empty()) return {.refusals = lint(manifest)};
   const kube::Resource& resource = manifest.kind == Kind::JobFlow ? job_flows : job_templates;
-  DryRun result{.before = cluster.find(resource.object(ns, manifest.name()))};
+  DryRun result;
+  if (!manifest.name().empty()) result.before = cluster.find(resource.object(ns, manifest.name()));
   const kube::Response response = cluster.send(apply_request(manifest, resource, ns, result.before, options));
   if (response.code == 0) throw cluster.failure(response);
   if (response.ok()) {

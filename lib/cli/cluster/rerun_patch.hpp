@@ -13,7 +13,7 @@
 
 namespace jobflow::cli {
 
-inline constexpr std::string_view retry_manager = "kubectl-jobflow-retry";
+inline constexpr std::string_view retry_manager = "jobflow-retry";
 
 struct Rerun {
   model::StepIndex step = 0;  // in the spec

@@ -7,14 +7,6 @@
 #include "validate/validate.hpp"
 
 namespace jobflow::cli {
-namespace {
-
-// Users are often not allowed to list a kind that their cluster does not even serve.
-bool serves(Cluster& cluster, const jobs::KindInfo& kind) {
-  return cluster.send({.target = fmt::format("/apis/{}", kind.api_version)}).code != http::not_found;
-}
-
-}  // namespace
 
 StoredFlow::StoredFlow(const json::Value& object)
     : flow(store::load_flow(object, {})), stored(store::read_status(object)) {}
@@ -31,17 +23,21 @@ FlowJobs list_jobs(Cluster& cluster, const model::Flow& flow, std::string_view s
   FlowJobs found;
   for (const model::JobKind kind : jobs::all_kinds) {
     const jobs::KindInfo& info = jobs::info(kind);
-    const std::string collection = kube::Resource{info.api_version, info.plural}.collection(flow.meta.ns);
+    const kube::Resource resource{info.api_version, info.plural};
     try {
-      cluster.list(kube::with_query(collection, "labelSelector", selector), [&](const json::Value& object) {
-        const auto controller = jobs::owning_flow(object);
-        if (!controller || controller->uid != flow.meta.uid) return;
-        model::Job job = jobs::read_job(kind, object, flow.meta.name);
-        if (step.empty() || job.step == step) found.jobs.push_back(std::move(job));
-      });
+      cluster.list(kube::with_query(resource.collection(flow.meta.ns), "labelSelector", selector),
+                   [&](const json::Value& object) {
+                     const auto controller = jobs::owning_flow(object);
+                     if (!controller || controller->uid != flow.meta.uid) return;
+                     model::Job job = jobs::read_job(kind, object, flow.meta.name);
+                     if (step.empty() || job.step == step) found.jobs.push_back(std::move(job));
+                   });
     } catch (const RequestError& error) {
       if (error.code != http::not_found && error.code != http::forbidden) throw;
-      if (error.code == http::forbidden && serves(cluster, info)) found.refusal = error;
+      // Users are often not allowed to list a kind that their cluster does not even serve.
+      if (!cluster.serves(resource)) continue;
+      if (error.code == http::not_found) throw;
+      found.refusal = error;
     }
   }
   return found;

@@ -2,17 +2,37 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 
 #include "cli/commands/commands.hpp"
+#include "cli/input/patch_warnings.hpp"
 #include "cli/render/pretty_json.hpp"
 #include "cli/render/terminal/words.hpp"
 
 namespace jobflow::cli {
+namespace {
+
+void warn_of_patches(const std::vector<Manifest>& manifests, const Console& console) {
+  std::map<std::pair<std::string_view, std::string_view>, const json::Value*> templates;
+  for (const Manifest& each : manifests) {
+    if (each.kind == Kind::JobTemplate) templates[{each.ns(), each.name()}] = &json::at(*each.object, "spec");
+  }
+  for (const Manifest& flow : manifests) {
+    const auto find_template = [&](std::string_view name) {
+      const auto found = templates.find({flow.ns(), name});
+      return found == templates.end() ? nullptr : found->second;
+    };
+    for (const Problem& problem : unmatched_patches(flow, find_template)) console.warn(as_warning(problem));
+  }
+}
+
+}  // namespace
 
 int run_lint(const LintOptions& options, const Console& console) {
   const ManifestSet files = read_files(options.files);
   Problems problems = files.problems;
   for (const Manifest& manifest : files.manifests) std::ranges::move(lint(manifest), std::back_inserter(problems));
+  warn_of_patches(files.manifests, console);
   const std::int64_t flows = std::ranges::count(files.manifests, Kind::JobFlow, &Manifest::kind);
   const std::int64_t templates = std::ssize(files.manifests) - flows;
 

@@ -1,9 +1,11 @@
 #include <fmt/core.h>
 
 #include <cstdlib>
+#include <map>
 #include <set>
 #include <tuple>
 
+#include "cli/cluster/job_trials.hpp"
 #include "cli/cluster/stored_flow.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/render/render_plan.hpp"
@@ -20,6 +22,37 @@ ObjectAction action_of(const DryRun& run) {
   if (!run.before) return ObjectAction::Create;
   return json::at(*run.before, "spec") == json::at(*run.after, "spec") ? ObjectAction::Keep : ObjectAction::Update;
 }
+
+// Those that have yet to start, or will start again.
+std::vector<model::StepIndex> steps_to_start(const model::Flow& flow, const FlowPlan& plan) {
+  std::set<std::string_view> names;
+  for (const StepPlan& step : plan.steps) {
+    const bool waits = step.state == model::StepState::Waiting || step.state == model::StepState::Blocked;
+    const bool starts =
+        step.action == StepAction::Add || step.action == StepAction::Rerun || step.action == StepAction::Unskip;
+    if (starts || (waits && step.action != StepAction::Skip)) names.insert(step.name);
+  }
+  std::vector<model::StepIndex> steps;
+  for (model::StepIndex index = 0; index < flow.spec.steps.size(); ++index) {
+    if (names.contains(flow.spec.steps[index].name)) steps.push_back(index);
+  }
+  return steps;
+}
+
+// The specs of a namespace's JobTemplates, as they will be after the apply.
+struct Templates {
+  std::map<std::string, json::Document, std::less<>> specs;
+  std::optional<bool> listed;  // false if the user may not list them
+
+  void add(const json::Value& object) {
+    const auto [entry, added] = specs.try_emplace(std::string(json::text(json::at(object, "metadata", "name"))));
+    if (added) entry->second.CopyFrom(json::at(object, "spec"), entry->second.GetAllocator());
+  }
+  const json::Value* find(std::string_view name) const {
+    const auto found = specs.find(name);
+    return found == specs.end() ? nullptr : &found->second;
+  }
+};
 
 class Planner {
  public:
@@ -57,33 +90,33 @@ class Planner {
     } else {
       run = dry_run(cluster_, manifest, ns, options_.apply);
     }
-    if (run.after) warn_of_unknown_fields(manifest);
+    // The server lets these pass where the CRD leaves a part open.
+    if (run.after) warn(manifest.problems(validate::unknown_fields(*manifest.object)));
     report(run.refusals);
     return run;
   }
 
-  // The server lets these pass where the CRD leaves a part open.
-  void warn_of_unknown_fields(const Manifest& manifest) const {
-    for (const Problem& problem : manifest.problems(validate::unknown_fields(*manifest.object))) {
-      console_.warn(fmt::format("{}:{}: {}: {}", problem.file, problem.line, problem.field, problem.message));
-    }
+  void warn(const Problems& problems) const {
+    for (const Problem& problem : problems) console_.warn(as_warning(problem));
   }
 
   void plan_template(const Manifest& manifest) {
-    view_.templates.push_back({namespace_of(manifest), std::string(manifest.name()), action_of(try_apply(manifest))});
+    const DryRun run = try_apply(manifest);
+    view_.templates.push_back({namespace_of(manifest), std::string(manifest.title()), action_of(run)});
+    if (run.after) templates_[namespace_of(manifest)].add(*run.after);
   }
 
   void plan_flow(const Manifest& manifest) {
     const DryRun run = try_apply(manifest);
     FlowPlan& plan = view_.flows.emplace_back(
-        FlowPlan{.ns = namespace_of(manifest), .name = std::string(manifest.name()), .action = action_of(run)});
+        FlowPlan{.ns = namespace_of(manifest), .name = std::string(manifest.title()), .action = action_of(run)});
     if (!run.after) return;
 
     // The dry run's answer holds the status too, and a newer one than `before` does.
     const StoredFlow after(*run.after);
     model::Errors errors = after.flow.errors;
     if (errors.empty()) errors = plan_edit(run, after, plan);
-    if (errors.empty()) return warn_of_missing_templates(after.flow, plan);
+    if (errors.empty()) return look_ahead(manifest, after.flow, plan);
     plan.action = ObjectAction::Refuse;
     report(manifest.problems(errors));
   }
@@ -107,25 +140,39 @@ class Planner {
     return std::move(outcome.refusals);
   }
 
-  void warn_of_missing_templates(const model::Flow& flow, const FlowPlan& plan) {
-    std::set<std::string_view> to_start;
-    for (const StepPlan& step : plan.steps) {
-      if (step.action != StepAction::Keep && step.action != StepAction::Restore) to_start.insert(step.name);
-    }
-    std::set<std::string, std::less<>> missing;
-    for (const model::Step& step : flow.spec.steps) {
-      const bool needed = !step.template_name.empty() && to_start.contains(step.name);
-      if (needed && !seen_.contains({Kind::JobTemplate, plan.ns, step.template_name}))
-        missing.insert(step.template_name);
-    }
-    if (missing.empty()) return;
+  // For what would show only once a step starts.
+  void look_ahead(const Manifest& manifest, const model::Flow& flow, const FlowPlan& plan) {
+    const Templates& templates = templates_of(plan.ns);
+    const FindTemplate find_template = [&](std::string_view name) { return templates.find(name); };
+    const std::vector<model::StepIndex> steps = steps_to_start(flow, plan);
+    if (*templates.listed) warn_of_missing_templates(flow, steps, plan);
+    warn(unmatched_patches(manifest, find_template));
+    const JobTrials trials = try_jobs(cluster_, manifest, flow, steps, find_template);
+    warn(trials.warnings);
+    report(trials.refusals);
+  }
+
+  const Templates& templates_of(const std::string& ns) {
+    Templates& templates = templates_[ns];
+    if (templates.listed) return templates;
     try {
-      cluster_.list(job_templates.collection(plan.ns), [&](const json::Value& object) {
-        missing.erase(std::string(json::text(json::at(object, "metadata", "name"))));
-      });
+      cluster_.list(job_templates.collection(ns), [&](const json::Value& object) { templates.add(object); });
+      templates.listed = true;
     } catch (const RequestError& error) {
       if (error.code != http::forbidden) throw;
-      return;  // only a hint is lost
+      templates.listed = false;  // only hints are lost
+    }
+    return templates;
+  }
+
+  void warn_of_missing_templates(const model::Flow& flow, const std::vector<model::StepIndex>& steps,
+                                 const FlowPlan& plan) const {
+    std::set<std::string> missing;
+    for (const model::StepIndex index : steps) {
+      const std::string& name = flow.spec.steps[index].template_name;
+      const bool exists =
+          templates_.at(plan.ns).find(name) != nullptr || seen_.contains({Kind::JobTemplate, plan.ns, name});
+      if (!name.empty() && !exists) missing.insert(name);
     }
     if (missing.empty()) return;
     console_.warn(fmt::format("steps of \"{}\" will be Blocked until these JobTemplates exist: {}", plan.name,
@@ -137,6 +184,7 @@ class Planner {
   const Console& console_;
   Cluster cluster_;
   std::set<std::tuple<Kind, std::string, std::string>> seen_;
+  std::map<std::string, Templates> templates_;  // by namespace
   PlanView view_;
 };
 

@@ -19,8 +19,9 @@ int run_suspend(const SuspendOptions& options, const ClusterOptions& where, cons
   Cluster cluster(where);
   std::string_view outcome = options.suspend ? "already suspended" : "is not suspended";
   if (is_suspended(get_flow(cluster, options.name)) != options.suspend) {
+    const std::string target = job_flows.object(cluster.ns(), options.name);
     const json::Document written = cluster.call({.method = kube::Method::Patch,
-                                                 .target = job_flows.object(cluster.ns(), options.name),
+                                                 .target = kube::with_query(target, "fieldManager", field_manager),
                                                  .body = fmt::format(R"({{"spec":{{"suspend":{}}}}})", options.suspend),
                                                  .content_type = kube::media::merge_patch});
     if (is_suspended(written) != options.suspend) {

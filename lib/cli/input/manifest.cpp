@@ -97,15 +97,19 @@ std::string_view Manifest::name() const {
   return json::text(json::at(*object, "metadata", "name"));
 }
 
+std::string_view Manifest::title() const {
+  return name().empty() ? json::text(json::at(*object, "metadata", "generateName")) : name();
+}
+
 std::string_view Manifest::ns() const {
   return json::text(json::at(*object, "metadata", "namespace"));
 }
 
 Problem Manifest::problem(std::string field, std::string message) const {
   const int line = document->line_of(child_path(path, field));
-  std::string title(to_string(kind));
-  if (!name().empty()) title.append(" ").append(name());
-  return {file, line, std::move(title), std::move(field), std::move(message)};
+  std::string subject(to_string(kind));
+  if (!title().empty()) subject.append(" ").append(title());
+  return {file, line, std::move(subject), std::move(field), std::move(message)};
 }
 
 Problems Manifest::problems(const model::Errors& errors) const {
@@ -130,8 +134,8 @@ void ManifestSet::add(const std::string& file, std::string_view text) {
 Problems lint(const Manifest& manifest) {
   const json::Value& object = *manifest.object;
   model::Errors errors = validate::unknown_fields(object);
-  const model::Errors invalid =
-      manifest.kind == Kind::JobFlow ? store::load_flow(object, {}).errors : validate::validate_template(object);
+  const model::Errors invalid = manifest.kind == Kind::JobFlow ? store::load_flow(object, {.strict = true}).errors
+                                                               : validate::validate_template(object);
   errors.insert(errors.end(), invalid.begin(), invalid.end());
   return manifest.problems(errors);
 }

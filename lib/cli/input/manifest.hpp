@@ -25,6 +25,8 @@ struct Manifest {
   std::string path;                     // of `object`: "items[2]" in a List, else empty
 
   std::string_view name() const;
+  // Its name or, without one, its generateName.
+  std::string_view title() const;
   std::string_view ns() const;
   Problem problem(std::string field, std::string message) const;
   Problems problems(const model::Errors& errors) const;

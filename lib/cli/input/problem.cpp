@@ -18,6 +18,10 @@ std::string render_problems(const Problems& problems, const Style& style) {
   return text;
 }
 
+std::string as_warning(const Problem& problem) {
+  return fmt::format("{}:{}: {}: {}", problem.file, problem.line, problem.field, problem.message);
+}
+
 void write_problems(const Problems& problems, json::Editor& object) {
   object.list("errors");
   for (const Problem& problem : problems) {

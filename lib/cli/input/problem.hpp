@@ -23,6 +23,8 @@ using Problems = std::vector<Problem>;
 
 // A line for each, which starts with `file:line:` as editors expect.
 std::string render_problems(const Problems& problems, const Style& style);
+// For Console::warn().
+std::string as_warning(const Problem& problem);
 // Adds the list `errors`.
 void write_problems(const Problems& problems, json::Editor& object);
 

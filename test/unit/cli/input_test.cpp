@@ -66,6 +66,7 @@ TEST_CASE("lint gives every error with its file, line and field") {
     CHECK(lint_text(replaced(text, "\n", "\r\n")) == errors);
     CHECK(lint_text("\xEF\xBB\xBF" + text) == errors);
     CHECK(lint_text(replaced(text, "\n", "  # note\n")) == errors);
+    CHECK(lint_text(replaced(text, "\n", "\r")) == errors);
     CHECK(lint_text(text.substr(0, text.size() - 1)) == errors);
     CHECK(lint_text(text + "---\n---\n# nothing\n") == errors);
   }

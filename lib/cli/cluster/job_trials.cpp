@@ -1,0 +1,110 @@
+#include "cli/cluster/job_trials.hpp"
+
+#include <fmt/core.h>
+
+#include <optional>
+#include <set>
+#include <tuple>
+
+#include "base/text.hpp"
+#include "jobs/jobs.hpp"
+
+namespace jobflow::cli {
+namespace {
+
+constexpr std::size_t max_cause_bytes = 600;
+
+kube::Resource resource_of(model::JobKind kind) {
+  return {jobs::info(kind).api_version, jobs::info(kind).plural};
+}
+
+// Only the operator knows the node label of each domain.
+model::TopologyLevels stand_in_levels() {
+  model::TopologyLevels levels;
+  for (const std::string_view domain : model::topology_domains) levels.emplace(domain, domain);
+  return levels;
+}
+
+// An owner reference can take rights that the operator has and the user has not.
+std::string without_owner(const std::string& body) {
+  json::Document job = json::parse(body);
+  json::Editor(job).object("metadata").erase("ownerReferences");
+  return json::dump(job);
+}
+
+class Trials {
+ public:
+  Trials(Cluster& cluster, const Manifest& manifest, const model::Flow& flow)
+      : cluster_(cluster), manifest_(manifest), flow_(flow) {}
+
+  void try_step(model::StepIndex index, std::string_view template_spec) {
+    const model::Step& step = flow_.spec.steps[index];
+    const auto report = [&](Problems& problems, std::string_view verdict, std::string_view cause) {
+      problems.push_back(
+          manifest_.problem(fmt::format("spec.flows[{}]", index),
+                            fmt::format("step {} {}: {}", step.name, verdict, shorten(cause, max_cause_bytes))));
+    };
+    const model::JobKind kind = step.job.empty() ? kind_of_templates() : step.job_kind;
+    const model::AttemptRecord attempt;
+    const auto result = jobs::render({flow_, step, attempt, kind, template_spec, levels_, flow_.looks_stock});
+    if (const auto* note = std::get_if<model::Note>(&result)) {
+      return report(found.refusals, "would be Blocked", note->message);
+    }
+    const auto& [body, job] = std::get<jobs::Rendered>(result);
+    if (!job.note.reason.empty() && step.job.empty()) report(found.warnings, "will run, but", job.note.message);
+    if (untried_kinds_.contains(kind)) return;
+
+    const kube::Response response =
+        cluster_.send({.method = kube::Method::Post,
+                       .target = kube::with_query(resource_of(kind).collection(flow_.meta.ns), "dryRun", "All"),
+                       .body = without_owner(body)});
+    // The name is checked last, so a job that is there already has passed all else.
+    if (response.ok() || response.code == http::conflict) return;
+    if (response.code == 0) throw cluster_.failure(response);
+    if (response.code == http::bad_request || response.code == http::unprocessable) {
+      return report(found.refusals, "would be Blocked", response.message());
+    }
+    // This says more of the user's rights, or of the cluster today, than of the job.
+    untried_kinds_.insert(kind);
+    const std::string_view title = jobs::info(kind).title;
+    if (response.code == http::not_found && !cluster_.serves(resource_of(kind))) {
+      return report(found.warnings, "will be Blocked", fmt::format("the cluster does not serve the kind {}", title));
+    }
+    report(found.warnings, fmt::format("and any later {} could not be tried", title), response.message());
+  }
+
+  JobTrials found;
+
+ private:
+  model::JobKind kind_of_templates() {
+    if (!has_volcano_) has_volcano_ = cluster_.serves(resource_of(model::JobKind::Volcano));
+    return *has_volcano_ ? model::JobKind::Volcano : model::JobKind::Batch;
+  }
+
+  Cluster& cluster_;
+  const Manifest& manifest_;
+  const model::Flow& flow_;
+  const model::TopologyLevels levels_ = stand_in_levels();
+  std::optional<bool> has_volcano_;
+  std::set<model::JobKind> untried_kinds_;
+};
+
+}  // namespace
+
+JobTrials try_jobs(Cluster& cluster, const Manifest& manifest, const model::Flow& flow,
+                   const std::vector<model::StepIndex>& steps, const FindTemplate& find_template) {
+  Trials trials(cluster, manifest, flow);
+  std::set<std::tuple<std::string_view, std::string_view, std::string_view>> tried;
+  for (const model::StepIndex index : steps) {
+    const model::Step& step = flow.spec.steps[index];
+    if (!tried.emplace(step.template_name, step.job, step.patch).second) continue;
+    if (!step.job.empty()) {
+      trials.try_step(index, "");
+    } else if (const json::Value* spec = find_template(step.template_name)) {
+      trials.try_step(index, json::dump(*spec));
+    }
+  }
+  return std::move(trials.found);
+}
+
+}  // namespace jobflow::cli
