@@ -4,6 +4,7 @@ import base64
 import json
 import os
 import re
+import shutil
 import subprocess
 import time
 from contextlib import closing
@@ -12,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from cluster.api import LEASE, Resource
+from cluster.control_plane import ControlPlane
 from cluster.operator_process import OPERATOR_NAME, SYSTEM_NAMESPACE, operator_kubeconfig, service_account_token
 from cluster.paths import BIN
 from cluster.ports import reserve_port
@@ -88,6 +90,11 @@ def test_a_port_in_use_or_a_missing_certificate_exits_with_one_line_that_names_i
         assert cause in line
 
 
+def test_sigterm_ends_an_operator_that_is_still_reading_its_kubeconfig(operators, tmp_path):
+    os.mkfifo(tmp_path / "config")
+    assert operators.start(kubeconfig=tmp_path / "config").terminate() == 0
+
+
 def test_the_deployments_flags_are_valid_and_open_its_ports(plane):
     deployment = plane.api.get(f"/apis/apps/v1/namespaces/{SYSTEM_NAMESPACE}/deployments/{OPERATOR_NAME}")
     (container,) = deployment["spec"]["template"]["spec"]["containers"]
@@ -117,13 +124,35 @@ def test_credentials_from_an_exec_plugin(plane, namespace, operators):
     namespace.submit(graph("a")).assert_ran("a")
 
 
-def test_credentials_from_a_client_certificate(plane, namespace, operators, tmp_path):
-    key, certificate = tmp_path / "client.key", tmp_path / "client.crt"
+def issue_client_certificate(plane: ControlPlane, folder: Path, trusted: bool = True) -> None:
+    signer = ["-CA", plane.cert_file, "-CAkey", plane.key_file] if trusted else []
     subprocess.run(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", f"/CN={OPERATOR_USER}",
-                    "-CA", plane.cert_file, "-CAkey", plane.key_file, "-keyout", key, "-out", certificate],
-                   check=True, capture_output=True)
-    user = {"client-certificate": str(certificate), "client-key-data": base64.b64encode(key.read_bytes()).decode()}
+                    *map(str, signer), "-keyout", "client.key", "-out", "client.crt"],
+                   cwd=folder, check=True, capture_output=True)
+
+
+def test_credentials_from_a_client_certificate(plane, namespace, operators, tmp_path):
+    issue_client_certificate(plane, tmp_path)
+    user = {"client-certificate": str(tmp_path / "client.crt"),
+            "client-key-data": base64.b64encode((tmp_path / "client.key").read_bytes()).decode()}
     operators.start(kubeconfig=plane.write_kubeconfig(user))
+    namespace.submit(graph("a")).assert_ran("a")
+
+
+def test_a_rotated_authority_and_client_certificate_are_read_again(plane, namespace, operators, tmp_path):
+    issue_client_certificate(plane, tmp_path, trusted=False)
+    shutil.copy(tmp_path / "client.crt", tmp_path / "ca.crt")
+    file = plane.write_kubeconfig({"client-certificate": f"{tmp_path}/client.crt",
+                                   "client-key": f"{tmp_path}/client.key"})
+    config = json.loads(file.read_text())
+    config["clusters"][0]["cluster"] = {"server": f"https://127.0.0.1:{plane.port}",
+                                        "certificate-authority": f"{tmp_path}/ca.crt"}
+    file.write_text(json.dumps(config))
+    operator = operators.start(kubeconfig=file)
+    until(lambda: "not trusted" in operator.log(), "the operator to distrust the server")
+    shutil.copy(plane.cert_file, tmp_path / "ca.crt")
+    until(lambda: "have changed" in operator.log(), "the operator to read the authority")
+    issue_client_certificate(plane, tmp_path)
     namespace.submit(graph("a")).assert_ran("a")
 
 

@@ -1,6 +1,8 @@
 """Starts operators for a test, and checks at its end that none of them crashed."""
 
 import http.client
+import re
+import signal
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -24,6 +26,12 @@ def http_get(port: int, path: str) -> tuple[int, str]:
             return reply.status, reply.read().decode()
     except ConnectionError:
         return 0, ""
+
+
+def _has_started(process: Process) -> bool:
+    """No program can handle a signal before its main function."""
+    caught = re.findall(r"SigCgt:\s+(\w+)", Path(f"/proc/{process.pid}/status").read_text())[0]
+    return bool(int(caught, 16) >> (signal.SIGTERM - 1) & 1) or not process.running()
 
 
 class Operators:
@@ -50,8 +58,10 @@ class Operators:
         return process
 
     def start_command(self, command: Sequence[str], *flags: str, env: Mapping[str, str] | None = None) -> Process:
-        self._started.append(spawn_operator(self._plane, flags, command, env))
-        return self._started[-1]
+        process = spawn_operator(self._plane, flags, command, env)
+        self._started.append(process)
+        until(lambda: _has_started(process), "the operator to reach its main function")
+        return process
 
     def kill(self, process: Process) -> None:
         process.require_running()
