@@ -1,5 +1,6 @@
 # A superset of Volcano's JobFlow. Volcano's own fields are never checked more strictly than Volcano checks them,
 # so that stored flows stay editable; the operator reports what the schema lets through.
+# Nothing inside a list has a default: kubectl apply and Argo CD compare a list whole, and would always find it changed.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
@@ -136,15 +137,13 @@ spec:
                           when:
                             description: >-
                               The state to wait for. Finished is any end, a skip or cancellation included. Running
-                              also holds once the target has succeeded.
+                              also holds once the target has succeeded. Defaults to Succeeded.
                             type: string
                             enum: [Succeeded, Failed, Finished, Running]
-                            default: Succeeded
                           strategy:
-                            description: Whether all targets must reach that state, or any one.
+                            description: Whether all targets must reach that state, or any one. Defaults to All.
                             type: string
                             enum: [All, Any]
-                            default: All
                           probe:
                             description: >-
                               Starts the step while its targets still run, once every check passes. A probe also
@@ -321,9 +320,11 @@ spec:
             status:
               description: What has run and what is running. A very large flow sheds detail here, never its record.
               type: object
+              # kstatus, and so Flux, takes an object with no observedGeneration for done.
+              default: {observedGeneration: -1}
               properties:
                 observedGeneration:
-                  description: The generation of the spec that this status describes.
+                  description: The generation of the spec that this status describes; -1 until the first is written.
                   type: integer
                   format: int64
                 state:

@@ -80,7 +80,7 @@ spec:
                   description: How far apart in Volcano's network topology the pods may be.
                   type: object
                   properties:
-                    mode: {type: string, enum: [hard, soft], default: hard}
+                    mode: {type: string, enum: [hard, soft], description: Defaults to hard.}
                     highestTierAllowed: {type: integer, minimum: 0}
                     highestTierName: {type: string, maxLength: 253}
                 volumes:
@@ -129,7 +129,7 @@ spec:
                         properties:
                           totalPartitions: {<<: *count, minimum: 1, description: How many groups there are.}
                           partitionSize: {<<: *count, minimum: 1, description: How many pods a group has.}
-                          minPartitions: {<<: *count, default: 0, description: The fewest groups that must run.}
+                          minPartitions: {<<: *count, description: The fewest groups that must run. Defaults to 0.}
                           networkTopology: *networkTopology
             status:
               description: Where the template is in use.

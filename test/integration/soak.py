@@ -18,7 +18,7 @@ def create_and_delete_flows(namespace: Namespace, prefix: str) -> None:
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(create, range(FLOWS_PER_ROUND)))
-    until(lambda: all("status" in flow for flow in namespace.items(JOB_FLOW)), "every flow to start", 300)
+    until(lambda: all("state" in flow["status"] for flow in namespace.items(JOB_FLOW)), "every flow to start", 300)
     namespace.api.delete(namespace.path(JOB_FLOW))
     until(lambda: not namespace.items(VOLCANO_JOB), "the jobs to be collected", 300)
 

@@ -74,4 +74,4 @@ def test_only_flows_managed_by_this_operator_are_touched(namespace):
     ours = namespace.submit(graph("a"), "ours", managedBy="flow.volcano.sh/operator")
     ours.wait_for_states(a="Pending")
     theirs.assert_ran("")
-    assert "status" not in theirs.get()
+    assert theirs.get()["status"] == {"observedGeneration": -1}

@@ -1,12 +1,15 @@
 """What the CRD schemas and the shipped roles do by themselves, with no operator."""
 
+import json
+
 import pytest
 
-from cluster.api import JOB_FLOW, POD, ApiError
+from cluster.api import JOB_FLOW, JOB_TEMPLATE, POD, ApiError
 from cluster.operator_process import OPERATOR_NAME, SYSTEM_NAMESPACE
+from cluster.paths import EXAMPLES
 from cluster.waiting import until
 from integration.support.audit import OPERATOR_USER
-from integration.support.builders import CHANGED, batch_job, graph, waits
+from integration.support.builders import CHANGED, batch_job, graph, task, waits
 from integration.support.namespace import Namespace
 
 
@@ -14,10 +17,21 @@ def test_defaults_are_filled_in_but_not_where_they_would_override(namespace):
     steps = graph("a b:a", a={**CHANGED, "retryPolicy": {"backoff": {}}})
     spec = namespace.submit(steps, retryPolicy={}, successPolicy={}, failurePolicy={}).get()["spec"]
     assert spec == {
-        "flows": [steps[0], {"name": "b", "dependsOn": {"targets": ["a"], "when": "Succeeded", "strategy": "All"}}],
-        "jobRetainPolicy": "retain", "updatePolicy": "Rerun", "suspend": False,
+        "flows": steps, "jobRetainPolicy": "retain", "updatePolicy": "Rerun", "suspend": False,
         "retryPolicy": {"limit": 0, "backoff": {"duration": "10s", "factor": 2, "maxDuration": "5m"}},
         "successPolicy": {"operator": "All"}, "failurePolicy": {"action": "Stop"}}
+
+
+def test_applying_an_unchanged_file_changes_nothing(namespace):
+    partitions = {"totalPartitions": 1, "partitionSize": 1, "networkTopology": {"highestTierAllowed": 1}}
+    template = json.dumps(JOB_TEMPLATE.new("split", spec={"tasks": [{**task(), "partitionPolicy": partitions}]}))
+    for outcome in ("created", "unchanged"):
+        shown = namespace.kubectl("apply", "-f", EXAMPLES, "-f", "-", stdin=template).stdout
+        assert {line.split()[-1] for line in shown.splitlines()} == {outcome}
+
+
+def test_a_new_flow_says_that_no_generation_has_been_observed(namespace):
+    assert namespace.submit(graph("a")).get()["status"] == {"observedGeneration": -1}
 
 
 @pytest.mark.parametrize("spec, path", [
