@@ -45,6 +45,7 @@ def test_a_finished_flow_whose_jobs_are_gone_stays_finished(namespace, operators
     set_status_as_volcano(namespace, flow, "Succeed")
     operators.start_ready()
     namespace.submit([], "later").wait_for_phase("Succeed")
+    flow.wait_for_phase("Succeed")
     flow.assert_ran("")
     assert flow.phase() == "Succeed"
 
