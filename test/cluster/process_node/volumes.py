@@ -1,6 +1,7 @@
 """Volumes, as folders below the node's own."""
 
 from pathlib import Path
+from urllib.parse import quote
 
 from cluster.api import CONFIG_MAP, SECRET, Api, Json
 from cluster.process_node.config import ConfigError, read_config
@@ -32,7 +33,8 @@ class Volumes:
         (kind,) = volume.keys() - {"name"}
         source = volume[kind]
         if kind == "persistentVolumeClaim":
-            return self._folder / pod["metadata"]["namespace"] / source["claimName"]
+            # The API server lets any text through as the name, `../` too.
+            return self._folder / quote(f"{pod['metadata']['namespace']}/{source['claimName']}", safe="")
         if kind not in ("emptyDir", "configMap", "secret") or "items" in source:
             raise ConfigError(f"this node has only whole ConfigMaps and Secrets, emptyDir and claims: {volume['name']}")
         if kind != "emptyDir" and not folder.exists():
