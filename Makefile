@@ -16,7 +16,7 @@ PYTEST := $(RUN_PYTHON) pytest test/integration --numprocesses=$(TEST_WORKERS) $
 CPP_FILES = $(shell find lib operator test -name '*.cpp' -o -name '*.hpp')
 
 .NOTPARALLEL:
-.PHONY: build help image demo cluster test test-unit test-sanitized benchmark soak fuzz
+.PHONY: build help image demo cluster test test-unit test-sanitized test-node benchmark soak fuzz
 .PHONY: lint lint-scripts lint-cpp format control-plane clean
 
 build: ## Build the operator and the kubectl plugin into build/bin
@@ -57,6 +57,12 @@ test-sanitized: control-plane ## Run the tests of `make test` under AddressSanit
 	ctest --test-dir build/sanitize --output-on-failure --parallel $(CORES)
 	JOBFLOW_BIN=build/sanitize/bin $(PYTEST) -m 'not release_only'
 
+test-node: build ## Run the shipped Deployment and real containers on a kubelet in a virtual machine
+	@$(INSTALL) cluster image node test
+	@$(RUN_PYTHON) cluster.binaries kubelet kube-proxy
+	@test/node/vm/build-disk.sh build/node
+	$(RUN_PYTHON) pytest test/node --verbose --durations=5 $(PYTEST_FLAGS)
+
 benchmark: control-plane ## Time the planner, then measure the operator on WORKLOADS such as "wide=5000 hold"
 	@$(INSTALL) build test
 	cmake --preset release --log-level=WARNING -DJOBFLOW_TESTS=ON $(CMAKE_FLAGS)
@@ -83,9 +89,9 @@ lint: lint-scripts lint-cpp ## Check the format and run the linters
 lint-scripts:
 	@$(INSTALL) cluster test lint
 	$(RUN_PYTHON) flake8 test
-	$(RUN_PYTHON) mypy --config-file=test/mypy.ini test/benchmark test/cluster test/integration
+	$(RUN_PYTHON) mypy --config-file=test/mypy.ini test/benchmark test/cluster test/integration test/node
 	$(RUN_PYTHON) yamllint --strict manifests test
-	shellcheck .ci/run .ci/*.sh test/*.sh
+	shellcheck .ci/run .ci/*.sh test/*.sh test/node/vm/*.sh test/node/vm/guest/*.sh
 
 lint-cpp:
 	@$(INSTALL) build test lint

@@ -1,0 +1,1 @@
+"""The virtual machine, and the cluster that it is the node of."""

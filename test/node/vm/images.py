@@ -1,0 +1,32 @@
+"""The images that the node has. It can pull no other."""
+
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from cluster.paths import BIN, ROOT
+from integration.support.builders import IMAGE
+
+PAUSE_IMAGE = "pause:local"
+
+
+def build_images(folder: Path, busybox: Path) -> None:
+    """The operator's, as `make image` builds it, and two of Debian's static busybox."""
+    folder.mkdir()
+    subprocess.run([ROOT / ".ci/build-image.sh", BIN / "operator", folder / "operator.tar"], check=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        root = Path(scratch)
+        (root / "bin").mkdir()
+        (root / "tmp").mkdir()
+        (root / "tmp").chmod(0o1777)
+        shutil.copy(busybox, root / "bin/busybox")
+        for applet in set(subprocess.check_output([busybox, "--list"], text=True).split()) - {"busybox"}:
+            (root / "bin" / applet).symlink_to("busybox")
+
+        def pack(name: str, archive: str, *command: str) -> None:
+            flags = ["--config.env=PATH=/bin", *(f"--config.cmd={word}" for word in command)]
+            subprocess.run([ROOT / ".ci/pack-image.sh", root, name, folder / archive, *flags], check=True)
+
+        pack(IMAGE, "busybox.tar", "sh")
+        pack(PAUSE_IMAGE, "pause.tar", "sleep", "inf")
