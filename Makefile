@@ -16,7 +16,7 @@ PYTEST := $(RUN_PYTHON) pytest test/integration --numprocesses=$(TEST_WORKERS) $
 CPP_FILES = $(shell find lib operator test -name '*.cpp' -o -name '*.hpp')
 
 .NOTPARALLEL:
-.PHONY: build help image demo cluster test test-unit test-sanitized test-node benchmark soak fuzz
+.PHONY: build help image demo cluster test test-unit test-mutants test-sanitized test-node benchmark soak fuzz
 .PHONY: lint lint-scripts lint-cpp format control-plane clean
 
 build: ## Build the operator and the kubectl plugin into build/bin
@@ -49,6 +49,12 @@ test-unit: ## Run only the unit tests and the simulation, which need no control 
 	cmake --preset release --log-level=WARNING -DJOBFLOW_TESTS=ON $(CMAKE_FLAGS)
 	cmake --build --preset release --parallel $(CORES)
 	ctest --test-dir build --output-on-failure --parallel $(CORES)
+
+test-mutants: ## Check that the simulation catches each of some deliberate faults
+	@$(INSTALL) build test
+	cmake --preset release --log-level=WARNING -DJOBFLOW_TESTS=ON $(CMAKE_FLAGS)
+	cmake --build --preset release --parallel $(CORES) --target simulate
+	$(PYTHON) -B test/simulation/mutants.py
 
 test-sanitized: control-plane ## Run the tests of `make test` under AddressSanitizer and UndefinedBehaviorSanitizer
 	@$(INSTALL) build sandbox test
@@ -89,15 +95,15 @@ lint: lint-scripts lint-cpp ## Check the format and run the linters
 lint-scripts:
 	@$(INSTALL) cluster test lint
 	$(RUN_PYTHON) flake8 test
-	$(RUN_PYTHON) mypy --config-file=test/mypy.ini test/benchmark test/cluster test/integration test/node
+	$(RUN_PYTHON) mypy --config-file=test/mypy.ini test/benchmark test/cluster test/integration test/node test/simulation
 	$(RUN_PYTHON) yamllint --strict manifests test
 	shellcheck .ci/run .ci/*.sh test/*.sh test/node/vm/*.sh test/node/vm/guest/*.sh
 
 lint-cpp:
 	@$(INSTALL) build test lint
 	@clang-format-16 --dry-run --Werror $(CPP_FILES)
-	cmake --preset release --log-level=WARNING -DJOBFLOW_TESTS=ON $(CMAKE_FLAGS)
-	run-clang-tidy-16 -p build -j $(CORES) -quiet -extra-arg=-Wno-unknown-warning-option
+	cmake --preset lint --log-level=WARNING -DJOBFLOW_TESTS=ON $(CMAKE_FLAGS)
+	run-clang-tidy-16 -p build/lint -j $(CORES) -quiet -extra-arg=-Wno-unknown-warning-option
 
 format: ## Format the C++ code
 	@$(INSTALL) lint

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "admission/warnings.hpp"
-#include "plan/edit/edit.hpp"
+#include "plan/edit/change.hpp"
 
 namespace jobflow::admission {
 

@@ -6,8 +6,9 @@
 #include "admission/object_warnings.hpp"
 #include "json/hash.hpp"
 #include "model/names.hpp"
+#include "plan/preview.hpp"
 #include "store/load_flow.hpp"
-#include "store/status_codec.hpp"
+#include "store/read_status.hpp"
 #include "validate/validate_update.hpp"
 
 namespace jobflow::admission {
@@ -23,9 +24,7 @@ bool keeps_spec(const Request& request) {
 }
 
 bool keeps_kueue_labels(const Request& request) {
-  const model::Metadata now = validate::read_metadata(request.object);
-  const model::Metadata old = validate::read_metadata(request.old_object);
-  return now.queue_name == old.queue_name && now.priority_class == old.priority_class;
+  return validate::read_metadata(request.object).kueue == validate::read_metadata(request.old_object).kueue;
 }
 
 bool is_ours(const json::Value& flow) {
@@ -34,29 +33,28 @@ bool is_ours(const json::Value& flow) {
 }
 
 // Empty if the record cannot be read. The edit may be the user's way out of that, so it is no reason to refuse.
-std::optional<store::StoredStatus> read_status(const json::Value& flow, Warnings& warnings) {
+std::optional<model::StoredStatus> read_status(const json::Value& object, const model::Flow& flow, Warnings& warnings) {
   try {
-    return store::read_status(flow);
+    return store::read_status(object, flow);
   } catch (const store::UnreadableRecord& error) {
     warnings.add(fmt::format("no preview of this edit, since the flow's record is unreadable: {}", error.what()));
     return std::nullopt;
   }
 }
 
-void preview(const model::Flow& old, const model::Flow& flow, const store::StoredStatus& stored, Verdict& verdict) {
-  const plan::Edit edit = plan::preview(flow, stored.record, stored.volcano);
+void preview(const model::Flow& old, const model::Flow& flow, const model::StoredStatus& stored, Verdict& verdict) {
+  const plan::Preview edit = plan::preview(flow, stored);
   if (edit.refusals.empty()) {
     warn_of_changes(edit.changes, verdict.warnings);
     return;
   }
   // The stored spec may hold an edit that got past admission, and that the operator has refused.
-  const model::Errors inherited =
-      old.errors.empty() ? plan::preview(old, stored.record, stored.volcano).refusals : model::Errors{};
+  const model::Errors inherited = old.errors.empty() ? plan::preview(old, stored).refusals : model::Errors{};
   verdict.errors = validate::new_errors(inherited, edit.refusals, old.spec.steps, flow.spec.steps);
   if (verdict.errors.empty()) warn_of_errors(still_invalid, edit.refusals, verdict.warnings);
 }
 
-void judge_update(const model::Flow& old, const model::Flow& flow, const std::optional<store::StoredStatus>& stored,
+void judge_update(const model::Flow& old, const model::Flow& flow, const std::optional<model::StoredStatus>& stored,
                   bool same_spec, Verdict& verdict) {
   const validate::Started started =
       stored ? validate::find_started(old, stored->record, stored->volcano) : validate::Started{};
@@ -82,10 +80,11 @@ Verdict judge_flow(const Request& request, const validate::ValidationOptions& op
 
   Verdict verdict;
   if (request.operation == Operation::Create) {
-    verdict.errors = flow.errors.empty() && ours ? plan::preview(flow, std::nullopt, {}).refusals : flow.errors;
+    verdict.errors = flow.errors.empty() && ours ? plan::preview(flow, {}).refusals : flow.errors;
   } else {
-    const auto stored = ours ? read_status(request.old_object, verdict.warnings) : std::nullopt;
-    judge_update(store::load_flow(request.old_object, rules), flow, stored, same_spec, verdict);
+    const model::Flow old = store::load_flow(request.old_object, rules);
+    const auto stored = ours ? read_status(request.old_object, old, verdict.warnings) : std::nullopt;
+    judge_update(old, flow, stored, same_spec, verdict);
   }
   if (same_spec) return verdict;
 

@@ -4,7 +4,7 @@
 
 #include <unordered_set>
 
-#include "validate/unknown_fields.hpp"
+#include "validate/schema/unknown_fields.hpp"
 
 namespace jobflow::admission {
 

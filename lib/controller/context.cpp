@@ -1,6 +1,23 @@
 #include "controller/context.hpp"
 
+#include <fmt/core.h>
+
 namespace jobflow::controller {
+
+FlowKey flow_key(std::string_view ns, std::string_view uid) {
+  return fmt::format("{}/{}", ns, uid);
+}
+
+std::string_view namespace_of(const FlowKey& key) {
+  return std::string_view(key).substr(0, key.find('/'));
+}
+
+Context::Context(kube::Api& server, Loop& clock, Options given, Schedule scheduler)
+    : api(server),
+      loop(clock),
+      options(std::move(given)),
+      schedule(std::move(scheduler)),
+      lanes([this](const FlowKey& key) { wake(key); }) {}
 
 void Context::send(kube::Request request, Done done) const {
   const std::weak_ptr<void> alive = alive_;
@@ -20,6 +37,10 @@ json::Document object_in(const kube::Response& reply) {
   } catch (const json::ParseError&) {
     return {};
   }
+}
+
+std::string_view metadata_text(const json::Value& object, std::string_view field) {
+  return json::text(json::at(object, "metadata", field));
 }
 
 Duration backoff(std::uint32_t tries, Duration longest) {

@@ -1,10 +1,8 @@
 // What the parts of the controller share: the API server, the clock and the right to write.
 #pragma once
 
-#include <functional>
-#include <memory>
-
 #include "controller/controller.hpp"
+#include "controller/lanes.hpp"
 #include "jobs/jobs.hpp"
 #include "kube/resource.hpp"
 #include "model/names.hpp"
@@ -13,30 +11,38 @@ namespace jobflow::controller {
 
 inline constexpr kube::Resource flow_resource{model::flow_group_version, "jobflows"};
 inline constexpr kube::Resource template_resource{model::flow_group_version, "jobtemplates"};
+inline constexpr kube::Resource pod_resource{"v1", "pods"};
 
 inline kube::Resource resource_of(model::JobKind kind) {
   return {jobs::info(kind).api_version, jobs::info(kind).plural};
 }
 
+// "<namespace>/<uid>" names a flow, since an owner reference counts only inside the owner's namespace.
+using FlowKey = std::string;
+FlowKey flow_key(std::string_view ns, std::string_view uid);
+std::string_view namespace_of(const FlowKey& key);
+
 class Context {
  public:
   using Done = std::function<void(const kube::Response&)>;
+  // Asks for a pass over a flow, after a delay.
+  using Schedule = std::function<void(const FlowKey&, Duration delay)>;
 
-  Context(kube::Api& server, Loop& clock, Options given) : api(server), loop(clock), options(std::move(given)) {}
+  Context(kube::Api& server, Loop& clock, Options given, Schedule scheduler);
 
   // `done` is not called once the controller is gone. A write leaves only while this process leads.
   void send(kube::Request request, Done done) const;
+
   model::Time now() const { return std::chrono::floor<model::Duration>(loop.wall_time()); }
   bool leading() const { return still_leading && still_leading(); }
+  void wake(const FlowKey& key) const { schedule(key, Duration::zero()); }
 
   kube::Api& api;
   Loop& loop;
   const Options options;
+  const Schedule schedule;
   std::function<bool()> still_leading;
-  // Asks for a pass over the flow with this UID, after a delay.
-  std::function<void(const std::string& uid, Duration delay)> schedule;
-
-  void wake(const std::string& uid) const { schedule(uid, Duration::zero()); }
+  Lanes lanes;
 
  private:
   std::shared_ptr<void> alive_ = std::make_shared<bool>();
@@ -44,6 +50,8 @@ class Context {
 
 // The object in a successful reply. Null for any other reply, or if a proxy sent something else.
 json::Document object_in(const kube::Response& reply);
+
+std::string_view metadata_text(const json::Value& object, std::string_view field);
 
 // Doubles from half a second with each try, up to `longest`.
 Duration backoff(std::uint32_t tries, Duration longest);

@@ -1,48 +1,47 @@
 #include "controller/controller.hpp"
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 #include "base/log.hpp"
-#include "controller/flow_metrics.hpp"
 #include "controller/reconciler.hpp"
 #include "controller/save/template_status.hpp"
 #include "kube/work_queue.hpp"
+#include "store/load_flow.hpp"
 
 namespace jobflow::controller {
 namespace {
 
 constexpr Duration kind_poll_interval = std::chrono::seconds(3);
 constexpr Duration drain_poll_interval = std::chrono::milliseconds(20);
-
-bool has_block(const FlowState& state, std::string_view reason = {}) {
-  return state.record && std::ranges::any_of(state.record->steps, [&](const model::StepRecord& step) {
-           return step.block && (reason.empty() || step.block->note.reason == reason);
-         });
-}
+// The garbage collector removes the jobs of a deleted flow one by one, and each look at them is a walk of all.
+constexpr Duration orphan_delay = std::chrono::seconds(1);
 
 }  // namespace
 
 class Controller::Parts {
  public:
   Parts(kube::Api& api, Loop& loop, net::NetworkProbe& network, Options options)
-      : context_(api, loop, std::move(options)),
-        queue_(loop, "jobflow", [this](const std::string& uid) { work(uid); }),
+      : queue_(loop, "jobflow", [this](const FlowKey& key) { work(key); }),
+        context_(api, loop, std::move(options), [this](const FlowKey& key, Duration delay) { queue_.add(key, delay); }),
         crd_(context_, [this] { on_crd_changed(); }),
         templates_(context_, {.defined = [this](const auto& ns, const auto& name) { on_template(ns, name); },
                               .written = [this](const auto& ns, const auto& name) { template_status_.check(ns, name); },
                               .listed = [this] { begin_if_ready(); }}),
         jobs_(context_,
-              {.jobs_changed = [this](const std::string& owner) { stir(owner); },
-               .job_progressed = [this](const std::string& owner) { stir_at_leisure(owner); },
+              {.jobs_changed = [this](const FlowKey& owner) { tell(owner, &Reconciler::on_change); },
+               .job_progressed = [this](const FlowKey& owner) { tell(owner, &Reconciler::on_job_progress); },
                .template_used = [this](const auto& ns, const auto& name) { template_status_.check(ns, name); },
                .listed = [this] { on_kinds_changed(); }}),
-        flows_(context_, {.changed = [this](const std::string& uid) { stir(uid); },
-                          .leaving = [](FlowState& state) { flow_metrics::count_as(state, std::nullopt); },
+        flows_(context_, {.changed = [this](const FlowKey& key) { tell(key, &Reconciler::on_change); },
+                          .leaving = [this](const FlowKey& key) { reconcilers_.erase(key); },
                           .listed = [this] { begin_if_ready(); },
                           .watching = [this] { crd_.check(); }}),
         template_status_(context_, templates_, jobs_),
-        reconciler_(context_, flows_, jobs_, templates_, crd_, network) {
-    context_.schedule = [this](const std::string& uid, Duration delay) { schedule(uid, delay); };
+        events_(api, loop, std::string(model::operator_name), context_.options.instance),
+        probes_(context_, network),
+        full_namespaces_(loop) {
     flow_metrics::declare();
     poll_kinds();
   }
@@ -54,14 +53,14 @@ class Controller::Parts {
   }
 
   void drain(std::function<void()> done) {
-    reconciler_.drain();
-    for (auto& [uid, state] : flows_.all()) {
-      if (state.saving.dirty_since) queue_.add(uid);
+    services_.draining = true;
+    for (const auto& [key, reconciler] : reconcilers_) {
+      if (!reconciler.idle()) queue_.add(key);
     }
     await_drained(std::move(done));
   }
 
-  bool synced() { return crd_.dialect() && std::ranges::all_of(watches(), &WatchSet::synced); }
+  bool synced() { return crd_.layout() && std::ranges::all_of(watches(), &WatchSet::synced); }
   bool has_template(std::string_view ns, std::string_view name) { return templates_.find(ns, name) != nullptr; }
 
  private:
@@ -72,55 +71,42 @@ class Controller::Parts {
   }
 
   void begin_if_ready() {
-    if (acting_ || !context_.still_leading || !crd_.dialect() || !std::ranges::all_of(watches(), &WatchSet::current))
+    if (acting_ || !context_.still_leading || !crd_.layout() || !std::ranges::all_of(watches(), &WatchSet::current))
       return;
     acting_ = true;
     log::info("running {} flows", flows_.all().size());
     template_status_.start();
-    for (const auto& [uid, state] : flows_.all()) queue_.add(uid);
-    for (const auto& [uid, jobs] : jobs_.by_owner()) queue_.add(uid);
+    for (const auto& [key, cached] : flows_.all()) queue_.add(key);
+    for (const auto& [key, jobs] : jobs_.by_owner()) queue_.add(key);
   }
 
-  void stir(const std::string& uid) {
-    FlowState* state = flows_.find(uid);
-    if (state != nullptr && acting_ && !state->stirred_at) state->stirred_at = context_.loop.now();
-    schedule(uid, Duration::zero());
+  void tell(const FlowKey& key, void (Reconciler::*news)()) {
+    if (const auto found = reconcilers_.find(key); found != reconcilers_.end()) return (found->second.*news)();
+    const CachedFlow* cached = flows_.find(key);
+    queue_.add(key, cached != nullptr && cached->managed() ? Duration::zero() : orphan_delay);
   }
 
-  void stir_at_leisure(const std::string& uid) {
-    const FlowState* state = flows_.find(uid);
-    state == nullptr || state->awaits_live_job ? stir(uid) : schedule(uid, state->leisure());
-  }
-
-  void schedule(const std::string& uid, Duration delay) {
-    const FlowState* state = flows_.find(uid);
-    queue_.add(uid, state == nullptr ? delay : std::max(delay, reconciler_.pace(*state)));
-  }
-
-  void work(const std::string& uid) {
+  void work(const FlowKey& key) {
     if (context_.still_leading && !acting_) return;
-    FlowState* state = flows_.find(uid);
-    blocked_.erase(uid);
-    if (state != nullptr && state->managed() && acting_) {
-      reconciler_.reconcile(*state);
-      if (has_block(*state)) blocked_.insert(uid);
-      return;
+    // Even if the pass throws.
+    const Pending end_of_turn(nullptr, [&](void*) { context_.lanes.pass_turn(key); });
+    CachedFlow* cached = flows_.find(key);
+    awaiting_.erase(key);
+    if (cached == nullptr || !cached->managed() || !acting_) {
+      reconcilers_.erase(key);
+      // No pass will record these, and no watch will ever remove them.
+      return jobs_.drop_unwatched(key);
     }
-    if (state != nullptr) {
-      flow_metrics::count_as(*state, std::nullopt);
-      state->probes.reset();
-    }
-    // No pass will record these, and no watch will ever remove them.
-    jobs_.drop_unwatched(uid);
+    Reconciler& reconciler = reconcilers_.try_emplace(key, services_, *cached).first->second;
+    reconciler.reconcile();
+    if (reconciler.starter().awaits_template() || reconciler.starter().awaits_kind()) awaiting_.insert(key);
   }
 
   // An empty namespace stands for all.
   void retry_blocked(std::string_view ns) {
-    for (const std::string& uid : blocked_) {
-      FlowState* state = flows_.find(uid);
-      if (state == nullptr || (!ns.empty() && state->flow.meta.ns != ns)) continue;
-      state->retry_blocked = true;
-      stir(uid);
+    const FlowKey prefix = ns.empty() ? "" : flow_key(ns, "");
+    for (auto key = awaiting_.lower_bound(prefix); key != awaiting_.end() && key->starts_with(prefix); ++key) {
+      tell(*key, &Reconciler::retry_blocked);
     }
   }
 
@@ -131,39 +117,36 @@ class Controller::Parts {
 
   void on_kinds_changed() {
     retry_blocked("");
-    warn_of_mismatch();
+    warn_of_crd();
     begin_if_ready();
   }
 
   void on_crd_changed() {
-    if (crd_.dialect() == store::Dialect::Stock) {
-      log::warning(
-          "Volcano's stock JobFlow CRD is installed. It drops this operator's own fields and conditions, and "
-          "limits the size of a flow; apply manifests/volcano/crds to get them");
-    }
-    warn_of_mismatch();
-    for (auto& [uid, state] : flows_.all()) {
-      // What was stored may have been pruned since.
-      if (acting_) state.saving.status = state.saving.annotation = {};
-      if (state.flow.lost_additions) flows_.refresh(state, [](FlowState& /*read*/) {});
-      queue_.add(uid);
+    warn_of_crd();
+    for (auto& [key, cached] : flows_.all()) {
+      if (acting_) cached.records.forget_contents();
+      if (store::may_read_differently(cached.flow)) read_again(key, cached.flow.meta);
+      queue_.add(key);
     }
     begin_if_ready();
   }
 
-  void warn_of_mismatch() {
-    const bool mismatch = crd_.dialect() == store::Dialect::Standard && jobs_.watch(model::JobKind::Volcano).served();
-    if (std::exchange(mismatched_, mismatch) || !mismatch) return;
-    log::warning(
-        "this cluster serves Volcano Jobs, but the installed JobFlow CRD keeps status.conditions as a list, "
-        "which vcctl and Volcano's jobflow controller cannot read; apply manifests/volcano/crds instead");
+  void read_again(const FlowKey& key, const model::Metadata& flow) {
+    context_.send({.target = flow_resource.object(flow.ns, flow.name), .priority = kube::Priority::Background},
+                  [this, key](const kube::Response& reply) { flows_.take_reply(key, reply); });
+  }
+
+  void warn_of_crd() {
+    if (!crd_.layout()) return;
+    const std::string_view warning = crd_.layout()->warning(jobs_.watch(model::JobKind::Volcano).served());
+    if (std::exchange(crd_warning_, warning) != warning && !warning.empty()) log::warning("{}", warning);
   }
 
   // Templates become Volcano Jobs as soon as those are served. Other kinds matter only to a step that waits for one.
   void poll_kinds() {
-    const bool awaited = std::ranges::any_of(blocked_, [this](const std::string& uid) {
-      const FlowState* state = flows_.find(uid);
-      return state != nullptr && has_block(*state, kind_not_served);
+    const bool awaited = std::ranges::any_of(awaiting_, [this](const FlowKey& key) {
+      const auto found = reconcilers_.find(key);
+      return found != reconcilers_.end() && found->second.starter().awaits_kind();
     });
     for (const model::JobKind kind : jobs::all_kinds) {
       if (awaited || kind == model::JobKind::Volcano) jobs_.watch(kind).look_again();
@@ -173,25 +156,25 @@ class Controller::Parts {
 
   void await_drained(std::function<void()> done) {
     drain_timer_ = context_.loop.after(drain_poll_interval, [this, done = std::move(done)] {
-      const bool drained = std::ranges::all_of(flows_.all(), [](const auto& entry) {
-        const FlowState& state = entry.second;
-        return !state.managed() || (state.saving.idle() && state.activity.creates.empty());
-      });
-      drained ? done() : await_drained(done);
+      std::ranges::all_of(std::views::values(reconcilers_), &Reconciler::idle) ? done() : await_drained(done);
     });
   }
 
-  Context context_;
   kube::WorkQueue queue_;
+  Context context_;
   InstalledCrd crd_;
   TemplateCache templates_;
   JobCache jobs_;
   FlowCache flows_;
   TemplateStatus template_status_;
-  Reconciler reconciler_;
-  std::set<std::string> blocked_;  // flows with a blocked step
+  kube::EventRecorder events_;
+  ProbeSources probes_;
+  FullNamespaces full_namespaces_;
+  Services services_{context_, flows_, jobs_, templates_, crd_, events_, probes_, full_namespaces_};
+  std::unordered_map<FlowKey, Reconciler> reconcilers_;
+  std::set<FlowKey> awaiting_;  // flows with a step that waits for a template or a kind
+  std::string_view crd_warning_;
   bool acting_ = false;
-  bool mismatched_ = false;
   Pending kind_timer_;
   Pending drain_timer_;
 };

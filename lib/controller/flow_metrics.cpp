@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/metrics.hpp"
+#include "model/status.hpp"
 
 namespace jobflow::controller::flow_metrics {
 namespace {
@@ -30,13 +31,20 @@ Series& series() {
 
 void declare() {
   series();
+  // Dashboards for controller-runtime expect these, but a scrape is answered between two passes of the one thread.
+  const MetricLabels controller{{"controller", "jobflow"}};
+  const MetricLabels queue{{"controller", "jobflow"}, {"name", "jobflow"}};
+  gauge("controller_runtime_max_concurrent_reconciles", "Always 1.", controller).Set(1);
+  gauge("controller_runtime_active_workers", "Always 0.", controller);
+  gauge("workqueue_unfinished_work_seconds", "Always 0.", queue);
+  gauge("workqueue_longest_running_processor_seconds", "Always 0.", queue);
 }
 
-void count_as(FlowState& state, std::optional<model::Phase> phase) {
-  if (state.counted_as == phase) return;
-  if (state.counted_as) series().flows.at(static_cast<std::size_t>(*state.counted_as))->Decrement();
+void PhaseCount::set(std::optional<model::Phase> phase) {
+  if (phase_ == phase) return;
+  if (phase_) series().flows.at(static_cast<std::size_t>(*phase_))->Decrement();
   if (phase) series().flows.at(static_cast<std::size_t>(*phase))->Increment();
-  state.counted_as = phase;
+  phase_ = phase;
 }
 
 void count_replan() {

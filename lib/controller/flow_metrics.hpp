@@ -1,15 +1,28 @@
 // The metrics that are particular to JobFlows. None has a label for each flow.
 #pragma once
 
-#include "controller/flow_state.hpp"
-#include "plan/edit/edit.hpp"
+#include "base/loop.hpp"
+#include "model/record/record.hpp"
+#include "plan/edit/change.hpp"
 
 namespace jobflow::controller::flow_metrics {
 
 // Creates every series, so that each is there before it first counts.
 void declare();
-// No phase takes the flow out of the count.
-void count_as(FlowState& state, std::optional<model::Phase> phase);
+// Counts one flow under its phase, for as long as it lives.
+class PhaseCount {
+ public:
+  PhaseCount() = default;
+  PhaseCount(const PhaseCount&) = delete;
+  PhaseCount& operator=(const PhaseCount&) = delete;
+  ~PhaseCount() { set(std::nullopt); }
+
+  void set(std::optional<model::Phase> phase);
+
+ private:
+  std::optional<model::Phase> phase_;
+};
+
 void count_replan();
 void count_reruns(const std::vector<plan::Change>& changes);
 void count_start(Duration delay);

@@ -2,168 +2,165 @@
 
 #include <algorithm>
 
-#include "controller/flow_metrics.hpp"
-#include "controller/save/flow_events.hpp"
-#include "store/volcano/additions.hpp"
-
 namespace jobflow::controller {
 namespace {
 
-// For one flow, so that its thousands of creates never stand between a small flow and the server.
-constexpr std::size_t max_creates = 12;
-constexpr std::size_t refill_creates_at = 4;
-constexpr Duration pace_per_step = std::chrono::microseconds(20);
+using Urgency = StatusWriter::Urgency;
 
-std::optional<kube::Event> why_left_alone(const FlowState& state, store::Dialect dialect) {
-  // A write under the stock CRD would drop for good the fields that it hides.
-  if (state.flow.lost_additions || (dialect == store::Dialect::Stock && store::uses_additions(state.flow.spec))) {
-    return kube::Event{true, "FieldsDropped", "Plan",
-                       "The flow is left alone, since Volcano's stock CRD has dropped fields of its spec. Apply "
-                       "manifests/volcano/crds and, if the flow was changed meanwhile, its own file"};
-  }
-  if (state.unreadable.empty()) return std::nullopt;
-  return kube::Event{true, "UnreadableRecord", "Plan",
-                     "The flow is left alone, since its record cannot be read: " + state.unreadable};
-}
+// A machine that sleeps, or whose clock is set, would stretch one long timer.
+constexpr model::Duration longest_sleep = std::chrono::minutes(10);
 
-bool begun_by_volcano(const model::VolcanoStatus& status, const FlowJobs& jobs) {
-  return status.phase != model::Phase::Pending ||
-         std::ranges::any_of(jobs.all(), [](const model::Job& job) { return job.started == nullptr; });
-}
-
-void report(FlowState& state, const plan::Plan& plan, std::int64_t generation_before, model::Phase phase_before) {
-  const model::Record& record = *state.record;
-  const bool edited = generation_before != 0 && record.generation != generation_before;
-  if (edited) {
-    flow_metrics::count_replan();
-    note_replan(state, record.last_edit);
-  } else if (generation_before != 0 && !plan.changes.empty()) {
-    note_replan(state, plan::summarize(plan.changes));
-  }
-  flow_metrics::count_reruns(plan.changes);
-  flow_metrics::count_as(state, record.phase);
-  note_failures(state, plan);
-  const bool has_ended = record.phase != phase_before && record.completion_time;
-  state.saving.urgent = state.saving.urgent || edited || has_ended || plan.awaits_save;
-}
-
-// The last state of a job that is gone is needed until the stored record has it.
-void forget_gone_jobs(const FlowState& state, FlowJobs& jobs) {
-  jobs.erase_if([&](const model::Job& job) {
-    if (job.presence != model::Presence::Gone) return false;
-    const auto index = state.record->find(job.key);
-    return !index || state.record->steps[*index].changed_at <= state.saving.stored;
-  });
+void merge_into(std::vector<model::NodeId>& nodes, const std::vector<model::NodeId>& more) {
+  if (more.empty()) return;
+  nodes.insert(nodes.end(), more.begin(), more.end());
+  std::ranges::sort(nodes);
+  nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
 }
 
 }  // namespace
 
-Reconciler::Reconciler(const Context& context, FlowCache& flows, JobCache& jobs, TemplateCache& templates,
-                       InstalledCrd& crd, net::NetworkProbe& network)
-    : context_(context),
-      crd_(crd),
-      jobs_(jobs),
-      events_(context.api, context.loop, std::string(model::operator_name), context.options.instance),
-      probe_sources_(context, network),
-      starter_(context, flows, jobs, templates),
-      reader_(context, flows, jobs),
-      deleter_(context, flows, jobs),
-      writer_(context, flows, crd, events_) {}
+Reconciler::Reconciler(Services& services, CachedFlow& cached)
+    : services_(services),
+      cached_(cached),
+      context_(services.context, cached.flow),
+      jobs_(services.jobs.of(context_.key())),
+      events_(context_, services.events),
+      writer_(context_, cached, services.flows, services.crd, events_),
+      starter_(context_, cached.records, services.jobs, services.templates, services.full_namespaces),
+      reader_(context_, cached.records, services.jobs),
+      deleter_(context_, jobs_, reader_),
+      mover_(context_, jobs_) {}
 
-void Reconciler::reconcile(FlowState& state) {
-  if (const auto obstacle = why_left_alone(state, *crd_.dialect())) {
-    state.saving.dirty_since.reset();
-    if (!std::exchange(state.left_alone, true)) announce(events_, state, *obstacle);
-    return;
-  }
-  state.left_alone = false;
-  FlowJobs& jobs = jobs_.of(state.uid(), state.flow.meta.ns);
-  prepare_record(state, jobs);
-  const std::int64_t generation = state.record->generation;
-  const model::Phase phase = state.record->phase;
-  const plan::Plan plan = make_plan(state, jobs);
-  report(state, plan, generation, phase);
-
-  std::vector<model::Job> creating;
-  if (draining_) {
-    state.saving.urgent = true;
-  } else {
-    act(state, jobs, plan, creating);
-  }
-  writer_.save(state, plan);
-  if (plan.delete_flow && !draining_ && !state.saving.busy) deleter_.delete_flow(state);
-  schedule_next(state, plan);
-
-  // The plan points into the jobs, so they change last.
-  forget_gone_jobs(state, jobs);
-  for (model::Job& job : creating) {
-    if (const model::Job* namesake = jobs.find(job.kind, job.name)) jobs.erase(*namesake);
-    jobs.add(std::move(job));
-  }
+void Reconciler::on_change() {
+  if (!news_since_) news_since_ = context_.now();
+  context_.wake();
 }
 
-void Reconciler::prepare_record(FlowState& state, const FlowJobs& jobs) const {
-  if (!state.record) {
-    state.record = plan::adopt(state.flow, *state.volcano, jobs.all());
-    state.record->stock_defaults = begun_by_volcano(*state.volcano, jobs);
-    state.volcano.reset();
-  }
-  state.planned = true;
-  if (crd_.dialect() == store::Dialect::Stock) state.record->stock_defaults = true;
-  if (!std::exchange(state.retry_blocked, false)) return;
-  for (model::StepRecord& step : state.record->steps) {
-    if (step.block) step.block->retry_at = {};
-  }
+void Reconciler::on_job_progress() {
+  has_overlapping_steps_ ? on_change() : context_.wake_in_batch();
 }
 
-plan::Plan Reconciler::make_plan(FlowState& state, const FlowJobs& jobs) {
-  const Activity& activity = state.activity;
-  const bool may_start = !draining_ && activity.paused_until <= context_.loop.now();
-  const auto probe = [&](model::StepIndex step, const model::Job& target) {
-    if (!state.probes) state.probes = std::make_shared<FlowProbes>(probe_sources_, state.flow.meta);
-    return state.probes->ask(*state.flow.spec.steps[step].depends_on.probe, target);
+void Reconciler::retry_blocked() {
+  blocks_may_have_lifted_ = true;
+  on_change();
+}
+
+std::optional<model::Note> Reconciler::obstacle() const {
+  if (auto found = services_.crd.layout()->obstacle(cached_.flow)) return found;
+  if (cached_.records.unreadable().empty()) return std::nullopt;
+  return model::Note{"UnreadableRecord",
+                     "The flow is left alone, since its record cannot be read: " + cached_.records.unreadable()};
+}
+
+void Reconciler::reconcile() {
+  if (const auto found = obstacle()) {
+    writer_.give_up();
+    return events_.report_obstacle(*found);
+  }
+  const std::vector<model::NodeId> changed = gather_changes();
+  model::Record& record = cached_.records.record();
+  const plan::Inputs inputs{.flow = cached_.flow,
+                            .jobs = jobs_,
+                            .launches = starter_.launches().all(),
+                            .passing_probes = passing_probes_,
+                            .changed = changed,
+                            .now = context_.shared.now(),
+                            .stored = cached_.records.stored(),
+                            .room = services_.crd.layout()->room(cached_.flow)};
+  const std::int64_t generation = record.flow().generation;
+  const model::Phase phase = record.flow().phase;
+  const plan::Plan plan = planner_.pass(inputs, record);
+  report(plan, generation, phase);
+
+  if (!services_.draining) act(inputs, plan);
+  if (!plan.deferred)
+    writer_.save([&] { return planner_.describe(inputs, record, plan, cached_.records.conditions()); });
+  if (plan.delete_flow && !services_.draining && !writer_.busy()) deleter_.delete_flow(cached_, services_.flows);
+  if (plan.wake) context_.wake(std::min(*plan.wake - inputs.now, longest_sleep));
+  if (!plan.awaits_save && !plan.more_starts && starter_.started_all()) news_since_.reset();
+  update_probes(plan);
+  // The plan points into the jobs, so they go last.
+  forget_gone_jobs(changed);
+}
+
+std::vector<model::NodeId> Reconciler::gather_changes() {
+  const bool new_record = cached_.records.open(cached_.flow, jobs_);
+  const bool new_spec = std::exchange(decodes_, cached_.decodes) != cached_.decodes;
+  if (new_record) events_.drop();
+  if (new_record || new_spec) {
+    planner_ = {};
+    passing_probes_.clear();
+    has_overlapping_steps_ = std::ranges::any_of(cached_.flow.spec.steps, &model::Step::overlaps_targets);
+    jobs_.mark_all_changed();
+  }
+  if (std::exchange(blocks_may_have_lifted_, false) || new_record || new_spec) starter_.review_blocks(new_spec);
+  deleter_.expire_requests();
+
+  std::vector<model::NodeId> changed = jobs_.take_changed();
+  merge_into(changed, starter_.launches().take_changed());
+  merge_into(changed, std::exchange(probed_anew_, {}));
+  return changed;
+}
+
+void Reconciler::report(const plan::Plan& plan, std::int64_t generation_before, model::Phase phase_before) {
+  const model::FlowRecord& flow = cached_.records.record().flow();
+  const bool edited = generation_before != 0 && flow.generation != generation_before;
+  if (edited) {
+    flow_metrics::count_replan();
+    events_.note_replan(flow.last_edit);
+  } else if (generation_before != 0 && plan.errors.empty() && !plan.changes.empty()) {
+    events_.note_replan(plan::summarize(plan.changes));
+  }
+  if (plan.errors.empty()) flow_metrics::count_reruns(plan.changes);
+  phase_count_.set(flow.phase);
+  events_.note_failures(cached_.records.record(), plan);
+
+  const bool has_ended = flow.phase != phase_before && flow.ended();
+  const Urgency urgency = has_ended || services_.draining ? Urgency::Soon : Urgency::Usual;
+  writer_.note_change(edited || plan.awaits_save ? Urgency::Awaited : urgency);
+}
+
+void Reconciler::act(const plan::Inputs& inputs, const plan::Plan& plan) {
+  model::Record& record = cached_.records.record();
+  deleter_.delete_jobs(plan.deletions);
+  starter_.start(
+      plan, [&](model::NodeId node) { return planner_.next_attempt(inputs, record, node); },
+      news_since_.value_or(context_.now()));
+  reader_.confirm(inputs.changed);
+  reader_.seek(plan.missing_jobs);
+  // Last among the reads, since it may have many to make.
+  starter_.look_for_previous_pods();
+  mover_.note(inputs.changed);
+  if (plan.errors.empty() && !plan.deferred && !cached_.flow.spec.suspend) mover_.move(record);
+}
+
+void Reconciler::update_probes(const plan::Plan& plan) {
+  if (plan.probes.empty()) probes_.reset();
+  if (!plan.probes.empty() && !probes_) probes_ = std::make_unique<FlowProbes>(context_, services_.probes);
+  std::set<plan::ProbeKey> passing = probes_ ? probes_->passing(plan.probes) : std::set<plan::ProbeKey>();
+  for (const plan::WantedProbe& probe : plan.probes) {
+    if (passing.contains(probe.key) != passing_probes_.contains(probe.key)) probed_anew_.push_back(probe.key.node);
+  }
+  passing_probes_ = std::move(passing);
+  if (!probed_anew_.empty()) on_change();
+}
+
+// The last state of a job that is gone is needed until the stored record has it.
+void Reconciler::forget_gone_jobs(std::span<const model::NodeId> changed) {
+  const auto gone_job_of = [&](model::NodeId node) -> const model::Job* {
+    const auto jobs = jobs_.of(node);
+    const auto found = std::ranges::find(jobs, model::Presence::Gone, &model::Job::presence);
+    return found == jobs.end() ? nullptr : &*found;
   };
-  plan::Plan plan =
-      plan::plan({.flow = state.flow,
-                  .jobs = jobs.all(),
-                  .now = context_.now(),
-                  .stored = state.saving.stored,
-                  .start_budget = may_start ? max_creates - std::min(activity.creates.size(), max_creates) : 0,
-                  .record_room = model::record_room(state.flow, crd_.dialect() == store::Dialect::Stock),
-                  .probe = probe},
-                 *state.record);
-  if (state.probes && !state.probes->end_pass()) state.probes.reset();
-  return plan;
-}
-
-void Reconciler::act(FlowState& state, FlowJobs& jobs, const plan::Plan& plan, std::vector<model::Job>& creating) {
-  for (const plan::Start& start : plan.starts) {
-    if (auto job = starter_.start(state, start)) creating.push_back(std::move(*job));
-  }
-  starter_.review_blocks(state, plan);
-  deleter_.delete_jobs(state, jobs, plan.deletions);
-  reader_.confirm(state, jobs);
-  reader_.seek(state, plan.lookups);
-  // A step that was blocked just now may have held a slot that another can use.
-  if (creating.size() < plan.starts.size()) context_.wake(state.uid());
-}
-
-void Reconciler::schedule_next(FlowState& state, const plan::Plan& plan) const {
-  const Instant now = context_.loop.now();
-  state.next_pass = now + pace_per_step * state.record->present;
-  state.activity.more_to_send = plan.more_starts || plan.deletions.size() > state.activity.deletes;
-  if (!plan.more_starts && !plan.awaits_save) state.stirred_at.reset();
-  if (state.activity.paused_until > now) context_.schedule(state.uid(), state.activity.paused_until - now);
-  // A machine that sleeps, or whose clock is set, would stretch one long timer.
-  constexpr model::Duration longest_sleep = std::chrono::minutes(10);
-  if (plan.wake) context_.schedule(state.uid(), std::min(*plan.wake - context_.now(), longest_sleep));
-}
-
-Duration Reconciler::pace(const FlowState& state) const {
-  const Activity& activity = state.activity;
-  const bool running_dry = activity.more_to_send && activity.creates.size() + activity.deletes <= refill_creates_at &&
-                           activity.paused_until <= context_.loop.now();
-  return running_dry || draining_ ? Duration::zero() : state.next_pass - context_.loop.now();
+  std::vector<model::NodeId> more;
+  std::ranges::copy_if(changed, std::back_inserter(more), gone_job_of);
+  merge_into(with_gone_jobs_, more);
+  std::erase_if(with_gone_jobs_, [&](model::NodeId node) {
+    // A create's reply could otherwise bring the job back.
+    if (!cached_.records.holds(node) || starter_.launches().is_creating(node)) return false;
+    while (const model::Job* job = gone_job_of(node)) jobs_.erase(*job);
+    return true;
+  });
 }
 
 }  // namespace jobflow::controller

@@ -1,42 +1,74 @@
-// One pass over one flow: asks the planner, and carries out its answer. It holds no rule about flows.
+// Runs one flow: asks the planner, and carries out its answer. It holds no rule about flows.
 #pragma once
 
 #include "controller/act/deleter.hpp"
-#include "controller/act/job_reader.hpp"
 #include "controller/act/job_starter.hpp"
+#include "controller/act/queue_mover.hpp"
+#include "controller/flow_metrics.hpp"
 #include "controller/probe/probes.hpp"
 #include "controller/save/status_writer.hpp"
+#include "plan/planner.hpp"
 
 namespace jobflow::controller {
 
+// What the reconcilers of all flows work with.
+struct Services {
+  Context& context;
+  FlowCache& flows;
+  JobCache& jobs;
+  TemplateCache& templates;
+  InstalledCrd& crd;
+  kube::EventRecorder& events;
+  ProbeSources& probes;
+  FullNamespaces& full_namespaces;
+  bool draining = false;  // passes only store the status
+};
+
+// Exists while this process runs the flow.
 class Reconciler {
  public:
-  Reconciler(const Context& context, FlowCache& flows, JobCache& jobs, TemplateCache& templates, InstalledCrd& crd,
-             net::NetworkProbe& network);
+  Reconciler(Services& services, CachedFlow& cached);
 
-  // For a flow that this process runs, once every cache is current.
-  void reconcile(FlowState& state);
-  // From now on passes only store the status.
-  void drain() { draining_ = true; }
-  // How long news of this flow should wait for a pass, so that a large flow takes its news in batches.
-  Duration pace(const FlowState& state) const;
+  // Once every cache is current.
+  void reconcile();
+
+  // Each asks for a pass. A job that is still live matters at once only to steps that overlap it.
+  void on_change();
+  void on_job_progress();
+  // A template or a kind that a block waits for may have come.
+  void retry_blocked();
+
+  const JobStarter& starter() const { return starter_; }
+  bool idle() const { return writer_.idle() && starter_.idle(); }
 
  private:
-  void prepare_record(FlowState& state, const FlowJobs& jobs) const;
-  plan::Plan make_plan(FlowState& state, const FlowJobs& jobs);
-  void act(FlowState& state, FlowJobs& jobs, const plan::Plan& plan, std::vector<model::Job>& creating);
-  void schedule_next(FlowState& state, const plan::Plan& plan) const;
+  std::optional<model::Note> obstacle() const;
+  std::vector<model::NodeId> gather_changes();
+  void report(const plan::Plan& plan, std::int64_t generation_before, model::Phase phase_before);
+  void act(const plan::Inputs& inputs, const plan::Plan& plan);
+  void update_probes(const plan::Plan& plan);
+  void forget_gone_jobs(std::span<const model::NodeId> changed);
 
-  const Context& context_;
-  InstalledCrd& crd_;
-  JobCache& jobs_;
-  kube::EventRecorder events_;
-  ProbeSources probe_sources_;
+  Services& services_;
+  CachedFlow& cached_;
+  const FlowContext context_;
+  model::JobTable& jobs_;
+  plan::Planner planner_;
+  FlowEvents events_;
+  StatusWriter writer_;
   JobStarter starter_;
   JobReader reader_;
   Deleter deleter_;
-  StatusWriter writer_;
-  bool draining_ = false;
+  QueueMover mover_;
+  std::unique_ptr<FlowProbes> probes_;  // null while none is wanted
+  std::set<plan::ProbeKey> passing_probes_;
+  std::vector<model::NodeId> probed_anew_;
+  std::vector<model::NodeId> with_gone_jobs_;
+  std::optional<Instant> news_since_;  // the oldest that has not led to all its starts yet
+  std::uint32_t decodes_ = 0;          // of the flow that the planner knows
+  bool blocks_may_have_lifted_ = false;
+  bool has_overlapping_steps_ = false;
+  flow_metrics::PhaseCount phase_count_;
 };
 
 }  // namespace jobflow::controller

@@ -1,38 +1,35 @@
 #include "jobs/attempt_annotation.hpp"
 
-#include <charconv>
 #include <limits>
 
+#include "base/numbers.hpp"
 #include "json/json.hpp"
 #include "json/writer.hpp"
 
 namespace jobflow::jobs {
 namespace {
 
-constexpr int key_base = 36;
+constexpr int annotation_format = 2;
+constexpr int id_base = 36;
 
-// "<key in base 36>[:<run>]", joined by commas. A run that is left out is 1.
-std::string encode_after(const std::vector<model::AttemptRecord::Predecessor>& after) {
+// "<id in base 36>[:<run>]", joined by commas. A run that is left out is 1.
+std::string encode_after(const model::RunRefs& after) {
   std::string text;
-  for (const auto& [step, run] : after) {
-    std::array<char, 16> digits{};
+  for (const auto [node, run] : after) {
     if (!text.empty()) text += ',';
-    text.append(digits.begin(), std::to_chars(digits.begin(), digits.end(), step, key_base).ptr);
-    if (run != 1) text.append(":").append(std::to_string(run));
+    append_number(text, node, id_base);
+    if (run != 1) append_number(text += ':', run, 10);
   }
   return text;
 }
 
-bool decode_after(std::string_view text, std::vector<model::AttemptRecord::Predecessor>& after) {
-  for (const char* next = text.begin(); next != text.end();) {
-    model::AttemptRecord::Predecessor one{.run = 1};
-    auto read = std::from_chars(next, text.end(), one.step, key_base);
-    if (read.ec == std::errc() && read.ptr != text.end() && *read.ptr == ':') {
-      read = std::from_chars(read.ptr + 1, text.end(), one.run);
-    }
-    if (read.ec != std::errc() || (read.ptr != text.end() && *read.ptr != ',')) return false;
-    after.push_back(one);
-    next = read.ptr == text.end() ? read.ptr : read.ptr + 1;
+bool decode_after(std::string_view text, model::RunRefs& after) {
+  while (!text.empty()) {
+    model::RunRef& one = after.emplace_back(model::RunRef{.run = 1});
+    if (!take_number(text, one.node, id_base)) return false;
+    if (text.starts_with(':') && !take_number(text = text.substr(1), one.run, 10)) return false;
+    if (!text.empty() && !text.starts_with(',')) return false;
+    text.remove_prefix(text.empty() ? 0 : 1);
   }
   return true;
 }
@@ -41,13 +38,15 @@ bool decode_after(std::string_view text, std::vector<model::AttemptRecord::Prede
 
 std::string encode_attempt(const model::AttemptRecord& attempt) {
   json::Writer out;
+  out.number("format", annotation_format);
   out.number("attempt", attempt.attempt);
   out.number("generation", attempt.generation);
   if (attempt.run != attempt.attempt) out.number("run", attempt.run);
   if (attempt.retries != 0) out.number("retries", attempt.retries);
   if (attempt.rerun != 0) out.number("rerun", attempt.rerun);
-  out.text_if_any("definition", attempt.definition);
+  out.text_if_any("definition", attempt.definition.text());
   out.text_if_any("after", encode_after(attempt.after));
+  out.text_if_any("afterSteps", attempt.after_steps);
   return out.finish();
 }
 
@@ -62,18 +61,24 @@ std::optional<model::AttemptRecord> decode_attempt(std::string_view text) {
   const auto number = [&](std::string_view key, std::int64_t absent) {
     return json::integer(json::at(fields, key)).value_or(absent);
   };
-  constexpr std::int64_t largest = std::numeric_limits<std::int32_t>::max();
+  // The record must be able to hold the next number too.
+  constexpr std::int64_t largest = std::numeric_limits<std::int32_t>::max() / 2;
   const std::int64_t attempt = number("attempt", 0);
   const std::int64_t run = number("run", attempt);
   const std::int64_t retries = number("retries", 0);
-  if (run < 1 || run > attempt || attempt > largest || retries < 0 || retries > largest) return std::nullopt;
+  auto definition = model::Definition::parse(json::text(json::at(fields, "definition")));
+  if (run < 1 || run > attempt || attempt > largest || retries < 0 || retries > largest || !definition)
+    return std::nullopt;
+  // Format 1 left out of its digests whatever a CRD may have added to a patch.
+  if (number("format", 1) == 1) definition->mark_inexact();
 
   model::AttemptRecord record{.attempt = static_cast<model::Attempt>(attempt),
                               .run = static_cast<model::Attempt>(run),
                               .retries = static_cast<std::uint32_t>(retries),
                               .generation = number("generation", 0),
                               .rerun = number("rerun", 0),
-                              .definition = std::string(json::text(json::at(fields, "definition")))};
+                              .definition = std::move(*definition),
+                              .after_steps = std::string(json::text(json::at(fields, "afterSteps")))};
   if (!decode_after(json::text(json::at(fields, "after")), record.after)) return std::nullopt;
   return record;
 }

@@ -10,6 +10,7 @@
 #include "jobs/metadata.hpp"
 #include "jobs/topology.hpp"
 #include "json/merge.hpp"
+#include "model/names.hpp"
 
 namespace jobflow::jobs {
 namespace {
@@ -26,8 +27,7 @@ json::Document parse_bounded(std::string_view text) {
 
 void apply_patch(const Order& order, json::Editor spec) {
   if (order.step.patch.empty()) return;
-  const auto& less_defaults = order.step.patch_less_defaults;
-  const json::Document patch = parse_bounded(order.stock_defaults && less_defaults ? *less_defaults : order.step.patch);
+  const json::Document patch = parse_bounded(order.step.patch);
   if (patch.IsObject()) json::merge(spec.value(), patch, spec.allocator());
 }
 
@@ -69,6 +69,15 @@ Rendered render_or_throw(const Order& order) {
   return {json::dump(object), read_job(order.kind, object, order.flow.meta.name)};
 }
 
+model::KueueLabels read_kueue_labels(const json::Value& job, const model::KueueLabels& otherwise) {
+  const auto label = [&](std::string_view key, const std::string& absent) {
+    const json::Value& value = at(job, "metadata", "labels", key);
+    return value.IsString() ? std::string(json::text(value)) : absent;
+  };
+  return {label(model::key::queue_name, otherwise.queue_name),
+          label(model::key::priority_class, otherwise.priority_class)};
+}
+
 model::Note cannot_convert(const Order& order, std::string_view cause) {
   const std::string source = order.step.job.empty() ? "the template " + order.step.template_name : "the inline job";
   return {"CannotConvert",
@@ -104,10 +113,18 @@ std::variant<Rendered, model::Note> render(const Order& order) {
   }
 }
 
+model::KueueLabels kueue_labels(const model::Flow& flow, const model::Step& step) {
+  return step.job.empty() ? flow.meta.kueue : read_kueue_labels(json::parse(step.job), flow.meta.kueue);
+}
+
 model::Job read_job(model::JobKind kind, const json::Value& object, std::string_view flow_name) {
   model::Job job{.kind = kind};
   read_metadata(at(object, "metadata"), flow_name, job);
   kind_of(kind).read_state(object, job);
+  if (json::is_true(at(object, "spec", "suspend")) && !job.ended()) {
+    model::KueueLabels labels = read_kueue_labels(object, {});
+    if (!labels.queue_name.empty()) job.queued = std::make_shared<const model::KueueLabels>(std::move(labels));
+  }
   return job;
 }
 

@@ -33,8 +33,6 @@ struct Order {
   model::JobKind kind;             // the inline job's, or the one that a template becomes: Volcano or Batch
   std::string_view template_spec;  // JSON text; unused for an inline job
   const model::TopologyLevels& topology_levels;
-  // The patch may hold the defaults of Volcano's stock CRD, which must not override the template.
-  bool stock_defaults = false;
 };
 
 struct Rendered {
@@ -44,6 +42,9 @@ struct Rendered {
 
 // A Note says why this step cannot become such a job: its reason is CannotConvert.
 std::variant<Rendered, model::Note> render(const Order& order);
+
+// The flow's, unless the step's inline job has its own.
+model::KueueLabels kueue_labels(const model::Flow& flow, const model::Step& step);
 
 struct Owner {
   std::string uid;

@@ -47,8 +47,8 @@ void for_each_origin(const Order& order, const Set& set) {
 
 void write_labels(json::Editor labels, const Order& order, const json::Value& own) {
   const model::Metadata& flow = order.flow.meta;
-  if (!flow.queue_name.empty()) labels.set(model::key::queue_name, flow.queue_name);
-  if (!flow.priority_class.empty()) labels.set(model::key::priority_class, flow.priority_class);
+  if (!flow.kueue.queue_name.empty()) labels.set(model::key::queue_name, flow.kueue.queue_name);
+  if (!flow.kueue.priority_class.empty()) labels.set(model::key::priority_class, flow.kueue.priority_class);
   copy_users_keys(own, labels);
   for_each_origin(order,
                   [&](std::string_view name, std::string_view text) { labels.set(name, model::label_value(text)); });
@@ -121,7 +121,7 @@ void read_metadata(const json::Value& metadata, std::string_view flow_name, mode
   const json::Value& annotations = at(metadata, "annotations");
   const std::string step = read_name(at(annotations, model::key::step));
   job.step = step.empty() ? step_from_name(job.name, flow_name) : step;
-  job.key = model::step_key(job.step);
+  job.node = model::node_id(job.step);
   // <namespace>.<name>, where only the name can hold dots.
   const std::string_view origin = json::text(at(annotations, model::key::created_by_template));
   if (const std::size_t dot = origin.find('.'); dot != std::string_view::npos) {

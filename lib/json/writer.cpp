@@ -2,13 +2,18 @@
 
 namespace jobflow::json {
 
-Writer::Writer() : writer_(buffer_) {
-  writer_.StartObject();
+Writer::Writer(Root root) : root_(root), writer_(buffer_) {
+  root == Root::Object ? writer_.StartObject() : writer_.StartArray();
 }
 
 void Writer::text(std::string_view key, std::string_view value) {
   string(key);
   string(value);
+}
+
+void Writer::null(std::string_view key) {
+  string(key);
+  writer_.Null();
 }
 
 void Writer::number(std::string_view key, std::int64_t value) {
@@ -27,8 +32,8 @@ void Writer::flag(std::string_view key, bool value) {
 }
 
 std::string Writer::finish() {
-  writer_.EndObject();
-  return {buffer_.GetString(), buffer_.GetSize()};
+  root_ == Root::Object ? writer_.EndObject() : writer_.EndArray();
+  return std::string(written());
 }
 
 void Writer::string(std::string_view value) {

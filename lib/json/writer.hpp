@@ -10,12 +10,14 @@
 
 namespace jobflow::json {
 
-// It starts inside the outermost object. Each `fill` is called once, to write what the object or list holds.
+// It starts inside the outermost object or list. Each `fill` is called once, to write what the object or list holds.
 class Writer {
  public:
-  Writer();
+  enum class Root : bool { Object, List };
+  explicit Writer(Root root = Root::Object);
 
   void text(std::string_view key, std::string_view value);
+  void null(std::string_view key);
   void number(std::string_view key, std::int64_t value);
   // These write nothing for an empty text, or for false.
   void text_if_any(std::string_view key, std::string_view value);
@@ -41,11 +43,13 @@ class Writer {
   }
   void text_item(std::string_view value) { string(value); }
 
+  std::string_view written() const { return {buffer_.GetString(), buffer_.GetSize()}; }
   std::string finish();
 
  private:
   void string(std::string_view value);
 
+  Root root_;
   rapidjson::StringBuffer buffer_;
   rapidjson::Writer<rapidjson::StringBuffer> writer_;
 };

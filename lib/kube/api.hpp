@@ -14,7 +14,7 @@ namespace jobflow::kube {
 enum class Method { Get, Post, Put, Patch, Delete };
 
 // Waiting requests leave in this order. A Lease request never waits for a free slot.
-enum class Priority { Lease, Action, Status, Background };
+enum class Priority { Lease, Cancel, Action, Background };
 
 namespace media {
 inline constexpr std::string_view json = "application/json";

@@ -14,7 +14,9 @@ namespace jobflow::kube {
 namespace {
 
 constexpr Resource events{"events.k8s.io/v1", "events"};
-constexpr std::size_t max_waiting = 256;
+constexpr std::size_t max_waiting_in_namespace = 256;
+constexpr std::size_t max_waiting = 2048;
+constexpr FairShare::Limits slot_limits{.per_user = 2, .per_namespace = 2, .shared = 4, .most = 8};
 constexpr std::size_t max_note = 1024;
 constexpr std::size_t max_word = 128;
 constexpr std::size_t max_name = 253;
@@ -28,10 +30,19 @@ std::string event_name(std::string_view object, std::chrono::nanoseconds stamp) 
 }  // namespace
 
 EventRecorder::EventRecorder(Api& api, Loop& loop, std::string controller, std::string instance)
-    : api_(api), loop_(loop), controller_(std::move(controller)), instance_(std::move(instance)) {}
+    : api_(api),
+      loop_(loop),
+      controller_(std::move(controller)),
+      instance_(std::move(instance)),
+      slots_(slot_limits, [this](const std::string& ns) {
+        woken_.insert(ns);
+        next_turn_ = loop_.after(Duration::zero(), [this] { send_waiting(); });
+      }) {}
 
 void EventRecorder::record(const ObjectReference& regarding, const Event& event) {
-  if (*waiting_ >= max_waiting) {
+  const auto queued = waiting_.find(regarding.ns);
+  if (queued != waiting_.end() &&
+      (queued->second.size() >= max_waiting_in_namespace || waiting_in_all_ >= max_waiting)) {
     log::debug("too many Events wait; dropping {} of {}/{}", event.reason, regarding.ns, regarding.name);
     return;
   }
@@ -58,15 +69,29 @@ void EventRecorder::record(const ObjectReference& regarding, const Event& event)
       .set("name", regarding.name)
       .set("uid", regarding.uid);
 
-  ++*waiting_;
-  api_.send({.method = Method::Post,
-             .target = events.collection(regarding.ns),
-             .body = json::dump(document),
-             .priority = Priority::Background},
-            [waiting = waiting_](const Response& response) {
-              --*waiting;
-              if (!response.ok()) log::warning("cannot record an Event: {}", response.message());
-            });
+  waiting_[regarding.ns].push_back(json::dump(document));
+  ++waiting_in_all_;
+  woken_.insert(regarding.ns);
+  send_waiting();
+}
+
+void EventRecorder::send_waiting() {
+  for (const std::string& ns : std::exchange(woken_, {})) {
+    std::deque<std::string>& bodies = waiting_[ns];
+    for (FairShare::Slot slot; !bodies.empty() && (slot = slots_.take(ns, ns)); bodies.pop_front()) {
+      --waiting_in_all_;
+      api_.send({.method = Method::Post,
+                 .target = events.collection(ns),
+                 .body = std::move(bodies.front()),
+                 .priority = Priority::Background},
+                [slot = std::move(slot)](const Response& response) mutable {
+                  slot.reset();
+                  if (!response.ok()) log::warning("cannot record an Event: {}", response.message());
+                });
+    }
+    if (bodies.empty()) waiting_.erase(ns);
+    slots_.pass_turn(ns);
+  }
 }
 
 }  // namespace jobflow::kube

@@ -1,11 +1,16 @@
-// Kubernetes Events, sent at the lowest priority and dropped when too many wait.
+// Kubernetes Events, sent a few at a time. A namespace in which too many wait loses its newest.
 #pragma once
 
 #include <cstddef>
 #include <memory>
 #include <string>
 
+#include <deque>
+#include <map>
+#include <set>
+
 #include "kube/api.hpp"
+#include "kube/fair_share.hpp"
 
 namespace jobflow::kube {
 
@@ -30,12 +35,18 @@ class EventRecorder {
   void record(const ObjectReference& regarding, const Event& event);
 
  private:
+  void send_waiting();
+
   Api& api_;
   Loop& loop_;
   std::string controller_;
   std::string instance_;
   std::chrono::nanoseconds last_stamp_{};
-  std::shared_ptr<std::size_t> waiting_ = std::make_shared<std::size_t>(0);
+  std::map<std::string, std::deque<std::string>> waiting_;  // bodies, by namespace
+  std::size_t waiting_in_all_ = 0;
+  std::set<std::string> woken_;
+  Pending next_turn_;
+  FairShare slots_;
 };
 
 }  // namespace jobflow::kube

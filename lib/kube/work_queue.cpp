@@ -18,6 +18,8 @@ using namespace std::chrono_literals;
 
 constexpr Duration first_retry = 50ms;
 constexpr Duration slowest_retry = 5min;
+constexpr Duration long_turn = 20ms;
+constexpr int rest_per_turn = 3;
 
 double seconds(Duration duration) {
   return std::chrono::duration<double>(duration).count();
@@ -41,14 +43,6 @@ struct QueueMetrics {
   prometheus::Counter& succeeded = reconciles("success");
   prometheus::Counter& failed = reconciles("error");
 
-  // A scrape is answered between two keys, so these never change.
-  void declare_constants() const {
-    gauge("controller_runtime_max_concurrent_reconciles", "Reconciles that can run at once.", controller).Set(1);
-    gauge("controller_runtime_active_workers", "Reconciles under way.", controller);
-    gauge("workqueue_unfinished_work_seconds", "Time spent on the keys under way.", queue);
-    gauge("workqueue_longest_running_processor_seconds", "Time spent on the oldest key under way.", queue);
-  }
-
   prometheus::Counter& reconciles(const std::string& result) const {
     return counter("controller_runtime_reconcile_total", "Reconciles by result.",
                    {{"controller", name}, {"result", result}});
@@ -60,9 +54,7 @@ struct QueueMetrics {
 class WorkQueue::Schedule {
  public:
   Schedule(Loop& loop, const std::string& name, std::function<void(const std::string&)> work)
-      : loop_(loop), work_(std::move(work)), metrics_{name} {
-    metrics_.declare_constants();
-  }
+      : loop_(loop), work_(std::move(work)), metrics_{name} {}
   ~Schedule() { metrics_.depth.Decrement(static_cast<double>(due_.size())); }
 
   void add(const std::string& key, Duration delay) {
@@ -79,20 +71,6 @@ class WorkQueue::Schedule {
       promote_delayed(now);
       make_due(key, now);
     }
-    arm();
-  }
-
-  void forget(const std::string& key) {
-    retry_delays_.erase(key);
-    const auto known = places_.find(key);
-    if (known == places_.end()) return;
-    if (const auto* due = std::get_if<Due::iterator>(&known->second)) {
-      due_.erase(*due);
-      metrics_.depth.Decrement();
-    } else {
-      delayed_.erase(std::get<Delayed::iterator>(known->second));
-    }
-    places_.erase(known);
     arm();
   }
 
@@ -138,9 +116,17 @@ class WorkQueue::Schedule {
     metrics_.depth.Decrement();
 
     const Instant start = loop_.now();
+    if (const auto rest = resting_.find(key); rest != resting_.end() && rest->second > start) {
+      return add(key, rest->second - start);
+    }
     metrics_.waited.Observe(seconds(start - since));
     work_on(key);
-    const double took = seconds(loop_.now() - start);
+    const Instant end = loop_.now();
+    if (end - start > long_turn) {
+      std::erase_if(resting_, [&](const auto& rest) { return rest.second <= end; });
+      resting_[key] = end + (end - start) * rest_per_turn;
+    }
+    const double took = seconds(end - start);
     metrics_.worked.Observe(took);
     metrics_.reconcile_time.Observe(took);
     arm();
@@ -169,6 +155,7 @@ class WorkQueue::Schedule {
   Delayed delayed_;
   std::unordered_map<std::string, std::variant<Due::iterator, Delayed::iterator>> places_;
   std::unordered_map<std::string, Duration> retry_delays_;
+  std::unordered_map<std::string, Instant> resting_;  // until when
   Pending next_turn_;
   Pending alarm_;
   std::optional<Instant> alarm_time_;
@@ -181,10 +168,6 @@ WorkQueue::~WorkQueue() = default;
 
 void WorkQueue::add(const std::string& key, Duration delay) {
   schedule_->add(key, delay);
-}
-
-void WorkQueue::forget(const std::string& key) {
-  schedule_->forget(key);
 }
 
 }  // namespace jobflow::kube

@@ -10,7 +10,8 @@
 namespace jobflow::kube {
 
 // Keys are worked one at a time in the order they fell due, and the loop runs between two of them, so a busy key
-// starves neither other keys nor I/O. A key that is added while it is worked on gets one more turn.
+// starves neither other keys nor I/O. A key whose turn was long rests for three times as long.
+// A key that is added while it is worked on gets one more turn.
 class WorkQueue {
  public:
   // An exception from `work` is logged, and that key alone is tried again with a growing delay.
@@ -22,8 +23,6 @@ class WorkQueue {
 
   // Requests for one key merge, and the earliest time wins.
   void add(const std::string& key, Duration delay = Duration::zero());
-  // Drops all that is known of the key.
-  void forget(const std::string& key);
 
  private:
   class Schedule;

@@ -35,6 +35,11 @@ using Errors = std::vector<FieldError>;
 // Validation stops at about this many errors, which bounds its time and memory. Each step may still have a mistake.
 inline constexpr std::size_t max_errors = 5000;
 
+// The object as a whole is too large to store.
+inline bool reports_size(const FieldError& error) {
+  return error.type == ErrorType::TooLong && error.path == "spec";
+}
+
 // Not found: "prep"
 std::string error_body(const FieldError& error);
 // spec.flows[2].dependsOn.targets[0]: Not found: "prep"

@@ -3,10 +3,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <string>
 
 #include "model/errors.hpp"
 #include "model/graph.hpp"
+#include "model/job.hpp"
 #include "model/spec.hpp"
 
 namespace jobflow::model {
@@ -17,9 +19,21 @@ struct Metadata {
   std::string uid;
   std::int64_t generation = 0;
   bool deleting = false;
-  std::string queue_name;  // Kueue's labels
-  std::string priority_class;
+  KueueLabels kueue;
   std::size_t annotation_bytes = 0;  // of all but the record
+};
+
+struct RecordRoom {
+  std::size_t bytes = std::numeric_limits<std::size_t>::max();
+  std::string_view remedy;  // for a spec whose record needs more
+};
+
+// What the installed CRD has done to the stored object. Only lib/store reads these.
+struct SchemaFacts {
+  bool stock = false;              // it has only Volcano's fields
+  bool uses_additions = false;     // the spec would run differently without ours
+  bool lost_additions = false;     // it had such fields, and the CRD hides them
+  bool patches_defaulted = false;  // the server may have added defaults to its patches
 };
 
 struct Flow {
@@ -28,9 +42,8 @@ struct Flow {
   Graph graph;
   Errors errors;
   std::size_t bytes = 0;  // of the object as it is stored, less its status and its record annotation
-  // See additions.hpp.
-  bool lost_additions = false;
-  bool looks_stock = false;
+  RecordRoom room;        // as far as the object alone tells
+  SchemaFacts schema;
 };
 
 }  // namespace jobflow::model

@@ -9,7 +9,7 @@
 #include <unordered_map>
 
 #include "base/text.hpp"
-#include "model/job.hpp"
+#include "model/run.hpp"
 
 namespace jobflow::model {
 namespace {
@@ -22,13 +22,13 @@ constexpr StepIndex none = std::numeric_limits<StepIndex>::max();
 class Resolver {
  public:
   Resolver(const std::vector<Step>& steps, Errors& errors) : errors_(errors), last_list_(steps.size(), 0) {
-    // The record tells steps apart by their keys, so those have to differ too.
-    std::unordered_map<StepKey, std::string_view> names_by_key;
+    // The record tells steps apart by their ids, so those have to differ too.
+    std::unordered_map<NodeId, std::string_view> names_by_id;
     for (StepIndex index = 0; index < steps.size(); ++index) {
       const std::string& name = steps[index].name;
       if (name.empty()) continue;
       positions_.try_emplace(name, index);
-      const auto [other, fresh] = names_by_key.try_emplace(step_key(name), name);
+      const auto [other, fresh] = names_by_id.try_emplace(node_id(name), name);
       if (fresh) continue;
       errors_.push_back({ErrorType::Duplicate, fmt::format("spec.flows[{}].name", index), shown(name),
                          other->second == name ? "" : "has the same hash as " + shown(other->second)});

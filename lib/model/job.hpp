@@ -9,22 +9,10 @@
 #include <string_view>
 #include <vector>
 
+#include "model/run.hpp"
 #include "model/spec.hpp"
 
 namespace jobflow::model {
-
-// Counts a step's jobs from 1, and is never reused. A run goes by the number of its first attempt.
-using Attempt = std::uint32_t;
-// In place of a run: the step was skipped.
-inline constexpr Attempt skipped = 0;
-
-// Stands for a step's name where thousands of names would not fit. Stored format: 64-bit FNV-1a.
-using StepKey = std::uint64_t;
-constexpr StepKey step_key(std::string_view name) {
-  StepKey key = 0xcbf29ce484222325;
-  for (const char letter : name) key = (key ^ static_cast<unsigned char>(letter)) * 0x100000001b3;
-  return key;
-}
 
 // Why an attempt failed.
 namespace failure {
@@ -45,20 +33,14 @@ struct Note {
 
 // Travels in an annotation of the job, so that a job which a crash left unrecorded can still be recorded.
 struct AttemptRecord {
-  struct Predecessor {
-    StepKey step = 0;
-    Attempt run = skipped;
-
-    bool operator==(const Predecessor&) const = default;
-  };
-
   Attempt attempt = 1;
   Attempt run = 1;
   std::uint32_t retries = 0;  // used before this attempt
   std::int64_t generation = 0;
   std::int64_t rerun = 0;
-  std::string definition;
-  std::vector<Predecessor> after;
+  Definition definition;
+  RunRefs after;
+  std::string after_steps;  // in place of a long `after`: ranges of positions among the steps of that generation
 
   bool operator==(const AttemptRecord&) const = default;
 };
@@ -66,7 +48,6 @@ struct AttemptRecord {
 enum class JobPhase : std::uint8_t { Pending, Running, Succeeded, Failed };
 
 enum class Presence : std::uint8_t {
-  Creating,     // asked for, and not yet known to exist
   Present,      // a watch reports its changes
   Unconfirmed,  // no watch vouches for it, so it has to be read
   Deleting,     // has a deletionTimestamp
@@ -80,14 +61,27 @@ struct Task {
   std::array<std::uint32_t, 5> pods_by_phase{};  // by PodPhase; only Volcano reports it
 
   bool operator==(const Task&) const = default;
+
+  // Whether a probe of the task with this name, or of every task, has pods to check here.
+  bool answers_to(std::string_view wanted) const {
+    return pods != 0 && (wanted.empty() || name.empty() || wanted == name);
+  }
+};
+
+// The labels by which Kueue admits a job.
+struct KueueLabels {
+  std::string queue_name;
+  std::string priority_class;
+  bool operator==(const KueueLabels&) const = default;
 };
 
 struct Job {
-  StepKey key = 0;
+  NodeId node = 0;
   Attempt attempt = 1;
   JobPhase phase = JobPhase::Pending;
   Presence presence = Presence::Present;
   JobKind kind = JobKind::Batch;
+  bool delete_requested = false;            // so it is not asked for again just yet
   std::optional<std::chrono::seconds> ttl;  // held back from the job, for the operator to apply
   // Volcano's own word, which other kinds borrow: Pending, Running, Completed or Failed. Empty while Volcano has none.
   std::string volcano_phase;
@@ -104,7 +98,9 @@ struct Job {
   Time created;
   std::optional<Time> changed;  // when it entered its phase, if it says
   std::uint32_t restarts = 0;
-  std::string running_duration;  // Volcano's
+  std::uint32_t seen_in_list = 0;             // for the cache, to tell what a later list lacks
+  std::shared_ptr<const KueueLabels> queued;  // while it waits, suspended, in a queue
+  std::string running_duration;               // Volcano's
   std::vector<Task> tasks;
 
   bool ended() const { return phase == JobPhase::Succeeded || phase == JobPhase::Failed; }

@@ -10,7 +10,8 @@ namespace jobflow::model {
 namespace {
 
 constexpr std::size_t max_label_length = 63;
-constexpr std::size_t hash_length = 8;
+constexpr std::size_t usual_hash_length = 8;
+constexpr std::size_t item_hash_length = 12;
 
 bool is_lower(char letter) {
   return letter >= 'a' && letter <= 'z';
@@ -29,11 +30,20 @@ bool fits_in_label(char letter) {
 }
 
 // As much of `start` as leaves room for the hash.
-std::string with_hash(std::string start, std::string_view hashed, std::size_t length) {
+std::string with_hash(std::string start, std::string_view hashed, std::size_t length,
+                      std::size_t hash_length = usual_hash_length) {
   start.resize(std::min(start.size(), length - hash_length - 1));
   while (!start.empty() && !is_alphanumeric(start.back())) start.pop_back();
   if (!start.empty()) start += '-';
   return start + digest(hashed, hash_length);
+}
+
+std::string start_of_job_name(std::string_view flow, std::string_view step) {
+  std::string start = plain_job_name(flow, step);
+  const auto unfit = [](char letter) { return !is_lower(letter) && !is_digit(letter); };
+  std::ranges::replace_if(start, unfit, '-');
+  if (!is_lower(start.front())) start.insert(0, "j");
+  return start;
 }
 
 }  // namespace
@@ -42,13 +52,15 @@ std::string plain_job_name(std::string_view flow, std::string_view step) {
   return fmt::format("{}-{}", flow, step);
 }
 
+// No name holds a slash, so flow "a-b" with step "c" differs from flow "a" with step "b-c".
 std::string hashed_job_name(std::string_view flow, std::string_view step, std::uint32_t attempt, std::size_t length) {
-  std::string start = plain_job_name(flow, step);
-  const auto unfit = [](char letter) { return !is_lower(letter) && !is_digit(letter); };
-  std::ranges::replace_if(start, unfit, '-');
-  if (!is_lower(start.front())) start.insert(0, "j");
-  // No name holds a slash, so flow "a-b" with step "c" differs from flow "a" with step "b-c".
-  return with_hash(std::move(start), fmt::format("{}/{}/{}", flow, step, attempt), length);
+  return with_hash(start_of_job_name(flow, step), fmt::format("{}/{}/{}", flow, step, attempt), length);
+}
+
+std::string item_job_name(std::string_view flow, std::string_view step, std::uint64_t item, std::uint32_t attempt,
+                          std::size_t length) {
+  return with_hash(start_of_job_name(flow, step), fmt::format("{}/{}/{}/{}", flow, step, item, attempt), length,
+                   item_hash_length);
 }
 
 std::string label_value(std::string_view text) {

@@ -32,6 +32,11 @@ inline constexpr std::size_t shortest_hashed_length = 10;
 std::string hashed_job_name(std::string_view flow, std::string_view step, std::uint32_t attempt,
                             std::size_t length = usual_hashed_length);
 
+// The same for one item of a step. Its hash is longer, since a step may have 100,000 items.
+inline constexpr std::size_t shortest_item_length = 14;
+std::string item_job_name(std::string_view flow, std::string_view step, std::uint64_t item, std::uint32_t attempt,
+                          std::size_t length = usual_hashed_length);
+
 // `text` itself if a label can hold it, else its start and a hash.
 std::string label_value(std::string_view text);
 

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "model/definition.hpp"
+
 namespace jobflow::model {
 
 using Duration = std::chrono::milliseconds;
@@ -16,11 +18,13 @@ using StepIndex = std::uint32_t;
 
 inline constexpr std::size_t max_steps = 5000;
 
+// In the order of their words in the CRD.
 enum class When : std::uint8_t { Succeeded, Failed, Finished, Running };
 enum class Quantifier : std::uint8_t { All, Any };
 enum class UpdatePolicy : std::uint8_t { Rerun, KeepStarted, Reject };
 enum class FailureAction : std::uint8_t { Stop, Continue, Cancel };
 enum class RuleAction : std::uint8_t { Retry, RetryUncounted, Fail, Ignore };
+
 enum class JobKind : std::uint8_t { Batch, Volcano, JobSet };
 enum class PodPhase : std::uint8_t { Pending, Running, Succeeded, Failed, Unknown };
 
@@ -53,9 +57,9 @@ struct DependsOn {
 
 struct RetryPolicy {
   std::uint32_t limit = 0;
-  Duration duration = std::chrono::seconds(10);
-  double factor = 2;
-  Duration max_duration = std::chrono::minutes(5);
+  Duration duration{};
+  double factor = 1;
+  Duration max_duration{};
 };
 
 struct SuccessPolicy {
@@ -75,19 +79,29 @@ struct FailurePolicy {
   std::vector<FailureRule> rules;
 };
 
+// How a patch may have been stored by an API server that adds defaults to it.
+struct PatchVariants {
+  bool defaulted = false;            // this one was
+  std::vector<std::string> digests;  // of Definition::Part::Patch, one for each set of defaults
+};
+
 struct Step {
   std::string name;
   DependsOn depends_on;
   std::string template_name;  // with its default filled in; empty for an inline job
   std::string job;            // JSON text of the inline job, or empty
   JobKind job_kind = JobKind::Batch;
-  std::string patch;  // JSON text of patch.jobSpec, or empty
-  // Set if the API server may have added defaults to the patch, which must not override the template.
-  std::optional<std::string> patch_less_defaults;
-  std::string definition;  // see definition.hpp
+  std::string patch;  // JSON text of patch.jobSpec as its user wrote it, or empty
+  Definition definition;
+  std::shared_ptr<const PatchVariants> patch_variants;  // null if there are none
   std::int64_t rerun = 0;
   RetryPolicy retry;  // the step's own fields over the flow's
   std::string pack_domain;
+
+  // Whether it starts while its targets run.
+  bool overlaps_targets() const {
+    return !depends_on.targets.empty() && (depends_on.when == When::Running || depends_on.probe != nullptr);
+  }
 };
 
 struct FlowSpec {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/record.hpp"
+#include "model/record/record.hpp"
 
 namespace jobflow::model {
 
@@ -17,9 +17,14 @@ std::string_view to_string(StepState state);
 std::string_view to_string(Phase phase);
 std::string_view to_string(PodPhase phase);
 
+// As far as the record alone tells: it does not know whether a live job has started to run.
+StepState shown_state(const NodeRecord& node);
+
 struct StepStatus {
+  NodeId node = 0;
   StepState state = StepState::Waiting;
   Note note;
+  const Job* job = nullptr;  // of its latest attempt, while the status is being written
 };
 
 struct Condition {
@@ -31,7 +36,7 @@ struct Condition {
 
 struct Status {
   std::int64_t observed_generation = 0;
-  std::vector<StepStatus> steps;  // one for each present step of the record
+  std::vector<StepStatus> steps;  // one for each of Record::steps()
   std::vector<Condition> conditions;
 };
 
@@ -42,6 +47,13 @@ struct VolcanoStatus {
   std::vector<std::string> failed_jobs;
   std::vector<std::string> terminated_jobs;
   std::vector<std::string> live_jobs;
+};
+
+// A flow's status as it was read.
+struct StoredStatus {
+  std::optional<Record> record;
+  Status status;
+  VolcanoStatus volcano;
 };
 
 }  // namespace jobflow::model

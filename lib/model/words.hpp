@@ -14,9 +14,6 @@ inline constexpr std::array<std::string_view, 8> step_state_words = {"Waiting", 
 inline constexpr std::array<std::string_view, 4> phase_words = {"Pending", "Running", "Succeed", "Failed"};
 inline constexpr std::array<std::string_view, 5> pod_phase_words = {"Pending", "Running", "Succeeded", "Failed",
                                                                     "Unknown"};
-inline constexpr std::array<std::string_view, 7> progress_words = {"NotStarted", "Live",   "Unjudged", "Backoff",
-                                                                   "Succeeded",  "Failed", "Cancelled"};
-inline constexpr std::array<std::string_view, 4> skip_words = {"", "Condition", "Success", "Failure"};
 
 template <class Enum>
 std::string_view word_for(Enum value, std::span<const std::string_view> words) {

@@ -2,63 +2,151 @@
 
 #include <algorithm>
 
-#include "plan/pass.hpp"
+#include "plan/describe/describe.hpp"
+#include "plan/edit/replan.hpp"
+#include "plan/edit/update_rules.hpp"
+#include "plan/observe/observe.hpp"
+#include "plan/run/next_attempt.hpp"
+#include "plan/run/retry.hpp"
+#include "plan/run/schedule.hpp"
 
 namespace jobflow::plan {
 namespace {
 
-bool is_creating(const model::Job& job) {
-  return job.presence == model::Presence::Creating;
+void append(std::vector<model::NodeId>& ids, const std::vector<model::NodeId>& more) {
+  ids.insert(ids.end(), more.begin(), more.end());
 }
 
-// Whether the record now follows the spec.
-bool follow_spec(Pass& pass) {
-  Plan& out = pass.out;
-  out.errors = pass.in.flow.errors.empty() ? check_pins(pass) : pass.in.flow.errors;
-  if (!out.errors.empty()) return false;
-  if (!is_edited(pass)) {
-    judge_failures(pass);
-    if (pass.record.recheck) out.changes = recheck(pass);
-    return true;
-  }
-  // What an edit does to a step depends on whether it has started.
-  out.deferred = std::ranges::any_of(pass.in.jobs, is_creating);
-  if (out.deferred) return false;
-  Edit edit = replan(pass);
-  out.errors = std::move(edit.refusals);
-  if (out.errors.empty()) out.changes = std::move(edit.changes);
-  return out.errors.empty();
+std::vector<model::NodeId> every_node(const Pass& pass) {
+  std::vector<model::NodeId> ids;
+  for (const model::NodeRecord& node : pass.record.nodes()) ids.push_back(node.id);
+  for (const model::Job& job : pass.in.jobs.all()) ids.push_back(job.node);
+  std::ranges::sort(ids);
+  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+  return ids;
 }
 
-void list_jobs(Pass& pass) {
-  pass.out.latest.reserve(pass.jobs.size());
-  for (model::StepIndex index = 0; index < pass.jobs.size(); ++index) {
-    const model::StepRecord& step = pass.record.steps[index];
-    const model::Job* job = pass.jobs[index].latest;
-    pass.out.latest.push_back(job);
-    if (job == nullptr && (step.progress == model::Progress::Live || step.cancelling))
-      pass.out.lookups.push_back(step.job);
-  }
+// Labels and annotations count toward a flow's size, so a spec that was accepted can later read as too large.
+model::Errors spec_errors(const Pass& pass) {
+  model::Errors errors = pass.in.flow.errors;
+  if (!is_edited(pass)) std::erase_if(errors, model::reports_size);
+  return errors;
+}
+
+// A flow that is restored from a backup can have another spec under the generation that its record names.
+bool has_same_steps(const Pass& pass) {
+  return std::ranges::equal(pass.record.steps(), pass.spec().steps, {}, {},
+                            [](const model::Step& step) { return model::node_id(step.name); });
+}
+
+bool any_create_in_flight(const Pass& pass) {
+  return std::ranges::any_of(std::views::values(pass.in.launches),
+                             [](const Launch& launch) { return launch.state == Launch::State::Creating; });
 }
 
 }  // namespace
 
-Plan plan(const Inputs& inputs, model::Record& record) {
+struct Planner::RefusedEdit {
+  std::int64_t generation;
+  model::Revision revision;
+  std::size_t room;
+  Edit edit;
+};
+
+Planner::Planner() = default;
+Planner::~Planner() = default;
+Planner::Planner(Planner&&) noexcept = default;
+Planner& Planner::operator=(Planner&&) noexcept = default;
+
+Plan Planner::pass(const Inputs& inputs, model::Record& record) {
   Plan out;
   Pass pass{inputs, record, out};
-  observe(pass);
-  if (follow_spec(pass)) {
-    update_phase(pass, schedule(pass));
-    clean_up(pass);
+  std::vector<model::NodeId> changed(inputs.changed.begin(), inputs.changed.end());
+  if (std::exchange(first_pass_, false)) changed = every_node(pass);
+  observe(pass, changed);
+  append(changed, record.take_changed());
+
+  if (follow_spec(pass, changed)) {
+    schedule_->run(pass, changed);
+    may_have_blocks_ = true;
   } else {
-    out.holds.assign(record.present, Hold::InvalidSpec);
+    schedule_.reset();
     // No create is tried now, so nothing would tell when a block's cause has gone.
-    if (!out.deferred) {
-      for (model::StepRecord& step : record.steps) step.block.reset();
+    if (!out.deferred && std::exchange(may_have_blocks_, false)) {
+      for (const model::NodeId id : record.steps()) record.details(id).block.reset();
     }
   }
-  list_jobs(pass);
+  list_missing_jobs(pass, changed);
   return out;
+}
+
+// Whether the record follows the spec. If so, there is a schedule, which has yet to hear of `changed`.
+bool Planner::follow_spec(Pass& pass, std::vector<model::NodeId>& changed) {
+  pass.out.errors = spec_errors(pass);
+  if (pass.out.errors.empty()) pass.out.errors = check_update_rules(pass);
+  if (!pass.out.errors.empty()) return false;
+
+  if (is_edited(pass) || (!schedule_ && !has_same_steps(pass))) {
+    schedule_.reset();
+    if (!try_edit(pass)) return false;
+  } else {
+    apply_failure_policy(pass, schedule_ ? changed : pass.record.steps());
+    if (pass.record.flow().recheck) pass.out.changes = recheck(pass);
+  }
+  if (!schedule_) {
+    schedule_ = std::make_unique<Schedule>(pass);
+    changed = every_node(pass);
+  }
+  return true;
+}
+
+bool Planner::try_edit(Pass& pass) {
+  // What an edit does to a node depends on whether it has started.
+  pass.out.deferred = any_create_in_flight(pass);
+  if (pass.out.deferred) return false;
+  const auto now = std::tuple(pass.in.flow.meta.generation, pass.record.revision(), pass.in.room.bytes);
+  const bool known = refused_ && now == std::tie(refused_->generation, refused_->revision, refused_->room);
+  // Deleting a removed step's job makes room, and lets the step come back as a new one.
+  const auto may_matter = [&](model::NodeId id) { return !refused_->edit.rejected || !pass.record.in_spec(id); };
+  const bool settled = known && std::ranges::none_of(pass.in.changed, may_matter);
+  Edit edit = settled ? refused_->edit : replan(pass);
+  refused_.reset();
+  if (!edit.refusals.empty()) {
+    refused_ = std::make_unique<RefusedEdit>(RefusedEdit{std::get<0>(now), std::get<1>(now), std::get<2>(now), edit});
+  }
+  pass.out.changes = std::move(edit.changes);
+  pass.out.errors = std::move(edit.refusals);
+  pass.out.rejected = edit.rejected;
+  return pass.out.errors.empty();
+}
+
+void Planner::list_missing_jobs(Pass& pass, std::span<const model::NodeId> changed) {
+  const auto is_missing = [&](model::NodeId id) {
+    const model::NodeRecord* node = pass.record.find(id);
+    return node != nullptr && (node->state == model::NodeState::Live || node->cancelling) && !pass.latest_job(*node);
+  };
+  for (const model::NodeId id : changed) {
+    if (is_missing(id)) {
+      missing_jobs_.insert(id);
+    } else {
+      missing_jobs_.erase(id);
+    }
+  }
+  for (const model::NodeId id : missing_jobs_ | std::views::filter(is_missing) | std::views::take(max_actions)) {
+    pass.out.missing_jobs.push_back(id);
+  }
+}
+
+model::AttemptRecord Planner::next_attempt(const Inputs& inputs, model::Record& record, model::NodeId node) const {
+  Plan unused;
+  return plan::next_attempt({inputs, record, unused}, schedule_->nodes(), *schedule_->nodes().find(node));
+}
+
+model::Status Planner::describe(const Inputs& inputs, model::Record& record, const Plan& plan,
+                                std::span<const model::Condition> before) const {
+  Plan unused;
+  const Pass pass{inputs, record, unused};
+  return {inputs.flow.meta.generation, describe_steps(pass, schedule_.get()), describe_conditions(pass, plan, before)};
 }
 
 }  // namespace jobflow::plan

@@ -1,19 +1,50 @@
 #include "store/load_flow.hpp"
 
-#include "store/definition.hpp"
+#include "json/hash.hpp"
 #include "store/volcano/additions.hpp"
+#include "store/volcano/layout.hpp"
+#include "store/volcano/patch_defaults.hpp"
 
 namespace jobflow::store {
+namespace {
+
+// A stored format: a change to it would rerun users' steps.
+void define(model::Step& step) {
+  using Part = model::Definition::Part;
+  if (!step.template_name.empty() && step.template_name != step.name)
+    step.definition.add(Part::Template, step.template_name);
+  if (!step.job.empty()) step.definition.add(Part::Job, json::canonical(json::parse(step.job)));
+}
+
+}  // namespace
 
 model::Flow load_flow(const json::Value& object, const validate::ValidationOptions& options) {
   model::Flow flow = validate::read_flow(object, options);
-  for (model::Step& step : flow.spec.steps) {
-    step.definition = hash_definition(step);
-    step.patch_less_defaults = without_injected_defaults(step.patch);
-  }
-  flow.lost_additions = has_lost_additions(object, flow.spec);
-  flow.looks_stock = looks_stock(object);
+  for (model::Step& step : flow.spec.steps) define(step);
+  define_patches(object, flow);
+  flow.schema.uses_additions = uses_additions(object);
+  flow.schema.lost_additions = has_lost_additions(object);
+  flow.schema.stock = Layout::of(object).is_stock();
+  flow.room = Layout::of(object).room(flow);
   return flow;
+}
+
+bool reload_metadata(const json::Value& object, model::Flow& flow) {
+  model::Metadata meta = validate::read_metadata(object);
+  const Layout layout = Layout::of(object);
+  // Errors may lie in the metadata, and another CRD shows another spec.
+  if (!flow.errors.empty() || flow.schema.lost_additions || flow.schema.stock != layout.is_stock() ||
+      flow.meta.generation != meta.generation || flow.meta.kueue != meta.kueue) {
+    return false;
+  }
+  flow.meta = std::move(meta);
+  flow.bytes = validate::stored_bytes(object);
+  flow.room = layout.room(flow);
+  return true;
+}
+
+bool may_read_differently(const model::Flow& flow) {
+  return flow.schema.lost_additions;
 }
 
 }  // namespace jobflow::store

@@ -29,14 +29,18 @@ std::string entry_path(std::string_view map, std::string_view key) {
 
 }  // namespace
 
-Field::Field(const json::Value& value, std::string path, model::Errors& errors)
-    : value_(&value), path_(std::move(path)), errors_(&errors) {}
+Field::Field(const json::Value& value, std::string path, model::Errors& errors, const Schema* schema)
+    : value_(&value), path_(std::move(path)), errors_(&errors), schema_(schema) {}
+
+Field Field::or_default() const {
+  return present() || schema_->default_value == nullptr ? *this : with(*schema_->default_value);
+}
 
 Field Field::operator[](std::string_view key) const {
   std::string path;
   path.reserve(path_.size() + 1 + key.size());
   path.append(path_).append(path_.empty() ? "" : ".").append(key);
-  return {json::at(*value_, key), std::move(path), *errors_};
+  return {json::at(*value_, key), std::move(path), *errors_, schema_ == nullptr ? nullptr : schema_->field(key)};
 }
 
 Field Field::entry(std::string_view key) const {
@@ -70,7 +74,7 @@ std::vector<Field> Field::items() const {
   if (!has_type(value_->IsArray(), "a list") || !can_walk(value_->Size())) return fields;
   fields.reserve(value_->Size());
   for (const json::Value& item : json::items(*value_)) {
-    fields.emplace_back(item, fmt::format("{}[{}]", path_, fields.size()), *errors_);
+    fields.emplace_back(item, fmt::format("{}[{}]", path_, fields.size()), *errors_, schema_);
     if (item.IsNull()) fields.back().report(model::ErrorType::TypeInvalid, "a list may not have an empty item");
   }
   return fields;
@@ -125,9 +129,19 @@ std::optional<std::int64_t> Field::integer(std::int64_t least, std::int64_t most
   return std::nullopt;
 }
 
-std::optional<double> Field::number(double least) const {
+std::optional<std::int64_t> Field::integer() const {
+  return or_default().integer(schema_->minimum.value_or(0), schema_->maximum.value_or(max_int32));
+}
+
+std::optional<std::string_view> Field::word() const {
+  const auto position = one_of(schema_->words);
+  return position ? std::optional(schema_->words[*position]) : std::nullopt;
+}
+
+std::optional<double> Field::number() const {
+  const std::int64_t least = schema_->minimum.value_or(0);
   if (!has_type(value_->IsNumber(), "a number")) return std::nullopt;
-  if (value_->GetDouble() >= least) return value_->GetDouble();
+  if (value_->GetDouble() >= static_cast<double>(least)) return value_->GetDouble();
   report(model::ErrorType::Invalid, fmt::format("must be greater than or equal to {}", least));
   return std::nullopt;
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
 #include <limits>
 #include <optional>
 #include <span>
@@ -13,6 +12,7 @@
 
 #include "json/json.hpp"
 #include "model/errors.hpp"
+#include "validate/schema/schema.hpp"
 #include "validate/syntax.hpp"
 
 namespace jobflow::validate {
@@ -25,7 +25,8 @@ inline constexpr std::size_t max_items = 5000;
 // also for a bad one, which it reports.
 class Field {
  public:
-  Field(const json::Value& value, std::string path, model::Errors& errors);
+  // `schema` is what the CRD declares for this place, if it does.
+  Field(const json::Value& value, std::string path, model::Errors& errors, const Schema* schema = nullptr);
 
   const json::Value& value() const { return *value_; }
   const std::string& path() const { return path_; }
@@ -33,7 +34,9 @@ class Field {
   // Absent, or an empty text: Go's types cannot tell the two apart.
   bool empty() const { return !present() || (value_->IsString() && value_->GetStringLength() == 0); }
   // The same place, read as if it held `value`.
-  Field with(const json::Value& value) const { return {value, path_, *errors_}; }
+  Field with(const json::Value& value) const { return {value, path_, *errors_, schema_}; }
+  // With the CRD's default in place of an absent value.
+  Field or_default() const;
 
   // A member: `path.key`. Call object() first, to have the type checked.
   Field operator[](std::string_view key) const;
@@ -53,15 +56,19 @@ class Field {
   std::vector<std::string> texts() const;
   std::optional<bool> flag() const;
   std::optional<std::int64_t> integer(std::int64_t least, std::int64_t most = max_int32) const;
-  std::optional<double> number(double least) const;
   // The position of the text among `words`.
   std::optional<std::size_t> one_of(std::span<const std::string_view> words) const;
-  // `words` are in the order of the enumerators.
+
+  // These take the bounds and the words from the CRD.
+  std::optional<std::int64_t> integer() const;
+  std::optional<double> number() const;
+  std::optional<std::string_view> word() const;
+  // The enumerators are in the order of the CRD's words. The first stands for an absent or bad one.
   template <class Enum>
-  std::optional<Enum> choice(std::initializer_list<std::string_view> words) const {
-    const auto position = one_of({words.begin(), words.size()});
-    return position ? std::optional(static_cast<Enum>(*position)) : std::nullopt;
+  Enum choice() const {
+    return static_cast<Enum>(or_default().one_of(schema_->words).value_or(0));
   }
+
   // False, and reported, if the value nests too deeply for functions that recurse.
   bool shallow() const;
 
@@ -77,6 +84,7 @@ class Field {
   const json::Value* value_;
   std::string path_;
   model::Errors* errors_;
+  const Schema* schema_;
 };
 
 // A field of the wrong type also reads as absent or empty. This drops the errors that only follow from that, and

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "model/names.hpp"
-#include "model/record.hpp"
+#include "model/record/size.hpp"
 #include "validate/field.hpp"
 #include "validate/kinds/check_kueue.hpp"
 #include "validate/kinds/check_metadata.hpp"
@@ -106,20 +106,20 @@ model::Metadata read_metadata(const json::Value& object) {
           .uid = std::string(json::text(json::at(metadata, "uid"))),
           .generation = json::integer(json::at(metadata, "generation")).value_or(0),
           .deleting = !json::at(metadata, "deletionTimestamp").IsNull(),
-          .queue_name = std::string(json::text(json::at(metadata, "labels", model::key::queue_name))),
-          .priority_class = std::string(json::text(json::at(metadata, "labels", model::key::priority_class))),
+          .kueue = {std::string(json::text(json::at(metadata, "labels", model::key::queue_name))),
+                    std::string(json::text(json::at(metadata, "labels", model::key::priority_class)))},
           .annotation_bytes = annotation_bytes};
 }
 
 model::Flow read_flow(const json::Value& object, const ValidationOptions& options) {
   model::Flow flow{.meta = read_metadata(object), .bytes = stored_bytes(object)};
-  const Field root = Field(object, "", flow.errors).required().object();
+  const Field root = Field(object, "", flow.errors, &flow_schema()).required().object();
   check_metadata(root["metadata"]);
   check_queue_name(root["metadata"]);
   const Field spec = root["spec"].object();
   flow.spec = read_settings(spec);
   // What etcd could never hold is refused without the work of reading it.
-  if (flow.bytes <= model::max_object_bytes) flow.spec.steps = read_steps(spec);
+  if (flow.bytes <= model::etcd_limit_bytes) flow.spec.steps = read_steps(spec);
   link_steps(flow, spec["flows"]);
   if (options.strict && flow.bytes <= model::max_object_bytes) {
     check_identity(root["metadata"]);
@@ -150,7 +150,7 @@ model::Errors validate_template(const json::Value& object) {
 
 model::Errors template_gaps(const json::Value& object) {
   model::Errors gaps;
-  const Field spec = Field(object, "", gaps)["spec"];
+  const Field spec = Field(object, "", gaps, &flow_schema())["spec"];
   spec["tasks"].required();
   check_volcano_consistency(spec);
   return gaps;

@@ -29,8 +29,7 @@ std::string place_of(std::string_view path, std::span<const model::Step> steps) 
 // The same for one mistake in two versions of an object, even if its lists were reordered.
 std::string identity(const model::FieldError& error, std::span<const model::Step> steps) {
   // These quote the flow's size, which nearly any edit changes.
-  const bool about_size =
-      error.type == model::ErrorType::TooMany || (error.type == model::ErrorType::TooLong && error.path == "spec");
+  const bool about_size = error.type == model::ErrorType::TooMany || model::reports_size(error);
   return place_of(error.path, steps) + (about_size ? "" : ": " + model::error_body(error));
 }
 
@@ -64,21 +63,22 @@ model::FieldError changed(std::string path, std::string_view value, std::string_
   return {model::ErrorType::Invalid, std::move(path), model::shown(value), std::string(detail)};
 }
 
-void check_pins(const model::Flow& old, const model::Flow& flow, const Started& started, model::Errors& errors) {
-  const auto moves = [&](const std::string& from, const std::string& to, std::string model::Pins::*pinned) {
-    return to != from && (!started.pins || to != (*started.pins).*pinned);
-  };
-  const auto label = [](std::string_view key) { return fmt::format("metadata.labels[{}]", key); };
-  if (!flow.spec.suspend && moves(old.meta.queue_name, flow.meta.queue_name, &model::Pins::queue_name)) {
+void check_settings(const model::Flow& old, const model::Flow& flow, const Started& started, model::Errors& errors) {
+  const model::AcceptedSettings accepted =
+      started.accepted.value_or(model::AcceptedSettings{old.meta.kueue, old.spec.pack_domain});
+  const auto check_label = [&](std::string_view key, std::string model::KueueLabels::*label) {
+    const std::string& value = flow.meta.kueue.*label;
+    if (flow.spec.suspend || value == old.meta.kueue.*label || value == accepted.kueue.*label) return;
     errors.push_back(
-        changed(label(model::key::queue_name), flow.meta.queue_name, "may change only while the flow is suspended"));
-  }
-  if (moves(old.meta.priority_class, flow.meta.priority_class, &model::Pins::priority_class)) {
-    errors.push_back(changed(label(model::key::priority_class), flow.meta.priority_class, "field is immutable"));
-  }
-  if (started.flow && moves(old.spec.pack_domain, flow.spec.pack_domain, &model::Pins::pack_domain)) {
-    errors.push_back(changed("spec.topologyConstraint.packDomain", flow.spec.pack_domain,
-                             "field is immutable once the flow has started"));
+        changed(fmt::format("metadata.labels[{}]", key), value, "may change only while the flow is suspended"));
+  };
+  check_label(model::key::queue_name, &model::KueueLabels::queue_name);
+  check_label(model::key::priority_class, &model::KueueLabels::priority_class);
+
+  const std::string& domain = flow.spec.pack_domain;
+  if (started.flow && domain != old.spec.pack_domain && domain != accepted.pack_domain) {
+    errors.push_back(
+        changed("spec.topologyConstraint.packDomain", domain, "field is immutable once the flow has started"));
   }
 }
 
@@ -118,13 +118,11 @@ Started started_under_volcano(const model::Flow& flow, const model::VolcanoStatu
 Started find_started(const model::Flow& flow, const std::optional<model::Record>& record,
                      const model::VolcanoStatus& volcano) {
   if (!record) return started_under_volcano(flow, volcano);
-  Started started{.flow =
-                      std::ranges::any_of(record->steps, [](const model::StepRecord& step) { return step.run != 0; })};
-  if (record->generation != 0) started.pins = record->pins;
+  Started started{.flow = std::ranges::any_of(record->nodes(), &model::NodeRecord::has_run)};
+  if (record->flow().generation != 0) started.accepted = record->flow().accepted;
   for (const model::Step& step : flow.spec.steps) {
-    const auto position = record->find(model::step_key(step.name));
-    if (!position || record->steps[*position].run == 0) continue;
-    started.steps.emplace(step.name, record->steps[*position].pack_domain);
+    const model::NodeRecord* node = record->find(model::node_id(step.name));
+    if (node != nullptr && node->has_run()) started.steps.emplace(step.name, node->pack_domain);
   }
   return started;
 }
@@ -137,7 +135,7 @@ model::Errors validate_flow_update(const model::Flow& old, const model::Flow& fl
   if (flow.spec.managed_by != old.spec.managed_by) {
     errors.push_back(changed("spec.managedBy", flow.spec.managed_by, "field is immutable"));
   }
-  check_pins(old, flow, started, errors);
+  check_settings(old, flow, started, errors);
   check_step_domains(old, flow, started, errors);
   return errors;
 }

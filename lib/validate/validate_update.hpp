@@ -7,7 +7,7 @@
 #include <unordered_map>
 
 #include "model/flow.hpp"
-#include "model/record.hpp"
+#include "model/record/record.hpp"
 #include "model/status.hpp"
 
 namespace jobflow::validate {
@@ -16,7 +16,7 @@ namespace jobflow::validate {
 // to these must stay possible.
 struct Started {
   bool flow = false;
-  std::optional<model::Pins> pins;                     // empty until the operator has followed a spec
+  std::optional<model::AcceptedSettings> accepted;     // empty until the operator has followed a spec
   std::unordered_map<std::string, std::string> steps;  // the domain of each, by its name
 };
 

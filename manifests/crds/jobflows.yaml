@@ -1,5 +1,6 @@
 # A superset of Volcano's JobFlow. Volcano's own fields are never checked more strictly than Volcano checks them,
 # so that stored flows stay editable; the operator reports what the schema lets through.
+# The operator is built with this file, and reads from it the fields, their defaults, bounds and words.
 # Nothing inside a list has a default: kubectl apply and Argo CD compare a list whole, and would always find it changed.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -361,7 +362,7 @@ spec:
                       observedGeneration: {type: integer, format: int64}
                       lastTransitionTime: {type: string, format: date-time}
                 steps:
-                  description: The state of each step, and the record of its run.
+                  description: The state of each step.
                   type: array
                   x-kubernetes-list-type: atomic
                   items:
@@ -386,7 +387,7 @@ spec:
                         description: Why the step is in its state, in a sentence.
                         type: string
                       outdated:
-                        description: The step ran under an older spec, and updatePolicy KeepStarted kept that run.
+                        description: The step ran under an older spec, and that run was kept, as under KeepStarted.
                         type: boolean
                       startTime:
                         description: When the current attempt started.
@@ -400,10 +401,10 @@ spec:
                         description: The hash of the template name, job and patch that the run started with.
                         type: string
                       after:
-                        description: The runs of other steps that this run started after.
+                        description: Only in a record of format 1. The runs of other steps that this run started after.
                         type: string
                       run:
-                        description: Identifies the run, which is an attempt and its retries.
+                        description: Only in a record of format 1. Identifies the run, which is an attempt and its retries.
                         type: integer
                       retries:
                         description: How many retries the run has used.
@@ -412,11 +413,11 @@ spec:
                         description: The highest value of the step's rerun field that has been seen.
                         type: integer
                       record:
-                        description: The rest of the operator's record of this step. Do not edit it.
+                        description: Only in a record of format 1. The rest of the operator's record of this step.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                 record:
-                  description: The part of the operator's record that steps does not hold. Do not edit it.
+                  description: The operator's record of what has run. Do not edit it.
                   type: object
                   x-kubernetes-map-type: atomic
                   x-kubernetes-preserve-unknown-fields: true

@@ -24,13 +24,17 @@ rules:
   - apiGroups: [flow.volcano.sh]
     resources: [jobtemplates]
     verbs: [list, watch]
-  - apiGroups: [batch, batch.volcano.sh]
+  # patch moves a job that waits in one of Kueue's queues to another.
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [batch.volcano.sh]
     resources: [jobs]
     verbs: [get, list, watch, create, delete]
   - apiGroups: [jobset.x-k8s.io]
     resources: [jobsets]
-    verbs: [get, list, watch, create, delete]
-  # Probes need the phases and addresses of pods.
+    verbs: [get, list, watch, create, patch, delete]
+  # Probes need the phases and addresses of pods, and a new attempt waits for those of the last to stop.
   - apiGroups: [""]
     resources: [pods]
     verbs: [list, watch]

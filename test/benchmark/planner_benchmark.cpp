@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <functional>
 #include <numeric>
 #include <random>
 #include <stdexcept>
@@ -22,7 +23,7 @@ using Targets = std::vector<std::size_t>;
 
 constexpr std::size_t small = 500;
 constexpr std::size_t large = 5000;
-constexpr std::size_t rounds = 101;
+constexpr std::size_t rounds = 31;
 
 Targets chain(std::size_t step, std::size_t /*steps*/) {
   return {step - 1};
@@ -40,6 +41,13 @@ Targets three_at_random(std::size_t step, std::size_t /*steps*/) {
   std::minstd_rand dice(step);
   dice.discard(2);
   return {dice() % step, dice() % step, dice() % step};
+}
+
+// Each step waits for the ten before it.
+Targets band(std::size_t step, std::size_t /*steps*/) {
+  Targets before(std::min<std::size_t>(step, 10));
+  std::iota(before.begin(), before.end(), step - before.size());
+  return before;
 }
 
 // A real pass follows a wait. Left warm, only the small flow would fit in the core's own cache.
@@ -65,68 +73,89 @@ class HalfDoneFlow {
       }
     }
     flow_.graph = model::build_graph(flow_.spec, flow_.errors);
-    while (jobs_.size() < steps / 2) finish_ready_steps(steps / 2 - jobs_.size());
-    pass(record_, 0);
+    plan_ = planner_.pass(inputs(), record_);
+    while (finished_ < steps / 2) finish_a_step();
+  }
+
+  Microseconds median_pass_after_a_job() {
+    return median([&] {
+      cool_caches();
+      return finish_a_step();
+    });
   }
 
   // Every step descends from the first, so all that has run becomes stale.
-  void change_first_step() {
-    flow_.spec.steps.front().definition = "pchanged";
-    ++flow_.meta.generation;
-    reruns_ = jobs_.size();
+  Microseconds median_rerun() {
+    flow_.spec.steps.front().definition.add(model::Definition::Part::Patch, "changed");
+    return median_edit(finished_);
   }
 
-  Microseconds median_pass() const {
-    std::vector<Microseconds> times;
-    for (std::size_t round = 0; round < rounds; ++round) {
+  Microseconds median_edit(std::size_t reruns) {
+    ++flow_.meta.generation;
+    return median([&] {
       model::Record record = record_;
       cool_caches();
       const auto began = std::chrono::steady_clock::now();
-      const plan::Plan plan = pass(record, flow_.spec.steps.size());
-      times.emplace_back(std::chrono::steady_clock::now() - began);
-      if (plan.changes.size() != reruns_) throw std::logic_error("the pass did not do what it is timed for");
-    }
+      const plan::Plan plan = plan::Planner().pass(inputs(), record);
+      const Microseconds taken = std::chrono::steady_clock::now() - began;
+      if (plan.changes.size() != reruns) throw std::logic_error("the pass did not do what it is timed for");
+      return taken;
+    });
+  }
+
+  // Each step gains the first as a target, which it has followed all along through others.
+  Microseconds median_implied_edges() {
+    for (model::Step& step : std::span(flow_.spec.steps).subspan(1)) step.depends_on.targets.emplace_back("s0");
+    flow_.graph = model::build_graph(flow_.spec, flow_.errors);
+    return median_edit(0);
+  }
+
+ private:
+  static Microseconds median(const std::function<Microseconds()>& measure) {
+    std::vector<Microseconds> times(rounds);
+    std::ranges::generate(times, measure);
     std::ranges::sort(times);
     return times[rounds / 2];
   }
 
- private:
-  plan::Plan pass(model::Record& record, std::size_t most_starts) const {
-    return plan::plan({.flow = flow_, .jobs = jobs_, .stored = record.revision, .start_budget = most_starts}, record);
+  plan::Inputs inputs(std::span<const model::NodeId> changed = {}) const {
+    return {flow_, jobs_, launches_, probes_, changed, {}, record_.revision()};
   }
 
-  void finish_ready_steps(std::size_t most) {
-    const std::vector<plan::Start> starts = pass(record_, most).starts;
-    if (starts.empty()) throw std::logic_error("the flow is stuck");
-    for (const plan::Start& start : starts) {
-      const std::string& step = flow_.spec.steps[start.step].name;
-      jobs_.push_back({.key = model::step_key(step),
-                       .phase = model::JobPhase::Succeeded,
-                       .name = model::plain_job_name(flow_.meta.name, step),
-                       .step = step,
-                       .started = std::make_shared<model::AttemptRecord>(start.attempt)});
-    }
+  // Returns how long the pass took that saw it.
+  Microseconds finish_a_step() {
+    const auto [node, index] = plan_.starts.at(0);
+    const std::string& step = flow_.spec.steps[index].name;
+    jobs_.add({.node = node,
+               .phase = model::JobPhase::Succeeded,
+               .name = model::plain_job_name(flow_.meta.name, step),
+               .step = step,
+               .started = std::make_shared<model::AttemptRecord>(planner_.next_attempt(inputs(), record_, node))});
+    ++finished_;
+    const auto began = std::chrono::steady_clock::now();
+    plan_ = planner_.pass(inputs(jobs_.take_changed()), record_);
+    return std::chrono::steady_clock::now() - began;
   }
 
   model::Flow flow_;
   model::Record record_;
-  std::vector<model::Job> jobs_;
-  std::size_t reruns_ = 0;
+  model::JobTable jobs_;
+  plan::Launches launches_;
+  std::set<plan::ProbeKey> probes_;
+  plan::Planner planner_;
+  plan::Plan plan_;
+  std::size_t finished_ = 0;
 };
 
 void measure(const Shape& shape) {
   HalfDoneFlow few(shape, small);
   HalfDoneFlow many(shape, large);
-  const auto report = [&](std::string_view pass) {
-    const double of_few = few.median_pass().count();
-    const double of_many = many.median_pass().count();
-    fmt::print("| {} | {} | {:.0f} | {:.0f} | {:.2f} |\n", shape.name, pass, of_few, of_many,
-               (of_many / large) / (of_few / small));
+  const auto report = [&](std::string_view pass, Microseconds of_few, Microseconds of_many) {
+    fmt::print("| {} | {} | {:.0f} | {:.0f} |\n", shape.name, pass, of_few.count(), of_many.count());
   };
-  report("no edit");
-  few.change_first_step();
-  many.change_first_step();
-  report("edit");
+  report("a job has ended", few.median_pass_after_a_job(), many.median_pass_after_a_job());
+  report("an edit adds edges", few.median_implied_edges(), many.median_implied_edges());
+  report("an edit reruns all", few.median_rerun(), many.median_rerun());
 }
 
 }  // namespace
@@ -138,8 +167,9 @@ int main() try {
   constexpr int keep_bytes = 30'000'000;
   mallopt(M_MMAP_THRESHOLD, keep_bytes);
   mallopt(M_TRIM_THRESHOLD, keep_bytes);
-  fmt::print("| graph | pass | {} steps, µs | {} steps, µs | ratio per step |\n|---|---|---|---|---|\n", small, large);
-  for (const Shape& shape : {Shape{"chain", chain}, Shape{"fan", fan}, Shape{"random", three_at_random}})
+  fmt::print("| graph | pass | {} steps, µs | {} steps, µs |\n|---|---|---|---|\n", small, large);
+  for (const Shape& shape :
+       {Shape{"chain", chain}, Shape{"fan", fan}, Shape{"random", three_at_random}, Shape{"band", band}})
     measure(shape);
   return EXIT_SUCCESS;
 } catch (const std::exception& error) {

@@ -3,9 +3,9 @@
 
 #include "fuzz/expect.hpp"
 #include "store/load_flow.hpp"
-#include "store/status_codec.hpp"
+#include "store/read_status.hpp"
+#include "validate/schema/unknown_fields.hpp"
 #include "validate/topology_levels.hpp"
-#include "validate/unknown_fields.hpp"
 #include "validate/validate.hpp"
 #include "validate/validate_update.hpp"
 
@@ -29,7 +29,7 @@ void check_order(const model::Flow& flow) {
 
 validate::Started read_started(const json::Value& object, const model::Flow& flow) {
   try {
-    const store::StoredStatus stored = store::read_status(object);
+    const model::StoredStatus stored = store::read_status(object);
     return validate::find_started(flow, stored.record, stored.volcano);
   } catch (const store::UnreadableRecord&) {
     return {};

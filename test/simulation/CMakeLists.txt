@@ -4,7 +4,7 @@ target_include_directories(simulate PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}/..")
 target_link_libraries(simulate PRIVATE jobflow_controller)
 jobflow_precompile(simulate)
 if(JOBFLOW_SANITIZERS)
-  # Unoptimised and instrumented, a history takes some forty times as long.
+  # Unoptimised and instrumented, a history takes far longer.
   add_test(NAME simulation COMMAND simulate --histories 300)
 else()
   add_test(NAME simulation COMMAND simulate)

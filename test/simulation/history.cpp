@@ -3,6 +3,7 @@
 #include "simulation/breach.hpp"
 #include "simulation/user/user.hpp"
 #include "simulation/world/deployment.hpp"
+#include "simulation/world/format_1.hpp"
 
 namespace jobflow::simulation {
 namespace {
@@ -28,7 +29,9 @@ class History {
       wait_for_a_moment();
       if (dice_.percent(40)) pause_and_check();
     }
-    if (dice_.percent(80)) user_.mend_flow();
+    for (User& user : users_) {
+      if (dice_.percent(80)) user.mend_flow();
+    }
     wait(dice_.up_to(20s));
     come_to_rest();
     check_restart_writes_nothing();
@@ -41,7 +44,11 @@ class History {
     stage_.trace("cluster", "has {}", installs.at(static_cast<int>(server_.install())));
     draw_weather();
     const bool takeover = server_.serves(Kind::VolcanoJob) && dice_.percent(15);
-    takeover ? user_.leave_flow_of_volcano() : user_.create_flow();
+    User& first = users_.emplace_back(network_, cluster_, oracle_, dice_.percent(90) ? "flow" : "1.flow");
+    takeover ? first.leave_flow_of_volcano() : first.create_flow();
+    for (const auto* name : {"second", "third"}) {
+      if (dice_.percent(12)) users_.emplace_back(network_, cluster_, oracle_, name).create_flow();
+    }
     deployment_.elect();
     // Adoption takes the spec as it finds it, so the oracle could not tell what an earlier edit should do.
     if (takeover) pause_and_check();
@@ -56,21 +63,32 @@ class History {
   }
 
   void act() {
+    User& user = dice_.pick(users_);
     const int roll = dice_.between(0, 99);
-    if (roll < 50) return user_.edit_flow();
+    if (roll < 50) return user.edit_flow();
     if (roll < 72) return restart();
-    if (roll < 80) return user_.delete_job();
-    if (roll < 84) return user_.delete_flow();
-    if (roll < 88) return user_.take_name();
-    (user_.*dice_.one_of({&User::label_flow, &User::upgrade_crds, &User::edit_template, &User::delete_template,
-                          &User::unblock}))();
+    if (roll < 80) return user.delete_job();
+    if (roll < 84) return user.delete_flow();
+    if (roll < 88) return user.take_name();
+    (user.*dice_.one_of({&User::label_flow, &User::upgrade_crds, &User::edit_template, &User::delete_template,
+                         &User::unblock}))();
   }
 
   void restart() {
     ++tally_.restarts;
     const int roll = dice_.between(0, 9);
     if (roll == 0) return deployment_.depose();
-    roll == 1 ? deployment_.stop_gracefully() : deployment_.kill();
+    roll == 1 ? deployment_.stop_gracefully() : kill();
+  }
+
+  // The next process may find all as the first release would have stored it.
+  void kill() {
+    const bool upgrade = deployment_.has_leader() && dice_.percent(25);
+    deployment_.kill();
+    if (!upgrade) return;
+    ++tally_.upgrades;
+    stage_.trace("history", "all is in format 1");
+    rewrite_in_format_1(store_);
   }
 
   template <class Done>
@@ -108,7 +126,7 @@ class History {
   void come_to_rest() {
     stage_.trace("history", "faults end");
     network_.weather = {};
-    user_.unblock();
+    for (User& user : users_) user.unblock();
     const Instant limit = stage_.now() + silence * most_waits_for_silence;
     while (!stays_silent() || !deployment_.has_leader())
       require(stage_.now() < limit, "the flow does not come to rest");
@@ -127,14 +145,18 @@ class History {
   }
 
   void check_restart_writes_nothing() {
-    deployment_.kill();
+    kill();
     require(stays_silent(), "a restart causes a write");
   }
 
   void count() {
     for (const auto& [uid, ledger] : oracle_.ledgers()) {
       ++tally_.flows;
-      tally_.blurred_flows += ledger.blurred ? 1 : 0;
+      for (const std::string_view step : step_names) {
+        if (ledger.latest(step) == nullptr) continue;
+        ++tally_.steps;
+        tally_.exempt_steps += ledger.is_exempt(step) ? 1 : 0;
+      }
       tally_.edits += ledger.specs.size() - 1;
       tally_.attempts += ledger.attempts.size();
       for (const Attempt& attempt : ledger.attempts) {
@@ -153,7 +175,7 @@ class History {
   Cluster cluster_{stage_, store_};
   Oracle oracle_{stage_, store_, cluster_};
   Network network_{stage_, store_, server_, oracle_};
-  User user_{network_, cluster_, oracle_};
+  std::list<User> users_;
   Deployment deployment_{network_, cluster_};
 };
 

@@ -1,4 +1,4 @@
-// One seeded history: a flow, and all that is done to it and to the operator.
+// One seeded history: some flows, and all that is done to them and to the operator.
 #pragma once
 
 #include <cstddef>
@@ -14,7 +14,9 @@ struct Tally {
   std::size_t retries = 0;
   std::size_t restarts = 0;
   std::size_t flows = 0;
-  std::size_t blurred_flows = 0;
+  std::size_t upgrades = 0;
+  std::size_t steps = 0;         // that had a job
+  std::size_t exempt_steps = 0;  // of those
 };
 
 // Throws Breach.

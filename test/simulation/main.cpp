@@ -22,6 +22,9 @@ constexpr std::string_view usage = R"(usage: simulate [--histories N] [--seed N]
   --keep-going   do not stop at the first breach
 )";
 
+constexpr double max_exempt_percent = 2;
+constexpr std::uint64_t histories_to_judge_exemptions = 1000;
+
 struct Flags {
   std::optional<std::uint64_t> histories;
   std::optional<std::uint64_t> seed;
@@ -74,11 +77,15 @@ int simulate(const Flags& flags) {
   for (; histories < wanted && (failures == 0 || flags.keep_going); ++histories) {
     if (!passes(flags.seed.value_or(1) + histories, flags.trace, tally)) ++failures;
   }
-  fmt::print(
-      "{} of {} histories failed. The others had {} flows ({} met a stated limit), {} edits, {} restarts and {} ",
-      failures, histories, tally.flows, tally.blurred_flows, tally.edits, tally.restarts, tally.attempts);
-  fmt::print("jobs, of which {} were reruns and {} retries.\n", tally.reruns, tally.retries);
-  return failures == 0 ? 0 : 1;
+  const double exempt_percent =
+      100.0 * static_cast<double>(tally.exempt_steps) / static_cast<double>(std::max<std::size_t>(tally.steps, 1));
+  fmt::print("{} of {} histories failed. The others had {} flows, {} edits, {} restarts, {} upgrades and {} jobs, ",
+             failures, histories, tally.flows, tally.edits, tally.restarts, tally.upgrades, tally.attempts);
+  fmt::print("of which {} were reruns and {} retries. {:.2f}% of the steps that ran were exempt.\n", tally.reruns,
+             tally.retries, exempt_percent);
+  const bool too_many_exempt = histories >= histories_to_judge_exemptions && exempt_percent > max_exempt_percent;
+  if (too_many_exempt) fmt::print(stderr, "FAILED: more than {}% of the steps went unjudged\n", max_exempt_percent);
+  return failures == 0 && !too_many_exempt ? 0 : 1;
 }
 
 }  // namespace

@@ -46,7 +46,7 @@ class Trials {
     };
     const model::JobKind kind = step.job.empty() ? kind_of_templates() : step.job_kind;
     const model::AttemptRecord attempt;
-    const auto result = jobs::render({flow_, step, attempt, kind, template_spec, levels_, flow_.looks_stock});
+    const auto result = jobs::render({flow_, step, attempt, kind, template_spec, levels_});
     if (const auto* note = std::get_if<model::Note>(&result)) {
       return report(found.refusals, "would be Blocked", note->message);
     }

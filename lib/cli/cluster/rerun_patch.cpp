@@ -1,8 +1,9 @@
 #include "cli/cluster/rerun_patch.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <tuple>
 
 namespace jobflow::cli {
@@ -13,13 +14,25 @@ std::span<const json::Value> managers_of(const json::Value& object) {
 }
 
 // Not the resourceVersion: on a large, busy flow a status write would come between every read and write.
-std::string spec_tests(const json::Value& flow) {
-  const auto test = [&](std::string_view field) {
-    return fmt::format(R"({{"op":"test","path":"/metadata/{}","value":{}}})", field,
-                       json::dump(json::at(flow, "metadata", field)));
-  };
-  return test("uid") + ',' + test("generation");
-}
+constexpr std::array<std::string_view, 2> spec_identity = {"uid", "generation"};
+
+// A JSON Patch that applies only while the flow has the same spec.
+class SpecPatch {
+ public:
+  explicit SpecPatch(const json::Value& flow) {
+    for (const std::string_view field : spec_identity) {
+      add("test", fmt::format("/metadata/{}", field)).copy("value", json::at(flow, "metadata", field));
+    }
+  }
+
+  json::Editor add(std::string_view operation, std::string_view path) {
+    return json::Editor(holder_).append_object("operations").set("op", operation).set("path", path);
+  }
+  std::string text() const { return json::dump(json::at(holder_, "operations")); }
+
+ private:
+  json::Document holder_;
+};
 
 auto identity_of(const json::Value& entry) {
   return std::tuple(json::text(json::at(entry, "manager")), json::text(json::at(entry, "operation")),
@@ -37,20 +50,19 @@ bool owns_steps(const json::Value& entry) {
 }  // namespace
 
 std::int64_t next_rerun(const model::Step& step, const std::optional<model::Record>& record) {
-  const auto position = record ? record->find(model::step_key(step.name)) : std::nullopt;
-  return std::max(step.rerun, position ? record->steps[*position].rerun : 0) + 1;
+  const model::NodeRecord* node = record ? record->find(model::node_id(step.name)) : nullptr;
+  return std::max(step.rerun, node != nullptr ? node->rerun : 0) + 1;
 }
 
 bool has_same_spec(const json::Value& flow, const json::Value& other) {
-  return spec_tests(flow) == spec_tests(other);
+  return SpecPatch(flow).text() == SpecPatch(other).text();
 }
 
 std::string rerun_patch(const json::Value& flow, const std::vector<Rerun>& reruns) {
-  std::string patch = '[' + spec_tests(flow);
-  for (const Rerun& rerun : reruns) {
-    patch += fmt::format(R"(,{{"op":"add","path":"/spec/flows/{}/rerun","value":{}}})", rerun.step, rerun.value);
-  }
-  return patch + ']';
+  SpecPatch patch(flow);
+  for (const Rerun& rerun : reruns)
+    patch.add("add", fmt::format("/spec/flows/{}/rerun", rerun.step)).set("value", rerun.value);
+  return patch.text();
 }
 
 std::optional<std::string> ownership_patch(const json::Value& before, const json::Value& latest) {
@@ -67,11 +79,11 @@ std::optional<std::string> ownership_patch(const json::Value& before, const json
   // An empty list would tell the server to stop tracking the object.
   if (entries.empty()) return std::nullopt;
 
-  std::vector<std::string> texts;
-  texts.reserve(entries.size());
-  for (const json::Value* entry : entries) texts.push_back(json::dump(*entry));
-  return fmt::format(R"([{},{{"op":"replace","path":"/metadata/managedFields","value":[{}]}}])", spec_tests(latest),
-                     fmt::join(texts, ","));
+  SpecPatch patch(latest);
+  json::Editor replace = patch.add("replace", "/metadata/managedFields");
+  json::Value& list = replace.list("value");
+  for (const json::Value* entry : entries) list.PushBack(json::clone(*entry, replace.allocator()), replace.allocator());
+  return patch.text();
 }
 
 }  // namespace jobflow::cli

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "json/json.hpp"
-#include "model/record.hpp"
+#include "model/record/record.hpp"
 #include "model/spec.hpp"
 
 namespace jobflow::cli {

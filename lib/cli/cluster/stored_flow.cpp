@@ -9,7 +9,7 @@
 namespace jobflow::cli {
 
 StoredFlow::StoredFlow(const json::Value& object)
-    : flow(store::load_flow(object, {})), stored(store::read_status(object)) {}
+    : flow(store::load_flow(object, {})), stored(store::read_status(object, flow)) {}
 
 json::Document get_flow(Cluster& cluster, std::string_view name) {
   std::optional<json::Document> object = cluster.find(job_flows.object(cluster.ns(), name));
@@ -43,12 +43,15 @@ FlowJobs list_jobs(Cluster& cluster, const model::Flow& flow, std::string_view s
   return found;
 }
 
-std::optional<std::vector<model::Job>> jobs_for_forecast(Cluster& cluster, const model::Flow& flow,
-                                                         const Console& console) {
+std::unique_ptr<model::JobTable> jobs_for_preview(Cluster& cluster, const model::Flow& flow, const Console& console) {
   FlowJobs found = list_jobs(cluster, flow);
-  if (!found.refusal) return std::move(found.jobs);
+  if (!found.refusal) {
+    auto table = std::make_unique<model::JobTable>();
+    for (model::Job& job : found.jobs) table->add(std::move(job));
+    return table;
+  }
   console.warn(fmt::format("going by the flow's status alone, which may lag its jobs: {}", found.refusal->what()));
-  return std::nullopt;
+  return nullptr;
 }
 
 }  // namespace jobflow::cli

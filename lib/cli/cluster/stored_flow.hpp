@@ -12,7 +12,8 @@
 #include "json/json.hpp"
 #include "model/flow.hpp"
 #include "model/job.hpp"
-#include "store/status_codec.hpp"
+#include "model/job_table.hpp"
+#include "store/read_status.hpp"
 
 namespace jobflow::cli {
 
@@ -22,7 +23,7 @@ struct StoredFlow {
   FlowView view() const { return view_flow(flow, stored); }
 
   model::Flow flow;
-  store::StoredStatus stored;
+  model::StoredStatus stored;
 };
 
 // From the cluster's namespace. Throws if there is no such flow.
@@ -35,8 +36,7 @@ struct FlowJobs {
 
 // Those that the flow owns, or only those of one step.
 FlowJobs list_jobs(Cluster& cluster, const model::Flow& flow, std::string_view step = {});
-// For forecast(), which can do without them: empty, after a warning, unless the user may see them all.
-std::optional<std::vector<model::Job>> jobs_for_forecast(Cluster& cluster, const model::Flow& flow,
-                                                         const Console& console);
+// For plan::preview(), which can do without them: null, after a warning, unless the user may see them all.
+std::unique_ptr<model::JobTable> jobs_for_preview(Cluster& cluster, const model::Flow& flow, const Console& console);
 
 }  // namespace jobflow::cli

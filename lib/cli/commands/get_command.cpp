@@ -7,7 +7,7 @@
 #include "cli/cluster/stored_flow.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/render/render_flow.hpp"
-#include "kube/reflector.hpp"
+#include "kube/watch/reflector.hpp"
 
 namespace jobflow::cli {
 namespace {

@@ -10,7 +10,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/render/render_plan.hpp"
 #include "cli/render/terminal/words.hpp"
-#include "validate/unknown_fields.hpp"
+#include "validate/schema/unknown_fields.hpp"
 
 namespace jobflow::cli {
 namespace {
@@ -129,10 +129,11 @@ class Planner {
     }
     if (!run.before) {
       plan.steps = plan_steps({}, {}, after.flow, {});
-      return plan::preview(after.flow, std::nullopt, {}).refusals;
+      return plan::preview(after.flow, {}).refusals;
     }
     const StoredFlow before(*run.before);
-    Forecast outcome = forecast(after.flow, after.stored, jobs_for_forecast(cluster_, after.flow, console_));
+    plan::Preview outcome = plan::preview(after.flow, store::read_status(*run.after, before.flow),
+                                          jobs_for_preview(cluster_, after.flow, console_).get());
     plan.fields = changed_policies(*run.before, *run.after);
     plan.steps = plan_steps(view_flow(before.flow, after.stored), before.flow.spec, after.flow, outcome);
     // An earlier edit that the operator has yet to see.

@@ -60,7 +60,8 @@ Retry prepare(Cluster& cluster, const RetryOptions& options, const Console& cons
     retry.reruns.push_back({index, step.rerun});
   }
 
-  const Forecast outcome = forecast(retry.flow, stored.stored, jobs_for_forecast(cluster, retry.flow, console));
+  const plan::Preview outcome =
+      plan::preview(retry.flow, stored.stored, jobs_for_preview(cluster, retry.flow, console).get());
   if (!outcome.refusals.empty()) throw std::runtime_error(model::to_string(outcome.refusals.front()));
   retry.effects = plan_steps(view, retry.flow.spec, retry.flow, outcome);
   for (const StepPlan& step : retry.effects) {
@@ -103,8 +104,8 @@ void give_steps_back(Cluster& cluster, const Retry& retry, json::Document latest
 
 bool is_recorded(const Retry& retry, const std::optional<model::Record>& record) {
   return record && std::ranges::all_of(retry.reruns, [&](const Rerun& rerun) {
-           const auto position = record->find(model::step_key(retry.flow.spec.steps[rerun.step].name));
-           return position && record->steps[*position].rerun >= rerun.value;
+           const model::NodeRecord* node = record->find(model::node_id(retry.flow.spec.steps[rerun.step].name));
+           return node != nullptr && node->rerun >= rerun.value;
          });
 }
 

@@ -6,7 +6,7 @@
 
 #include "model/names.hpp"
 #include "store/load_flow.hpp"
-#include "validate/unknown_fields.hpp"
+#include "validate/schema/unknown_fields.hpp"
 #include "validate/validate.hpp"
 
 namespace jobflow::cli {

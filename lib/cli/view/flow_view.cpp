@@ -30,29 +30,29 @@ void list_steps(const model::FlowSpec& spec, FlowView& view) {
   }
 }
 
-void describe(StepView& step, const model::StepRecord& record, const model::StepStatus& status) {
+void describe(StepView& step, const model::NodeRecord& record, const model::StepStatus& status) {
   step.state = status.state;
   step.note = status.note;
   step.attempt = record.attempt;
   step.job = record.job;
-  step.outdated = record.outdated;
+  step.outdated = record.run.outdated;
   step.done = record.done();
-  if (step.live() || step.ended()) step.start_time = record.start_time;
-  if (step.ended()) step.completion_time = record.completion_time;
+  if (step.live() || step.ended()) step.start_time = record.details.start_time;
+  if (step.ended()) step.completion_time = record.details.completion_time;
 }
 
 void take_record(const model::Record& record, const model::Status& status, FlowView& view) {
-  view.phase = record.phase;
-  view.start_time = record.start_time;
-  view.completion_time = record.completion_time;
-  view.last_edit = record.last_edit;
+  view.phase = record.flow().phase;
+  view.start_time = record.flow().start_time;
+  view.completion_time = record.flow().completion_time;
+  view.last_edit = record.flow().last_edit;
 
   std::unordered_map<std::string, std::size_t> positions;
   for (std::size_t position = 0; position < view.steps.size(); ++position) {
     positions.emplace(view.steps[position].name, position);
   }
   for (std::size_t index = 0; index < status.steps.size(); ++index) {
-    const model::StepRecord& step = record.steps.at(index);
+    const model::NodeRecord& step = record[status.steps[index].node];
     // An edit that is invalid, or not yet seen, can drop a step that the operator still tracks.
     const auto [entry, dropped] = positions.emplace(step.name, view.steps.size());
     if (dropped) view.steps.push_back({.name = step.name});
@@ -79,7 +79,7 @@ void take_volcano_status(const model::VolcanoStatus& volcano, FlowView& view) {
   }
 }
 
-// A large flow's status has shed its messages, and the stock CRD keeps none.
+// A large flow's status has shed its messages, and Volcano's controller writes none.
 void explain_waits(FlowView& view) {
   std::unordered_set<std::string_view> ended;
   for (const StepView& step : view.steps) {
@@ -131,13 +131,14 @@ const StepView* FlowView::find(std::string_view step) const {
   return found != steps.end() ? &*found : nullptr;
 }
 
-FlowView view_flow(const model::Flow& flow, const store::StoredStatus& stored) {
+FlowView view_flow(const model::Flow& flow, const model::StoredStatus& stored) {
   FlowView view{.ns = flow.meta.ns, .name = flow.meta.name, .suspended = flow.spec.suspend};
   if (flow.spec.managed_by != model::operator_name) view.managed_by = flow.spec.managed_by;
   view.problems = problems_of(flow, stored.status);
   list_steps(flow.spec, view);
   if (stored.record) {
-    view.observed = std::max(stored.status.observed_generation, stored.record->generation) >= flow.meta.generation;
+    view.observed =
+        std::max(stored.status.observed_generation, stored.record->flow().generation) >= flow.meta.generation;
     take_record(*stored.record, stored.status, view);
   } else {
     // Volcano's controller does not say which generation it has seen.

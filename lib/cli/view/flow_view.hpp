@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "model/flow.hpp"
-#include "store/status_codec.hpp"
+#include "store/read_status.hpp"
 
 namespace jobflow::cli {
 
@@ -54,6 +54,6 @@ struct FlowView {
 };
 
 // Also serves a flow that is invalid, has no status, or is run by Volcano's controller.
-FlowView view_flow(const model::Flow& flow, const store::StoredStatus& stored);
+FlowView view_flow(const model::Flow& flow, const model::StoredStatus& stored);
 
 }  // namespace jobflow::cli

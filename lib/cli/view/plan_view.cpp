@@ -116,10 +116,10 @@ std::size_t FlowPlan::jobs_cancelled() const {
 }
 
 std::vector<StepPlan> plan_steps(const FlowView& present, const model::FlowSpec& before, const model::Flow& after,
-                                 const Forecast& forecast) {
+                                 const plan::Preview& preview) {
   auto views = index_by(present.steps, &StepView::name);
   auto old_steps = index_by(before.steps, &model::Step::name);
-  auto changes = index_by(forecast.changes, &plan::Change::step);
+  auto changes = index_by(preview.changes, &plan::Change::step);
   const auto plan_step = [&](const std::string& name, StepAction otherwise) {
     StepPlan step{.name = name, .action = otherwise};
     if (const StepView* view = views[name]) {
@@ -127,9 +127,8 @@ std::vector<StepPlan> plan_steps(const FlowView& present, const model::FlowSpec&
       step.job = view->job;
     }
     if (const plan::Change* change = changes[name]) take_change(step, *change, after.spec);
-    if (const auto job = forecast.cancelled_jobs.find(name); job != forecast.cancelled_jobs.end())
-      step.job = job->second;
-    if (const auto skip = forecast.skipped.find(name); skip != forecast.skipped.end()) take_skip(step, skip->second);
+    if (const auto job = preview.cancelled_jobs.find(name); job != preview.cancelled_jobs.end()) step.job = job->second;
+    if (const auto skip = preview.skipped.find(name); skip != preview.skipped.end()) take_skip(step, skip->second);
     return step;
   };
 
@@ -149,7 +148,7 @@ std::vector<StepPlan> plan_steps(const FlowView& present, const model::FlowSpec&
     if (listed.insert(name).second) steps.push_back(plan_step(name, StepAction::Remove));
   };
   for (const StepView& step : present.steps) remove(step.name);
-  for (const auto& cancelled : forecast.cancelled_jobs) remove(cancelled.first);
+  for (const auto& cancelled : preview.cancelled_jobs) remove(cancelled.first);
   return steps;
 }
 

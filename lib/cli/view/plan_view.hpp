@@ -9,9 +9,9 @@
 
 #include "cli/input/problem.hpp"
 #include "cli/view/flow_view.hpp"
-#include "cli/view/forecast.hpp"
 #include "json/json.hpp"
 #include "model/flow.hpp"
+#include "plan/preview.hpp"
 
 namespace jobflow::cli {
 
@@ -68,9 +68,9 @@ struct PlanView {
   Problems problems;
 };
 
-// Joins the forecast with the steps that it leaves alone. `after` must be valid.
+// Joins the preview with the steps that it leaves alone. `after` must be valid.
 std::vector<StepPlan> plan_steps(const FlowView& present, const model::FlowSpec& before, const model::Flow& after,
-                                 const Forecast& forecast);
+                                 const plan::Preview& preview);
 // Compares two whole objects.
 std::vector<FieldChange> changed_policies(const json::Value& before, const json::Value& after);
 

@@ -8,7 +8,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t max_deletes = 12;
 constexpr Duration retry_delay = 5s;
 
 std::string delete_options(std::string_view propagation, std::string_view uid, std::optional<kube::Version> version) {
@@ -25,69 +24,76 @@ std::string delete_options(std::string_view propagation, std::string_view uid, s
 
 }  // namespace
 
-void Deleter::delete_jobs(FlowState& state, FlowJobs& jobs, const std::vector<plan::Deletion>& deletions) {
-  using Kind = plan::Deletion::Kind;
-  const Instant now = context_.loop.now();
-  for (const auto& [job, kind] : deletions) {
-    Tracking& tracking = jobs.tracking(*job);
-    // A create that seemed lost may have made this job. Its repeat, still on its way, would make the job again.
-    if (tracking.being_deleted || state.activity.creates.contains(job->name)) continue;
-    if (tracking.next_delete > now) {
-      context_.schedule(state.uid(), tracking.next_delete - now);
-      continue;
-    }
-    if (state.activity.deletes >= max_deletes) return;
-    ++state.activity.deletes;
-    tracking.being_deleted = true;
-    context_.send({.method = kube::Method::Delete,
-                   .target = resource_of(job->kind).object(jobs.ns, job->name),
-                   .body = delete_options(kind == Kind::CleanUp ? "Background" : "Foreground", job->uid,
-                                          kind == Kind::Stray ? std::optional(job->version) : std::nullopt),
-                   .priority = kind == Kind::CleanUp ? kube::Priority::Status : kube::Priority::Action,
-                   .still_wanted = flows_.while_unchanged(state)},
-                  [this, owner = state.uid(), job_kind = job->kind, name = job->name,
-                   uid = job->uid](const kube::Response& reply) { on_reply(owner, job_kind, name, uid, reply); });
+const model::Job* Deleter::find(const Target& target) const {
+  const model::Job* job = jobs_.find(target.kind, target.name);
+  return job != nullptr && job->uid == target.uid && job->presence != model::Presence::Gone ? job : nullptr;
+}
+
+void Deleter::expire_requests() {
+  for (; !requested_.empty(); requested_.erase(requested_.begin())) {
+    const model::Job* job = find(requested_.begin()->second);
+    if (job == nullptr) continue;
+    if (context_.wait_until(requested_.begin()->first)) return;
+    jobs_.change(*job).delete_requested = false;
   }
 }
 
-void Deleter::on_reply(const std::string& owner, model::JobKind kind, const std::string& name, const std::string& uid,
-                       const kube::Response& reply) {
-  if (FlowState* state = flows_.find(owner)) --state->activity.deletes;
-  context_.wake(owner);
-  model::Job* job = jobs_.find(owner, kind, name);
-  if (job == nullptr) return;
-  Tracking& tracking = jobs_.find(owner)->tracking(*job);
-  tracking.being_deleted = false;
-  if (job->uid != uid) return;
-
-  const bool overtaken = reply.code == 404 || reply.code == 409;
-  const bool refused = reply.code >= 400 && !overtaken;
-  if (refused) log::warning("{}: cannot delete job {}: {}", jobs_.find(owner)->ns, name, reply.message());
-  tracking.next_delete = context_.loop.now() + (reply.ok() || refused ? retry_delay : 500ms);
-  if (reply.ok() || overtaken) tracking.next_read = {};
-  if (job->presence != model::Presence::Present) return;
-  if (reply.ok()) job->presence = model::Presence::Deleting;
-  if (overtaken) job->presence = model::Presence::Unconfirmed;
+void Deleter::delete_jobs(std::span<const plan::Deletion> deletions) {
+  using Kind = plan::Deletion::Kind;
+  Lanes& lanes = context_.shared.lanes;
+  for (const auto& [job, kind] : deletions) {
+    const bool cancels = kind != Kind::CleanUp;
+    Slot slot = context_.take(cancels ? lanes.cancellations : lanes.housekeeping);
+    if (!slot) continue;
+    jobs_.change(*job).delete_requested = true;
+    context_.send({.method = kube::Method::Delete,
+                   .target = resource_of(job->kind).object(context_.flow.meta.ns, job->name),
+                   .body = delete_options(cancels ? "Foreground" : "Background", job->uid,
+                                          kind == Kind::Stray ? std::optional(job->version) : std::nullopt),
+                   .priority = cancels ? kube::Priority::Cancel : kube::Priority::Action,
+                   .still_wanted = context_.while_unchanged()},
+                  std::move(slot),
+                  [this, target = Target{job->kind, job->name, job->uid}](
+                      const kube::Response& reply, const Slot& /*held*/) { on_reply(target, reply); });
+  }
 }
 
-void Deleter::delete_flow(FlowState& state) {
-  if (state.activity.deleting_flow || state.activity.paused_until > context_.loop.now()) return;
-  state.activity.deleting_flow = true;
-  const model::Metadata& meta = state.flow.meta;
+void Deleter::on_reply(const Target& target, const kube::Response& reply) {
+  const bool overtaken = reply.not_found() || reply.code == 409;
+  const bool refused = reply.code >= 400 && !overtaken;
+  if (refused) log::warning("{}: cannot delete job {}: {}", context_.name(), target.name, reply.message());
+  const model::Job* job = find(target);
+  if (job == nullptr) return;
+  context_.wake();
+  requested_.emplace(context_.now() + (reply.ok() || refused ? retry_delay : 500ms), target);
+  if (job->presence == model::Presence::Present && reply.ok()) jobs_.change(*job).presence = model::Presence::Deleting;
+  if (job->presence == model::Presence::Present && overtaken)
+    jobs_.change(*job).presence = model::Presence::Unconfirmed;
+  if (job->presence == model::Presence::Unconfirmed && (reply.ok() || overtaken)) reader_.confirm_soon(*job);
+}
+
+void Deleter::delete_flow(CachedFlow& cached, FlowCache& flows) {
+  if (deleting_flow_ || context_.wait_until(flow_delete_.until())) return;
+  Slot slot = context_.take(context_.shared.lanes.housekeeping);
+  if (!slot) return;
+  deleting_flow_ = true;
+  const model::Metadata& meta = cached.flow.meta;
+  const std::string target = flow_resource.object(meta.ns, meta.name);
+  const auto on_read = [this, &flows](const kube::Response& reply, const Slot& /*held*/) {
+    deleting_flow_ = false;
+    flows.take_reply(context_.key(), reply);
+  };
   // The version keeps an edit that has not been seen yet, which may reopen the flow, from being lost.
   context_.send({.method = kube::Method::Delete,
-                 .target = flow_resource.object(meta.ns, meta.name),
-                 .body = delete_options("Background", meta.uid, state.version),
-                 .priority = kube::Priority::Status},
-                [this, uid = meta.uid](const kube::Response& reply) {
-                  FlowState* known = flows_.find(uid);
-                  if (known == nullptr) return;
-                  known->gone = reply.ok();
-                  if (reply.ok()) return context_.wake(uid);
-                  log::at(reply.code == 409 || reply.code == 404 ? log::Level::Debug : log::Level::Warning,
-                          "{}: cannot delete it: {}", known->name(), reply.message());
-                  known->activity.paused_until = context_.loop.now() + backoff(known->activity.failures++, 8s);
-                  flows_.refresh(*known, [](FlowState& read) { read.activity.deleting_flow = false; });
+                 .target = target,
+                 .body = delete_options("Background", meta.uid, cached.version)},
+                std::move(slot), [this, &cached, target, on_read](const kube::Response& reply, const Slot& held) {
+                  cached.gone = reply.ok();
+                  if (reply.ok()) return context_.wake();
+                  log::at(reply.code == 409 || reply.not_found() ? log::Level::Debug : log::Level::Warning,
+                          "{}: cannot delete it: {}", context_.name(), reply.message());
+                  flow_delete_.failed(context_.now());
+                  context_.send({.target = target}, held, on_read);
                 });
 }
 

@@ -1,26 +1,40 @@
 // Deletes the jobs that the planner names, and a flow whose time to live is over.
 #pragma once
 
+#include "controller/act/job_reader.hpp"
 #include "controller/cache/flow_cache.hpp"
-#include "controller/cache/job_cache.hpp"
-#include "plan/planner.hpp"
+#include "plan/plan.hpp"
 
 namespace jobflow::controller {
 
 class Deleter {
  public:
-  Deleter(const Context& context, FlowCache& flows, JobCache& jobs) : context_(context), flows_(flows), jobs_(jobs) {}
+  Deleter(const FlowContext& context, model::JobTable& jobs, JobReader& reader)
+      : context_(context), jobs_(jobs), reader_(reader) {}
 
-  void delete_jobs(FlowState& state, FlowJobs& jobs, const std::vector<plan::Deletion>& deletions);
-  void delete_flow(FlowState& state);
+  // Before each pass: lets the planner name again the jobs that have outlasted their deletes.
+  void expire_requests();
+  // Takes as many as there are slots for.
+  void delete_jobs(std::span<const plan::Deletion> deletions);
+  void delete_flow(CachedFlow& cached, FlowCache& flows);
 
  private:
-  void on_reply(const std::string& owner, model::JobKind kind, const std::string& name, const std::string& uid,
-                const kube::Response& reply);
+  struct Target {
+    model::JobKind kind;
+    std::string name;
+    std::string uid;
+  };
 
-  const Context& context_;
-  FlowCache& flows_;
-  JobCache& jobs_;
+  // Null once it is gone.
+  const model::Job* find(const Target& target) const;
+  void on_reply(const Target& target, const kube::Response& reply);
+
+  const FlowContext& context_;
+  model::JobTable& jobs_;
+  JobReader& reader_;
+  std::multimap<Instant, Target> requested_;  // by when the delete may be sent again
+  Backoff flow_delete_;
+  bool deleting_flow_ = false;
 };
 
 }  // namespace jobflow::controller

@@ -1,102 +1,117 @@
 #include "controller/act/job_reader.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace jobflow::controller {
 namespace {
 
-constexpr std::size_t max_reads = 8;
 constexpr Duration poll_interval = std::chrono::seconds(5);
 constexpr Duration retry_delay = std::chrono::seconds(2);
 
 }  // namespace
 
-void JobReader::confirm(FlowState& state, FlowJobs& jobs) {
-  const Instant now = context_.loop.now();
-  for (const model::Job& job : jobs.all()) {
-    if (job.presence != model::Presence::Unconfirmed) continue;
-    Tracking& tracking = jobs.tracking(job);
-    // Once a job has ended, only whether it still exists can change, and that matters only to its deletion.
-    if (tracking.being_read || (job.ended() && tracking.next_read > now && tracking.next_delete == Instant())) continue;
-    if (tracking.next_read > now) {
-      context_.schedule(state.uid(), tracking.next_read - now);
+void JobReader::confirm(std::span<const model::NodeId> changed) {
+  for (const model::NodeId node : changed) {
+    for (const model::Job& job : jobs().of(node)) {
+      if (job.presence != model::Presence::Unconfirmed) continue;
+      Poll& poll = polls_[{job.kind, job.name}];
+      if (poll.uid != job.uid) poll = {job.uid};
+      // Another list lacks it, so it may have gone since it was read.
+      if (std::exchange(poll.list, job.seen_in_list) != job.seen_in_list) poll.next_read = {};
+    }
+  }
+  for (auto each = polls_.begin(); each != polls_.end();) {
+    auto& [name, poll] = *each;
+    const model::Job* job = jobs().find(name.first, name.second);
+    if (job == nullptr || job->presence != model::Presence::Unconfirmed) {
+      each = polls_.erase(each);
       continue;
     }
-    if (state.activity.reads >= max_reads) return;
-    ++state.activity.reads;
-    tracking.being_read = true;
-    context_.send({.target = resource_of(job.kind).object(jobs.ns, job.name)},
-                  [this, owner = state.uid(), kind = job.kind, name = job.name,
-                   uid = job.uid](const kube::Response& reply) { on_read(owner, kind, name, uid, reply); });
+    ++each;
+    // Once a job has ended, only whether it still exists can change, and that matters only to its deletion.
+    const bool needs_no_read = job->ended() && !poll.being_deleted && poll.next_read > context_.now();
+    if (poll.busy || needs_no_read || context_.wait_until(poll.next_read)) continue;
+    Slot slot = context_.take(context_.shared.lanes.reads);
+    if (!slot) return;
+    poll.busy = true;
+    context_.send({.target = resource_of(job->kind).object(context_.flow.meta.ns, job->name)}, std::move(slot),
+                  [this, name = name, uid = job->uid](const kube::Response& reply, const Slot& /*held*/) {
+                    on_read(name, uid, reply);
+                  });
   }
 }
 
-void JobReader::on_read(const std::string& owner, model::JobKind kind, const std::string& name, const std::string& uid,
-                        const kube::Response& reply) {
-  if (FlowState* state = flows_.find(owner)) --state->activity.reads;
-  context_.wake(owner);
-  model::Job* job = jobs_.find(owner, kind, name);
-  if (job == nullptr) return;
-  Tracking& tracking = jobs_.find(owner)->tracking(*job);
-  tracking.being_read = false;
-  if (job->uid != uid || job->presence != model::Presence::Unconfirmed) return;
+void JobReader::confirm_soon(const model::Job& job) {
+  Poll& poll = polls_[{job.kind, job.name}];
+  poll = {.uid = job.uid, .busy = poll.busy && poll.uid == job.uid, .being_deleted = true};
+}
 
+void JobReader::on_read(const JobName& name, const std::string& uid, const kube::Response& reply) {
+  context_.wake();
   const json::Document object = object_in(reply);
-  const std::string_view found = json::text(json::at(object, "metadata", "uid"));
-  tracking.next_read = context_.loop.now() + (found.empty() ? retry_delay : poll_interval);
-  if (found == uid && jobs_.read(owner, kind, object)) return;
-  if (reply.code == 404 || !found.empty()) jobs_.mark_gone(owner, *job);
+  const std::string_view found = metadata_text(object, "uid");
+  if (const auto poll = polls_.find(name); poll != polls_.end() && poll->second.uid == uid) {
+    poll->second.busy = false;
+    poll->second.next_read = context_.now() + (found.empty() ? retry_delay : poll_interval);
+  }
+  const model::Job* job = jobs().find(name.first, name.second);
+  if (job == nullptr || job->uid != uid || job->presence != model::Presence::Unconfirmed) return;
+  if (found == uid && cache_.read(context_.key(), name.first, object)) return;
+  if (reply.not_found() || !found.empty()) cache_.mark_gone(context_.key(), *job);
 }
 
-void JobReader::seek(FlowState& state, const std::vector<std::string>& names) {
-  Activity& activity = state.activity;
-  if (activity.paused_until > context_.loop.now()) return;
-  for (const std::string& name : names) {
-    if (activity.sought.size() >= max_reads) return;
-    if (activity.sought.insert(name).second) seek_from(state.uid(), name, 0);
+void JobReader::seek(std::span<const model::NodeId> nodes) {
+  for (const model::NodeId id : nodes) {
+    if (seeking_.contains(id)) continue;
+    if (context_.wait_until(unreachable_.until())) return;
+    const Slot slot = context_.take(context_.shared.lanes.reads);
+    if (!slot) return;
+    seeking_.insert(id);
+    seek_from({id, records_.find(id)->attempt, records_.find(id)->job}, 0, slot);
   }
 }
 
-void JobReader::seek_from(const std::string& owner, const std::string& name, std::size_t kind_index) {
+void JobReader::seek_from(const Sought& sought, std::size_t kind_index, const Slot& slot) {
   // batch/v1 is asked for whatever the watch says, so that the answer never comes in the middle of a pass.
   while (kind_index != 0 && kind_index < jobs::all_kinds.size() &&
-         !jobs_.watch(jobs::all_kinds.at(kind_index)).served()) {
+         !cache_.watch(jobs::all_kinds.at(kind_index)).served()) {
     ++kind_index;
   }
-  FlowState& state = *flows_.find(owner);
-  if (kind_index == jobs::all_kinds.size()) return give_up(state, name);
+  if (kind_index == jobs::all_kinds.size()) return give_up(sought);
   const model::JobKind kind = jobs::all_kinds.at(kind_index);
-  context_.send({.target = resource_of(kind).object(state.flow.meta.ns, name)},
-                [this, owner, name, kind, kind_index](const kube::Response& reply) {
-                  FlowState* seeker = flows_.find(owner);
-                  if (seeker == nullptr) return;
+  context_.send({.target = resource_of(kind).object(context_.flow.meta.ns, sought.job)}, slot,
+                [this, sought, kind, kind_index](const kube::Response& reply, const Slot& held) {
                   const json::Document object = object_in(reply);
-                  if (reply.code != 404 && kube::version_of(object) == 0) {
-                    seeker->activity.paused_until = context_.loop.now() + retry_delay;
-                  } else if (!jobs_.read(owner, kind, object)) {
-                    return seek_from(owner, name, kind_index + 1);
+                  if (reply.not_found() || kube::version_of(object) != 0) {
+                    unreachable_.succeeded();
+                    const bool found = cache_.read(context_.key(), kind, object) && has_job(sought);
+                    if (!found) return seek_from(sought, kind_index + 1, held);
+                  } else {
+                    unreachable_.failed(context_.now());
                   }
-                  seeker->activity.sought.erase(name);
-                  context_.wake(owner);
+                  seeking_.erase(sought.node);
+                  context_.wake();
                 });
 }
 
-void JobReader::give_up(FlowState& state, const std::string& name) {
-  state.activity.sought.erase(name);
-  context_.wake(state.uid());
-  if (!state.record) return;
-  const auto step = std::ranges::find(state.record->steps, name, &model::StepRecord::job);
-  FlowJobs& jobs = jobs_.of(state.uid(), state.flow.meta.ns);
-  const auto is_it = [&](const model::Job& job) {
-    return job.name == name && job.key == step->key && job.attempt == step->attempt;
-  };
-  if (step == state.record->steps.end() || std::ranges::any_of(jobs.all(), is_it)) return;
+bool JobReader::has_job(const Sought& sought) const {
+  return std::ranges::any_of(jobs().of(sought.node), [&](const model::Job& job) {
+    return job.name == sought.job && job.attempt == sought.attempt;
+  });
+}
+
+void JobReader::give_up(const Sought& sought) {
+  seeking_.erase(sought.node);
+  context_.wake();
+  const model::NodeRecord* node = records_.find(sought.node);
+  if (node == nullptr || node->attempt != sought.attempt || has_job(sought)) return;
   // Whatever else holds the name now, such as a job whose annotations were removed, is not the recorded attempt.
-  jobs.add({.key = step->key,
-            .attempt = step->attempt,
-            .presence = model::Presence::Gone,
-            .name = name,
-            .step = step->name});
+  jobs().add({.node = node->id,
+              .attempt = node->attempt,
+              .presence = model::Presence::Gone,
+              .name = node->job,
+              .step = node->name});
 }
 
 }  // namespace jobflow::controller

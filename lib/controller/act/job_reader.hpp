@@ -1,29 +1,54 @@
 // Reads the jobs that no watch vouches for, since a job that is missing from a cache may exist all the same.
 #pragma once
 
-#include "controller/cache/flow_cache.hpp"
+#include <set>
+
 #include "controller/cache/job_cache.hpp"
+#include "controller/flow_context.hpp"
+#include "controller/save/record_store.hpp"
 
 namespace jobflow::controller {
 
 class JobReader {
  public:
-  JobReader(const Context& context, FlowCache& flows, JobCache& jobs) : context_(context), flows_(flows), jobs_(jobs) {}
+  JobReader(const FlowContext& context, const RecordStore& records, JobCache& cache)
+      : context_(context), records_(records), cache_(cache) {}
 
   // Reads each Unconfirmed job that is due, and asks for a pass when the next one is.
-  void confirm(FlowState& state, FlowJobs& jobs);
-  // Looks for recorded jobs under every served kind. Each ends up in the cache, if only as Gone.
-  void seek(FlowState& state, const std::vector<std::string>& names);
+  void confirm(std::span<const model::NodeId> changed);
+  // A delete may have removed it.
+  void confirm_soon(const model::Job& job);
+
+  // Looks for the recorded jobs of these nodes under every served kind. Each ends up in the cache, if only as Gone.
+  void seek(std::span<const model::NodeId> nodes);
 
  private:
-  void on_read(const std::string& owner, model::JobKind kind, const std::string& name, const std::string& uid,
-               const kube::Response& reply);
-  void seek_from(const std::string& owner, const std::string& name, std::size_t kind_index);
-  void give_up(FlowState& state, const std::string& name);
+  using JobName = std::pair<model::JobKind, std::string>;
+  struct Poll {
+    std::string uid;
+    Instant next_read;
+    bool busy = false;
+    bool being_deleted = false;
+    Epoch list = 0;  // the last that lacked the job
+  };
+  struct Sought {
+    model::NodeId node;
+    model::Attempt attempt;
+    std::string job;
+  };
 
-  const Context& context_;
-  FlowCache& flows_;
-  JobCache& jobs_;
+  model::JobTable& jobs() const { return cache_.of(context_.key()); }
+  void on_read(const JobName& name, const std::string& uid, const kube::Response& reply);
+  void seek_from(const Sought& sought, std::size_t kind_index, const Slot& slot);
+  bool has_job(const Sought& sought) const;
+  void give_up(const Sought& sought);
+
+  const FlowContext& context_;
+  const RecordStore& records_;
+  JobCache& cache_;
+  std::map<JobName, Poll> polls_;
+  std::set<model::NodeId> seeking_;
+  Backoff unreachable_;
 };
 
 }  // namespace jobflow::controller

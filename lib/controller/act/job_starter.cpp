@@ -1,6 +1,6 @@
 #include "controller/act/job_starter.hpp"
 
-#include <fmt/format.h>
+#include <algorithm>
 
 #include "base/log.hpp"
 #include "base/text.hpp"
@@ -10,17 +10,16 @@ namespace jobflow::controller {
 namespace {
 
 using namespace std::chrono_literals;
+using State = plan::Launch::State;
 
-constexpr std::size_t max_refusal_bytes = 600;
 constexpr std::string_view template_not_found = "TemplateNotFound";
-
-// Thousands of steps that a quota holds back must not flood the server between them.
-Duration longest_refusal_delay(const model::Record& record) {
-  return 10s + 20ms * record.present;
-}
+constexpr std::string_view kind_not_served = "KindNotServed";
+constexpr Duration longest_refusal_delay = 10s;
+// So a namespace that refuses is asked twice a second, however many nodes wait.
+constexpr Duration pause_after_refusal = 1s;
 
 model::Note refused(const std::string& job, const kube::Response& reply) {
-  return {"CreateRefused",
+  return {std::string(create_refused),
           fmt::format("The server refused job {}: {}", job, shorten(reply.message(), max_refusal_bytes))};
 }
 
@@ -34,138 +33,177 @@ model::Note name_taken(const std::string& job) {
 
 model::JobKind JobStarter::kind_of(const model::Step& step) const {
   if (!step.job.empty()) return step.job_kind;
-  return jobs_.watch(model::JobKind::Volcano).served() ? model::JobKind::Volcano : model::JobKind::Batch;
+  return cache_.watch(model::JobKind::Volcano).served() ? model::JobKind::Volcano : model::JobKind::Batch;
 }
 
-std::optional<model::Note> JobStarter::find_missing(const std::string& ns, const model::Step& step) const {
+std::optional<model::Note> JobStarter::find_missing(const model::Step& step) {
+  const std::string& ns = context_.flow.meta.ns;
   if (step.job.empty() && templates_.find(ns, step.template_name) == nullptr) {
+    awaits_template_ = true;
     return model::Note{std::string(template_not_found),
                        fmt::format("There is no JobTemplate {} in namespace {}", step.template_name, ns)};
   }
-  const model::JobKind kind = kind_of(step);
-  if (jobs_.watch(kind).served()) return std::nullopt;
-  return model::Note{std::string(kind_not_served), fmt::format("The cluster does not serve the kind {} ({})",
-                                                               jobs::info(kind).kind, jobs::info(kind).api_version)};
+  const jobs::KindInfo& kind = jobs::info(kind_of(step));
+  if (cache_.watch(kind_of(step)).served()) return std::nullopt;
+  awaits_kind_ = true;
+  return model::Note{std::string(kind_not_served),
+                     fmt::format("The cluster does not serve the kind {} ({})", kind.kind, kind.api_version)};
 }
 
-std::variant<jobs::Rendered, model::Note> JobStarter::render(const FlowState& state, const plan::Start& start) const {
-  const model::Step& step = state.flow.spec.steps[start.step];
-  if (auto missing = find_missing(state.flow.meta.ns, step)) return std::move(*missing);
-  std::string_view template_spec;
-  if (step.job.empty()) template_spec = templates_.find(state.flow.meta.ns, step.template_name)->spec;
-  return jobs::render({state.flow, step, start.attempt, kind_of(step), template_spec, context_.options.topology_levels,
-                       state.record->stock_defaults});
-}
+void JobStarter::review_blocks(bool spec_changed) {
+  awaits_template_ = awaits_kind_ = false;
+  std::vector<model::NodeId> to_try;
+  for (const auto& [node, launch] : launches_.all()) {
+    if (launch.state == State::Blocked || (launch.state == State::Refused && spec_changed)) to_try.push_back(node);
+  }
+  for (const model::NodeId node : to_try) launches_.erase(node);
 
-void JobStarter::review_blocks(FlowState& state, const plan::Plan& plan) const {
-  for (model::StepIndex index = 0; index < plan.holds.size(); ++index) {
-    std::optional<model::Block>& block = state.record->steps[index].block;
-    if (plan.holds[index] != plan::Hold::Parallelism || !block) continue;
-    if (block->note.reason != template_not_found && block->note.reason != kind_not_served) continue;
-    if (auto missing = find_missing(state.flow.meta.ns, state.flow.spec.steps[index])) {
-      block->note = std::move(*missing);
-    } else {
-      block.reset();
-    }
+  for (const model::Step& step : context_.flow.spec.steps) {
+    const model::NodeRecord* node = records_.record().find(model::node_id(step.name));
+    if (node == nullptr || !node->details.block) continue;
+    const std::string& reason = node->details.block->reason;
+    if (reason != template_not_found && reason != kind_not_served) continue;
+    const auto missing = find_missing(step);
+    records_.record().details(node->id).block = missing ? std::make_shared<const model::Note>(*missing) : nullptr;
   }
 }
 
-std::optional<model::Job> JobStarter::start(FlowState& state, const plan::Start& start) {
-  model::StepRecord& step = state.record->steps[start.step];
-  auto result = render(state, start);
-  if (auto* note = std::get_if<model::Note>(&result)) {
-    // Only a change of the flow, a template or the served kinds can lift this.
-    step.block = model::Block{std::move(*note), context_.now() + 24h};
-    return std::nullopt;
+void JobStarter::start(const plan::Plan& plan, const NextAttempt& next_attempt, Instant wanted_since) {
+  started_all_ = true;
+  for (const auto [node, step] : plan.starts) {
+    start_one(records_.record()[node], context_.flow.spec.steps[step], next_attempt, wanted_since);
   }
+}
+
+void JobStarter::start_one(const model::NodeRecord& node, const model::Step& step, const NextAttempt& next_attempt,
+                           Instant wanted_since) {
+  const model::Flow& flow = context_.flow;
+  model::JobTable& jobs = cache_.of(context_.key());
+  if (auto missing = find_missing(step)) return block(node, std::move(*missing));
+  if (!previous_pods_.have_stopped(node, jobs)) return context_.wake();
+  const plan::Launch* launch = launches_.find(node.id, node.attempt + 1);
+  const bool was_refused = launch != nullptr && launch->state == State::Refused;
+  if (auto full = was_refused ? std::nullopt : full_.find(flow.meta.ns, kind_of(step)))
+    return refuse(node, std::move(*full));
+  if (context_.wait_until(unreachable_.until())) return;
+  const bool rarely = was_refused && last_create_was_refused_;
+  Slot slot = context_.take(rarely ? context_.shared.lanes.refused_creates : context_.shared.lanes.creates);
+  started_all_ = started_all_ && slot;
+  if (!slot) return;
+
+  const std::string_view template_spec =
+      step.job.empty() ? std::string_view(templates_.find(flow.meta.ns, step.template_name)->spec) : "";
+  auto result = jobs::render(
+      {flow, step, next_attempt(node.id), kind_of(step), template_spec, context_.shared.options.topology_levels});
+  if (auto* note = std::get_if<model::Note>(&result)) return block(node, std::move(*note));
   auto& [body, job] = std::get<jobs::Rendered>(result);
-  const model::Metadata& flow = state.flow.meta;
-  if (const model::Job* namesake = jobs_.find(flow.uid, job.kind, job.name);
+  if (job.attempt != node.attempt + 1)
+    return block(node, {"TooManyAttempts", "Its attempt numbers are used up; rename the step"});
+  if (const model::Job* namesake = jobs.find(job.kind, job.name);
       namesake != nullptr && namesake->presence != model::Presence::Gone) {
-    step.block = model::Block{name_taken(job.name), context_.now() + 10s};
-    return std::nullopt;
+    return refuse(node, name_taken(job.name));
   }
-  const Create create{flow.uid, flow.ns,     job.kind,        job.name,
-                      step.key, job.attempt, flow.generation, state.stirred_at.value_or(context_.loop.now())};
-  state.activity.creates.insert(job.name);
+
+  launches_.enter(node.id, job.attempt, State::Creating);
+  ++in_flight_;
+  const auto create =
+      std::make_shared<const Create>(Create{std::move(job), flow.meta.generation, wanted_since, rarely});
   context_.send(
       {.method = kube::Method::Post,
-       .target = resource_of(job.kind).collection(flow.ns),
+       .target = resource_of(create->job.kind).collection(flow.meta.ns),
        .body = std::move(body),
        .accept = kube::media::metadata_only,
        .still_wanted = [this, create,
-                        unchanged = flows_.while_unchanged(state)] { return unchanged() && !is_recorded(create); }},
-      [this, create](const kube::Response& reply) { on_reply(create, reply); });
-  job.presence = model::Presence::Creating;
-  return std::move(job);
+                        unchanged = context_.while_unchanged()] { return unchanged() && !has_turned_up(*create); }},
+      std::move(slot),
+      [this, create](const kube::Response& reply, const Slot& held) { on_reply(create, reply, held); });
 }
 
-void JobStarter::on_reply(const Create& create, const kube::Response& reply) {
-  const json::Document object = object_in(reply);
-  if (kube::version_of(object) != 0) {
-    log::debug("{}: created job {}", create.ns, create.name);
-    flow_metrics::count_start(context_.loop.now() - create.wanted_since);
-    if (model::Job* job = still_creating(create)) jobs_.created(create.owner, *job, object);
-    return conclude(create, std::nullopt);
+// Either may free a slot of the flow's `parallelism` for another node.
+void JobStarter::block(const model::NodeRecord& node, model::Note why) {
+  awaits_template_ = true;
+  launches_.enter(node.id, node.attempt + 1, State::Blocked).retry_at = model::Time::max();
+  records_.record().details(node.id).block = std::make_shared<const model::Note>(std::move(why));
+  context_.wake();
+}
+
+void JobStarter::refuse(const model::NodeRecord& node, model::Note why) {
+  last_create_was_refused_ = true;
+  plan::Launch& launch = launches_.enter(node.id, node.attempt + 1, State::Refused);
+  launch.retry_at =
+      context_.shared.now() + std::chrono::ceil<model::Duration>(backoff(launch.refusals++, longest_refusal_delay));
+  records_.record().details(node.id).block = std::make_shared<const model::Note>(std::move(why));
+  context_.wake();
+}
+
+void JobStarter::on_reply(const CreatePtr& create, const kube::Response& reply, const Slot& slot) {
+  const model::Job& job = create->job;
+  std::optional<model::Note> refusal = full_.note_reply(context_.flow.meta.ns, job.kind, reply);
+  if (const json::Document object = object_in(reply); kube::version_of(object) != 0) {
+    log::debug("{}: created job {}", context_.flow.meta.ns, job.name);
+    flow_metrics::count_start(context_.now() - create->wanted_since);
+    if (!has_turned_up(*create)) cache_.created(context_.key(), job, object);
+    return conclude(*create, std::nullopt, slot);
   }
-  const bool is_refusal = reply.code >= 400 && reply.code != 429 && reply.reason() != "AlreadyExists";
-  const auto refusal = is_refusal ? std::optional(refused(create.name, reply)) : std::nullopt;
+  if (!refusal && reply.code >= 400 && reply.code != 429 && reply.reason() != "AlreadyExists")
+    refusal = refused(job.name, reply);
   const bool may_exist = reply.ok() || reply.uncertain() || reply.code == 409;
-  if (may_exist && still_creating(create) != nullptr) return verify(create, refusal, 0);
-  conclude(create, refusal);
+  may_exist && !has_turned_up(*create) ? verify(create, refusal, slot, 0) : conclude(*create, refusal, slot);
 }
 
-void JobStarter::verify(const Create& create, const std::optional<model::Note>& refusal, std::uint32_t tries) {
-  const auto on_read = [this, create, refusal, tries](const kube::Response& reply) {
-    if (reply.code == 404 || still_creating(create) == nullptr) return conclude(create, refusal);
-    const json::Document object = object_in(reply);
-    if (kube::version_of(object) != 0) {
-      jobs_.read(create.owner, create.kind, object);
-      return conclude(create, name_taken(create.name));
+void JobStarter::verify(const CreatePtr& create, const std::optional<model::Note>& refusal, const Slot& slot,
+                        std::uint32_t tries) {
+  const auto on_read = [this, create, refusal, tries](const kube::Response& reply, const Slot& held) {
+    const model::Job& job = create->job;
+    if (reply.not_found() || has_turned_up(*create) || !cache_.watch(job.kind).served())
+      return conclude(*create, refusal, held);
+    if (const json::Document object = object_in(reply); kube::version_of(object) != 0) {
+      cache_.read(context_.key(), job.kind, object);
+      return conclude(*create, name_taken(job.name), held);
     }
-    const auto timer = timers_.emplace(timers_.end());
-    *timer = context_.loop.after(backoff(tries, 8s), [this, create, refusal, tries, timer] {
-      verify(create, refusal, tries + 1);
-      timers_.erase(timer);
-    });
+    after(backoff(tries, 8s), [this, create, refusal, held, tries] { verify(create, refusal, held, tries + 1); });
   };
-  context_.send({.target = resource_of(create.kind).object(create.ns, create.name)}, on_read);
+  context_.send({.target = resource_of(create->job.kind).object(context_.flow.meta.ns, create->job.name)}, slot,
+                on_read);
 }
 
-bool JobStarter::is_recorded(const Create& create) const {
-  const FlowState* state = flows_.find(create.owner);
-  const auto index = state != nullptr && state->record ? state->record->find(create.step) : std::nullopt;
-  return index && state->record->steps[*index].attempt >= create.attempt;
+bool JobStarter::has_turned_up(const Create& create) const {
+  const model::Job& wanted = create.job;
+  const model::NodeRecord* node = records_.find(wanted.node);
+  const auto is_it = [&](const model::Job& job) { return job.attempt >= wanted.attempt; };
+  return (node != nullptr && node->attempt >= wanted.attempt) ||
+         std::ranges::any_of(cache_.of(context_.key()).of(wanted.node), is_it);
 }
 
-model::Job* JobStarter::still_creating(const Create& create) const {
-  model::Job* job = jobs_.find(create.owner, create.kind, create.name);
-  return job != nullptr && job->presence == model::Presence::Creating ? job : nullptr;
-}
-
-void JobStarter::conclude(const Create& create, const std::optional<model::Note>& refusal) {
-  const model::Job* missing = still_creating(create);
-  if (missing != nullptr) jobs_.find(create.owner)->erase(*missing);
-  FlowState* state = flows_.find(create.owner);
-  if (state == nullptr) return context_.wake(create.owner);
-  Activity& activity = state->activity;
-  activity.creates.extract(create.name);
-  const bool routine = missing == nullptr && !activity.more_to_send && state->flow.meta.generation == create.generation;
-  context_.schedule(create.owner, routine ? state->leisure() : Duration::zero());
-  if (missing == nullptr) activity.failures = 0;
-  if (missing == nullptr || !state->record || state->flow.meta.generation != create.generation) return;
-
-  if (!refusal) {
-    const Instant now = context_.loop.now();
-    if (activity.paused_until <= now) activity.paused_until = now + backoff(activity.failures++, 8s);
-    return;
+void JobStarter::conclude(const Create& create, const std::optional<model::Note>& refusal, const Slot& slot) {
+  const model::Job& job = create.job;
+  const bool exists = has_turned_up(create);
+  const bool edited = context_.flow.meta.generation != create.generation;
+  const model::NodeRecord* node = records_.find(job.node);
+  --in_flight_;
+  if (exists || edited || node == nullptr) {
+    launches_.erase(job.node);
+    if (exists) unreachable_.succeeded();
+    last_create_was_refused_ = last_create_was_refused_ && !(exists && create.in_refused_lane);
+    const model::Job* made = cache_.of(context_.key()).find(job.kind, job.name);
+    const bool routine = !edited && made != nullptr && made->presence == model::Presence::Present && !made->ended();
+    routine ? context_.wake_in_batch() : context_.wake();
+  } else if (refusal) {
+    refuse(*node, *refusal);
+    if (create.in_refused_lane) after(pause_after_refusal, [slot] {});
+  } else {
+    launches_.enter(job.node, job.attempt, State::Idle);
+    unreachable_.failed(context_.now());
+    context_.wake();
   }
-  const auto index = state->record->find(create.step);
-  if (!index || is_recorded(create)) return;
-  std::optional<model::Block>& block = state->record->steps[*index].block;
-  const std::uint32_t tries = block ? block->tries : 0;
-  const auto delay = std::chrono::ceil<model::Duration>(backoff(tries, longest_refusal_delay(*state->record)));
-  block = model::Block{*refusal, context_.now() + delay, tries + 1};
+}
+
+void JobStarter::after(Duration delay, std::function<void()> action) {
+  const auto timer = timers_.emplace(timers_.end());
+  *timer = context_.shared.loop.after(delay, [this, timer, action = std::move(action)] {
+    action();
+    timers_.erase(timer);
+  });
 }
 
 }  // namespace jobflow::controller

@@ -1,57 +1,88 @@
-// Creates the jobs that the planner asks for, and blocks a step whose job cannot be created.
+// Creates the jobs that the planner asks for, and blocks a node whose job cannot be created.
 #pragma once
 
-#include "controller/cache/flow_cache.hpp"
-#include "controller/cache/job_cache.hpp"
+#include <list>
+
+#include "controller/act/full_namespaces.hpp"
+#include "controller/act/previous_pods.hpp"
 #include "controller/cache/template_cache.hpp"
-#include "plan/planner.hpp"
+#include "controller/save/record_store.hpp"
 
 namespace jobflow::controller {
 
-inline constexpr std::string_view kind_not_served = "KindNotServed";
-
 class JobStarter {
  public:
-  JobStarter(const Context& context, FlowCache& flows, JobCache& jobs, TemplateCache& templates)
-      : context_(context), flows_(flows), jobs_(jobs), templates_(templates) {}
+  using NextAttempt = std::function<model::AttemptRecord(model::NodeId)>;
 
-  // Sends the create and returns the job as Creating, for the caller to add once it is done with the plan. Or blocks
-  // the step.
-  std::optional<model::Job> start(FlowState& state, const plan::Start& start);
-  // A blocked step that waits for a slot is not tried, but the caches tell whether what it lacked has come.
-  void review_blocks(FlowState& state, const plan::Plan& plan) const;
+  JobStarter(const FlowContext& context, RecordStore& records, JobCache& cache, TemplateCache& templates,
+             FullNamespaces& full)
+      : context_(context),
+        records_(records),
+        cache_(cache),
+        templates_(templates),
+        full_(full),
+        previous_pods_(context, cache, launches_) {}
+
+  LaunchTable& launches() { return launches_; }
+  bool idle() const { return in_flight_ == 0; }
+
+  // Before a pass, once the spec, a template or the served kinds have changed. A blocked node that waits for a slot is
+  // not tried, but the caches tell whether what it lacked has come.
+  void review_blocks(bool spec_changed);
+  // Whether a change of the templates, or of the served kinds, could lift a block.
+  bool awaits_template() const { return awaits_template_; }
+  bool awaits_kind() const { return awaits_kind_; }
+
+  // Takes as many as there are slots for. `wanted_since` is when the news came that led to them.
+  void start(const plan::Plan& plan, const NextAttempt& next_attempt, Instant wanted_since);
+
+  bool started_all() const { return started_all_; }
+  void look_for_previous_pods() { previous_pods_.look(records_.record()); }
 
  private:
   // One create, from its request until it is known whether the job exists.
   struct Create {
-    std::string owner;
-    std::string ns;
-    model::JobKind kind;
-    std::string name;
-    model::StepKey step;
-    model::Attempt attempt;
+    model::Job job;  // as it was rendered
     std::int64_t generation;
     Instant wanted_since;
+    bool in_refused_lane;
   };
+  using CreatePtr = std::shared_ptr<const Create>;
 
   model::JobKind kind_of(const model::Step& step) const;
   // The step's template or kind, if the cluster lacks it.
-  std::optional<model::Note> find_missing(const std::string& ns, const model::Step& step) const;
-  std::variant<jobs::Rendered, model::Note> render(const FlowState& state, const plan::Start& start) const;
-  void on_reply(const Create& create, const kube::Response& reply);
-  // Reads the job, to learn whether it is ours. `refusal` applies if there is none.
-  void verify(const Create& create, const std::optional<model::Note>& refusal, std::uint32_t tries);
-  // An earlier create that seemed lost may have made the attempt's job.
-  bool is_recorded(const Create& create) const;
-  model::Job* still_creating(const Create& create) const;
-  // With no job and no refusal, the server was not reached.
-  void conclude(const Create& create, const std::optional<model::Note>& refusal);
+  std::optional<model::Note> find_missing(const model::Step& step);
+  void start_one(const model::NodeRecord& node, const model::Step& step, const NextAttempt& next_attempt,
+                 Instant wanted_since);
+  // Until review_blocks().
+  void block(const model::NodeRecord& node, model::Note why);
+  // For a while.
+  void refuse(const model::NodeRecord& node, model::Note why);
 
-  const Context& context_;
-  FlowCache& flows_;
-  JobCache& jobs_;
+  void on_reply(const CreatePtr& create, const kube::Response& reply, const Slot& slot);
+  // Reads the job, to learn whether it is ours. `refusal` applies if there is none.
+  void verify(const CreatePtr& create, const std::optional<model::Note>& refusal, const Slot& slot,
+              std::uint32_t tries);
+  // With no job and no refusal, the server was not reached.
+  void conclude(const Create& create, const std::optional<model::Note>& refusal, const Slot& slot);
+  // An earlier create that seemed lost may have made the attempt's job.
+  bool has_turned_up(const Create& create) const;
+  void after(Duration delay, std::function<void()> action);
+
+  const FlowContext& context_;
+  RecordStore& records_;
+  JobCache& cache_;
   TemplateCache& templates_;
+  FullNamespaces& full_;
+  LaunchTable launches_;
+  PreviousPods previous_pods_;
   std::list<Pending> timers_;
+  Backoff unreachable_;
+  std::uint32_t in_flight_ = 0;
+  bool awaits_template_ = false;
+  bool awaits_kind_ = false;
+  bool started_all_ = true;
+  bool last_create_was_refused_ = false;  // once a refused create succeeds, the others need not be rare
 };
 
 }  // namespace jobflow::controller

@@ -1,18 +1,35 @@
-// The flows, by UID. It never goes back behind this process's own writes.
+// The flows. It never goes back behind this process's own writes.
 #pragma once
 
 #include <unordered_map>
 
-#include "controller/flow_state.hpp"
+#include "controller/cache/watch_set.hpp"
+#include "controller/save/record_store.hpp"
 #include "validate/validate.hpp"
 
 namespace jobflow::controller {
 
+struct CachedFlow {
+  explicit CachedFlow(const std::string& writer) : records(writer) {}
+
+  model::Flow flow;
+  RecordStore records;
+  kube::Version version = 0;  // the newest seen or written
+  std::uint32_t decodes = 0;  // how often `flow` has been replaced as a whole
+  Epoch seen = 0;
+  bool gone = false;  // a reply has said so, ahead of the watch
+
+  bool managed() const {
+    const std::string& manager = flow.spec.managed_by;
+    return !gone && !flow.meta.deleting && (manager.empty() || manager == model::operator_name);
+  }
+};
+
 class FlowCache {
  public:
   struct Listener {
-    std::function<void(const std::string& uid)> changed;
-    std::function<void(FlowState&)> leaving;
+    std::function<void(const FlowKey&)> changed;
+    std::function<void(const FlowKey&)> leaving;
     std::function<void()> listed;
     std::function<void()> watching;
   };
@@ -20,28 +37,23 @@ class FlowCache {
   FlowCache(const Context& context, Listener listener);
 
   WatchSet& watch() { return watch_; }
-  std::unordered_map<std::string, FlowState>& all() { return flows_; }
-  FlowState* find(const std::string& uid);
-  // Whether a request that was planned for this generation should still leave.
-  std::function<bool()> while_unchanged(const FlowState& state);
-  // Reads the flow from the server, since the watch may be behind. `done` follows if the flow is still known.
-  void refresh(const FlowState& state, std::function<void(FlowState&)> done);
+  std::unordered_map<FlowKey, CachedFlow>& all() { return flows_; }
+  CachedFlow* find(const FlowKey& key);
 
-  // Tells this process's writes from those of others.
-  const std::string& writer() const { return writer_; }
+  // The reply to a GET of this flow's name, made since the watch may be behind.
+  void take_reply(const FlowKey& key, const kube::Response& reply);
 
  private:
   void on_changed(const json::Value& object, Epoch epoch);
   void on_listed(const Listed& list);
-  void update(FlowState& state, const json::Value& object);
-  void remove(const std::string& uid);
+  void update(CachedFlow& cached, const json::Value& object);
+  void remove(const FlowKey& key);
 
-  const Context& context_;
   Listener listener_;
   const validate::ValidationOptions validation_;
   const std::string writer_;
-  std::unordered_map<std::string, FlowState> flows_;
-  std::unordered_map<std::string, std::string> uid_by_name_;
+  std::unordered_map<FlowKey, CachedFlow> flows_;
+  std::unordered_map<std::string, FlowKey> by_name_;
   WatchSet watch_;
 };
 

@@ -10,15 +10,6 @@ constexpr std::string_view index_url = "/openapi/v3";
 constexpr std::string_view not_published = "the server has not published it yet";
 constexpr std::uint32_t quiet_tries = 3;
 
-std::optional<store::Dialect> dialect_of(const json::Value& schemas) {
-  const json::Value& flow = json::at(schemas, "components", "schemas", "sh.volcano.flow.v1alpha1.JobFlow");
-  if (!flow.IsObject()) return std::nullopt;
-  const json::Value& status = json::at(flow, "properties", "status", "properties");
-  if (json::at(status, "steps").IsNull()) return store::Dialect::Stock;
-  const bool is_list = json::text(json::at(status, "conditions", "type")) == "array";
-  return is_list ? store::Dialect::Standard : store::Dialect::BesideVolcano;
-}
-
 }  // namespace
 
 void InstalledCrd::check() {
@@ -41,12 +32,12 @@ void InstalledCrd::on_index(const kube::Response& reply) {
 }
 
 void InstalledCrd::on_schema(const std::string& url, const kube::Response& reply) {
-  const auto found = dialect_of(object_in(reply));
+  const auto found = store::Layout::from_openapi(object_in(reply));
   if (!found) return try_later(reply.ok() ? std::string(not_published) : reply.message());
   checking_ = false;
   tries_ = 0;
   schema_url_ = url;
-  if (std::exchange(dialect_, found) != found) changed_();
+  if (std::exchange(layout_, found) != found) changed_();
 }
 
 void InstalledCrd::try_later(std::string_view cause) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "controller/context.hpp"
-#include "store/status_codec.hpp"
+#include "store/volcano/layout.hpp"
 
 namespace jobflow::controller {
 
@@ -13,7 +13,7 @@ class InstalledCrd {
 
   // Cheap while the schema stays the same. Tries until it has an answer.
   void check();
-  std::optional<store::Dialect> dialect() const { return dialect_; }
+  const std::optional<store::Layout>& layout() const { return layout_; }
 
  private:
   void on_index(const kube::Response& reply);
@@ -22,7 +22,7 @@ class InstalledCrd {
 
   const Context& context_;
   std::function<void()> changed_;
-  std::optional<store::Dialect> dialect_;
+  std::optional<store::Layout> layout_;
   std::string schema_url_;  // holds a hash of the schema
   bool checking_ = false;
   std::uint32_t tries_ = 0;

@@ -9,10 +9,6 @@ std::string key_of(std::string_view ns, std::string_view name) {
   return fmt::format("{}/{}", ns, name);
 }
 
-std::string metadata_text(const json::Value& object, std::string_view field) {
-  return std::string(json::text(json::at(object, "metadata", field)));
-}
-
 std::uint64_t hash_of_list(const json::Value& object) {
   std::uint64_t sum = 0;
   for (const json::Value& job : json::items(json::at(object, "status", "jobDependsOnList"))) {
@@ -39,8 +35,8 @@ Template* TemplateCache::find(std::string_view ns, std::string_view name) {
 }
 
 void TemplateCache::on_changed(const json::Value& object, Epoch epoch) {
-  const std::string ns = metadata_text(object, "namespace");
-  const std::string name = metadata_text(object, "name");
+  const std::string ns(metadata_text(object, "namespace"));
+  const std::string name(metadata_text(object, "name"));
   Template& known = templates_[key_of(ns, name)];
   known.seen = epoch;
   if (const kube::Version version = kube::version_of(object); version > known.listed_at) {

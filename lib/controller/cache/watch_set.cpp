@@ -34,7 +34,7 @@ void WatchSet::finish_list(Scope& scope, std::optional<kube::Version> version) {
   if (still_absent) return;
   if (!version) scope.epoch = ++epoch_;
   listed_version_ = std::max(listed_version_, version.value_or(0));
-  handler_.listed({scope.ns, scope.epoch, version.value_or(std::numeric_limits<kube::Version>::max())});
+  handler_.listed({scope.ns, scope.epoch, version.value_or(std::numeric_limits<kube::Version>::max()), scope.served});
 }
 
 void WatchSet::relist() {

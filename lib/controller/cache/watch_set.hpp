@@ -4,7 +4,7 @@
 #include <list>
 
 #include "controller/context.hpp"
-#include "kube/reflector.hpp"
+#include "kube/watch/reflector.hpp"
 
 namespace jobflow::controller {
 
@@ -16,6 +16,7 @@ struct Listed {
   std::string_view scope;  // a namespace, or empty for all
   Epoch epoch = 0;
   kube::Version version = 0;
+  bool served = true;
 
   // Whether an object that the cache holds was missing from it.
   bool lacks(std::string_view ns, Epoch seen, kube::Version seen_version) const {

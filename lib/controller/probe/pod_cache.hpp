@@ -4,7 +4,7 @@
 #include <map>
 
 #include "controller/context.hpp"
-#include "kube/reflector.hpp"
+#include "kube/watch/reflector.hpp"
 
 namespace jobflow::controller {
 
@@ -33,7 +33,7 @@ class PodCache {
   const Context& context_;
   model::JobKind kind_;
   std::map<std::string, Pods> by_job_;
-  std::map<std::string, std::string> waiting_;  // the flow's UID, by job
+  std::map<std::string, std::string> waiting_;  // the flow, by job
   kube::Reflector reflector_;
 };
 

@@ -1,58 +1,69 @@
-// Answers the planner's questions about probes from what is known, and sets off whatever is needed to know more.
+// Runs the probes that the planner waits for, and tells it which of them pass.
 #pragma once
 
-#include <map>
+#include <deque>
 
+#include "controller/flow_context.hpp"
 #include "controller/probe/pod_cache.hpp"
-#include "model/flow.hpp"
-#include "plan/planner.hpp"
+#include "plan/plan.hpp"
 
 namespace jobflow::controller {
+
+class FlowProbes;
 
 // What the probes of all flows share.
 class ProbeSources {
  public:
-  ProbeSources(const Context& shared, net::NetworkProbe& prober) : context(shared), network(prober) {}
+  ProbeSources(const Context& context, net::NetworkProbe& prober);
 
   std::shared_ptr<PodCache> pods(model::JobKind kind, const std::string& ns);
 
-  const Context& context;
   net::NetworkProbe& network;
+  kube::FairShare sockets;
+  std::map<FlowKey, FlowProbes*> flows;
 
  private:
+  const Context& context_;
   std::map<std::pair<model::JobKind, std::string>, std::weak_ptr<PodCache>> caches_;
 };
 
-// The probes of one flow. What a pass does not ask about is dropped, with its watch or its connection.
+// The probes of one flow. What a pass does not ask for is dropped, with its watch or its connection.
 class FlowProbes {
  public:
-  FlowProbes(ProbeSources& sources, const model::Metadata& flow) : sources_(sources), owner_(flow.uid), ns_(flow.ns) {}
+  FlowProbes(const FlowContext& context, ProbeSources& sources);
+  ~FlowProbes();
+  FlowProbes(const FlowProbes&) = delete;
+  FlowProbes& operator=(const FlowProbes&) = delete;
 
-  plan::Probed ask(const model::Probe& probe, const model::Job& target);
-  // Returns whether anything is left.
-  bool end_pass();
+  // Judges them by what is known, and sets off whatever is needed to know more.
+  std::set<plan::ProbeKey> passing(std::span<const plan::WantedProbe> wanted);
+  // A socket is free for this flow.
+  void run_soon();
 
  private:
   // Repeats until it has passed once.
   struct Check {
     net::Endpoint endpoint;
     bool passed = false;
-    bool asked = false;
+    bool wanted = false;
+    Slot socket;
     Pending pending;
   };
 
-  std::vector<const Pod*> pods_of(const model::Job& job, const model::Task& task);
+  bool passes(const model::Probe& probe, const model::Job& job);
   bool passes(const model::TaskStatusProbe& probe, const model::Job& job, const model::Task& task);
   bool passes(const model::PortProbe& probe, const model::Job& job, const model::Task& task);
+  std::vector<const Pod*> pods_of(const model::Job& job, const model::Task& task);
   bool answers(const model::PortProbe& probe, const Pod& pod);
-  void run(Check& check);
+  void run_due();
+  void on_result(const std::string& key, const std::string& failure);
 
+  const FlowContext& context_;
   ProbeSources& sources_;
-  std::string owner_;
-  std::string ns_;
   std::map<model::JobKind, std::shared_ptr<PodCache>> pods_;
-  std::map<model::JobKind, std::shared_ptr<PodCache>> pods_of_last_pass_;
   std::map<std::string, Check> checks_;
+  std::deque<std::string> due_;  // keys of checks that wait for a socket
+  Pending turn_;
 };
 
 }  // namespace jobflow::controller

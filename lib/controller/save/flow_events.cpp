@@ -1,7 +1,5 @@
 #include "controller/save/flow_events.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "base/log.hpp"
@@ -13,44 +11,56 @@ namespace {
 constexpr std::size_t max_waiting_failures = 10;
 constexpr std::size_t max_waiting = 25;
 
-void add(FlowState& state, kube::Event event) {
-  if (state.saving.events.size() < max_waiting) state.saving.events.push_back(std::move(event));
-}
-
 }  // namespace
 
-void note_replan(FlowState& state, std::string summary) {
-  add(state, {false, "Replanned", "Plan", std::move(summary)});
+void FlowEvents::add(kube::Event event) {
+  if (waiting_.size() < max_waiting) waiting_.push_back(std::move(event));
 }
 
-void note_failures(FlowState& state, const plan::Plan& plan) {
-  for (const model::StepIndex index : plan.failed) {
-    if (state.saving.events.size() >= max_waiting_failures) return;
-    const model::StepRecord& step = state.record->steps[index];
-    if (step.note.reason.empty()) continue;  // an edit that came with the failure reruns the step
-    const bool for_good = step.progress == model::Progress::Failed;
-    add(state, {true, for_good ? "StepFailed" : "AttemptFailed", "Run",
-                for_good ? fmt::format("step {} failed ({}): {}", step.name, step.note.reason, step.note.message)
-                         : fmt::format("step {}: {}", step.name, step.note.message)});
+void FlowEvents::note_replan(std::string summary) {
+  add({false, "Replanned", "Plan", std::move(summary)});
+}
+
+void FlowEvents::note_failures(const model::Record& record, const plan::Plan& plan) {
+  for (const model::NodeId id : plan.failed) {
+    if (waiting_.size() >= max_waiting_failures) return;
+    const model::NodeRecord& node = record[id];
+    if (node.reason.empty()) continue;  // an edit that came with the failure reruns the step
+    if (node.state == model::NodeState::Failed) {
+      add({true, "StepFailed", "Run",
+           fmt::format("step {} failed ({}): {}", node.name, node.reason, node.details.message)});
+    } else {
+      add({true, "AttemptFailed", "Run", fmt::format("step {}: {}", node.name, node.details.message)});
+    }
   }
 }
 
-void note_conditions(FlowState& state, const std::vector<model::Condition>& conditions) {
-  const std::vector<model::Condition>& before = state.saving.conditions;
-  for (const model::Condition& now : conditions) {
-    const auto old = std::ranges::find(before, now.type, &model::Condition::type);
-    const bool turned = old == before.end() || old->holds != now.holds;
-    if (!turned && old->note == now.note) continue;
-    if (now.type == "Planned" && !now.holds) add(state, {true, now.note.reason, "Plan", now.note.message});
-    if (now.type == "Blocked" && now.holds) add(state, {true, now.note.reason, "Start", now.note.message});
-    if (now.type == "Failed" && now.holds && turned) add(state, {true, "FlowFailed", "Run", now.note.message});
+void FlowEvents::note_conditions(std::span<const model::Condition> before, std::span<const model::Condition> now) {
+  for (const auto& [type, holds, note, since] : now) {
+    const auto old = std::ranges::find(before, type, &model::Condition::type);
+    const bool turned = old == before.end() || old->holds != holds;
+    if (!turned && old->note == note) continue;
+    if (type == "Planned" && !holds) add({true, note.reason, "Plan", note.message});
+    if (type == "Blocked" && holds) add({true, note.reason, "Start", note.message});
+    if (type == "Failed" && holds && turned) add({true, "FlowFailed", "Run", note.message});
   }
 }
 
-void announce(kube::EventRecorder& recorder, const FlowState& state, const kube::Event& event) {
-  const model::Metadata& meta = state.flow.meta;
-  log::info("{}: {}: {}", state.name(), event.reason, event.note);
-  recorder.record({std::string(model::flow_group_version), "JobFlow", meta.ns, meta.name, meta.uid}, event);
+void FlowEvents::send(std::size_t count) {
+  const auto sent = std::span(waiting_).first(std::min(count, waiting_.size()));
+  for (const kube::Event& event : sent) announce(event);
+  waiting_.erase(waiting_.begin(), waiting_.begin() + std::ssize(sent));
+}
+
+void FlowEvents::report_obstacle(const model::Note& obstacle) {
+  if (std::exchange(obstacle_, obstacle.reason) != obstacle.reason)
+    announce({true, obstacle.reason, "Plan", obstacle.message});
+}
+
+void FlowEvents::announce(const kube::Event& event) {
+  const model::Metadata& meta = context_.flow.meta;
+  log::info("{}: {}: {}", context_.name(), event.reason, event.note);
+  recorder_.record({std::string(model::flow_group_version), "JobFlow", meta.ns, meta.name, meta.uid}, event);
 }
 
 }  // namespace jobflow::controller

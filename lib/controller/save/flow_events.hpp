@@ -1,18 +1,37 @@
 // The Events of a flow: one for each re-plan, failure and block.
 #pragma once
 
-#include "controller/flow_state.hpp"
-#include "plan/planner.hpp"
+#include "controller/flow_context.hpp"
+#include "kube/events.hpp"
+#include "model/status.hpp"
+#include "plan/plan.hpp"
 
 namespace jobflow::controller {
 
-// These add to the Events that wait for the next write of the status.
-void note_replan(FlowState& state, std::string summary);
-void note_failures(FlowState& state, const plan::Plan& plan);
-// Compares with the conditions as last encoded.
-void note_conditions(FlowState& state, const std::vector<model::Condition>& conditions);
+class FlowEvents {
+ public:
+  FlowEvents(const FlowContext& context, kube::EventRecorder& recorder) : context_(context), recorder_(recorder) {}
 
-// Sends an Event, and logs it.
-void announce(kube::EventRecorder& recorder, const FlowState& state, const kube::Event& event);
+  // These wait until the status that they speak of is stored.
+  void note_replan(std::string summary);
+  void note_failures(const model::Record& record, const plan::Plan& plan);
+  void note_conditions(std::span<const model::Condition> before, std::span<const model::Condition> now);
+  std::size_t waiting() const { return waiting_.size(); }
+  void send(std::size_t count);
+  void drop() { waiting_.clear(); }
+
+  // At once, and once for as long as the same obstacle lasts.
+  void report_obstacle(const model::Note& obstacle);
+  void clear_obstacle() { obstacle_.clear(); }
+
+ private:
+  void add(kube::Event event);
+  void announce(const kube::Event& event);
+
+  const FlowContext& context_;
+  kube::EventRecorder& recorder_;
+  std::vector<kube::Event> waiting_;
+  std::string obstacle_;  // its reason
+};
 
 }  // namespace jobflow::controller

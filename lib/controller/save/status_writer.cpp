@@ -1,165 +1,150 @@
 #include "controller/save/status_writer.hpp"
 
-#include <fmt/format.h>
+#include <algorithm>
 
 #include "base/log.hpp"
 #include "base/text.hpp"
-#include "controller/save/flow_events.hpp"
-#include "controller/save/stored_record.hpp"
-#include "plan/describe/describe.hpp"
 
 namespace jobflow::controller {
 namespace {
 
 using namespace std::chrono_literals;
+using store::Place;
+
+constexpr std::size_t max_refusal_bytes = 600;
+// While a namespace's creates wait, a status counts as this many more, so that jobs come first and statuses still flow.
+constexpr std::size_t weight_behind_creates = 7;
 
 // A write stores the whole flow again, so a larger flow is written less often.
 Duration usual_delay(const model::Record& record) {
-  return std::clamp<Duration>(1500us * record.present, 800ms, 4s);
+  return std::clamp<Duration>(1500us * record.steps().size(), 800ms, 4s);
 }
 
 Duration least_spacing(const model::Record& record) {
-  return 200us * record.present;
-}
-
-std::size_t hash_of(const std::string& text) {
-  return std::hash<std::string>()(text);
-}
-
-bool holds(StoredText& stored, const std::string& text) {
-  if (stored.fingerprint && *std::exchange(stored.fingerprint, {}) == store::content_fingerprint(json::parse(text))) {
-    stored.hash = hash_of(text);
-  }
-  return stored.hash == hash_of(text);
+  return 200us * record.steps().size();
 }
 
 // Strict, because a CRD that was replaced would otherwise prune the record in silence.
-kube::Request status_patch(const FlowState& state, std::string_view status) {
-  const model::Metadata& meta = state.flow.meta;
-  return {.target = kube::with_query(flow_resource.object(meta.ns, meta.name, "status"), "fieldValidation", "Strict"),
-          .body = fmt::format(R"([{{"op":"replace","path":"/metadata/resourceVersion","value":"{}"}},)"
-                              R"({{"op":"add","path":"/status","value":{}}}])",
-                              state.version, status),
-          .content_type = kube::media::json_patch};
+kube::Request request_for(const model::Metadata& flow, Place place, std::string body) {
+  const bool status = place == Place::Status;
+  return {.method = kube::Method::Patch,
+          .target =
+              status ? kube::with_query(flow_resource.object(flow.ns, flow.name, "status"), "fieldValidation", "Strict")
+                     : flow_resource.object(flow.ns, flow.name),
+          .body = std::move(body),
+          .content_type = status ? kube::media::json_patch : kube::media::merge_patch,
+          .accept = kube::media::metadata_only};
 }
 
-kube::Request annotation_patch(const FlowState& state, std::string_view json_value) {
-  return {.target = flow_resource.object(state.flow.meta.ns, state.flow.meta.name),
-          .body = fmt::format(R"({{"metadata":{{"resourceVersion":"{}","annotations":{{"{}":{}}}}}}})", state.version,
-                              model::key::record, json_value),
-          .content_type = kube::media::merge_patch};
+// By the API server, by etcd, or by the gRPC between them.
+bool found_too_large(const kube::Response& reply) {
+  const std::string message = reply.message();
+  return reply.code == 413 || message.find("request is too large") != std::string::npos ||
+         message.find("message larger than max") != std::string::npos ||
+         message.find("metadata.annotations: Too long") != std::string::npos;
+}
+
+// By RBAC, a policy or a webhook, so that trying again is unlikely to help.
+bool was_denied(const kube::Response& reply) {
+  return reply.code == 400 || reply.code == 403 || reply.code == 422;
 }
 
 }  // namespace
 
-void StatusWriter::save(FlowState& state, const plan::Plan& plan) {
-  Saving& saving = state.saving;
-  const Instant now = context_.loop.now();
-  if (!saving.dirty_since) saving.dirty_since = now;
-  if (saving.busy || plan.deferred) return;
-  const Instant due =
-      std::max(saving.not_before, saving.urgent ? now : *saving.dirty_since + usual_delay(*state.record));
-  if (due > now) return context_.schedule(state.uid(), due - now);
+void StatusWriter::note_change(Urgency urgency) {
+  if (!changed_since_) changed_since_ = context_.now();
+  urgency_ = std::max(urgency_, cached_.records.was_overwritten() ? Urgency::Awaited : urgency);
+}
 
-  saving.dirty_since.reset();
-  saving.urgent = false;
-  store::EncodedStatus encoded = encode(state, plan);
-  const bool stock = crd_.dialect() == store::Dialect::Stock;
-  if (stock && !holds(saving.annotation, encoded.annotation)) {
-    return write_record(
-        state, std::move(encoded.annotation), true,
-        [this, text = std::move(encoded.status)](FlowState& saved) { write_volcano_fields(saved, text); });
+void StatusWriter::save(const std::function<model::Status()>& describe) {
+  const Duration delay = urgency_ == Urgency::Usual ? usual_delay(cached_.records.record()) : Duration::zero();
+  if (busy_ || context_.wait_until(std::max(not_before_, *changed_since_ + delay))) return;
+  Lanes& lanes = context_.shared.lanes;
+  const Slot slot = context_.take(urgency_ == Urgency::Awaited ? lanes.awaited_statuses : lanes.statuses);
+  if (!slot) return;
+  if (urgency_ != Urgency::Awaited && lanes.creates.has_waiting(context_.flow.meta.ns)) {
+    kube::FairShare::weigh(slot, weight_behind_creates);
   }
-  if (!stock && !holds(saving.status, encoded.status)) {
-    return write_record(state, std::move(encoded.status), false,
-                        [this](FlowState& saved) { remove_annotation(saved); });
-  }
-  if (std::exchange(saving.stored, state.record->revision) != state.record->revision) context_.wake(state.uid());
-  send_events(state, saving.events.size());
-  stock ? write_volcano_fields(state, encoded.status) : remove_annotation(state);
+  changed_since_.reset();
+  urgency_ = Urgency::Usual;
+
+  model::Status status = describe();
+  std::optional<RecordStore::Write> write = next_write(status);
+  events_.note_conditions(cached_.records.conditions(), status.conditions);
+  cached_.records.conditions() = std::move(status.conditions);
+  if (write && write->patch.fits) return send(std::move(*write), slot);
+  if (!write) return events_.send(events_.waiting());
+  events_.report_obstacle(
+      {"StatusTooLarge",
+       "The flow's record does not fit beside its spec and metadata, so the status is out of date and "
+       "nothing is retried or cancelled. Remove its largest annotations, or some steps"});
 }
 
-store::EncodedStatus StatusWriter::encode(FlowState& state, const plan::Plan& plan) const {
-  const model::Record& record = *state.record;
-  model::Status status{state.flow.meta.generation, plan::describe_steps(state.flow, record, plan),
-                       plan::describe_conditions(state.flow, record, plan, state.saving.conditions, context_.now())};
-  store::EncodedStatus encoded = store::encode_status(state.flow, record, status, plan.latest, *crd_.dialect());
-  note_conditions(state, status.conditions);
-  state.saving.conditions = std::move(status.conditions);
-  return encoded;
+std::optional<RecordStore::Write> StatusWriter::next_write(const model::Status& status) {
+  const store::Layout& layout = *crd_.layout();
+  store::Draft draft{context_.flow, cached_.records.record(), status, cached_.version};
+  if (refused_bytes_ != 0 && context_.flow.bytes >= flow_bytes_when_refused_)
+    draft.most_bytes = refused_bytes_ / 10 * 9;
+  const bool status_first = layout.record_place() == Place::Status || std::exchange(status_is_next_, false);
+  auto write = cached_.records.next_write(layout, status_first ? Place::Status : Place::Annotation, draft);
+  return write ? std::move(write)
+               : cached_.records.next_write(layout, status_first ? Place::Annotation : Place::Status, draft);
 }
 
-void StatusWriter::write_record(FlowState& state, std::string text, bool as_annotation, Then then) {
-  Saving& saving = state.saving;
-  const store::WriteMark mark{flows_.writer(), ++saving.last_sequence};
-  const std::size_t hash = hash_of(text);
-  saving.attempt = {mark.sequence, state.record->revision};
-  saving.annotation = {};
-  if (!as_annotation) saving.status = {};
-  text = store::with_write_mark(std::move(text), mark);
-  send(state, as_annotation ? annotation_patch(state, quote(text)) : status_patch(state, text),
-       [this, mark, hash, as_annotation, events = saving.events.size(), then = std::move(then)](FlowState& saved) {
-         if (saved.saving.attempt) acknowledge(saved.saving, mark.writer);
-         // The watch may have shown a later version meanwhile, with another record.
-         if (saved.saving.mark != mark) return;
-         (as_annotation ? saved.saving.annotation : saved.saving.status).hash = hash;
-         saved.saving.has_annotation = saved.saving.has_annotation || as_annotation;
-         send_events(saved, events);
-         then(saved);
-       });
+void StatusWriter::send(RecordStore::Write write, const Slot& slot) {
+  busy_ = true;
+  cached_.records.sent(write);
+  kube::Request request = request_for(context_.flow.meta, write.patch.place, std::exchange(write.patch.body, {}));
+  context_.send(
+      std::move(request), slot,
+      [this, write = std::move(write), events = events_.waiting()](const kube::Response& reply, const Slot& held) {
+        const kube::Version version = kube::version_of(object_in(reply));
+        version != 0 ? on_landed(write, version, events) : on_failed(write, reply, held);
+      });
 }
 
-void StatusWriter::write_volcano_fields(FlowState& state, const std::string& text) {
-  if (holds(state.saving.status, text)) return;
-  state.saving.status = {};
-  send(state, status_patch(state, text), [hash = hash_of(text)](FlowState& saved) { saved.saving.status.hash = hash; });
+void StatusWriter::on_landed(const RecordStore::Write& write, kube::Version version, std::size_t events) {
+  busy_ = false;
+  const bool newest = version >= cached_.version;
+  cached_.version = std::max(cached_.version, version);
+  context_.wake();
+  if (!cached_.records.landed(write, newest)) return;
+  not_before_ = context_.now() + least_spacing(cached_.records.record());
+  if (!write.mark) return;
+
+  failures_ = 0;
+  events_.clear_obstacle();
+  events_.send(events);
+  status_is_next_ = write.patch.place != Place::Status;
+  if (status_is_next_) note_change(Urgency::Soon);
 }
 
-// Left in place, it would pass for the record if the stock CRD ever came back.
-void StatusWriter::remove_annotation(FlowState& state) {
-  if (!state.saving.has_annotation) return;
-  send(state, annotation_patch(state, "null"), [](FlowState& saved) { saved.saving.has_annotation = false; });
-}
-
-void StatusWriter::send(FlowState& state, kube::Request request, Then landed) {
-  state.saving.busy = true;
-  request.method = kube::Method::Patch;
-  request.accept = kube::media::metadata_only;
-  request.priority = kube::Priority::Status;
-  context_.send(std::move(request), [this, uid = state.uid(), landed = std::move(landed)](const kube::Response& reply) {
-    FlowState* saved = flows_.find(uid);
-    if (saved == nullptr) return;
-    const kube::Version version = kube::version_of(object_in(reply));
-    if (version == 0) return recover(*saved, reply);
-    Saving& saving = saved->saving;
-    saving.busy = false;
-    saving.failures = 0;
-    if (saved->record) saving.not_before = context_.loop.now() + least_spacing(*saved->record);
-    const bool overwritten = version < saved->version && saving.attempt;
-    saved->version = std::max(saved->version, version);
-    if (!overwritten) landed(*saved);
-    context_.wake(uid);
-  });
-}
-
-void StatusWriter::recover(FlowState& state, const kube::Response& reply) {
-  Saving& saving = state.saving;
-  const bool overtaken = reply.code == 409 || reply.code == 404;
-  log::at(overtaken ? log::Level::Debug : log::Level::Warning, "{}: cannot store its status: {}", state.name(),
+void StatusWriter::on_failed(const RecordStore::Write& write, const kube::Response& reply, const Slot& slot) {
+  const bool overtaken = reply.code == 409 || reply.not_found();
+  log::at(overtaken ? log::Level::Debug : log::Level::Warning, "{}: cannot store its status: {}", context_.name(),
           reply.message());
-  if (reply.code == 400 || reply.code == 422) crd_.check();
-  if (!overtaken || saving.failures > 0) saving.not_before = context_.loop.now() + backoff(saving.failures, 8s);
-  ++saving.failures;
-  saving.urgent = true;
-  saving.dirty_since = context_.loop.now();
-  flows_.refresh(state, [](FlowState& read) { read.saving.busy = false; });
-}
-
-void StatusWriter::send_events(FlowState& state, std::size_t count) {
-  std::vector<kube::Event>& events = state.saving.events;
-  count = std::min(count, events.size());
-  for (const kube::Event& event : std::span(events).first(count)) announce(events_, state, event);
-  events.erase(events.begin(), events.begin() + static_cast<std::ptrdiff_t>(count));
+  if (found_too_large(reply)) {
+    refused_bytes_ = write.patch.bytes;
+    flow_bytes_when_refused_ = context_.flow.bytes;
+  } else if (was_denied(reply)) {
+    crd_.check();
+    // Volcano's fields can still be kept true, and a restart can go by them.
+    status_is_next_ = write.patch.place != Place::Status;
+    // The first denial may come from a CRD that has just been replaced.
+    if (failures_ > 0) {
+      events_.report_obstacle(
+          {"StatusRefused", "The server refuses the flow's record, so nothing is retried or cancelled: " +
+                                shorten(reply.message(), max_refusal_bytes)});
+    }
+  }
+  if (!overtaken || failures_ > 0) not_before_ = context_.now() + backoff(failures_, 8s);
+  ++failures_;
+  note_change(Urgency::Soon);
+  context_.send({.target = flow_resource.object(context_.flow.meta.ns, context_.flow.meta.name)}, slot,
+                [this](const kube::Response& read, const Slot& /*held*/) {
+                  busy_ = false;
+                  flows_.take_reply(context_.key(), read);
+                });
 }
 
 }  // namespace jobflow::controller

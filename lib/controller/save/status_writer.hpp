@@ -1,35 +1,53 @@
-// Stores a flow's status and record: coalesced, only when they differ, and only over the version that was planned on.
+// Sends one flow's status and record: coalesced, only when they differ, and only over the version that was planned on.
 #pragma once
 
 #include "controller/cache/flow_cache.hpp"
 #include "controller/cache/installed_crd.hpp"
-#include "plan/planner.hpp"
+#include "controller/save/flow_events.hpp"
 
 namespace jobflow::controller {
 
 class StatusWriter {
  public:
-  StatusWriter(const Context& context, FlowCache& flows, InstalledCrd& crd, kube::EventRecorder& events)
-      : context_(context), flows_(flows), crd_(crd), events_(events) {}
+  enum class Urgency : std::uint8_t {
+    Usual,
+    Soon,     // readers should see it now
+    Awaited,  // a start or a cancellation waits for it
+  };
 
-  // After each pass. Writes if it is time, and else asks for a pass when it will be.
-  void save(FlowState& state, const plan::Plan& plan);
+  StatusWriter(const FlowContext& context, CachedFlow& cached, FlowCache& flows, InstalledCrd& crd, FlowEvents& events)
+      : context_(context), cached_(cached), flows_(flows), crd_(crd), events_(events) {}
+
+  // After each pass.
+  void note_change(Urgency urgency);
+  // Writes if it is time, and else asks for a pass when it will be.
+  void save(const std::function<model::Status()>& describe);
+  void give_up() { changed_since_.reset(); }
+
+  bool busy() const { return busy_; }
+  bool idle() const { return !busy_ && !changed_since_; }
 
  private:
-  using Then = std::function<void(FlowState&)>;
+  std::optional<RecordStore::Write> next_write(const model::Status& status);
+  void send(RecordStore::Write write, const Slot& slot);
+  void on_landed(const RecordStore::Write& write, kube::Version version, std::size_t events);
+  void on_failed(const RecordStore::Write& write, const kube::Response& reply, const Slot& slot);
 
-  store::EncodedStatus encode(FlowState& state, const plan::Plan& plan) const;
-  void write_record(FlowState& state, std::string text, bool as_annotation, Then then);
-  void write_volcano_fields(FlowState& state, const std::string& text);
-  void remove_annotation(FlowState& state);
-  void send(FlowState& state, kube::Request request, Then landed);
-  void recover(FlowState& state, const kube::Response& reply);
-  void send_events(FlowState& state, std::size_t count);
-
-  const Context& context_;
+  const FlowContext& context_;
+  CachedFlow& cached_;
   FlowCache& flows_;
   InstalledCrd& crd_;
-  kube::EventRecorder& events_;
+  FlowEvents& events_;
+
+  std::optional<Instant> changed_since_;
+  Instant not_before_;
+  // The server has found a write of this size too large, while the rest of the flow had that size.
+  std::size_t refused_bytes_ = 0;
+  std::size_t flow_bytes_when_refused_ = 0;
+  std::uint32_t failures_ = 0;
+  Urgency urgency_ = Urgency::Usual;
+  bool busy_ = false;            // a write, or the read after a failed one, is under way
+  bool status_is_next_ = false;  // where the record lies elsewhere, the two take turns
 };
 
 }  // namespace jobflow::controller

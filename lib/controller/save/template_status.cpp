@@ -9,6 +9,7 @@ namespace jobflow::controller {
 namespace {
 
 constexpr Duration delay = std::chrono::seconds(2);
+constexpr std::size_t max_postponed = 15;
 constexpr std::size_t max_in_flight = 2;
 // Keeps a template that very many jobs share inside etcd's limit.
 constexpr std::size_t max_listed = 5000;
@@ -27,7 +28,7 @@ std::string patch_for(const std::vector<std::string>& jobs) {
 
 void TemplateStatus::check(const std::string& ns, const std::string& name) {
   if (templates_.find(ns, name) == nullptr) return;
-  doubtful_.emplace(ns, name);
+  to_check_.emplace(ns, name);
   arm();
 }
 
@@ -37,21 +38,24 @@ void TemplateStatus::start() {
 }
 
 void TemplateStatus::arm() {
-  if (!started_ || timer_ || doubtful_.empty() || in_flight_ != 0) return;
+  if (!started_ || timer_ || to_check_.empty() || in_flight_ != 0) return;
   timer_ = context_.loop.after(delay, [this] {
-    collect();
     timer_.reset();
+    // While jobs wait to be created, the lists would be out of date again at once.
+    if (context_.lanes.creates.has_waiting() && ++postponed_ < max_postponed) return arm();
+    postponed_ = 0;
+    collect();
     write_next();
   });
 }
 
 // One walk over all jobs serves every template that changed meanwhile, and needs no index.
 void TemplateStatus::collect() {
-  while (!doubtful_.empty()) unwritten_[std::move(doubtful_.extract(doubtful_.begin()).value())];
+  while (!to_check_.empty()) unwritten_[std::move(to_check_.extract(to_check_.begin()).value())];
   for (const auto& [owner, jobs] : jobs_.by_owner()) {
-    Name name{jobs.ns, ""};
+    Name name{namespace_of(owner), ""};
     for (const model::Job& job : jobs.all()) {
-      if (job.presence == model::Presence::Creating || job.presence == model::Presence::Gone) continue;
+      if (job.presence == model::Presence::Gone) continue;
       name.second = job.template_name;
       if (const auto list = unwritten_.find(name); list != unwritten_.end()) list->second.push_back(job.name);
     }
@@ -86,9 +90,9 @@ void TemplateStatus::write_next() {
                       written->listed_jobs = listed;
                       written->listed_at = version;
                     }
-                    if (!reply.ok() && reply.code != 404) {
+                    if (!reply.ok() && !reply.not_found()) {
                       log::debug("template {}/{}: {}", name.first, name.second, reply.message());
-                      doubtful_.insert(name);
+                      to_check_.insert(name);
                     }
                     write_next();
                   });

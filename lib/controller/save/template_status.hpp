@@ -30,9 +30,10 @@ class TemplateStatus {
   TemplateCache& templates_;
   const JobCache& jobs_;
   bool started_ = false;
-  std::set<Name> doubtful_;
+  std::set<Name> to_check_;
   std::map<Name, std::vector<std::string>> unwritten_;
   std::size_t in_flight_ = 0;
+  std::size_t postponed_ = 0;
   Pending timer_;
 };
 

@@ -1,5 +1,5 @@
-// What differs between job kinds. To add one: extend api::JobKind and all_kinds, define its Kind in a file of its own,
-// and name it in kind_of().
+// What differs between job kinds. To add one: extend model::JobKind and all_kinds, define its Kind in a file of its
+// own, and name it in kind_of().
 #pragma once
 
 #include <cstddef>

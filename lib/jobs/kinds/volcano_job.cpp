@@ -53,7 +53,7 @@ std::vector<json::Value*> pod_templates(json::Value& spec) {
 }
 
 void read_tasks(const json::Value& object, model::Job& job) {
-  // In the order of api::PodPhase.
+  // In the order of model::PodPhase.
   constexpr std::array<std::string_view, 5> pod_phases = {"Pending", "Running", "Succeeded", "Failed", "Unknown"};
   std::unordered_set<std::string> names;
   for (const json::Value& spec : tasks_to_read(at(object, "spec", "tasks"))) {

@@ -1,17 +1,15 @@
-// Puts a plan into the words of the status.
+// Puts a pass into the words of the status.
 #pragma once
 
-#include <span>
-
-#include "plan/planner.hpp"
+#include "model/status.hpp"
+#include "plan/run/schedule.hpp"
 
 namespace jobflow::plan {
 
-std::vector<model::StepStatus> describe_steps(const model::Flow& flow, const model::Record& record, const Plan& plan);
+// There is no schedule while the spec is not followed.
+std::vector<model::StepStatus> describe_steps(const Pass& pass, const Schedule* schedule);
 
-// A condition whose truth has not changed keeps its time from `before`.
-std::vector<model::Condition> describe_conditions(const model::Flow& flow, const model::Record& record,
-                                                  const Plan& plan, std::span<const model::Condition> before,
-                                                  model::Time now);
+std::vector<model::Condition> describe_conditions(const Pass& pass, const Plan& plan,
+                                                  std::span<const model::Condition> before);
 
 }  // namespace jobflow::plan

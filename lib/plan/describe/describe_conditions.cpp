@@ -15,9 +15,10 @@ std::optional<model::Note> gather(const model::Record& record, std::string_view 
   constexpr std::size_t max_named = 3;
   model::Note gathered;
   std::size_t count = 0;
-  for (const model::StepRecord& step : std::span(record.steps).first(record.present)) {
-    const model::Note* note = note_of(step);
-    if (note == nullptr || ++count > max_named) continue;
+  for (const model::NodeId id : record.steps()) {
+    const model::NodeRecord& step = record[id];
+    const std::optional<model::Note> note = note_of(step);
+    if (!note || ++count > max_named) continue;
     if (count == 1) gathered.reason = note->reason;
     gathered.message += fmt::format("{}step {} {}: {}", count == 1 ? "" : "; ", step.name, verb, note->message);
   }
@@ -26,8 +27,8 @@ std::optional<model::Note> gather(const model::Record& record, std::string_view 
 }
 
 model::Note failure_note(const model::Record& record) {
-  auto note = gather(record, "failed", [](const model::StepRecord& step) {
-    return step.progress == model::Progress::Failed ? &step.note : nullptr;
+  auto note = gather(record, "failed", [](const model::NodeRecord& step) {
+    return step.state == model::NodeState::Failed ? std::optional(step.note()) : std::nullopt;
   });
   if (!note) return {"SuccessPolicyNotMet", "Every step has ended, and the successPolicy is not met"};
   return {"StepFailed", std::move(note->message)};
@@ -35,27 +36,28 @@ model::Note failure_note(const model::Record& record) {
 
 }  // namespace
 
-std::vector<model::Condition> describe_conditions(const model::Flow& flow, const model::Record& record,
-                                                  const Plan& plan, std::span<const model::Condition> before,
-                                                  model::Time now) {
+std::vector<model::Condition> describe_conditions(const Pass& pass, const Plan& plan,
+                                                  std::span<const model::Condition> before) {
+  const model::Record& record = pass.record;
   std::vector<model::Condition> conditions;
   const auto add = [&](std::string type, bool holds, model::Note note) {
     const auto old = std::ranges::find(before, type, &model::Condition::type);
-    const model::Time since = old != before.end() && old->holds == holds ? old->since : now;
+    const model::Time since = old != before.end() && old->holds == holds ? old->since : pass.in.now;
     conditions.push_back({std::move(type), holds, std::move(note), since});
   };
   const bool valid = plan.errors.empty();
-  const bool succeeded = valid && record.phase == model::Phase::Succeed;
-  const bool failed = record.phase == model::Phase::Failed;
-  const bool suspended = flow.spec.suspend;
+  const bool succeeded = valid && record.flow().phase == model::Phase::Succeed;
+  const bool failed = record.flow().phase == model::Phase::Failed;
+  const bool suspended = pass.spec().suspend;
   const std::string invalid = plan.rejected ? "EditRejected" : "InvalidSpec";
-  const model::Note phase{valid ? std::string(model::to_string(record.phase)) : invalid, ""};
+  const model::Note phase{valid ? std::string(model::to_string(record.flow().phase)) : invalid, ""};
   const model::Note failure = failed ? failure_note(record) : phase;
-  const auto blocked = gather(record, "is blocked",
-                              [](const model::StepRecord& step) { return step.block ? &step.block->note : nullptr; });
+  const auto blocked = gather(record, "is blocked", [](const model::NodeRecord& step) {
+    return step.details.block ? std::optional(*step.details.block) : std::nullopt;
+  });
 
   add("Planned", valid,
-      valid ? model::Note{"Planned", record.last_edit}
+      valid ? model::Note{"Planned", record.flow().last_edit}
             : model::Note{invalid, model::to_string(plan.errors, max_error_bytes)});
   add("Complete", succeeded, phase);
   add("Failed", failed, failure);

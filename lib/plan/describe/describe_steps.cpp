@@ -20,19 +20,17 @@ std::string_view awaited_event(const model::DependsOn& depends_on) {
   return {};
 }
 
-model::Note waiting_for_targets(const model::Flow& flow, const model::Record& record, const Plan& plan,
-                                model::StepIndex index) {
+model::Note waiting_for_targets(const Pass& pass, const Nodes& nodes, NodeIndex index) {
   constexpr std::size_t max_named = 3;
-  const model::DependsOn& depends_on = flow.spec.steps[index].depends_on;
+  const model::DependsOn& depends_on = nodes.group_of(index).step->depends_on;
   std::vector<std::string_view> named;
   std::size_t count = 0;
-  for (const model::StepIndex target : flow.graph.targets[index]) {
-    const model::StepRecord& step = record.steps[target];
-    const model::Job* job = step.progress == model::Progress::Live ? plan.latest[target] : nullptr;
-    const bool runs = job != nullptr && job->phase == model::JobPhase::Running;
-    if ((step.finished() && !step.cancelling) || (runs && depends_on.when == model::When::Running && !depends_on.probe))
-      continue;
-    if (++count <= max_named) named.push_back(step.name);
+  for (const GroupIndex group : nodes.group_of(index).targets) {
+    const model::NodeRecord& target = *nodes.head_of(group).record;
+    const bool runs_as_awaited = depends_on.when == model::When::Running && !depends_on.probe &&
+                                 standing_of(pass, target).state == Standing::State::Runs;
+    if ((target.finished() && !target.cancelling) || runs_as_awaited) continue;
+    if (++count <= max_named) named.push_back(target.name);
   }
   const bool one_of = depends_on.strategy == model::Quantifier::Any && count > 1;
   const std::string rest = count > max_named ? fmt::format(" and {} more", count - max_named) : "";
@@ -42,20 +40,19 @@ model::Note waiting_for_targets(const model::Flow& flow, const model::Record& re
                       awaited_event(depends_on))};
 }
 
-model::Note hold_note(const model::Flow& flow, const model::Record& record, const Plan& plan, model::StepIndex index) {
-  const model::StepRecord& step = record.steps[index];
-  switch (plan.holds[index]) {
+model::Note hold_note(const Pass& pass, const model::NodeRecord& node, Hold hold) {
+  switch (hold) {
     case Hold::InvalidSpec:
       return {"NotPlanned", "Nothing starts until the spec is put right"};
-    case Hold::Targets:
-      return waiting_for_targets(flow, record, plan, index);
     case Hold::PreviousJob:
-      return {"WaitingForPreviousJob", fmt::format("Waits until job {} is gone", step.job)};
+      return {"WaitingForPreviousJob", fmt::format("Waits until job {} is gone", node.job)};
+    case Hold::PreviousPods:
+      return {"WaitingForPreviousJob", fmt::format("Waits until the pods of job {} have stopped", node.job)};
     case Hold::Suspended:
       return {"FlowSuspended", "Waits until the flow is resumed"};
     case Hold::Parallelism:
       return {"ParallelismLimit",
-              fmt::format("Waits for one of the flow's {} slots", flow.spec.parallelism.value_or(0))};
+              fmt::format("Waits for one of the flow's {} slots", pass.spec().parallelism.value_or(0))};
     case Hold::Backoff:
       return {"RetryBackoff", "Waits for its retry"};
     default:
@@ -63,49 +60,59 @@ model::Note hold_note(const model::Flow& flow, const model::Record& record, cons
   }
 }
 
-model::Note with_rerun_cause(model::Note note, const model::StepRecord& step) {
-  if (step.rerun_cause.empty()) return note;
-  const std::string cause = "Runs again because " + step.rerun_cause;
+model::Note with_rerun_cause(model::Note note, const model::NodeRecord& node) {
+  if (node.details.rerun_cause.empty()) return note;
+  const std::string cause = "Runs again because " + node.details.rerun_cause;
   if (note.reason.empty()) return {"Rerun", cause};
   return {std::move(note.reason), fmt::format("{}. {}", cause, note.message)};
 }
 
-model::StepStatus describe_live(const model::StepRecord& step, const model::Job* job) {
-  const bool runs = job != nullptr && job->phase == model::JobPhase::Running;
+void describe_live(const model::NodeRecord& node, model::StepStatus& status) {
+  const model::Job* job = status.job;
+  if (job == nullptr || job->phase != model::JobPhase::Running) status.state = model::StepState::Pending;
   model::Note note = job != nullptr ? job->note : model::Note{};
   if (job != nullptr && job->presence == model::Presence::Deleting)
     note = {"JobDeleting", "Someone is deleting its job"};
-  return {runs ? model::StepState::Running : model::StepState::Pending, with_rerun_cause(std::move(note), step)};
+  status.note = with_rerun_cause(std::move(note), node);
 }
 
-model::StepStatus describe_step(const model::Flow& flow, const model::Record& record, const Plan& plan,
-                                model::StepIndex index) {
-  const model::StepRecord& step = record.steps[index];
-  if (step.progress == model::Progress::Cancelled) return {model::StepState::Cancelled, step.note};
-  if (step.skip != model::Skip::None) return {model::StepState::Skipped, step.note};
-  if (step.block) return {model::StepState::Blocked, step.block->note};
-  switch (step.progress) {
-    case model::Progress::Live:
-      return describe_live(step, plan.latest[index]);
-    case model::Progress::Succeeded:
-      return {model::StepState::Succeeded, step.note};
-    case model::Progress::Unjudged:
-    case model::Progress::Failed:
-      return {model::StepState::Failed, step.note};
-    default:
-      if (plan.holds[index] == Hold::Backoff && !step.note.reason.empty())
-        return {model::StepState::Waiting, step.note};
-      return {model::StepState::Waiting, with_rerun_cause(hold_note(flow, record, plan, index), step)};
+class Describer {
+ public:
+  Describer(const Pass& pass, const Schedule* schedule) : pass_(pass), schedule_(schedule) {
+    if (schedule != nullptr) holds_ = schedule->holds(pass);
   }
-}
+
+  model::StepStatus describe(const model::NodeRecord& node) const {
+    model::StepStatus status{node.id, model::shown_state(node), node.note(), pass_.latest_job(node)};
+    if (status.state == model::StepState::Blocked) status.note = *node.details.block;
+    if (status.state == model::StepState::Waiting) status.note = why_waiting(node);
+    if (node.state == model::NodeState::Live) describe_live(node, status);
+    return status;
+  }
+
+ private:
+  model::Note why_waiting(const model::NodeRecord& node) const {
+    if (schedule_ == nullptr) return with_rerun_cause(hold_note(pass_, node, Hold::InvalidSpec), node);
+    const NodeIndex index = *schedule_->nodes().find(node.id);
+    const Hold hold = holds_[index];
+    if (hold == Hold::Backoff && !node.reason.empty()) return node.note();
+    return with_rerun_cause(
+        hold == Hold::Targets ? waiting_for_targets(pass_, schedule_->nodes(), index) : hold_note(pass_, node, hold),
+        node);
+  }
+
+  const Pass& pass_;
+  const Schedule* schedule_;
+  std::vector<Hold> holds_;
+};
 
 }  // namespace
 
-std::vector<model::StepStatus> describe_steps(const model::Flow& flow, const model::Record& record, const Plan& plan) {
+std::vector<model::StepStatus> describe_steps(const Pass& pass, const Schedule* schedule) {
+  const Describer describer(pass, schedule);
   std::vector<model::StepStatus> steps;
-  steps.reserve(record.present);
-  for (model::StepIndex index = 0; index < record.present; ++index)
-    steps.push_back(describe_step(flow, record, plan, index));
+  steps.reserve(pass.record.steps().size());
+  for (const model::NodeId id : pass.record.steps()) steps.push_back(describer.describe(pass.record[id]));
   return steps;
 }
 

@@ -1,12 +1,12 @@
-// Applies an edit to the record, or refuses it whole.
+#include "plan/edit/replan.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "plan/edit/layout.hpp"
+#include "plan/edit/membership.hpp"
 #include "plan/edit/staleness.hpp"
-#include "plan/pass.hpp"
-#include "plan/run/halt.hpp"
+#include "plan/run/retry.hpp"
 
 namespace jobflow::plan {
 namespace {
@@ -24,7 +24,7 @@ model::Errors rejections(const model::Record& record, const std::vector<Change>&
   }
   for (const Change& change : swept.withheld) {
     errors.push_back(
-        forbidden(fmt::format("spec.flows[{}]", *record.find(model::step_key(change.step))),
+        forbidden(fmt::format("spec.flows[{}]", *record.step_of(model::node_id(change.step))),
                   fmt::format("updatePolicy is Reject, and this would {} step {} because {}",
                               change.cancels_job ? "cancel and rerun" : "rerun", change.step, change.cause)));
   }
@@ -32,101 +32,91 @@ model::Errors rejections(const model::Record& record, const std::vector<Change>&
 }
 
 void check_room(const Pass& pass, model::Errors& errors) {
+  const model::RecordRoom& room = pass.in.room;
   const std::size_t own = model::largest_record_bytes(pass.spec());
-  const std::size_t leftover = model::leftover_record_bytes(pass.record, pass.graph());
-  if (own + leftover <= pass.in.record_room) return;
-  const std::string_view remedy =
-      own > pass.in.record_room ? "on Volcano's stock CRD it must fit in an annotation; install this operator's CRDs"
-                                : "delete the jobs of removed steps, or make a smaller edit";
-  errors.push_back(forbidden("spec.flows", fmt::format("the record could grow to {} bytes and has room for {}: {}",
-                                                       own + leftover, pass.in.record_room, remedy)));
+  const std::size_t all = own + model::leftover_record_bytes(pass.record, pass.in.flow);
+  if (all <= room.bytes) return;
+  errors.push_back(forbidden(
+      "spec.flows",
+      fmt::format("the record could grow to {} bytes and has room for {}: {}", all, room.bytes,
+                  own > room.bytes ? room.remedy : "delete the jobs of removed steps, or make a smaller edit")));
+}
+
+// A failure that came with the edit may be older than it, so it stops nothing that the edit added.
+void apply_failure_policy_sparing(Pass& pass, const std::vector<Change>& changes) {
+  std::vector<model::NodeId> added;
+  for (const Change& change : changes) {
+    const model::NodeId id = model::node_id(change.step);
+    if (change.kind == Change::Kind::Added && pass.record[id].reopened) added.push_back(id);
+  }
+  apply_failure_policy(pass, pass.record.steps());
+  for (const model::NodeId id : added) pass.record.set_reopened(id, true);
 }
 
 // A step that a sweep skips and then lifts was never skipped, as far as users can tell.
 void drop_passing_skips(const model::Record& before, std::vector<Change>& changes) {
   std::erase_if(changes, [&](const Change& change) {
-    if (change.kind != Change::Kind::Unskipped) return false;
-    const auto known = before.find(model::step_key(change.step));
-    return !known || before.steps[*known].skip == model::Skip::None;
+    const model::NodeRecord* known = before.find(model::node_id(change.step));
+    return change.kind == Change::Kind::Unskipped && (known == nullptr || !known->stopped());
   });
 }
 
-void list_cancellations(const Pass& pass, std::vector<Change>& changes) {
-  const model::Skip halt = find_halt(pass);
-  for (model::StepIndex index = 0; index < pass.record.present; ++index) {
-    const model::StepRecord& step = pass.record.steps[index];
-    if (step.progress != model::Progress::Live || !halt_cancels(pass, index, halt)) continue;
-    changes.push_back({Change::Kind::Cancelled, step.name,
-                       halt == model::Skip::Success ? "the successPolicy is met" : "the failurePolicy is Cancel",
-                       true});
-  }
-  if (pass.spec().suspend) {
-    for (Change& change : changes) change.cancels_job = false;
-  }
+std::string first_plan_message(const model::Record& record) {
+  const auto started = std::ranges::count_if(record.nodes(), &model::NodeRecord::has_run);
+  const std::size_t steps = record.steps().size();
+  const std::string planned = fmt::format("planned {} step{}", steps, steps == 1 ? "" : "s");
+  return started == 0 ? planned : fmt::format("{}, of which {} had already started", planned, started);
 }
 
-std::string first_plan_message(const model::Record& record) {
-  const auto started = std::ranges::count_if(record.steps, [](const model::StepRecord& step) { return step.run != 0; });
-  const std::string planned = fmt::format("planned {} step{}", record.present, record.present == 1 ? "" : "s");
-  return started == 0 ? planned : fmt::format("{}, of which {} had already started", planned, started);
+void accept(Pass& pass, const std::vector<Change>& changes) {
+  model::FlowRecord& flow = pass.record.change_flow();
+  flow.last_edit = flow.generation == 0 ? first_plan_message(pass.record) : summarize(changes);
+  flow.generation = pass.in.flow.meta.generation;
+  flow.recheck = false;
+  for (const model::Step& step : pass.spec().steps)
+    pass.record.set_pack_domain(model::node_id(step.name), step.pack_domain);
 }
 
 }  // namespace
 
 bool is_edited(const Pass& pass) {
-  const model::Record& record = pass.record;
-  const std::vector<model::Step>& steps = pass.spec().steps;
-  return record.generation != pass.in.flow.meta.generation || record.present != steps.size();
+  return pass.record.flow().generation != pass.in.flow.meta.generation ||
+         pass.record.steps().size() != pass.spec().steps.size();
 }
 
 Edit replan(Pass& pass) {
   model::Record record = pass.record;
   Plan judged;
-  Pass trial{pass.in, record, judged, pass.jobs, pass.jobs_known};
+  Pass trial{pass.in, record, judged};
   Edit edit;
   prune(trial);
-  align(trial, edit.changes);
-  // A failure that came with the edit may be older than it, so it stops nothing that the edit added.
-  std::vector<model::StepIndex> added;
-  for (const Change& change : edit.changes) {
-    const model::StepIndex index = *record.find(model::step_key(change.step));
-    if (change.kind == Change::Kind::Added && record.steps[index].reopened) added.push_back(index);
-  }
-  judge_failures(trial);
-  for (const model::StepIndex index : added) record.steps[index].reopened = true;
+  align_steps(trial, edit.changes);
+  apply_failure_policy_sparing(trial, edit.changes);
 
   Swept swept = sweep(trial);
   if (pass.spec().update_policy == model::UpdatePolicy::Reject) edit.refusals = rejections(record, edit.changes, swept);
-  pass.out.rejected = !edit.refusals.empty();
-  if (pass.out.rejected) {
+  edit.rejected = !edit.refusals.empty();
+  if (edit.rejected) {
     std::erase_if(swept.changes, [](const Change& change) { return change.kind == Change::Kind::Outdated; });
     edit.changes.insert(edit.changes.end(), swept.withheld.begin(), swept.withheld.end());
   }
   drop_passing_skips(pass.record, swept.changes);
   edit.changes.insert(edit.changes.end(), swept.changes.begin(), swept.changes.end());
-  list_cancellations(trial, edit.changes);
+  if (pass.spec().suspend) {
+    for (Change& change : edit.changes) change.cancels_job = false;
+  }
+
   prune(trial);
   check_room(trial, edit.refusals);
   if (!edit.refusals.empty()) return edit;
-
-  record.last_edit = record.generation == 0 ? first_plan_message(record) : summarize(edit.changes);
-  record.generation = pass.in.flow.meta.generation;
-  record.recheck = false;
-  ++record.revision;
-  for (model::StepIndex index = 0; index < record.present; ++index) {
-    model::StepRecord& step = record.steps[index];
-    step.pack_domain = pass.spec().steps[index].pack_domain;
-    if (step.block) step.block->retry_at = {};
-  }
+  accept(trial, edit.changes);
   pass.record = std::move(record);
-  pass.jobs = std::move(trial.jobs);
   pass.out.failed = std::move(judged.failed);
   return edit;
 }
 
 std::vector<Change> recheck(Pass& pass) {
-  pass.record.recheck = false;
-  ++pass.record.revision;
+  pass.record.change_flow().recheck = false;
   std::vector<Change> changes = sweep(pass).changes;
   std::erase_if(changes, [](const Change& change) { return change.kind != Change::Kind::Rerun; });
   return changes;

@@ -4,29 +4,19 @@
 
 #include <algorithm>
 
-#include "plan/edit/runs.hpp"
+#include "plan/edit/ancestry.hpp"
+#include "plan/edit/definition_change.hpp"
+#include "plan/run/counters.hpp"
 #include "plan/run/halt.hpp"
 
 namespace jobflow::plan {
 namespace {
 
-// The digest that follows `letter` in a definition: see api/definition.hpp.
-std::string_view definition_part(std::string_view definition, char letter) {
-  constexpr std::size_t part_length = 13;
-  for (std::size_t at = 0; at < definition.size(); at += part_length) {
-    if (definition[at] == letter) return definition.substr(at, part_length);
-  }
-  return {};
-}
-
-std::string definition_change(std::string_view before, std::string_view after) {
-  if (definition_part(before, 'j') != definition_part(after, 'j')) return "its job changed";
-  if (definition_part(before, 't') != definition_part(after, 't')) return "its template changed";
-  return "its patch changed";
-}
+using model::NodeState;
+using model::SkipCause;
 
 struct Mark {
-  bool redone = false;  // it runs again, or has yet to start and follows a step that does
+  bool redone = false;  // it runs again, or has yet to start and follows a node that does
   bool forced = false;  // and does so under every update policy
   bool unskipped = false;
   bool stale = false;  // but kept
@@ -36,67 +26,103 @@ struct Mark {
 
 class Sweep {
  public:
-  explicit Sweep(Pass& pass) : pass_(pass), record_(pass.record), marks_(pass.record.present) {}
+  explicit Sweep(Pass& pass)
+      : pass_(pass),
+        record_(pass.record),
+        nodes_(expand(pass.in.flow, record_)),
+        counters_(pass, nodes_),
+        marks_(nodes_.size()) {}
 
   Swept run() {
-    for (model::StepIndex index = 0; index < record_.present; ++index) force_if_asked(index);
+    link_ancestors(record_, nodes_);
+    for (const Group& group : nodes_.groups()) force_if_asked(group.head);
     // A rerun or a condition that holds again can lift the halt, which lifts skips, which makes more runs stale. Runs
     // only ever go, and no halt replaces the skip of a condition that is still lost, so this ends.
     for (bool again = true; again;) {
-      const model::Skip halt = find_halt(pass_);
-      for (const model::StepIndex index : pass_.graph().order) visit(index, halt);
-      again = find_halt(pass_) != halt;
+      const SkipCause halt = counters_.halt(pass_);
+      for (NodeIndex index = 0; index < nodes_.size(); ++index) visit(index, halt);
+      again = counters_.halt(pass_) != halt;
     }
-    for (const model::StepIndex index : pass_.graph().order) keep(index);
+    for (NodeIndex index = 0; index < nodes_.size(); ++index) keep(index);
+    for (const Group& group : nodes_.groups()) report_cancellation(group.head);
     return std::move(swept_);
   }
 
  private:
-  void force_if_asked(model::StepIndex index) {
-    model::StepRecord& step = record_.steps[index];
-    const model::Step& wanted = pass_.spec().steps[index];
-    const bool raised = wanted.rerun > step.rerun;
-    const bool failed = step.progress == model::Progress::Failed || step.progress == model::Progress::Backoff;
-    step.rerun = std::max(step.rerun, wanted.rerun);
-    if (failed && wanted.definition != step.definition && wanted.definition != step.newer_definition) {
-      rerun(index, definition_change(step.definition, wanted.definition), true);
-    } else if (raised && step.run != 0) {
+  const model::NodeRecord& node(NodeIndex index) const { return *nodes_[index].record; }
+
+  auto targets_of(NodeIndex index) const {
+    return std::views::transform(nodes_.group_of(index).targets,
+                                 [this](GroupIndex target) { return nodes_.groups()[target].head; });
+  }
+
+  std::optional<std::string> change_from(const model::Definition& recorded, NodeIndex index) const {
+    return definition_change(recorded, *nodes_[index].definition, *nodes_.group_of(index).step);
+  }
+
+  // Raising `rerun`, and changing a step that has failed, rerun it under every policy.
+  void force_if_asked(NodeIndex index) {
+    const model::NodeRecord& entry = node(index);
+    const std::int64_t rerun_wanted = nodes_.group_of(index).step->rerun;
+    const bool raised = rerun_wanted > entry.rerun;
+    record_.raise_rerun(entry.id, rerun_wanted);
+    if (auto fix = fix_of_failure(index)) {
+      rerun(index, std::move(*fix), true);
+    } else if (raised && entry.has_run()) {
       rerun(index, "its rerun was raised", true);
-    } else if (raised && step.skip != model::Skip::None) {
+    } else if (raised && entry.stopped()) {
       marks_[index] = {.redone = true, .forced = true};
     }
-    any_forced_ = any_forced_ || marks_[index].forced;
   }
 
-  void rerun(model::StepIndex index, std::string cause, bool forced) {
-    model::StepRecord& step = record_.steps[index];
-    swept_.changes.push_back({Change::Kind::Rerun, step.name, cause, step.progress == model::Progress::Live});
-    supersede_run(record_, step);
-    step.rerun_cause = std::move(cause);
+  std::optional<std::string> fix_of_failure(NodeIndex index) const {
+    const model::NodeRecord& entry = node(index);
+    const bool waited_for_retry =
+        entry.state == NodeState::Backoff || (entry.state == NodeState::Skipped && entry.has_run());
+    if (entry.state != NodeState::Failed && !waited_for_retry) return std::nullopt;
+    // A change that came before the failure, and that the run was kept through, is no fix.
+    if (entry.run.newer_definition && !change_from(*entry.run.newer_definition, index)) return std::nullopt;
+    return change_from(entry.run.definition, index);
+  }
+
+  void rerun(NodeIndex index, std::string cause, bool forced) {
+    const model::NodeRecord& entry = node(index);
+    swept_.changes.push_back({Change::Kind::Rerun, entry.name, cause, entry.state == NodeState::Live});
+    forced_a_failure_ = forced_a_failure_ || (forced && entry.state == NodeState::Failed);
+    record_.reset(entry.id);
+    record_.details(entry.id).rerun_cause = std::move(cause);
+    counters_.recount(pass_, index);
     marks_[index] = {.redone = true, .forced = forced};
+    note_if_forced(index);
   }
 
-  void visit(model::StepIndex index, model::Skip halt) {
-    model::StepRecord& step = record_.steps[index];
+  void note_if_forced(NodeIndex index) {
+    const bool runs_again = marks_[index].forced && !node(index).finished();
+    forced_a_success_target_ = forced_a_success_target_ || (runs_again && nodes_.group_of(index).success_target);
+  }
+
+  void visit(NodeIndex index, SkipCause halt) {
+    const model::NodeRecord& entry = node(index);
     Mark& mark = marks_[index];
-    if (step.run != 0) judge_run(index);
-    if (step.run == 0) {
-      for (const model::StepIndex target : pass_.graph().targets[index]) {
+    if (entry.has_run()) judge_run(index);
+    if (!entry.has_run()) {
+      for (const NodeIndex target : targets_of(index)) {
         mark.redone = mark.redone || marks_[target].redone;
         mark.forced = mark.forced || marks_[target].forced;
       }
-      step.reopened = step.reopened || mark.redone;
+      if (mark.redone) record_.set_reopened(entry.id, true);
     }
-    if (step.skip != model::Skip::None || (step.run == 0 && !pass_.jobs[index].creating)) judge_skip(index, halt);
+    const bool has_yet_to_start = !entry.has_run() && !pass_.is_launch(entry, Launch::State::Creating);
+    if (entry.stopped() || has_yet_to_start) judge_skip(index, halt);
+    note_if_forced(index);
+    counters_.recount(pass_, index);
   }
 
-  void judge_run(model::StepIndex index) {
-    const model::StepRecord& step = record_.steps[index];
-    const model::Step& wanted = pass_.spec().steps[index];
+  void judge_run(NodeIndex index) {
     Mark found = broken_ancestry(index);
-    if (wanted.definition != step.definition) {
+    if (auto change = change_from(node(index).run.definition, index)) {
       found.stale = found.newly_stale = true;
-      found.cause = definition_change(step.definition, wanted.definition);
+      found.cause = std::move(*change);
     }
     // A suspended flow cancels nothing, so its stale runs wait for the edit that resumes it.
     const bool reruns = pass_.spec().update_policy == model::UpdatePolicy::Rerun && !pass_.spec().suspend;
@@ -107,76 +133,89 @@ class Sweep {
     }
   }
 
-  Mark broken_ancestry(model::StepIndex index) {
-    const std::vector<model::StepIndex>& targets = pass_.graph().targets[index];
-    const bool any = pass_.spec().steps[index].depends_on.strategy == model::Quantifier::Any;
-    const auto valid = [&](model::StepIndex target) {
-      return !marks_[target].stale && directly_follows(record_, index, target);
-    };
-    if (any && std::ranges::any_of(targets, valid)) return {};
-    link_ancestors(record_, index, targets);
-    if (any && std::ranges::any_of(targets, valid)) return {};
+  Mark broken_ancestry(NodeIndex index) const {
+    const auto follows = [&](NodeIndex target) { return directly_follows(node(index), node(target)); };
+    const auto valid = [&](NodeIndex target) { return !marks_[target].stale && follows(target); };
+    const bool any = nodes_.group_of(index).step->depends_on.strategy == model::Quantifier::Any;
+    if (any && std::ranges::any_of(targets_of(index), valid)) return {};
 
     Mark found;
-    for (const model::StepIndex target : targets) {
+    for (const NodeIndex target : targets_of(index)) {
       if (valid(target)) continue;
       const Mark& upstream = marks_[target];
       if (!found.stale || (upstream.forced && !found.forced)) found.cause = target_cause(target);
       found.stale = true;
       found.forced = found.forced || upstream.forced;
-      found.newly_stale = found.newly_stale || upstream.newly_stale || !directly_follows(record_, index, target);
+      found.newly_stale = found.newly_stale || upstream.newly_stale || !follows(target);
     }
-    found.newly_stale = found.newly_stale && !record_.steps[index].outdated;
+    found.newly_stale = found.newly_stale && !node(index).run.outdated;
     return found;
   }
 
-  std::string target_cause(model::StepIndex target) const {
+  std::string target_cause(NodeIndex target) const {
     const Mark& mark = marks_[target];
-    const model::StepRecord& step = record_.steps[target];
-    if (mark.unskipped) return fmt::format("{} is no longer skipped", step.name);
+    const model::NodeRecord& entry = node(target);
+    if (mark.unskipped) return fmt::format("{} is no longer skipped", entry.name);
     const bool rejected = mark.newly_stale && pass_.spec().update_policy == model::UpdatePolicy::Reject;
-    if (mark.stale) return fmt::format("{} {}", step.name, rejected ? "would rerun" : "is outdated");
-    if (step.run == 0 && !step.past.empty()) return fmt::format("{} reruns", step.name);
-    return fmt::format("it did not start after {}", step.name);
+    if (mark.stale) return fmt::format("{} {}", entry.name, rejected ? "would rerun" : "is outdated");
+    if (!entry.has_run() && !entry.past.empty()) return fmt::format("{} reruns", entry.name);
+    return fmt::format("it did not start after {}", entry.name);
   }
 
-  void judge_skip(model::StepIndex index, model::Skip halt) {
-    model::StepRecord& step = record_.steps[index];
-    const Readiness ready = readiness(pass_, index);
-    const model::Skip cause = skip_cause(pass_, index, ready, halt);
-    if (cause == step.skip) return;
-    if (cause != model::Skip::None) {
-      // A cancelled step counts as one that a condition skipped only if it never ran.
-      if (step.progress != model::Progress::Cancelled || cause != model::Skip::Condition)
-        skip(pass_, index, ready, cause);
-      return;
-    }
-    swept_.changes.push_back({Change::Kind::Unskipped, step.name});
-    supersede_run(record_, step);
-    // Fixing a failed step lifts the skips that it caused, and what ran after those skips belongs to the fix.
+  void judge_skip(NodeIndex index, SkipCause halt) {
+    const model::NodeRecord& entry = node(index);
+    const Verdict condition = counters_.condition(pass_, index);
+    const SkipCause cause = skip_cause(nodes_, index, condition, halt);
+    if (cause == entry.skip_cause) return;
+    if (cause == SkipCause::None) return unskip(index);
+    // A cancelled node counts as one that its condition skipped only if it never ran.
+    if (entry.state != NodeState::Cancelled || cause != SkipCause::Condition)
+      skip(pass_, nodes_, index, condition, cause);
+  }
+
+  void unskip(NodeIndex index) {
+    const model::NodeRecord& entry = node(index);
+    // A forced rerun can lift the halt that caused this skip. What ran after the skip then belongs to that rerun.
+    const bool lifted_by_force =
+        !nodes_.group_of(index).handler && ((entry.skip_cause == SkipCause::Failure && forced_a_failure_) ||
+                                            (entry.skip_cause == SkipCause::Success && forced_a_success_target_));
+    swept_.changes.push_back({Change::Kind::Unskipped, entry.name});
+    record_.reset(entry.id);
     Mark& mark = marks_[index];
-    mark = {.redone = mark.redone, .forced = mark.forced || any_forced_, .unskipped = true};
+    mark = {.redone = mark.redone, .forced = mark.forced || lifted_by_force, .unskipped = true};
   }
 
-  void keep(model::StepIndex index) {
-    model::StepRecord& step = record_.steps[index];
+  void keep(NodeIndex index) {
+    const model::NodeRecord& entry = node(index);
     const Mark& mark = marks_[index];
-    const std::string& definition = pass_.spec().steps[index].definition;
-    if (mark.stale && !step.outdated) {
-      swept_.changes.push_back({Change::Kind::Outdated, step.name, mark.cause});
+    if (mark.stale && !entry.run.outdated) {
+      swept_.changes.push_back({Change::Kind::Outdated, entry.name, mark.cause});
       if (mark.newly_stale) {
-        swept_.withheld.push_back({Change::Kind::Rerun, step.name, mark.cause, step.progress == model::Progress::Live});
+        swept_.withheld.push_back({Change::Kind::Rerun, entry.name, mark.cause, entry.state == NodeState::Live});
       }
     }
-    step.outdated = mark.stale;
-    step.newer_definition.reset();
-    if (mark.stale && definition != step.definition) step.newer_definition = definition;
+    if (!entry.has_run()) return;
+    const model::Definition& wanted = *nodes_[index].definition;
+    const bool differs = change_from(entry.run.definition, index).has_value();
+    if (!differs) record_.restate_definition(entry.id, wanted);
+    record_.set_outdated(entry.id, mark.stale, differs ? std::optional(wanted) : std::nullopt);
+  }
+
+  void report_cancellation(NodeIndex index) {
+    const SkipCause halt = counters_.halt(pass_);
+    if (node(index).state != NodeState::Live || !halt_cancels(pass_, nodes_, index, halt)) return;
+    swept_.changes.push_back({Change::Kind::Cancelled, node(index).name,
+                              halt == SkipCause::Success ? "the successPolicy is met" : "the failurePolicy is Cancel",
+                              true});
   }
 
   Pass& pass_;
   model::Record& record_;
+  const Nodes nodes_;
+  Counters counters_;
   std::vector<Mark> marks_;
-  bool any_forced_ = false;
+  bool forced_a_failure_ = false;
+  bool forced_a_success_target_ = false;
   Swept swept_;
 };
 

@@ -1,104 +1,122 @@
 #include "plan/observe/attempts.hpp"
 
 #include <algorithm>
+#include <tuple>
 
-#include "plan/edit/runs.hpp"
+#include "plan/run/next_attempt.hpp"
 
 namespace jobflow::plan {
 namespace {
 
-model::StepIndex find_or_add(model::Record& record, const std::string& name) {
-  const auto found = record.find(model::step_key(name));
-  return found ? *found : record.add(name);
+// An edit started it that the record has yet to take in.
+bool is_ahead_of_record(const model::Record& record, const model::AttemptRecord& attempt) {
+  return attempt.generation > record.flow().generation;
 }
 
-std::vector<model::RunRef> resolve(model::Record& record, SpecLookup& spec, const model::AttemptRecord& attempt) {
-  std::vector<model::RunRef> after;
-  for (const auto& [key, run] : attempt.after) {
-    if (const auto known = record.find(key)) {
-      after.push_back({*known, run});
-    } else if (const model::Step* step = spec.find(key)) {
-      after.push_back({record.add(step->name), run});
-    }
-  }
-  std::ranges::sort(after);
-  after.erase(std::unique(after.begin(), after.end()), after.end());
-  return after;
+// Its create landed after its node was skipped, its run given up or its `rerun` raised. Others may have started on the
+// strength of that.
+bool came_too_late(const model::NodeRecord& node, const model::AttemptRecord& attempt) {
+  const bool run_was_given_up = attempt.run != node.run.number && attempt.run <= node.attempt;
+  return node.stopped() || run_was_given_up || attempt.rerun < node.rerun;
 }
 
-model::StepRecord& record_attempt(model::Record& record, SpecLookup& spec, model::StepIndex index,
-                                  const model::AttemptRecord& attempt, std::string job) {
-  std::vector<model::RunRef> after = resolve(record, spec, attempt);
-  model::StepRecord& step = record.steps[index];
-  // A create can land after its step was skipped, its run given up or its `rerun` raised. Others may have started on
-  // the strength of that.
-  const bool given_up = step.skip != model::Skip::None || (attempt.run != step.run && attempt.run <= step.attempt) ||
-                        attempt.rerun < step.rerun;
-  const bool follows_newer_edit = attempt.generation > record.generation;
-  if (given_up && !follows_newer_edit) {
-    if (step.progress == model::Progress::Live) supersede_run(record, step);
-    if (step.progress == model::Progress::Backoff && step.skip != model::Skip::None)
-      step.progress = model::Progress::Cancelled;
-    step.cancelling = true;
-  } else {
-    if (attempt.run != step.run) {
-      supersede_run(record, step);
-      step.run = attempt.run;
-      step.after = std::move(after);
-    }
-    record.recheck =
-        record.recheck || step.outdated || attempt.generation < record.generation ||
-        std::ranges::any_of(step.after, [&](model::RunRef run) { return record.steps[run.step].outdated; });
-    step.progress = model::Progress::Live;
-    step.skip = model::Skip::None;
-    step.cancelling = false;
-    step.definition = attempt.definition;
-    step.retries = std::max(step.retries, attempt.retries);
-    step.rerun = std::max(step.rerun, attempt.rerun);
-    step.note = {};
-    step.history.clear();
-    record.completion_time.reset();
-    // The edit that added the step is still to be applied, and must not take it for one that was removed.
-    if (follows_newer_edit && record.generation != 0 && index >= record.present) step.reopened = true;
+// It was started before the last edit, or after a run that is stale.
+bool may_be_stale(const model::Record& record, const model::NodeRecord& node, const model::AttemptRecord& attempt) {
+  const auto is_outdated = [&](model::RunRef run) {
+    const model::NodeRecord* target = record.find(run.node);
+    return target != nullptr && target->run.outdated;
+  };
+  return node.run.outdated || attempt.generation < record.flow().generation ||
+         std::ranges::any_of(node.after, is_outdated);
+}
+
+void record_attempt(model::Record& record, const model::NodeRecord& node, const model::AttemptRecord& attempt,
+                    model::RunRefs after, std::string job) {
+  const bool ahead = is_ahead_of_record(record, attempt);
+  if (!ahead && came_too_late(node, attempt)) return record.disown_attempt(node.id, attempt.attempt, std::move(job));
+
+  record.start_attempt(node.id, attempt, std::move(after), std::move(job));
+  if (may_be_stale(record, node, attempt)) record.change_flow().recheck = true;
+  // The edit that added the step must not take it for one that was removed earlier.
+  if (ahead && record.flow().generation != 0 && !record.in_spec(node.id)) record.set_reopened(node.id, true);
+}
+
+model::RunRefs runs_of_targets(const model::Record& record, const model::Step& step) {
+  model::RunRefs runs;
+  for (const std::string& name : step.depends_on.targets) {
+    const model::NodeRecord* target = record.find(model::node_id(name));
+    runs.push_back(target != nullptr ? target->current_run() : model::RunRef{model::node_id(name), 1});
   }
-  // The job may have come and ended unseen, in a flow that the record shows as ended before and after.
-  record.idle_since.reset();
-  step.attempt = attempt.attempt;
-  step.job = std::move(job);
-  step.block.reset();
-  record.touch(step);
-  return step;
+  return runs;
+}
+
+// A wide join names its predecessors by their positions in its own generation. If an edit has come since, it counts as
+// stale, unless the whole record was lost: it is then taken to have followed today's targets.
+model::RunRefs predecessors_of(const model::Job& job, const model::Record& record, const model::Flow& flow,
+                               StepLookup& steps) {
+  const model::AttemptRecord& attempt = *job.started;
+  if (attempt.after_steps.empty()) return attempt.after;
+  if (attempt.generation == record.flow().generation) return runs_at_positions(attempt, record.steps());
+  if (attempt.generation == flow.meta.generation) {
+    const auto ids = std::views::transform(flow.spec.steps, [](const auto& step) { return model::node_id(step.name); });
+    return runs_at_positions(attempt, std::vector(ids.begin(), ids.end()));
+  }
+  const model::Step* today = record.flow().generation == 0 ? steps.find(job.node) : nullptr;
+  return today != nullptr ? runs_of_targets(record, *today) : model::RunRefs();
+}
+
+const model::NodeRecord& find_or_add(model::Record& record, const std::string& step) {
+  const model::NodeRecord* known = record.find(model::node_id(step));
+  return known != nullptr ? *known : record.add(step);
 }
 
 }  // namespace
 
-model::StepRecord& record_adopted(model::Record& record, SpecLookup& spec, const std::string& step, std::string job) {
-  model::AttemptRecord attempt{.generation = record.generation};
-  if (const model::Step* today = spec.find(model::step_key(step))) {
+const model::Step* StepLookup::find(model::NodeId id) {
+  if (steps_.empty()) {
+    for (const model::Step& step : spec_.steps) steps_.emplace(model::node_id(step.name), &step);
+  }
+  const auto found = steps_.find(id);
+  return found == steps_.end() ? nullptr : found->second;
+}
+
+void record_adopted(model::Record& record, StepLookup& steps, const std::string& step, std::string job) {
+  model::AttemptRecord attempt{.generation = record.flow().generation};
+  if (const model::Step* today = steps.find(model::node_id(step))) {
     attempt.rerun = today->rerun;
     attempt.definition = today->definition;
-    for (const std::string& name : today->depends_on.targets) {
-      const model::StepKey key = model::step_key(name);
-      const auto target = record.find(key);
-      attempt.after.push_back({key, target ? present_run(record, *target).run : 1});
-    }
+    attempt.after = runs_of_targets(record, *today);
   }
-  return record_attempt(record, spec, find_or_add(record, step), attempt, std::move(job));
+  record_attempt(record, find_or_add(record, step), attempt, attempt.after, std::move(job));
 }
 
 void record_new_jobs(model::Record& record, const model::Flow& flow, std::vector<const model::Job*> unrecorded) {
-  for (const model::Job* job : unrecorded) find_or_add(record, job->step);
+  if (unrecorded.empty()) return;
   std::ranges::sort(unrecorded, {},
                     [](const model::Job* job) { return std::tie(job->attempt, job->created, job->name); });
-
-  SpecLookup spec(flow.spec);
+  StepLookup steps(flow.spec);
   for (const model::Job* job : unrecorded) {
-    const model::StepIndex index = *record.find(job->key);
-    if (job->attempt <= record.steps[index].attempt) continue;
-    model::StepRecord& step = job->started ? record_attempt(record, spec, index, *job->started, job->name)
-                                           : record_adopted(record, spec, job->step, job->name);
-    if (step.progress == model::Progress::Live && !step.start_time) step.start_time = job->created;
+    const model::NodeRecord& node = find_or_add(record, job->step);
+    if (job->attempt <= node.attempt) continue;
+    if (job->started) {
+      record_attempt(record, node, *job->started, predecessors_of(*job, record, flow, steps), job->name);
+    } else {
+      record_adopted(record, steps, job->step, job->name);
+    }
+    if (node.state == model::NodeState::Live && !node.details.start_time) {
+      record.details(node.id).start_time = job->created;
+    }
   }
+  list_steps_without_spec(record);
+}
+
+void list_steps_without_spec(model::Record& record) {
+  if (record.flow().generation != 0) return;
+  std::vector<model::NodeId> steps = record.steps();
+  for (const model::NodeRecord& node : record.nodes()) {
+    if (!record.in_spec(node.id)) steps.push_back(node.id);
+  }
+  record.set_steps(std::move(steps));
 }
 
 }  // namespace jobflow::plan

@@ -1,46 +1,87 @@
-// Decides what is deleted. Nothing is, until the stored record says why.
-#include "plan/pass.hpp"
+#include "plan/run/cleanup.hpp"
+
+#include <algorithm>
 
 namespace jobflow::plan {
 namespace {
 
-bool is_due(const Pass& pass, model::Time time) {
-  if (time > pass.in.now) pass.wake_at(time);
-  return time <= pass.in.now;
+// The jobs of a step's last few failed or replaced attempts stay, for their logs.
+constexpr model::Attempt old_attempts_kept = 10;
+
+bool deletes_all_jobs(const Pass& pass) {
+  return pass.spec().delete_jobs && pass.record.flow().phase == model::Phase::Succeed;
 }
 
-bool has_expired(const Pass& pass, const model::Job& job, const model::StepRecord& step) {
-  if (!job.ttl) return false;
-  return is_due(pass, job.changed.value_or(step.completion_time.value_or(job.created)) + *job.ttl);
+bool can_be_deleted(const model::Job& job) {
+  return !job.delete_requested &&
+         (job.presence == model::Presence::Present || job.presence == model::Presence::Unconfirmed);
 }
 
-void consider_job(Pass& pass, const model::Job& job, bool retained) {
-  const model::StepIndex index = *pass.record.find(job.key);
-  const model::StepRecord& step = pass.record.steps[index];
-  const bool latest = pass.jobs[index].latest == &job;
-  const bool stored = step.changed_at <= pass.in.stored;
-  const bool cancelled = latest && step.cancelling;
-  if (cancelled || (!job.ended() && (!latest || step.progress != model::Progress::Live))) {
-    if (pass.spec().suspend) return;
-    if (stored) pass.out.deletions.push_back({&job, cancelled ? Deletion::Kind::Cancel : Deletion::Kind::Stray});
-    pass.out.awaits_save = pass.out.awaits_save || !stored;
-  } else if (job.ended() && stored && (!retained || has_expired(pass, job, step))) {
-    pass.out.deletions.push_back({&job, Deletion::Kind::CleanUp});
+std::optional<model::Time> expiry_of(const model::Job& job, const model::NodeRecord& node) {
+  if (!job.ttl || !job.ended()) return std::nullopt;
+  return job.changed.value_or(node.details.completion_time.value_or(job.created)) + *job.ttl;
+}
+
+std::optional<Deletion::Kind> why_delete(const Pass& pass, const model::NodeRecord& node, const model::Job& job,
+                                         bool delete_all) {
+  // A create that seemed lost may have made this job. Its repeat, still on its way, would make the job again.
+  if (!can_be_deleted(job) || pass.create_in_flight(node.id)) return std::nullopt;
+  const bool latest = pass.latest_job(node) == &job;
+  const bool cancelled = latest && node.cancelling;
+  const bool stray = !job.ended() && (!latest || node.state != model::NodeState::Live);
+  if (cancelled || stray) {
+    if (pass.spec().suspend) return std::nullopt;
+    return cancelled ? Deletion::Kind::Cancel : Deletion::Kind::Stray;
   }
+  const auto expiry = expiry_of(job, node);
+  const bool unwanted =
+      delete_all || (expiry && *expiry <= pass.in.now) || job.attempt + old_attempts_kept < node.attempt;
+  return job.ended() && unwanted ? std::optional(Deletion::Kind::CleanUp) : std::nullopt;
 }
 
 }  // namespace
 
-void clean_up(Pass& pass) {
-  const model::Record& record = pass.record;
-  const bool all_stored = record.revision <= pass.in.stored;
-  const bool retained = !pass.spec().delete_jobs || record.phase != model::Phase::Succeed || !all_stored;
-  for (const model::Job& job : pass.in.jobs) {
-    if (job.presence != model::Presence::Present && job.presence != model::Presence::Unconfirmed) continue;
-    consider_job(pass, job, retained);
+std::optional<model::Time> Cleanup::review(const Pass& pass, const model::NodeRecord& node) {
+  to_cancel_.erase(node.id);
+  to_clean_up_.erase(node.id);
+  std::optional<model::Time> next;
+  for (const model::Job& job : pass.in.jobs.of(node.id)) {
+    if (const auto kind = why_delete(pass, node, job, deleting_all_)) {
+      (kind == Deletion::Kind::CleanUp ? to_clean_up_ : to_cancel_).insert(node.id);
+    } else if (const auto expiry = expiry_of(job, node); expiry && *expiry > pass.in.now) {
+      next = std::min(next.value_or(*expiry), *expiry);
+    }
   }
+  return next;
+}
+
+void Cleanup::select_from(Pass& pass, const std::set<model::NodeId>& nodes, bool cancellations) const {
+  const std::size_t most = pass.out.deletions.size() + max_actions;
+  const bool delete_all = deleting_all_ && pass.record.revision() <= pass.in.stored;
+  for (const model::NodeId id : nodes) {
+    if (pass.out.deletions.size() >= most) return;
+    if (!pass.record.is_stored(id, pass.in.stored)) {
+      pass.out.awaits_save = pass.out.awaits_save || cancellations;
+      continue;
+    }
+    for (const model::Job& job : pass.in.jobs.of(id)) {
+      const auto kind = why_delete(pass, pass.record[id], job, delete_all);
+      if (kind && (kind != Deletion::Kind::CleanUp) == cancellations) pass.out.deletions.push_back({&job, *kind});
+    }
+  }
+}
+
+void Cleanup::select(Pass& pass) {
+  if (std::exchange(deleting_all_, deletes_all_jobs(pass)) != deletes_all_jobs(pass)) {
+    for (const model::NodeRecord& node : pass.record.nodes()) review(pass, node);
+  }
+  select_from(pass, to_cancel_, true);
+  select_from(pass, to_clean_up_, false);
+
   const auto& ttl = pass.spec().ttl;
-  pass.out.delete_flow = ttl && record.idle_since && is_due(pass, *record.idle_since + *ttl) && all_stored;
+  const auto& idle_since = pass.record.flow().idle_since;
+  pass.out.delete_flow =
+      ttl && idle_since && pass.is_due(*idle_since + *ttl) && pass.record.revision() <= pass.in.stored;
 }
 
 }  // namespace jobflow::plan

@@ -1,21 +1,19 @@
-// The failure and success policies: what halts a flow, and what that does to its steps.
+// Skips and cancellations. A flow *halts* when its failure or success policy ends it early.
 #pragma once
 
-#include "plan/pass.hpp"
-#include "plan/run/readiness.hpp"
+#include "plan/run/conditions.hpp"
 
 namespace jobflow::plan {
 
-// Failure, Success or None.
-model::Skip find_halt(const Pass& pass);
 // Handlers run through a halt, and so does what an edit has asked for since.
-bool outlasts_halt(const Pass& pass, model::StepIndex step);
+bool is_spared_by_halt(const Nodes& nodes, NodeIndex index);
 
-// Why a step without a live job will not run, or None.
-model::Skip skip_cause(const Pass& pass, model::StepIndex step, const Readiness& readiness, model::Skip halt);
-void skip(Pass& pass, model::StepIndex step, const Readiness& readiness, model::Skip cause);
+// Why a node without a live job will not run, or None.
+model::SkipCause skip_cause(const Nodes& nodes, NodeIndex index, const Verdict& condition, model::SkipCause halt);
+void skip(Pass& pass, const Nodes& nodes, NodeIndex index, const Verdict& condition, model::SkipCause cause);
 
-bool halt_cancels(const Pass& pass, model::StepIndex step, model::Skip halt);
-void cancel(Pass& pass, model::StepIndex step, model::Skip halt);
+// For a node with a live job.
+bool halt_cancels(const Pass& pass, const Nodes& nodes, NodeIndex index, model::SkipCause halt);
+void cancel(Pass& pass, model::NodeId id, model::SkipCause halt);
 
 }  // namespace jobflow::plan

@@ -1,71 +1,64 @@
-// The retry policy, and the rules of the failure policy.
+#include "plan/run/retry.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "plan/pass.hpp"
-
 namespace jobflow::plan {
 namespace {
 
-const model::FailureRule* matching_rule(const model::FailurePolicy& policy, const model::StepRecord& step) {
+const model::FailureRule* matching_rule(const model::FailurePolicy& policy, const model::NodeRecord& node) {
   const auto covers = [](const std::vector<std::string>& list, const std::string& value) {
     return list.empty() || std::ranges::find(list, value) != list.end();
   };
   const auto rule = std::ranges::find_if(policy.rules, [&](const model::FailureRule& each) {
-    return covers(each.reasons, step.note.reason) && covers(each.targets, step.name);
+    return covers(each.reasons, node.reason) && covers(each.targets, node.name);
   });
   return rule == policy.rules.end() ? nullptr : &*rule;
 }
 
-model::Duration backoff(const model::RetryPolicy& policy, std::uint32_t retries) {
+// It grows with every attempt of the run, whether or not that used up a retry.
+model::Duration backoff(const model::RetryPolicy& policy, const model::NodeRecord& node) {
   if (policy.duration == model::Duration::zero()) return {};
-  const double grown = static_cast<double>(policy.duration.count()) * std::pow(policy.factor, retries);
+  const double factor = std::pow(policy.factor, node.attempt - node.run.number);
+  const double grown = static_cast<double>(policy.duration.count()) * factor;
   return model::Duration(std::llround(std::min(grown, static_cast<double>(policy.max_duration.count()))));
 }
 
-void judge(Pass& pass, model::StepIndex index) {
-  model::StepRecord& step = pass.record.steps[index];
-  const model::RetryPolicy& policy = pass.spec().steps[index].retry;
-  const model::FailureRule* rule = matching_rule(pass.spec().failure, step);
+void decide(Pass& pass, const model::NodeRecord& node, const model::RetryPolicy& policy) {
+  const model::FailureRule* rule = matching_rule(pass.spec().failure, node);
   const model::RuleAction action = rule != nullptr ? rule->action : model::RuleAction::Retry;
-  const bool counted = action == model::RuleAction::Retry && step.retries < policy.limit;
-
+  const std::string failure = fmt::format("({}): {}", node.reason, node.details.message);
   if (action == model::RuleAction::Ignore) {
-    step.progress = model::Progress::Succeeded;
-    step.note = {"FailureIgnored",
-                 fmt::format("Rule {} ignores its failure ({}): {}", rule->name, step.note.reason, step.note.message)};
-  } else if (counted || action == model::RuleAction::RetryUncounted) {
-    const model::Duration delay = backoff(policy, step.retries);
-    step.progress = model::Progress::Backoff;
-    step.retry_at = pass.in.now + delay;
-    step.completion_time.reset();
-    const std::string retry = counted ? fmt::format("Retry {} of {}", ++step.retries, policy.limit)
-                                      : fmt::format("A retry that rule {} does not count", rule->name);
-    step.note = {"RetryBackoff", fmt::format("{} comes {:g}s after attempt {} failed ({}): {}", retry,
-                                             std::chrono::duration<double>(delay).count(), step.attempt,
-                                             step.note.reason, step.note.message)};
-  } else {
-    step.progress = model::Progress::Failed;
+    return pass.record.ignore_failure(
+        node.id, {"FailureIgnored", fmt::format("Rule {} ignores its failure {}", rule->name, failure)});
   }
-  pass.record.touch(step);
-  pass.out.failed.push_back(index);
+  const bool counted = action == model::RuleAction::Retry && node.run.retries < policy.limit;
+  if (!counted && action != model::RuleAction::RetryUncounted) return pass.record.fail(node.id);
+
+  const model::Duration delay = backoff(policy, node);
+  const std::string retry = counted ? fmt::format("Retry {} of {}", node.run.retries + 1, policy.limit)
+                                    : fmt::format("A retry that rule {} does not count", rule->name);
+  pass.record.schedule_retry(
+      node.id, pass.in.now + delay, counted,
+      {"RetryBackoff", fmt::format("{} comes {:g}s after attempt {} failed {}", retry,
+                                   std::chrono::duration<double>(delay).count(), node.attempt, failure)});
 }
 
 }  // namespace
 
-void judge_failures(Pass& pass) {
+void apply_failure_policy(Pass& pass, std::span<const model::NodeId> nodes) {
   bool failed = false;
-  for (model::StepIndex index = 0; index < pass.record.present; ++index) {
-    if (pass.record.steps[index].progress != model::Progress::Unjudged) continue;
-    judge(pass, index);
-    failed = failed || pass.record.steps[index].progress == model::Progress::Failed;
+  for (const model::NodeId id : nodes) {
+    const std::optional<model::StepIndex> step = pass.record.step_of(id);
+    if (!step || pass.record[id].state != model::NodeState::AttemptFailed) continue;
+    decide(pass, pass.record[id], pass.spec().steps[*step].retry);
+    pass.out.failed.push_back(id);
+    failed = failed || pass.record[id].state == model::NodeState::Failed;
   }
   // A new failure stops what an edit had reopened.
-  if (failed && pass.spec().failure.action != model::FailureAction::Continue) {
-    for (model::StepRecord& step : pass.record.steps) step.reopened = false;
-  }
+  if (failed && pass.spec().failure.action != model::FailureAction::Continue) pass.record.clear_reopened();
 }
 
 }  // namespace jobflow::plan

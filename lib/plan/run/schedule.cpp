@@ -1,139 +1,163 @@
-// Decides which steps are skipped, cancelled and started.
-#include "plan/edit/runs.hpp"
-#include "plan/pass.hpp"
+#include "plan/run/schedule.hpp"
+
+#include <algorithm>
+
 #include "plan/run/halt.hpp"
+#include "plan/run/phase.hpp"
 
 namespace jobflow::plan {
 namespace {
 
-// Skips and cancels until nothing more follows, and leaves Hold::Starting on each step whose condition holds.
-model::Skip settle(Pass& pass) {
-  pass.out.holds.assign(pass.record.present, Hold::None);
-  for (model::Skip halt = find_halt(pass);;) {
-    const model::Revision before = pass.record.revision;
-    for (const model::StepIndex index : pass.graph().order) {
-      model::StepRecord& step = pass.record.steps[index];
-      if (step.reopened && (halt == model::Skip::None || step.finished())) step.reopened = false;
-      if (step.finished() || pass.jobs[index].creating) continue;
-      if (step.progress == model::Progress::Live) {
-        if (halt_cancels(pass, index, halt)) cancel(pass, index, halt);
-        continue;
-      }
-      const Readiness ready = readiness(pass, index);
-      const model::Skip cause = skip_cause(pass, index, ready, halt);
-      pass.out.holds[index] = ready.state == Readiness::State::Holds ? Hold::Starting : Hold::Targets;
-      if (cause == model::Skip::None) continue;
-      skip(pass, index, ready, cause);
-      pass.out.holds[index] = Hold::None;
-    }
-    if (halt != model::Skip::None || pass.record.revision == before) return halt;
-    halt = find_halt(pass);
-    if (halt == model::Skip::None) return halt;
-  }
+using model::NodeState;
+using model::SkipCause;
+
+// What holds a node back whatever its targets do.
+std::optional<Hold> own_hold(const Pass& pass, const model::NodeRecord& node) {
+  if (pass.create_in_flight(node.id)) return Hold::Starting;
+  if (pass.is_launch(node, Launch::State::AwaitingPods)) return Hold::PreviousPods;
+  if (pass.occupied(node)) return Hold::PreviousJob;
+  if (pass.spec().suspend) return Hold::Suspended;
+  if (node.state == NodeState::Backoff && node.run.retry_at > pass.in.now) return Hold::Backoff;
+  return std::nullopt;
 }
 
-void cancel_removed(Pass& pass) {
-  if (pass.spec().suspend) return;
-  for (model::StepRecord& step : std::span(pass.record.steps).subspan(pass.record.present)) {
-    if (step.progress == model::Progress::Live) supersede_run(pass.record, step);
-  }
+bool has_begun(const Pass& pass, const model::NodeRecord& node) {
+  const model::Job* job = pass.latest_job(node);
+  return (node.has_run() && node.state != NodeState::Live) ||
+         (job != nullptr && job->phase == model::JobPhase::Running);
 }
 
-// A suspended flow deletes no job to cancel it, so one that ends by itself would hold up its step and the flow's end.
-void release_ended_jobs(Pass& pass) {
-  if (!pass.spec().suspend) return;
-  for (model::StepIndex index = 0; index < pass.record.steps.size(); ++index) {
-    model::StepRecord& step = pass.record.steps[index];
-    const model::Job* job = pass.jobs[index].latest;
-    if (!step.cancelling || job == nullptr || !job->ended() || job->presence == model::Presence::Deleting) continue;
-    step.cancelling = false;
-    pass.record.touch(step);
-  }
+// A suspended flow deletes no job to cancel it, so one that ends by itself would hold up its node and the flow's end.
+void release_ended_job(Pass& pass, const model::NodeRecord& node) {
+  const model::Job* job = pass.spec().suspend && node.cancelling ? pass.latest_job(node) : nullptr;
+  if (job == nullptr || !job->ended() || job->presence == model::Presence::Deleting) return;
+  pass.record.finish_cancelling(node.id, false);
 }
-
-model::AttemptRecord next_attempt(const Pass& pass, model::StepIndex index) {
-  const model::StepRecord& step = pass.record.steps[index];
-  model::AttemptRecord attempt{.attempt = step.attempt + 1,
-                               .run = step.run != 0 ? step.run : step.attempt + 1,
-                               .retries = step.retries,
-                               .generation = pass.record.generation,
-                               .rerun = step.rerun,
-                               .definition = pass.spec().steps[index].definition};
-  for (const model::RunRef run : step.run != 0 ? step.after : satisfying_runs(pass, index)) {
-    attempt.after.push_back({pass.record.steps[run.step].key, run.run});
-  }
-  return attempt;
-}
-
-class Starter {
- public:
-  explicit Starter(Pass& pass) : pass_(pass) {
-    if (!pass.spec().parallelism) return;
-    for (model::StepIndex index = 0; index < pass.record.steps.size(); ++index)
-      occupied_ += pass.occupied(index) ? 1 : 0;
-  }
-
-  // What holds the step back whatever its targets do.
-  std::optional<Hold> own_hold(model::StepIndex index) const {
-    const model::StepRecord& step = pass_.record.steps[index];
-    if (pass_.occupied(index)) return Hold::PreviousJob;
-    if (pass_.spec().suspend) return Hold::Suspended;
-    if (step.progress == model::Progress::Backoff && waits_until(step.retry_at)) return Hold::Backoff;
-    return std::nullopt;
-  }
-
-  // For a step whose condition holds.
-  Hold consider(model::StepIndex index) {
-    const model::StepRecord& step = pass_.record.steps[index];
-    if (const auto hold = own_hold(index)) return *hold;
-    if (step.block && waits_until(step.block->retry_at)) return Hold::Starting;
-    const auto& limit = pass_.spec().parallelism;
-    if (limit && occupied_ >= *limit && !overlaps_target(pass_.spec().steps[index].depends_on))
-      return Hold::Parallelism;
-    ++occupied_;
-
-    // A job's annotation can restore its own attempt, but not why the last one ended or what an edit did to others.
-    const model::Revision needed = std::max(pass_.record.barrier, step.attempt != 0 ? step.changed_at : 0);
-    if (needed > pass_.in.stored) {
-      pass_.out.awaits_save = true;
-    } else if (pass_.out.starts.size() < pass_.in.start_budget) {
-      pass_.out.starts.push_back({index, next_attempt(pass_, index)});
-    } else {
-      pass_.out.more_starts = true;
-    }
-    return Hold::Starting;
-  }
-
- private:
-  bool waits_until(model::Time time) const {
-    if (time <= pass_.in.now) return false;
-    pass_.wake_at(time);
-    return true;
-  }
-
-  Pass& pass_;
-  std::size_t occupied_ = 0;
-};
 
 }  // namespace
 
-model::Skip schedule(Pass& pass) {
-  cancel_removed(pass);
-  release_ended_jobs(pass);
-  const model::Skip halt = settle(pass);
-  Starter starter(pass);
-  for (model::StepIndex index = 0; index < pass.record.present; ++index) {
-    Hold& hold = pass.out.holds[index];
-    if (hold == Hold::Starting) hold = starter.consider(index);
-    // A new process has to probe afresh, and the status must not change meanwhile.
-    if (hold == Hold::Targets && pass.spec().steps[index].depends_on.probe)
-      hold = starter.own_hold(index).value_or(hold);
-    if (pass.jobs[index].creating) hold = Hold::Starting;
-    // A block outlasts a wait for a slot, or steps that take turns at being refused would never be shown as blocked.
-    std::optional<model::Block>& block = pass.record.steps[index].block;
-    if (block && hold != Hold::Starting && hold != Hold::Parallelism) block.reset();
+Schedule::Schedule(const Pass& pass)
+    : nodes_(expand(pass.in.flow, pass.record)), counters_(pass, nodes_), ready_(nodes_) {}
+
+void Schedule::run(Pass& pass, std::span<const model::NodeId> changed) {
+  for (const model::NodeId id : changed) take_in(pass, id);
+  take_in_timers(pass);
+  take_in_record(pass);
+  settle(pass);
+
+  list_probes(pass);
+  ready_.select(pass, counters_.totals());
+  update_phase(pass, counters_.totals(), halt_, begun_);
+  cleanup_.select(pass);
+  if (!timers_.empty()) pass.is_due(timers_.begin()->first);
+}
+
+void Schedule::take_in(Pass& pass, model::NodeId id) {
+  const model::NodeRecord* node = pass.record.find(id);
+  if (node == nullptr) return;
+  release_ended_job(pass, *node);
+  begun_ = begun_ || has_begun(pass, *node);
+  if (const auto index = nodes_.find(id)) {
+    const bool visible = counters_.recount(pass, *index);
+    const Group& group = nodes_.group_of(*index);
+    to_visit_.insert(*index);
+    // A probe sees more of its target than the counters do.
+    if (visible || group.server) {
+      for (const GroupIndex dependent : group.dependents) to_visit_.insert(nodes_.groups()[dependent].head);
+    }
+  } else {
+    if (node->state == NodeState::Live && !pass.spec().suspend) pass.record.reset(id);
+    counters_.recount_removed(pass, *node);
   }
-  return halt;
+  if (const auto time = cleanup_.review(pass, *node)) timers_.emplace(*time, id);
+}
+
+void Schedule::take_in_record(Pass& pass) {
+  for (auto changed = pass.record.take_changed(); !changed.empty(); changed = pass.record.take_changed()) {
+    for (const model::NodeId id : changed) take_in(pass, id);
+  }
+}
+
+void Schedule::take_in_timers(Pass& pass) {
+  while (!timers_.empty() && timers_.begin()->first <= pass.in.now) {
+    take_in(pass, timers_.extract(timers_.begin()).value().second);
+  }
+}
+
+// Skips and cancels until nothing more follows. Skips can meet the successPolicy, which then halts the rest.
+void Schedule::settle(Pass& pass) {
+  do {
+    if (const SkipCause halt = counters_.halt(pass); std::exchange(halt_, halt) != halt) {
+      for (NodeIndex index = 0; index < nodes_.size(); ++index) to_visit_.insert(to_visit_.end(), index);
+    }
+    while (!to_visit_.empty()) {
+      visit(pass, to_visit_.extract(to_visit_.begin()).value());
+      take_in_record(pass);
+    }
+  } while (counters_.halt(pass) != halt_);
+}
+
+void Schedule::visit(Pass& pass, NodeIndex index) {
+  const model::NodeRecord& node = *nodes_[index].record;
+  ready_.remove(index);
+  probing_.erase(index);
+  if (halt_ == SkipCause::None || node.finished()) pass.record.set_reopened(node.id, false);
+  if (node.finished()) return;
+  if (node.state == NodeState::Live) {
+    if (halt_cancels(pass, nodes_, index, halt_)) cancel(pass, node.id, halt_);
+    return;
+  }
+
+  const Group& group = nodes_.group_of(index);
+  const auto is_probed = [&](GroupIndex target) { return wanted_probe(pass, nodes_, index, target).has_value(); };
+  if (group.step->depends_on.probe && std::ranges::any_of(group.targets, is_probed)) probing_.insert(index);
+  if (pass.is_launch(node, Launch::State::Creating)) return;
+
+  const Verdict condition = counters_.condition(pass, index);
+  if (const SkipCause cause = skip_cause(nodes_, index, condition, halt_); cause != SkipCause::None) {
+    return skip(pass, nodes_, index, condition, cause);
+  }
+  queue_or_hold(pass, index, condition.holds());
+}
+
+void Schedule::queue_or_hold(Pass& pass, NodeIndex index, bool condition_holds) {
+  const model::NodeRecord& node = *nodes_[index].record;
+  const std::optional<Hold> hold = own_hold(pass, node);
+  if (hold == Hold::Backoff) timers_.emplace(node.run.retry_at, node.id);
+  // A block outlasts a wait for a slot, or nodes that take turns at being refused would never be shown as blocked.
+  if (!condition_holds || (hold && hold != Hold::PreviousPods)) pass.record.details(node.id).block.reset();
+  if (!condition_holds || hold) return;
+
+  const Launch* launch = node.details.block ? pass.launch(node) : nullptr;
+  if (launch == nullptr || launch->retry_at <= pass.in.now) return ready_.add(pass, index);
+  if (launch->retry_at != model::Time::max()) timers_.emplace(launch->retry_at, node.id);
+}
+
+void Schedule::list_probes(const Pass& pass) const {
+  for (const NodeIndex index : probing_) {
+    for (const GroupIndex target : nodes_.group_of(index).targets) {
+      if (const auto probe = wanted_probe(pass, nodes_, index, target)) pass.out.probes.push_back(*probe);
+    }
+  }
+}
+
+std::vector<Hold> Schedule::holds(const Pass& pass) const {
+  list_probes(pass);
+  const std::set<NodeIndex> with_slot = ready_.with_slot(pass, counters_.totals());
+  std::vector<Hold> holds(nodes_.size(), Hold::Starting);
+  for (NodeIndex index = 0; index < nodes_.size(); ++index) {
+    const model::NodeRecord& node = *nodes_[index].record;
+    if (node.finished() || node.state == NodeState::Live || pass.create_in_flight(node.id)) continue;
+    if (counters_.condition(pass, index).holds()) {
+      const bool lacks_slot = ready_.contains(index) && !with_slot.contains(index);
+      holds[index] = own_hold(pass, node).value_or(lacks_slot ? Hold::Parallelism : Hold::Starting);
+    } else {
+      // A new process has to probe afresh, and the status must not change meanwhile.
+      const bool probes = nodes_.group_of(index).step->depends_on.probe != nullptr;
+      holds[index] = probes ? own_hold(pass, node).value_or(Hold::Targets) : Hold::Targets;
+    }
+  }
+  return holds;
 }
 
 }  // namespace jobflow::plan

@@ -1,13 +1,36 @@
 #include "store/volcano/additions.hpp"
 
 #include <algorithm>
+#include <array>
+
+#include "validate/schema/schema.hpp"
 
 namespace jobflow::store {
 namespace {
 
-bool step_uses_additions(const model::Step& step) {
-  return step.template_name != step.name || step.retry.limit != 0 || !step.pack_domain.empty() ||
-         step.depends_on.when != model::When::Succeeded || step.depends_on.strategy != model::Quantifier::All;
+// Volcano's own fields, and those that are safe to lose. Whatever else our CRD declares is an addition.
+constexpr auto safe_fields = std::to_array<std::string_view>(
+    {"spec.jobRetainPolicy", "spec.retryPolicy.backoff", "spec.flows.name", "spec.flows.patch", "spec.flows.rerun",
+     "spec.flows.retryPolicy.backoff", "spec.flows.dependsOn.targets", "spec.flows.dependsOn.probe"});
+
+// A step's fields whose defaults the CRD cannot state.
+bool repeats_default(std::string_view path, const json::Value& value, const json::Value& holder) {
+  if (path == "spec.flows.template") return json::text(value) == json::text(json::at(holder, "name"));
+  return path == "spec.flows.retryPolicy.limit" && json::integer(value) == 0;
+}
+
+// `value` is an object or a list of objects. The recursion is as deep as the CRD.
+bool holds_addition(const json::Value& value, const validate::Schema& schema, const std::string& path) {
+  const auto holders = value.IsArray() ? json::items(value) : std::span(&value, 1);
+  return std::ranges::any_of(schema.fields, [&](const validate::Schema& field) {
+    const std::string inner_path = path + "." + std::string(field.name);
+    if (std::ranges::find(safe_fields, inner_path) != safe_fields.end()) return false;
+    return std::ranges::any_of(holders, [&](const json::Value& holder) {
+      const json::Value& inner = json::at(holder, field.name);
+      if (field.is_default(inner) || repeats_default(inner_path, inner, holder)) return false;
+      return field.fields.empty() || holds_addition(inner, field, inner_path);
+    });
+  });
 }
 
 bool is_owned_but_absent(const json::Value& object, const std::string& part, std::string_view field) {
@@ -20,23 +43,15 @@ bool is_owned_but_absent(const json::Value& object, const std::string& part, std
 
 }  // namespace
 
-bool uses_additions(const model::FlowSpec& spec) {
-  return spec.update_policy != model::UpdatePolicy::Rerun || spec.suspend || spec.parallelism || spec.ttl ||
-         !spec.managed_by.empty() || spec.success.quantifier != model::Quantifier::All ||
-         !spec.success.targets.empty() || spec.failure.action != model::FailureAction::Stop ||
-         !spec.failure.rules.empty() || !spec.pack_domain.empty() ||
-         std::ranges::any_of(spec.steps, step_uses_additions);
+bool uses_additions(const json::Value& object) {
+  return holds_addition(json::at(object, "spec"), *validate::flow_schema().field("spec"), "spec");
 }
 
-bool has_lost_additions(const json::Value& object, const model::FlowSpec& spec) {
+bool has_lost_additions(const json::Value& object) {
   // Another controller's flow has no status of ours.
   return (is_owned_but_absent(object, "status", uses_additions_field) ||
           is_owned_but_absent(object, "spec", "managedBy")) &&
-         !uses_additions(spec);
-}
-
-bool looks_stock(const json::Value& object) {
-  return json::at(object, "spec", "updatePolicy").IsNull();
+         !uses_additions(object);
 }
 
 }  // namespace jobflow::store

@@ -5,7 +5,6 @@
 #include <string_view>
 
 #include "json/json.hpp"
-#include "model/spec.hpp"
 
 namespace jobflow::store {
 
@@ -13,10 +12,7 @@ namespace jobflow::store {
 inline constexpr std::string_view uses_additions_field = "usesAdditions";
 
 // Whether the flow would run differently without them.
-bool uses_additions(const model::FlowSpec& spec);
-// `spec` is what was read from `object`.
-bool has_lost_additions(const json::Value& object, const model::FlowSpec& spec);
-// Our CRDs give each spec an updatePolicy.
-bool looks_stock(const json::Value& object);
+bool uses_additions(const json::Value& object);
+bool has_lost_additions(const json::Value& object);
 
 }  // namespace jobflow::store

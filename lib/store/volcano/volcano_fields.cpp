@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "model/words.hpp"
-#include "store/record_fields.hpp"
+#include "store/fields.hpp"
 
 namespace jobflow::store {
 namespace {
@@ -12,19 +12,20 @@ namespace {
 using json::at;
 
 struct CurrentJob {
-  const model::StepRecord& step;
+  const model::NodeRecord& step;
   const model::Job* job;  // null once it is gone
   std::string_view phase;
 
-  std::optional<model::Time> created() const { return job != nullptr ? job->created : step.start_time; }
+  std::optional<model::Time> created() const { return job != nullptr ? job->created : step.details.start_time; }
 };
 
 // An attempt that has ended goes by the record, so that deleting its job changes no list.
-std::string_view phase_of(const model::StepRecord& step, const model::Job* job) {
-  if (step.progress == model::Progress::Live) return job != nullptr ? std::string_view(job->volcano_phase) : "";
-  if (step.progress == model::Progress::Succeeded && step.note.reason.empty()) return "Completed";
-  const bool terminated = step.note.reason == model::failure::terminated ||
-                          (!step.history.empty() && step.history.back().volcano_phase == model::failure::terminated);
+std::string_view phase_of(const model::NodeRecord& step, const model::Job* job) {
+  if (step.state == model::NodeState::Live) return job != nullptr ? std::string_view(job->volcano_phase) : "";
+  if (step.state == model::NodeState::Succeeded && step.reason.empty()) return "Completed";
+  const bool terminated =
+      step.reason == model::failure::terminated ||
+      (!step.details.history.empty() && step.details.history.back().volcano_phase == model::failure::terminated);
   return terminated ? "Terminated" : "Failed";
 }
 
@@ -62,10 +63,10 @@ void write_job_status(json::Writer& out, const CurrentJob& each, Detail detail) 
   out.text("name", each.step.job);
   out.text_if_any("state", each.phase);
   write_time(out, "startTimestamp", each.created());
-  write_time(out, "endTimestamp", each.step.completion_time);
+  write_time(out, "endTimestamp", each.step.details.completion_time);
   if (each.job != nullptr && each.job->restarts != 0) out.number("restartCount", each.job->restarts);
-  if (detail == Detail::Full && !each.step.history.empty()) {
-    out.list("runningHistories", [&] { write_history(out, each.step.history); });
+  if (detail == Detail::Full && !each.step.details.history.empty()) {
+    out.list("runningHistories", [&] { write_history(out, each.step.details.history); });
   }
 }
 
@@ -100,15 +101,14 @@ void append_names(const json::Value& list, std::vector<std::string>& names) {
 
 }  // namespace
 
-void write_volcano_fields(json::Writer& out, const model::Record& record, std::span<const model::Job* const> jobs,
-                          Detail detail, bool with_map) {
-  if (detail == Detail::Bare) return;
+void write_volcano_fields(json::Writer& out, const model::Record& record, const model::Status& status, Detail detail,
+                          bool with_map) {
+  if (detail >= Detail::Bare) return;
   std::vector<CurrentJob> current;
-  for (model::StepIndex index = 0; index < record.present; ++index) {
-    const model::StepRecord& step = record.steps[index];
-    if (step.run == 0 || step.progress == model::Progress::Cancelled) continue;
-    const model::Job* job =
-        jobs[index] != nullptr && jobs[index]->presence != model::Presence::Gone ? jobs[index] : nullptr;
+  for (const model::StepStatus& shown : status.steps) {
+    const model::NodeRecord& step = record[shown.node];
+    if (!step.has_run() || step.state == model::NodeState::Cancelled) continue;
+    const model::Job* job = shown.job != nullptr && shown.job->presence != model::Presence::Gone ? shown.job : nullptr;
     current.push_back({step, job, phase_of(step, job)});
   }
   write_lists(out, current);
@@ -137,17 +137,18 @@ model::VolcanoStatus read_volcano_fields(const json::Value& status) {
   return volcano;
 }
 
-void read_histories(const json::Value& status, model::Record& record) {
+void read_histories(const json::Value& status, std::span<model::NodeRecord> nodes) {
   std::unordered_map<std::string_view, const json::Value*> histories;
   for (const json::Value& entry : json::items(at(status, "jobStatusList"))) {
     histories.emplace(json::text(at(entry, "name")), &at(entry, "runningHistories"));
   }
-  for (model::StepRecord& step : record.steps) {
+  for (model::NodeRecord& step : nodes) {
     const auto found = histories.find(step.job);
-    if (step.run == 0 || found == histories.end()) continue;
+    if (!step.has_run() || found == histories.end()) continue;
     for (const json::Value& change : json::items(*found->second)) {
       const auto since = read_time(at(change, "startTimestamp"));
-      if (since) step.history.push_back({std::string(json::text(at(change, "state"))), *since});
+      if (since && step.details.history.size() < model::max_phase_changes)
+        step.details.history.push_back({std::string(json::text(at(change, "state"))), *since});
     }
   }
 }

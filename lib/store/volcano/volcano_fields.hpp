@@ -3,17 +3,19 @@
 
 #include <span>
 
-#include "store/record_codec.hpp"
+#include "json/json.hpp"
+#include "json/writer.hpp"
+#include "store/record/detail.hpp"
 
 namespace jobflow::store {
 
-// `jobs` has, for each present step, the job of its latest attempt or null. `with_map` adds Volcano's `conditions`.
-void write_volcano_fields(json::Writer& out, const model::Record& record, std::span<const model::Job* const> jobs,
-                          Detail detail, bool with_map);
+// `with_map` adds Volcano's `conditions`.
+void write_volcano_fields(json::Writer& out, const model::Record& record, const model::Status& status, Detail detail,
+                          bool with_map);
 
 model::Phase read_phase(const json::Value& status);
 model::VolcanoStatus read_volcano_fields(const json::Value& status);
-// Gives each step the history of its job from jobStatusList.
-void read_histories(const json::Value& status, model::Record& record);
+// Format 1 kept the histories of jobs nowhere else than in jobStatusList.
+void read_histories(const json::Value& status, std::span<model::NodeRecord> nodes);
 
 }  // namespace jobflow::store

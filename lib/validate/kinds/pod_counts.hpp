@@ -1,6 +1,7 @@
 // How many pods a batch/v1 Job has, by itself or inside a JobSet.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 
@@ -15,9 +16,11 @@ struct PodCounts {
 };
 
 inline PodCounts read_pod_counts(const Field& spec) {
-  return {.parallelism = spec["parallelism"].integer(0).value_or(1),
-          .completions = spec["completions"].integer(0),
-          .indexed = spec["completionMode"].choice<bool>({"NonIndexed", "Indexed"})};
+  constexpr std::array<std::string_view, 2> modes = {"NonIndexed", "Indexed"};
+  PodCounts counts{.parallelism = spec["parallelism"].integer(0).value_or(1),
+                   .completions = spec["completions"].integer(0)};
+  if (const auto mode = spec["completionMode"].one_of(modes)) counts.indexed = modes.at(*mode) == "Indexed";
+  return counts;
 }
 
 }  // namespace jobflow::validate

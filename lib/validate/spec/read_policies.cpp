@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "base/time.hpp"
-#include "model/job.hpp"
 
 namespace jobflow::validate {
 namespace {
@@ -20,11 +19,9 @@ std::optional<model::Duration> read_duration(const Field& field) {
 model::FailureRule read_rule(const Field& field, RuleNames& names) {
   model::FailureRule rule{.name = names.read_next(field.object()["name"]), .targets = field["targets"].texts()};
   for (const Field& reason : field["onReasons"].items()) {
-    reason.one_of(model::failure::reasons);
-    rule.reasons.emplace_back(json::text(reason.value()));
+    rule.reasons.emplace_back(reason.word().value_or(""));
   }
-  const Field action = field["action"].required();
-  rule.action = action.choice<model::RuleAction>({"Retry", "RetryUncounted", "Fail", "Ignore"}).value_or(rule.action);
+  rule.action = field["action"].required().choice<model::RuleAction>();
   return rule;
 }
 
@@ -38,27 +35,20 @@ std::string RuleNames::read_next(const Field& field) {
   return name;
 }
 
-model::Quantifier read_quantifier(const Field& word) {
-  return word.choice<model::Quantifier>({"All", "Any"}).value_or(model::Quantifier::All);
-}
-
 model::RetryPolicy read_retry_policy(const Field& policy, const model::RetryPolicy& inherited) {
-  if (!policy.object().present()) return inherited;
-  const Field backoff = policy["backoff"].object();
-  return {.limit = static_cast<std::uint32_t>(policy["limit"].integer(0).value_or(inherited.limit)),
-          .duration = read_duration(backoff["duration"]).value_or(inherited.duration),
-          .factor = backoff["factor"].number(1).value_or(inherited.factor),
-          .max_duration = read_duration(backoff["maxDuration"]).value_or(inherited.max_duration)};
+  const Field backoff = policy.object()["backoff"].object();
+  return {.limit = static_cast<std::uint32_t>(policy["limit"].integer().value_or(inherited.limit)),
+          .duration = read_duration(backoff["duration"].or_default()).value_or(inherited.duration),
+          .factor = backoff["factor"].or_default().number().value_or(inherited.factor),
+          .max_duration = read_duration(backoff["maxDuration"].or_default()).value_or(inherited.max_duration)};
 }
 
 model::SuccessPolicy read_success_policy(const Field& policy) {
-  return {.quantifier = read_quantifier(policy.object()["operator"]), .targets = policy["targets"].texts()};
+  return {.quantifier = policy.object()["operator"].choice<model::Quantifier>(), .targets = policy["targets"].texts()};
 }
 
 model::FailurePolicy read_failure_policy(const Field& policy) {
-  model::FailurePolicy result;
-  const Field action = policy.object()["action"];
-  result.action = action.choice<model::FailureAction>({"Stop", "Continue", "Cancel"}).value_or(result.action);
+  model::FailurePolicy result{.action = policy.object()["action"].choice<model::FailureAction>()};
   RuleNames names;
   for (const Field& field : policy["rules"].items()) result.rules.push_back(read_rule(field, names));
   return result;

@@ -20,7 +20,6 @@ class RuleNames {
   std::unordered_set<std::string> taken_;
 };
 
-model::Quantifier read_quantifier(const Field& word);
 // What `policy` leaves out comes from `inherited`.
 model::RetryPolicy read_retry_policy(const Field& policy, const model::RetryPolicy& inherited);
 model::SuccessPolicy read_success_policy(const Field& policy);

@@ -1,5 +1,6 @@
 #include "validate/spec/read_probe.hpp"
 
+#include <array>
 #include <utility>
 
 namespace jobflow::validate {
@@ -12,8 +13,9 @@ model::PodPhase read_phase(const Field& phase) {
   if (phase.empty()) return model::PodPhase::Running;
   // Volcano takes any word here, and this is the one that it and kubectl print for work that succeeded.
   if (json::text(phase.value()) == "Completed") return model::PodPhase::Succeeded;
-  return phase.choice<model::PodPhase>({"Pending", "Running", "Succeeded", "Failed", "Unknown"})
-      .value_or(model::PodPhase::Running);
+  constexpr std::array<std::string_view, 5> phases = {"Pending", "Running", "Succeeded", "Failed", "Unknown"};
+  const auto position = phase.one_of(phases);
+  return position ? static_cast<model::PodPhase>(*position) : model::PodPhase::Running;
 }
 
 std::string read_task(const Field& check) {
@@ -23,7 +25,7 @@ std::string read_task(const Field& check) {
 model::PortProbe read_http_check(const Field& check) {
   model::PortProbe probe{.task = read_task(check), .http = true};
   // Volcano's Go types cannot tell port 0 from none.
-  probe.port = static_cast<std::uint16_t>(check["port"].integer(0, max_port).value_or(0));
+  probe.port = static_cast<std::uint16_t>(check["port"].integer().value_or(0));
   if (probe.port == 0) probe.port = http_port;
   probe.path = check["path"].text(syntax::without_control).value_or("");
   if (!probe.path.starts_with('/')) probe.path.insert(0, "/");

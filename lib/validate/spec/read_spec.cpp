@@ -1,6 +1,5 @@
 #include "validate/spec/read_spec.hpp"
 
-#include "model/topology.hpp"
 #include "validate/kinds/inline_job.hpp"
 #include "validate/spec/read_policies.hpp"
 #include "validate/spec/read_probe.hpp"
@@ -16,17 +15,14 @@ std::string read_name(const Field& name) {
 
 std::string read_pack_domain(const Field& constraint) {
   if (!constraint.object().present()) return {};
-  const auto position = constraint["packDomain"].required().one_of(model::topology_domains);
-  return position ? std::string(model::topology_domains.at(*position)) : "";
+  return std::string(constraint["packDomain"].required().word().value_or(""));
 }
 
 model::DependsOn read_depends_on(const Field& field) {
   if (!field.object().present()) return {};
   model::DependsOn result{.targets = field["targets"].texts(),
-                          .when = field["when"]
-                                      .choice<model::When>({"Succeeded", "Failed", "Finished", "Running"})
-                                      .value_or(model::When::Succeeded),
-                          .strategy = read_quantifier(field["strategy"]),
+                          .when = field["when"].choice<model::When>(),
+                          .strategy = field["strategy"].choice<model::Quantifier>(),
                           .probe = read_probe(field["probe"])};
   if (result.probe && (result.when == model::When::Failed || result.when == model::When::Finished)) {
     field["probe"].report(model::ErrorType::Forbidden,
@@ -58,16 +54,16 @@ model::Step read_step(const Field& field, const model::RetryPolicy& flow_retry) 
   step.name = read_name(field["name"].required());
   read_definition(field, step);
   step.depends_on = read_depends_on(field["dependsOn"]);
-  step.rerun = field["rerun"].integer(0).value_or(0);
-  step.retry = read_retry_policy(field["retryPolicy"], flow_retry);
+  step.rerun = field["rerun"].integer().value_or(0);
+  const Field retry = field["retryPolicy"];
+  step.retry = retry.present() ? read_retry_policy(retry, flow_retry) : flow_retry;
   step.pack_domain = read_pack_domain(field["topologyConstraint"]);
   return step;
 }
 
 bool read_retain_policy_deletes(const Field& policy) {
   // To Volcano's Go types, an empty policy is an absent one.
-  if (policy.empty()) return false;
-  return policy.choice<bool>({"retain", "delete"}).value_or(false);
+  return !policy.empty() && policy.word() == "delete";
 }
 
 }  // namespace
@@ -85,12 +81,10 @@ std::vector<model::Step> read_steps(const Field& spec) {
 model::FlowSpec read_settings(const Field& spec) {
   model::FlowSpec result;
   result.delete_jobs = read_retain_policy_deletes(spec["jobRetainPolicy"]);
-  result.update_policy = spec["updatePolicy"]
-                             .choice<model::UpdatePolicy>({"Rerun", "KeepStarted", "Reject"})
-                             .value_or(result.update_policy);
+  result.update_policy = spec["updatePolicy"].choice<model::UpdatePolicy>();
   result.suspend = spec["suspend"].flag().value_or(false);
-  if (const auto limit = spec["parallelism"].integer(1)) result.parallelism = static_cast<std::uint32_t>(*limit);
-  if (const auto seconds = spec["ttlSecondsAfterFinished"].integer(0)) result.ttl = std::chrono::seconds(*seconds);
+  if (const auto limit = spec["parallelism"].integer()) result.parallelism = static_cast<std::uint32_t>(*limit);
+  if (const auto seconds = spec["ttlSecondsAfterFinished"].integer()) result.ttl = std::chrono::seconds(*seconds);
   // Kept even if it is bad: the flow is still not this operator's.
   spec["managedBy"].text(syntax::prefixed_path, max_label_length);
   result.managed_by = json::text(spec["managedBy"].value());

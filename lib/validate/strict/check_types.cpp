@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "validate/known_fields.hpp"
+#include "validate/schema/known_fields.hpp"
 
 namespace jobflow::validate {
 namespace {

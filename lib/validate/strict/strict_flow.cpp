@@ -1,7 +1,5 @@
 #include "validate/strict/strict_flow.hpp"
 
-#include <array>
-
 #include "json/merge.hpp"
 #include "validate/kinds/inline_job.hpp"
 #include "validate/strict/check_types.hpp"
@@ -45,8 +43,7 @@ void check_probe(const Field& probe) {
 }  // namespace
 
 void check_spec_strictly(const Field& spec) {
-  constexpr std::array<std::string_view, 2> retain_policies = {"retain", "delete"};
-  if (is_empty_text(spec["jobRetainPolicy"])) spec["jobRetainPolicy"].one_of(retain_policies);
+  if (is_empty_text(spec["jobRetainPolicy"])) spec["jobRetainPolicy"].word();
   for (const Field& rule : spec["failurePolicy"]["rules"].items()) {
     if (is_empty_text(rule["name"])) rule["name"].text(syntax::rule_name);
   }

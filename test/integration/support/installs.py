@@ -11,11 +11,13 @@ STAND_INS = Path(__file__).resolve().parents[1] / "crds"
 VOLCANO_JOB_CRD = STAND_INS / "volcano-job.yaml"
 JOB_SET_CRD = STAND_INS / "jobset.yaml"
 STOCK_FLOW_CRDS = STAND_INS / "stock-flow.yaml"
+RELEASED_FLOW_CRD = STAND_INS / "released-flow.yaml"
 
 INSTALLS = {
     "native": [MANIFESTS / "default"],
     "volcano": [MANIFESTS / "volcano", VOLCANO_JOB_CRD, JOB_SET_CRD],
     "stock": [MANIFESTS / "operator", STOCK_FLOW_CRDS, VOLCANO_JOB_CRD],
+    "released": [MANIFESTS / "operator", RELEASED_FLOW_CRD, MANIFESTS / "crds" / "jobtemplates.yaml", VOLCANO_JOB_CRD],
     "no-crds": [MANIFESTS / "operator"],
 }
 

@@ -5,11 +5,14 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from cluster.api import JOB_FLOW, JOB_TEMPLATE, NAMESPACE, Json, Resource
+from cluster.api import JOB_FLOW, JOB_TEMPLATE, NAMESPACE, POD, Json, Resource
 from cluster.control_plane import ControlPlane
-from integration.support.builders import task
+from cluster.simulated_node import running_status
+from integration.support.builders import name_of, pod_template, task
 from integration.support.flow import Flow
 from integration.support.job_log import JobLog
+
+QUOTA = Resource("v1", "ResourceQuota")
 
 
 class Namespace:
@@ -54,6 +57,27 @@ class Namespace:
         self.define_missing(steps)
         self.create(JOB_FLOW, name, metadata=metadata or {}, spec={"flows": steps, **spec})
         return self.flow(name)
+
+    def allow_no_jobs(self) -> None:
+        """Sets a quota of Volcano Jobs, and acts as the quota controller."""
+        none = {"count/jobs.batch.volcano.sh": "0"}
+        self.create(QUOTA, "none", spec={"hard": none})
+        self.api.patch(f"{self.path(QUOTA, 'none')}/status", {"status": {"hard": none, "used": none}})
+
+    def allow_jobs(self) -> None:
+        self.api.delete(self.path(QUOTA, "none"))
+
+    def run_pod(self, job: Json, address: str = "127.0.0.1") -> str:
+        """Acts as Volcano and a kubelet: gives a Volcano Job a running pod, and returns the pod's path."""
+        pod = f"{name_of(job)}-work-0"
+        labels = {**job["spec"]["tasks"][0]["template"].get("metadata", {}).get("labels", {}),
+                  "volcano.sh/job-name": name_of(job), "volcano.sh/job-namespace": self.name,
+                  "volcano.sh/task-spec": "work"}
+        owner = {"apiVersion": job["apiVersion"], "kind": "Job", "name": name_of(job), "uid": job["metadata"]["uid"],
+                 "controller": True}
+        self.create(POD, pod, metadata={"labels": labels, "ownerReferences": [owner]}, **pod_template())
+        self.api.patch(f"{self.path(POD, pod)}/status", {"status": running_status(address)})
+        return self.path(POD, pod)
 
     def flow(self, name: str) -> Flow:
         return Flow(self, name)

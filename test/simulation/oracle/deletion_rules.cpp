@@ -12,7 +12,7 @@ bool has_passed(std::optional<int> seconds, Instant since, Instant now) {
 
 bool may_clean_up(const Ledger& ledger, const Attempt& attempt, Instant now) {
   const model::Record& record = *ledger.stored.record;
-  if (record.phase == model::Phase::Succeed && ledger.spec(record.generation).delete_jobs) return true;
+  if (record.flow().phase == model::Phase::Succeed && ledger.spec(record.flow().generation).delete_jobs) return true;
   return has_passed(attempt.definition.ttl, *attempt.life->ended, now);
 }
 
@@ -20,27 +20,29 @@ bool may_clean_up(const Ledger& ledger, const Attempt& attempt, Instant now) {
 
 void check_job_deletion(const Ledger& ledger, const Attempt& attempt, bool foreground, Instant now) {
   const std::string& job = attempt.job->name;
-  const model::StepRecord* step = ledger.recorded(attempt.step);
+  const model::NodeRecord* step = ledger.recorded(attempt.step);
   require(step != nullptr && step->attempt >= attempt.claim.attempt, "{} is deleted before it is recorded", job);
   const bool is_latest = step->attempt == attempt.claim.attempt;
   const bool cancelled = is_latest && step->cancelling;
-  require(cancelled || !is_latest || step->progress != model::Progress::Live || ledger.blurred,
+  require(cancelled || !is_latest || step->state != model::NodeState::Live || ledger.is_exempt(attempt.step),
           "{} is deleted while the record calls it live", job);
   if (attempt.life->alive()) {
     require(foreground, "{} is cancelled in the background", job);
-    require(cancelled || ledger.blurred, "{} is cancelled, and the record does not say so", job);
+    require(cancelled || ledger.is_exempt(attempt.step), "{} is cancelled, and the record does not say so", job);
     const Spec& spec = ledger.spec(ledger.seen);
     require(spec.valid() && !spec.suspend, "{} is cancelled under a spec that forbids it", job);
-  } else if (attempt.life->ended && !cancelled && !ledger.blurred) {
+  } else if (attempt.life->ended && !cancelled && !ledger.is_exempt(attempt.step)) {
     require(may_clean_up(ledger, attempt, now), "{} is deleted without cause", job);
   }
 }
 
 void check_flow_deletion(const Ledger& ledger, Instant now) {
   const auto& record = ledger.stored.record;
-  require(record && record->generation == ledger.generation(), "the flow is deleted with an edit still to follow");
-  require(record->phase == model::Phase::Succeed || record->phase == model::Phase::Failed, "a running flow is deleted");
-  const std::optional<int> ttl = ledger.spec(record->generation).ttl;
+  require(record && record->flow().generation == ledger.generation(),
+          "the flow is deleted with an edit still to follow");
+  require(record->flow().phase == model::Phase::Succeed || record->flow().phase == model::Phase::Failed,
+          "a running flow is deleted");
+  const std::optional<int> ttl = ledger.spec(record->flow().generation).ttl;
   require(ttl.has_value(), "a flow without a TTL is deleted");
   for (const Attempt& attempt : ledger.attempts) {
     const Life& life = *attempt.life;

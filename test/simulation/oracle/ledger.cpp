@@ -1,5 +1,7 @@
 #include "simulation/oracle/ledger.hpp"
 
+#include <algorithm>
+
 namespace jobflow::simulation {
 
 void Ancestry::add(const Attempt& target) {
@@ -24,15 +26,34 @@ const Attempt* Ledger::find(std::string_view step, model::Attempt number) const 
   return found;
 }
 
-const model::StepRecord* Ledger::recorded(std::string_view step) const {
-  if (!stored.record) return nullptr;
-  const auto index = stored.record->find(model::step_key(step));
-  return index ? &stored.record->steps[*index] : nullptr;
+bool Ledger::has_met_limit(std::string_view step) const {
+  return met_limit.contains(step) || std::ranges::any_of(attempts, [&](const Attempt& attempt) {
+           return attempt.step == step && attempt.may_be_forgotten();
+         });
 }
 
-bool holds_result(const model::StepRecord& step, model::Attempt attempt) {
-  using enum model::Progress;
-  return step.attempt == attempt && step.progress != NotStarted && step.progress != Live && step.progress != Cancelled;
+bool Ledger::is_exempt(std::string_view step) const {
+  if (met_limit.empty() && std::ranges::none_of(attempts, &Attempt::may_be_forgotten)) return false;
+  Names reached = {std::string(step)};
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    if (has_met_limit(reached[next])) return true;
+    for (const auto& [generation, each] : specs) {
+      const Step* found = each.find(reached[next]);
+      for (const std::string& target : found != nullptr ? found->targets : Names()) {
+        if (!contains(reached, target)) reached.push_back(target);
+      }
+    }
+  }
+  return false;
+}
+
+const model::NodeRecord* Ledger::recorded(std::string_view step) const {
+  return stored.record ? stored.record->find(model::node_id(step)) : nullptr;
+}
+
+bool holds_result(const model::NodeRecord& step, model::Attempt attempt) {
+  return step.attempt == attempt && step.has_run() && step.state != model::NodeState::Live &&
+         step.state != model::NodeState::Cancelled;
 }
 
 }  // namespace jobflow::simulation

@@ -5,9 +5,10 @@
 #include <map>
 #include <set>
 
+#include "model/status.hpp"
 #include "simulation/user/spec.hpp"
 #include "simulation/world/cluster.hpp"
-#include "store/status_codec.hpp"
+#include "store/read_status.hpp"
 
 namespace jobflow::simulation {
 
@@ -39,9 +40,12 @@ struct Attempt {
   std::optional<Generation> result_at;   // the flow's generation when it first held its result
   bool recorded_late = false;            // by a write that no operator waited for, so the next may not know of it
   bool deleted_by_operator = false;
+  bool gone_unrecorded = false;
+
   bool end_may_be_missed = false;  // it was deleted by hand, and then looked for
 
   bool follows(const Attempt& other) const { return ancestry.runs.contains({other.step, other.claim.run}); }
+  bool may_be_forgotten() const { return gone_unrecorded && !recorded_time; }
   bool was_known_by(Instant time) const { return !recorded_late && recorded_time && *recorded_time <= time; }
   bool may_seem_live_at(Generation generation) const { return !result_at || *result_at >= generation; }
 };
@@ -49,22 +53,25 @@ struct Attempt {
 struct Ledger {
   std::map<Generation, Spec> specs;
   std::list<Attempt> attempts;  // in the order of their creation
-  store::StoredStatus stored;
+  model::StoredStatus stored;
 
   Generation seen = 0;  // the newest that a leading operator has been shown
   bool deletion_seen = false;
-  // One of the design's stated limits has applied, so the attempts here and in the record may differ.
-  bool blurred = false;
+  // Steps to which one of the stated limits has applied, so that their attempts here and in the record may differ.
+  std::set<std::string, std::less<>> met_limit;
   bool halted_since_last_edit = false;
   std::map<std::string, Generation> skips_relied_on;  // by step: another has started because it was skipped
 
   Generation generation() const { return specs.rbegin()->first; }
   const Spec& spec(Generation generation) const { return std::prev(specs.upper_bound(generation))->second; }
+  bool has_met_limit(std::string_view step) const;
+  // Whether the step has met a limit, or has ever depended on one that has. Its order and reruns are then not judged.
+  bool is_exempt(std::string_view step) const;
   // These give null if there is none.
   const Attempt* latest(std::string_view step) const { return latest_before(step, generation() + 1); }
   const Attempt* latest_before(std::string_view step, Generation generation) const;
   const Attempt* find(std::string_view step, model::Attempt number) const;
-  const model::StepRecord* recorded(std::string_view step) const;
+  const model::NodeRecord* recorded(std::string_view step) const;
 
   // Whether `test` holds for a generation from `first` to `last` and its spec, if that is valid.
   template <class Test>
@@ -77,6 +84,6 @@ struct Ledger {
 };
 
 // Whether the record holds how the attempt ended.
-bool holds_result(const model::StepRecord& step, model::Attempt attempt);
+bool holds_result(const model::NodeRecord& step, model::Attempt attempt);
 
 }  // namespace jobflow::simulation

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "jobs/attempt_annotation.hpp"
-#include "model/words.hpp"
 #include "simulation/breach.hpp"
 #include "simulation/oracle/rules.hpp"
+#include "store/read_status.hpp"
 
 namespace jobflow::simulation {
 namespace {
@@ -23,28 +23,30 @@ std::string breach_of(const Check& check) {
   }
 }
 
-std::string describe(const store::StoredStatus& stored) {
+std::string describe(const model::StoredStatus& stored) {
   constexpr std::array skips = {"", ",skip:Condition", ",skip:Success", ",skip:Failure"};
   const model::Record& record = *stored.record;
-  std::string text = fmt::format("generation {} of {}, {}:", record.generation, stored.status.observed_generation,
-                                 model::to_string(record.phase));
-  for (std::size_t index = 0; index < record.steps.size(); ++index) {
-    const model::StepRecord& step = record.steps[index];
-    text += fmt::format(
-        " {:.3}#{}={}{}{}{}{}{}{}", step.name, step.attempt, model::word_for(step.progress, model::progress_words),
-        skips.at(static_cast<int>(step.skip)), step.reopened ? ",reopened" : "", step.cancelling ? ",cancelling" : "",
-        step.outdated ? ",outdated" : "", step.block ? ",blocked" : "", index >= record.present ? ",removed" : "");
+  std::string text = fmt::format("generation {} of {}, {}:", record.flow().generation,
+                                 stored.status.observed_generation, model::to_string(record.flow().phase));
+  constexpr std::array states = {"Waiting",   "Live",   "AttemptFailed", "Backoff",
+                                 "Succeeded", "Failed", "Skipped",       "Cancelled"};
+  for (const model::NodeRecord& step : record.nodes()) {
+    text += fmt::format(" {:.3}#{}={}{}{}{}{}{}{}", step.name, step.attempt, states.at(static_cast<int>(step.state)),
+                        skips.at(static_cast<int>(step.skip_cause)), step.reopened ? ",reopened" : "",
+                        step.cancelling ? ",cancelling" : "", step.run.outdated ? ",outdated" : "",
+                        step.details.block ? ",blocked" : "", record.in_spec(step.id) ? "" : ",removed");
   }
   return text;
 }
 
 void note_what_is_recorded(Ledger& ledger, Instant now, bool late) {
   for (Attempt& attempt : ledger.attempts) {
-    const model::StepRecord* step = ledger.recorded(attempt.step);
+    const model::NodeRecord* step = ledger.recorded(attempt.step);
     if (step == nullptr || step->attempt < attempt.claim.attempt) continue;
     if (!attempt.recorded_time || (attempt.recorded_late && !late)) {
       // Only now can the last edit apply to it, and what an edit invalidates runs through a halt.
-      if (!attempt.recorded_time && attempt.late && attempt.claim.generation < ledger.stored.record->generation) {
+      if (!attempt.recorded_time && attempt.late &&
+          attempt.claim.generation < ledger.stored.record->flow().generation) {
         ledger.halted_since_last_edit = false;
       }
       attempt.recorded_time = now;
@@ -52,16 +54,18 @@ void note_what_is_recorded(Ledger& ledger, Instant now, bool late) {
     }
     if (!attempt.result_at && holds_result(*step, attempt.claim.attempt)) attempt.result_at = ledger.generation();
     // A skip that followed from the true end may have started a step before a crash lost both.
-    if (attempt.end_may_be_missed && attempt.life->ended && !ledger.skips_relied_on.empty()) ledger.blurred = true;
+    if (attempt.end_may_be_missed && attempt.life->ended) {
+      for (const auto& [skipped, generation] : ledger.skips_relied_on) ledger.met_limit.insert(skipped);
+    }
   }
 }
 
 void note_halt(Ledger& ledger, const model::Record& record) {
   const auto& before = ledger.stored.record;
-  if (record.generation == 0) return;
-  const Spec& spec = ledger.spec(record.generation);
-  const bool never_edited = record.generation == 1;
-  if (!never_edited && (!before || before->generation != record.generation)) {
+  if (record.flow().generation == 0) return;
+  const Spec& spec = ledger.spec(record.flow().generation);
+  const bool never_edited = record.flow().generation == 1;
+  if (!never_edited && (!before || before->flow().generation != record.flow().generation)) {
     ledger.halted_since_last_edit = false;
   } else if (never_edited || !is_surely_halted(spec, *before)) {
     ledger.halted_since_last_edit = is_surely_halted(spec, record);
@@ -127,6 +131,8 @@ Witness::Arrival Oracle::job_create(Kind kind, const std::string& body) {
       .step = std::string(json::text(at(metadata, "annotations", "flow.volcano.sh/step"))),
       .claim = jobs::decode_attempt(json::text(at(metadata, "annotations", "flow.volcano.sh/attempt"))).value(),
       .requested = stage_.now()};
+  // A forgotten job may yet be recorded, but what has started unjudged stays so.
+  if (ledger.is_exempt(attempt.step)) ledger.met_limit.insert(attempt.step);
   const std::string breach = breach_of([&] { check_start(ledger, attempt, body); });
   return [=, this, &ledger, name = std::string(json::text(at(metadata, "name")))](const kube::Response& reply,
                                                                                   bool late) mutable {
@@ -142,18 +148,19 @@ Witness::Arrival Oracle::job_create(Kind kind, const std::string& body) {
 }
 
 void Oracle::enter(Ledger& ledger, Attempt attempt) {
+  if (ledger.has_met_limit(attempt.step)) ledger.met_limit.insert(attempt.step);
   check_creation(ledger, attempt);
   for (Attempt& other : ledger.attempts) {
     if (!crosses(attempt, other)) continue;
     stage_.trace("oracle", "it has crossed {}", other.job->name);
-    ledger.blurred = true;
+    ledger.met_limit.insert(attempt.step);
     (attempt.requested < other.requested ? attempt : other).crossed = true;
     attempt.crossed = attempt.crossed || !other.life->alive();
   }
   for (const auto& [key, run] : attempt.claim.after) {
     for (const Step& step : ledger.spec(attempt.claim.generation).steps) {
       const bool relies = run == model::skipped && attempt.claim.run == attempt.claim.attempt;
-      if (relies && model::step_key(step.name) == key) ledger.skips_relied_on[step.name] = attempt.claim.generation;
+      if (relies && model::node_id(step.name) == key) ledger.skips_relied_on[step.name] = attempt.claim.generation;
     }
   }
   ledger.attempts.push_back(std::move(attempt));
@@ -188,7 +195,7 @@ Witness::Arrival Oracle::flow_delete() {
 }
 
 void Oracle::flow_written(const Object& flow, bool late) {
-  store::StoredStatus stored = store::read_status(json::parse(flow.text));
+  model::StoredStatus stored = store::read_status(json::parse(flow.text));
   Ledger& ledger = ledgers_.at(flow.uid);
   if (!stored.record) return require(!ledger.stored.record, "the record is erased");
   if (stage_.tracing) stage_.trace("record", "{} @{}", describe(stored), flow.version);
@@ -211,12 +218,13 @@ void Oracle::jobs_looked_for(const Target& target) {
 // The second limit: a job that was never recorded may look like one that was never created.
 void Oracle::job_gone(const Object& job) {
   const auto found = ledgers_.find(job.owner_uid);
-  if (found == ledgers_.end()) return;
+  // Nothing more is started for a flow that is known to be deleted.
+  if (found == ledgers_.end() || found->second.deletion_seen) return;
   Ledger& ledger = found->second;
-  for (const Attempt& attempt : ledger.attempts) {
+  for (Attempt& attempt : ledger.attempts) {
     if (attempt.job->uid != job.uid || attempt.recorded_time) continue;
     stage_.trace("oracle", "{} was never recorded, so the operator may forget it", job.name);
-    ledger.blurred = true;
+    attempt.gone_unrecorded = true;
   }
 }
 
@@ -226,9 +234,10 @@ void Oracle::check_at_rest(Install install) const {
     check_rest(ledger);
     check_status(ledger, at(json::parse(flow->text), "status"), install != Install::Stock);
     const model::Record& record = *ledger.stored.record;
-    const bool ended = record.phase == model::Phase::Succeed || record.phase == model::Phase::Failed;
+    const bool ended = record.flow().phase == model::Phase::Succeed || record.flow().phase == model::Phase::Failed;
     const bool idle = std::ranges::none_of(ledger.attempts, [](const Attempt& each) { return each.life->alive(); });
-    require(!ended || !idle || record.generation != ledger.generation() || !ledger.spec(record.generation).ttl,
+    require(!ended || !idle || record.flow().generation != ledger.generation() ||
+                !ledger.spec(record.flow().generation).ttl,
             "the flow outlasts its TTL");
   }
 }

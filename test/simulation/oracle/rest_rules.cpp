@@ -9,20 +9,20 @@
 namespace jobflow::simulation {
 namespace {
 
-using model::Progress;
+using model::NodeState;
 
 // What follows from a spec and the states of its steps.
 struct Standing {
   const Spec& spec;
   const model::Record& record;
 
-  const model::StepRecord& of(std::string_view step) const { return record.steps[*record.find(model::step_key(step))]; }
-  static bool is_stopped(const model::StepRecord& step) { return step.skip != model::Skip::None; }
+  const model::NodeRecord& of(std::string_view step) const { return record[model::node_id(step)]; }
+  static bool is_stopped(const model::NodeRecord& step) { return step.stopped(); }
 
   bool can_never_meet(const Step& step, const std::string& target) const {
     if (step.when == When::Finished) return false;
-    const Progress wrong_end = step.when == When::Failed ? Progress::Succeeded : Progress::Failed;
-    return is_stopped(of(target)) || of(target).progress == wrong_end;
+    const NodeState wrong_end = step.when == When::Failed ? NodeState::Succeeded : NodeState::Failed;
+    return is_stopped(of(target)) || of(target).state == wrong_end;
   }
   bool has_lost_condition(const Step& step) const {
     return !step.enough_targets([&](const std::string& target) { return !can_never_meet(step, target); });
@@ -30,10 +30,10 @@ struct Standing {
 
   // A skip with several causes may go by any of them, so `surely` asks that no failure be among them.
   bool counts_for_success(const std::string& name, bool surely) const {
-    if (of(name).progress == Progress::Succeeded) return true;
+    if (of(name).state == NodeState::Succeeded) return true;
     const Step& step = *spec.find(name);
     if (spec.any_success || !is_stopped(of(name)) || !has_lost_condition(step)) return false;
-    if (surely && of(name).run != 0) return false;
+    if (surely && of(name).run.number != 0) return false;
     Names causes = step.targets;
     std::erase_if(causes, [&](const std::string& target) { return !can_never_meet(step, target); });
     const auto harmless = [&](const std::string& target) { return counts_for_success(target, surely); };
@@ -47,9 +47,8 @@ struct Standing {
   }
 
   bool is_stopped_by_failure() const {
-    return spec.failure_action != FailureAction::Continue && std::ranges::any_of(spec.steps, [&](const Step& step) {
-             return of(step.name).progress == Progress::Failed;
-           });
+    return spec.failure_action != FailureAction::Continue &&
+           std::ranges::any_of(spec.steps, [&](const Step& step) { return of(step.name).state == NodeState::Failed; });
   }
 };
 
@@ -62,14 +61,15 @@ class RestRules : Standing {
 
   void check() const {
     require(ledger_.stored.status.observed_generation == ledger_.generation(), "the last edit is not observed");
-    const bool planned = record.generation == ledger_.generation();
+    const bool planned = record.flow().generation == ledger_.generation();
     check_jobs_are_tracked(planned && !spec.suspend);
-    for (const model::StepRecord& step : record.steps) check_block(step, planned);
+    for (const model::NodeRecord& step : record.nodes()) check_block(step, planned);
     if (!planned) return check_refusal();
-    require(record.present == spec.steps.size(), "the record has other steps than the spec");
+    require(record.steps().size() == spec.steps.size(), "the record has other steps than the spec");
     for (const Step& step : spec.steps) {
       check_state(step);
-      if (of(step.name).run != 0 && !ledger_.blurred) check_freshness(step, *ledger_.latest(step.name));
+      if (of(step.name).run.number != 0 && !ledger_.is_exempt(step.name))
+        check_freshness(step, *ledger_.latest(step.name));
     }
     check_phase();
     check_clean_up();
@@ -84,14 +84,14 @@ class RestRules : Standing {
   }
 
   void check_jobs_are_tracked(bool may_cancel) const {
-    for (const model::StepRecord& step : record.steps) {
-      require(step.progress != Progress::Live || live_job(step.name), "the end of {} is not noticed", step.name);
+    for (const model::NodeRecord& step : record.nodes()) {
+      require(step.state != NodeState::Live || live_job(step.name), "the end of {} is not noticed", step.name);
     }
     for (const Attempt& attempt : ledger_.attempts) {
       if (!attempt.life->alive()) continue;
-      const model::StepRecord* step = ledger_.recorded(attempt.step);
+      const model::NodeRecord* step = ledger_.recorded(attempt.step);
       require(step != nullptr && step->attempt >= attempt.claim.attempt, "{} is not recorded", attempt.job->name);
-      const bool wanted = step->progress == Progress::Live && step->job == attempt.job->name && spec.find(attempt.step);
+      const bool wanted = step->state == NodeState::Live && step->job == attempt.job->name && spec.find(attempt.step);
       require((wanted && live_job(attempt.step) == attempt.life) || !may_cancel, "{} is left running",
               attempt.job->name);
     }
@@ -100,41 +100,42 @@ class RestRules : Standing {
   bool has_free_slot() const { return !spec.parallelism || live_ < *spec.parallelism; }
 
   // Every cause of a block has been lifted. But only a create tells that of a refusal, and a create needs a slot.
-  void check_block(const model::StepRecord& step, bool planned) const {
-    if (!step.block) return;
-    const bool refused = step.block->note.reason == "CreateRefused" || step.block->note.reason == "NameTaken";
+  void check_block(const model::NodeRecord& step, bool planned) const {
+    if (!step.details.block) return;
+    const bool refused = step.details.block->reason == "CreateRefused" || step.details.block->reason == "NameTaken";
     require(planned && refused && !has_free_slot(), "{} stays blocked", step.name);
   }
 
   void check_refusal() const {
     if (!spec.valid()) return;
     require(spec.update_policy == UpdatePolicy::Reject, "a valid spec is not planned");
-    require(ledger_.blurred || std::ranges::any_of(ledger_.attempts,
-                                                   [&](const Attempt& each) {
-                                                     if (ledger_.latest(each.step) != &each) return false;
-                                                     if (spec.find(each.step) == nullptr) return each.life->alive();
-                                                     return may_be_stale(ledger_, each, ledger_.generation());
-                                                   }),
+    require(!ledger_.met_limit.empty() || std::ranges::any_of(ledger_.attempts, &Attempt::may_be_forgotten) ||
+                std::ranges::any_of(ledger_.attempts,
+                                    [&](const Attempt& each) {
+                                      if (ledger_.latest(each.step) != &each) return false;
+                                      if (spec.find(each.step) == nullptr) return each.life->alive();
+                                      return may_be_stale(ledger_, each, ledger_.generation());
+                                    }),
             "a harmless edit is rejected");
   }
 
   bool is_met(const Step& step, const std::string& target) const {
     const Life* job = live_job(target);
-    if (job != nullptr) return of(target).progress == Progress::Live && passes_while_live(step, *job);
+    if (job != nullptr) return of(target).state == NodeState::Live && passes_while_live(step, *job);
     return of(target).finished() && !can_never_meet(step, target);
   }
 
   void check_state(const Step& step) const {
-    const model::StepRecord& state = of(step.name);
+    const model::NodeRecord& state = of(step.name);
     const bool halts = ledger_.halted_since_last_edit && !spec.is_handler(step);
     if (is_stopped(state)) {
       const bool may_halt = !spec.is_handler(step) && (is_stopped_by_failure() || meets_success(false));
       require(may_halt || has_lost_condition(step), "{} stays skipped or cancelled without cause", step.name);
-    } else if (state.progress == Progress::Live) {
+    } else if (state.state == NodeState::Live) {
       const bool cancels = !is_stopped_by_failure() || spec.failure_action == FailureAction::Cancel;
       require(!halts || !cancels || spec.suspend, "{} is not cancelled", step.name);
     } else if (!state.finished()) {
-      require(state.progress != Progress::Unjudged, "the failure of {} is not judged", step.name);
+      require(state.state != NodeState::AttemptFailed, "the failure of {} is not judged", step.name);
       require(!halts && !has_lost_condition(step), "{} is not skipped", step.name);
       const bool has_slot = has_free_slot() || step.overlaps_targets();
       const bool ready = step.enough_targets([&](const std::string& target) { return is_met(step, target); });
@@ -145,14 +146,15 @@ class RestRules : Standing {
   void check_freshness(const Step& step, const Attempt& run) const {
     require(!rerun_is_due(ledger_, run, spec), "{} ignores its raised rerun", step.name);
     const auto surely_follows = [&](const std::string& target) {
-      return !of(target).outdated && run.ancestry.runs.contains({target, of(target).run});
+      return !of(target).run.outdated && run.ancestry.runs.contains({target, of(target).run.number});
     };
     const auto may_follow = [&](const std::string& target) {
-      if (!run.ancestry.has_skip || of(target).outdated) return surely_follows(target);
-      return of(target).run == 0 ? is_stopped(of(target)) : ledger_.latest(target)->run_started < run.run_started;
+      if (!run.ancestry.has_skip || of(target).run.outdated) return surely_follows(target);
+      return of(target).run.number == 0 ? is_stopped(of(target))
+                                        : ledger_.latest(target)->run_started < run.run_started;
     };
     const bool same = step.definition == run.definition;
-    if (of(step.name).outdated) {
+    if (of(step.name).run.outdated) {
       require(!spec.reruns_stale(), "{} is outdated, and does not run again", step.name);
       require(!same || !step.enough_targets(surely_follows), "{} is outdated without cause", step.name);
     } else {
@@ -163,8 +165,8 @@ class RestRules : Standing {
   void check_phase() const {
     const auto unfinished = [&](const Step& step) { return !of(step.name).finished(); };
     const auto unfinished_handler = [&](const Step& step) { return unfinished(step) && spec.is_handler(step); };
-    const bool failed = record.phase == model::Phase::Failed;
-    const bool succeeded = record.phase == model::Phase::Succeed;
+    const bool failed = record.flow().phase == model::Phase::Failed;
+    const bool succeeded = record.flow().phase == model::Phase::Succeed;
     const bool waits = std::ranges::any_of(spec.steps, unfinished);
     if (is_stopped_by_failure()) {
       const bool handles = std::ranges::any_of(spec.steps, unfinished_handler);
@@ -178,7 +180,7 @@ class RestRules : Standing {
   }
 
   void check_clean_up() const {
-    const bool deletes_jobs = spec.delete_jobs && record.phase == model::Phase::Succeed;
+    const bool deletes_jobs = spec.delete_jobs && record.flow().phase == model::Phase::Succeed;
     for (const Attempt& attempt : ledger_.attempts) {
       const bool expired = attempt.life->ended && (deletes_jobs || attempt.definition.ttl);
       require(!expired || attempt.life->gone, "{} is not cleaned up", attempt.job->name);

@@ -55,16 +55,29 @@ class Causes {
     return step.rerun > run->claim.rerun || (step.definition != run->definition && seems_failed);
   }
 
-  // A forced rerun takes along its descendants, and those of the skips that it lifts.
+  // A forced rerun takes along its descendants. If it lifts a halt, it also takes those of the steps that were stopped.
   bool follows_forced(const Step& step, Generation generation, const Spec& spec) const {
-    const bool may_have_skips = ledger_.in_some_spec(1, generation, [&](Generation, const Spec& earlier) {
+    const bool follows_stopped = ledger_.in_some_spec(1, generation, [&](Generation, const Spec& earlier) {
       return std::ranges::any_of(earlier.steps, [&](const Step& each) {
-        return spec.depends(step, each.name) && may_be_skipped(ledger_, earlier, each);
+        const Step* today = spec.find(each.name);
+        return spec.depends(step, each.name) && !spec.is_handler(*today) && may_be_skipped(ledger_, earlier, each);
       });
     });
     return std::ranges::any_of(spec.steps, [&](const Step& other) {
       return forces(other, ledger_.latest_before(other.name, generation)) &&
-             (may_have_skips || spec.depends(step, other.name));
+             (spec.depends(step, other.name) || (follows_stopped && may_lift_halt(other, spec)));
+    });
+  }
+
+  // Whether a rerun of this step reaches one that has failed, or one that the successPolicy counts.
+  bool may_lift_halt(const Step& rerun, const Spec& spec) const {
+    const Names counted = spec.steps_for_success();
+    return std::ranges::any_of(spec.steps, [&](const Step& each) {
+      const auto has_failed = [&](const Attempt& attempt) {
+        return attempt.step == each.name && failure_time(attempt);
+      };
+      return (each.name == rerun.name || spec.depends(each, rerun.name)) &&
+             (contains(counted, each.name) || std::ranges::any_of(ledger_.attempts, has_failed));
     });
   }
 

@@ -44,8 +44,7 @@ class StartRules {
 
   // Whether the annotation names the target. If it does, that has to be true.
   bool follow(const std::string& target) {
-    const auto named =
-        std::ranges::find(claim_.after, model::step_key(target), &model::AttemptRecord::Predecessor::step);
+    const auto named = std::ranges::find(claim_.after, model::node_id(target), &model::RunRef::node);
     if (named == claim_.after.end()) return false;
     Ancestry& ancestry = attempt_.ancestry;
     if (named->run == model::skipped) {
@@ -81,7 +80,10 @@ class StartRules {
             "{} is retried against its policy", step_.name);
     require(ledger_.in_some_spec(previous->claim.generation, claim_.generation,
                                  [&](Generation, const Spec& spec) {
-                                   const std::chrono::seconds backoff(spec.backoff_seconds << previous->claim.retries);
+                                   const unsigned doublings =
+                                       std::min(previous->claim.attempt - previous->claim.run, 8U);
+                                   const std::chrono::seconds backoff(
+                                       std::min(spec.backoff_seconds << doublings, longest_backoff_seconds));
                                    return attempt_.requested + 1ms >= *failure_time(*previous) + backoff;
                                  }),
             "{} is retried before its backoff ends", step_.name);
@@ -95,8 +97,8 @@ class StartRules {
     const auto relied_on = ledger_.skips_relied_on.find(step_.name);
     require(relied_on == ledger_.skips_relied_on.end() || relied_on->second < claim_.generation,
             "{} starts, after another step started because it was skipped", step_.name);
-    const model::StepRecord* recorded = ledger_.recorded(step_.name);
-    if (recorded == nullptr || ledger_.stored.record->generation != claim_.generation) return;
+    const model::NodeRecord* recorded = ledger_.recorded(step_.name);
+    if (recorded == nullptr || ledger_.stored.record->flow().generation != claim_.generation) return;
     require(!recorded->finished(), "{} starts, though it has finished", step_.name);
     require(!ledger_.halted_since_last_edit || spec_.is_handler(step_), "{} starts in a halted flow", step_.name);
   }
@@ -105,7 +107,14 @@ class StartRules {
     if (!spec_.parallelism || step_.overlaps_targets()) return;
     const auto live =
         std::ranges::count_if(ledger_.attempts, [](const Attempt& each) { return each.life->alive() && !each.late; });
-    require(live < *spec_.parallelism, "{} starts beside {} live jobs", step_.name, live);
+    // Jobs that others overlap may run until the flow ends, so they alone must not keep it from ending.
+    const bool only_servers = std::ranges::all_of(ledger_.attempts, [&](const Attempt& each) {
+      const auto overlaps_it = [&](const Step& step) {
+        return step.overlaps_targets() && contains(step.targets, each.step);
+      };
+      return !each.life->alive() || each.late || (each.life->ran && std::ranges::any_of(spec_.steps, overlaps_it));
+    });
+    require(live < *spec_.parallelism || only_servers, "{} starts beside {} live jobs", step_.name, live);
   }
 
   const Ledger& ledger_;
@@ -129,7 +138,7 @@ void check_start(const Ledger& ledger, Attempt& attempt, std::string_view body) 
   require(body.find("ttlSecondsAfterFinished") == std::string_view::npos, "{} keeps its own TTL", attempt.step);
   attempt.definition = step->definition;
   attempt.run_started = attempt.requested;
-  if (!ledger.blurred) StartRules(ledger, attempt, spec, *step).check();
+  if (!ledger.is_exempt(attempt.step)) StartRules(ledger, attempt, spec, *step).check();
 }
 
 bool crosses(const Attempt& attempt, const Attempt& other) {
@@ -143,11 +152,14 @@ bool crosses(const Attempt& attempt, const Attempt& other) {
 void check_creation(const Ledger& ledger, const Attempt& attempt) {
   for (const Attempt& other : ledger.attempts) {
     if (other.step != attempt.step || other.crossed || crosses(attempt, other)) continue;
-    const bool forgotten =
-        other.life->gone && !other.was_known_by(attempt.requested) && ledger.blurred && !other.deleted_by_operator;
+    const bool forgotten = other.life->gone && !other.was_known_by(attempt.requested) &&
+                           ledger.is_exempt(attempt.step) && !other.deleted_by_operator;
     require(other.claim.attempt < attempt.claim.attempt || forgotten, "attempt {} of {} runs after attempt {} ran",
             attempt.claim.attempt, attempt.step, other.claim.attempt);
     require(!other.life->alive(), "attempt {} of {} overlaps attempt {}", attempt.claim.attempt, attempt.step,
+            other.claim.attempt);
+    require(!other.life->pod_runs || ledger.is_exempt(attempt.step),
+            "attempt {} of {} starts while a pod of attempt {} runs", attempt.claim.attempt, attempt.step,
             other.claim.attempt);
   }
 }

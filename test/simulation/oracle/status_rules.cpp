@@ -19,9 +19,11 @@ std::string_view list_for(const Attempt& attempt) {
 
 void check_job_lists(const Ledger& ledger, const json::Value& status) {
   const model::Record& record = *ledger.stored.record;
-  for (const model::StepRecord& step : std::span(record.steps).first(record.present)) {
+  for (const model::NodeId id : record.steps()) {
+    const model::NodeRecord& step = record[id];
+    if (ledger.is_exempt(step.name)) continue;
     const Attempt* attempt = ledger.find(step.name, step.attempt);
-    if (step.run == 0 || step.progress == model::Progress::Cancelled || attempt->life->gone) continue;
+    if (step.run.number == 0 || step.state == model::NodeState::Cancelled || attempt->life->gone) continue;
     const auto is_it = [&](const json::Value& name) { return json::text(name) == attempt->job->name; };
     require(std::ranges::any_of(json::items(at(status, list_for(*attempt))), is_it), "{} is not in {}",
             attempt->job->name, list_for(*attempt));
@@ -34,7 +36,7 @@ void check_conditions(const Ledger& ledger, bool planned) {
     const auto found = std::ranges::find(conditions, type, &model::Condition::type);
     require(found != conditions.end() && found->holds == holds, "the condition {} should be {}", type, holds);
   };
-  const model::Phase phase = ledger.stored.record->phase;
+  const model::Phase phase = ledger.stored.record->flow().phase;
   expect("Planned", planned);
   expect("Complete", planned && phase == model::Phase::Succeed);
   expect("Failed", phase == model::Phase::Failed);
@@ -48,10 +50,10 @@ void check_conditions(const Ledger& ledger, bool planned) {
 
 void check_status(const Ledger& ledger, const json::Value& status, bool has_added_fields) {
   const model::Record& record = *ledger.stored.record;
-  require(json::text(at(status, "state", "phase")) == model::to_string(record.phase), "status.state.phase lags");
+  require(json::text(at(status, "state", "phase")) == model::to_string(record.flow().phase), "status.state.phase lags");
   require(!has_added_fields || at(status, "steps").IsArray(), "status.steps is missing");
-  check_conditions(ledger, record.generation == ledger.generation());
-  if (!ledger.blurred) check_job_lists(ledger, status);
+  check_conditions(ledger, record.flow().generation == ledger.generation());
+  check_job_lists(ledger, status);
 }
 
 }  // namespace jobflow::simulation

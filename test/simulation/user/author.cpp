@@ -18,6 +18,7 @@ Spec Author::invent() {
     if (sometimes(policies_)) draw_policy(spec);
   }
   if (sometimes(policies_)) draw_retries(spec);
+  if (sometimes(conditions_ / 2)) add_follower_of_skip(spec);
   spec.delete_jobs = dice_.percent(20);
   if (dice_.percent(3)) spec.flaw = Flaw::UnknownTarget;
   return spec;
@@ -129,6 +130,17 @@ void Author::add_step(Spec& spec) {
   if (sometimes(policies_ / 3)) step.retry_limit = dice_.between(0, 2);
   for (int count = dice_.one_of({0, 1, 1, 2, 3}); count > 0; --count) add_edge(spec, step);
   spec.steps.push_back(std::move(step));
+}
+
+// A run that rests on a skip, under a policy that keeps runs, hardly ever comes about by chance.
+void Author::add_follower_of_skip(Spec& spec) {
+  if (spec.steps.size() < 3) return;
+  spec.steps.resize(3);
+  spec.steps[1] = {.name = spec.steps[1].name, .targets = {spec.steps[0].name}, .when = When::Failed};
+  spec.steps[2] = {.name = spec.steps[2].name, .targets = {spec.steps[1].name}, .when = When::Finished};
+  spec.success_targets.clear();
+  spec.rules.clear();
+  spec.update_policy = dice_.one_of({UpdatePolicy::KeepStarted, UpdatePolicy::Reject});
 }
 
 void Author::add_edge(const Spec& spec, Step& step) {

@@ -35,6 +35,7 @@ class Author {
   void draw_policy(Spec& spec);
   Rule draw_rule(const Spec& spec);
   void add_step(Spec& spec);
+  void add_follower_of_skip(Spec& spec);
   void add_edge(const Spec& spec, Step& step);
   void remove_step(Spec& spec, const std::string& name);
   void change_step(Spec& spec, Step& step);

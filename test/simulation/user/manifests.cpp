@@ -91,6 +91,9 @@ void write_policies(json::Editor out, const Spec& spec) {
   if (spec.backoff_seconds != Spec().backoff_seconds) {
     out.object("retryPolicy").object("backoff").set("duration", fmt::format("{}s", spec.backoff_seconds));
   }
+  if (!spec.rules.empty()) {
+    out.object("retryPolicy").object("backoff").set("maxDuration", fmt::format("{}s", longest_backoff_seconds));
+  }
   if (spec.any_success) out.object("successPolicy").set("operator", "Any");
   if (!spec.success_targets.empty()) write_names(out.object("successPolicy"), "targets", spec.success_targets);
   if (spec.failure_action != FailureAction::Stop) {

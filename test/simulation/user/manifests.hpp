@@ -8,6 +8,8 @@ namespace jobflow::simulation {
 
 inline constexpr std::string_view shared_template = "shared";
 inline constexpr int probed_port = 8080;
+// Only retries that no limit counts can reach it.
+inline constexpr int longest_backoff_seconds = 40;
 
 // `stock` adds what Volcano's CRD injects into a patch.
 void write_spec(json::Editor out, const Spec& spec, bool stock);

@@ -15,7 +15,7 @@ json::Document named(std::string_view name) {
 
 }  // namespace
 
-User::User(Network& network, Cluster& cluster, Oracle& oracle)
+User::User(Network& network, Cluster& cluster, Oracle& oracle, std::string flow_name)
     : network_(network),
       stage_(network.stage),
       dice_(stage_.dice),
@@ -23,7 +23,7 @@ User::User(Network& network, Cluster& cluster, Oracle& oracle)
       cluster_(cluster),
       oracle_(oracle),
       author_(dice_, network.server.serves(Kind::VolcanoJob)),
-      flow_name_(dice_.percent(90) ? "flow" : "1.flow") {
+      flow_name_(std::move(flow_name)) {
   unblock();
 }
 
@@ -41,7 +41,8 @@ void User::apply(const Spec& spec) {
   }
   oracle_.edited(*flow(), spec_);
   if (!stage_.tracing) return;
-  stage_.trace("user", "applies generation {} @{}: {}", flow()->generation, flow()->version, describe(spec_));
+  stage_.trace("user", "applies generation {} of {} @{}: {}", flow()->generation, flow_name_, flow()->version,
+               describe(spec_));
 }
 
 void User::create_flow() {

@@ -1,4 +1,4 @@
-// Everyone but the operator who writes to the cluster.
+// The owner of one flow, and everyone else but the operator who writes to the cluster.
 #pragma once
 
 #include "simulation/oracle/oracle.hpp"
@@ -8,7 +8,7 @@ namespace jobflow::simulation {
 
 class User {
  public:
-  User(Network& network, Cluster& cluster, Oracle& oracle);
+  User(Network& network, Cluster& cluster, Oracle& oracle, std::string flow_name);
 
   void create_flow();
   // A flow that Volcano's controller has run some of.

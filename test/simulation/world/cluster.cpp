@@ -57,6 +57,7 @@ Cluster::Cluster(Stage& stage, Store& store)
 void Cluster::notice(const Event& event) {
   const auto& [type, object] = event;
   if (type != Event::Type::Modified || object->deleting) collect_later();
+  if (object->kind == Kind::Pod) lives_[object->owner_uid].pod_runs = type != Event::Type::Deleted && object->running;
   if (!is_job(object->kind) || object->owner_uid.empty()) return;
   if (type == Event::Type::Added) advance_later(object);
   if (type == Event::Type::Deleted) {
@@ -117,10 +118,17 @@ void Cluster::end_job(const ObjectPtr& job, std::string_view failure) {
                 [&](json::Editor body) { write_end(body.object("status"), job->kind, failure, store_.timestamp()); });
   stage_.trace("cluster", "{} {}{} @{}", job->name, failure.empty() ? "succeeds" : "fails: ", failure,
                store_.version());
-  if (const ObjectPtr pod = store_.find(Kind::Pod, "pod-of-" + job->uid)) {
-    store_.update(
-        pod, [&](json::Editor body) { body.object("status").set("phase", failure.empty() ? "Succeeded" : "Failed"); });
-  }
+  // Only a batch/v1 Job waits for its pods before it says that it has ended.
+  if (job->kind == Kind::BatchJob || dice_.percent(50)) return stop_pod(job, failure.empty());
+  agenda_.after(dice_.up_to(15s), [this, job] { stop_pod(job, false); });
+}
+
+void Cluster::stop_pod(const ObjectPtr& job, bool succeeded) {
+  const ObjectPtr pod = store_.find(Kind::Pod, "pod-of-" + job->uid);
+  if (!pod) return;
+  store_.update(pod,
+                [&](json::Editor body) { body.object("status").set("phase", succeeded ? "Succeeded" : "Failed"); });
+  stage_.trace("cluster", "the pod of {} stops", job->name);
 }
 
 Pending Cluster::check(const net::Endpoint& endpoint, std::function<void(std::string failure)> done) {

@@ -12,6 +12,7 @@ namespace jobflow::simulation {
 // What has really happened to one job.
 struct Life {
   bool ran = false;
+  bool pod_runs = false;
   bool listened = false;  // its pod has accepted connections
   std::optional<Instant> ended;
   std::string failure;  // the reason, in the design's words
@@ -42,6 +43,7 @@ class Cluster : public net::NetworkProbe {
   void advance_later(const ObjectPtr& job);
   void advance(const ObjectPtr& job);
   void start_pod(const ObjectPtr& job);
+  void stop_pod(const ObjectPtr& job, bool succeeded);
   std::string_view draw_outcome(Kind kind);
   void collect_later();
   void collect();

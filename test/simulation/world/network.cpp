@@ -17,11 +17,23 @@ enum class Fault : std::uint8_t {
   Overtaken,  // it takes effect after its sender has given it up
 };
 
+// Takes the witness's judgement of a request through the dispatcher, which may send it later, or twice.
+struct Judged {
+  std::function<bool()> still_wanted;
+  Witness::Arrival arrival;
+  bool operator()() const { return !still_wanted || still_wanted(); }
+};
+
+kube::RequestLimits draw_limits(Dice& dice) {
+  if (dice.percent(70)) return {.max_in_flight = 160};
+  return {.max_in_flight = dice.one_of<std::size_t>({1, 3}), .qps = dice.one_of({0.0, 10.0})};
+}
+
 // One request on its way.
 class Exchange : public std::enable_shared_from_this<Exchange> {
  public:
   Exchange(Network& network, const Connection& client, std::weak_ptr<Agenda> sender, kube::Request request,
-           std::function<void(kube::Response)> done)
+           Witness::Arrival arrival, std::function<void(kube::Response)> done)
       : network_(network),
         dice_(network.stage.dice),
         client_(client),
@@ -29,7 +41,7 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
         request_(std::move(request)),
         target_(request_.target),
         done_(std::move(done)),
-        arrival_(network.witness.requested(request_, target_)) {
+        arrival_(std::move(arrival)) {
     trace("sends");
   }
 
@@ -54,8 +66,13 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   }
 
   kube::Response draw_refusal() {
-    if (request_.method == kube::Method::Post && dice_.percent(50)) return refusal(403, "Forbidden", "exceeded quota");
-    return refusal(429, "TooManyRequests", "busy");
+    if (request_.method == kube::Method::Post && dice_.percent(50)) {
+      return refusal(403, "Forbidden", dice_.one_of({"it is forbidden: exceeded quota: jobs", "denied by a webhook"}));
+    }
+    if (dice_.percent(30)) return plain_404();
+    kube::Response busy = refusal(429, "TooManyRequests", "busy");
+    if (dice_.percent(50)) busy.retry_after = 1s;
+    return busy;
   }
 
   kube::Response draw_uncertainty() {
@@ -123,12 +140,25 @@ void Network::close_watches(Kind kind) {
   }
 }
 
+Connection::Connection(Network& network)
+    : network_(network),
+      dispatcher_(network.stage.loop, draw_limits(network.stage.dice),
+                  [this](const std::shared_ptr<const kube::Request>& request, Duration /*timeout*/,
+                         kube::Dispatcher::Done done) { return attempt(*request, std::move(done)); }) {}
+
 void Connection::send(kube::Request request, std::function<void(kube::Response)> done) {
-  const auto exchange = std::make_shared<Exchange>(network_, *this, agenda_, std::move(request), std::move(done));
-  // The wait for a slot, or for the end of a 429.
+  Witness::Arrival arrival = network_.witness.requested(request, Target(request.target));
+  request.still_wanted = Judged{std::move(request.still_wanted), std::move(arrival)};
+  dispatcher_.send(std::move(request), std::move(done));
+}
+
+Pending Connection::attempt(const kube::Request& request, kube::Dispatcher::Done done) {
+  const auto exchange = std::make_shared<Exchange>(network_, *this, agenda_, request,
+                                                   request.still_wanted.target<Judged>()->arrival, std::move(done));
+  // The wait for a connection.
   Dice& dice = network_.stage.dice;
-  const Duration wait = dice.percent(network_.weather.request_faults) ? dice.up_to(2s) : 0s;
-  agenda_->after(wait, [exchange] { exchange->leave(); });
+  return network_.stage.loop.after(dice.percent(network_.weather.request_faults) ? dice.up_to(2s) : 0s,
+                                   [exchange] { exchange->leave(); });
 }
 
 Pending Connection::stream(kube::Request request, kube::StreamHandler handler) {

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "kube/api.hpp"
+#include "kube/client/dispatcher.hpp"
 #include "simulation/world/server.hpp"
 
 namespace jobflow::simulation {
@@ -54,10 +55,10 @@ struct Network {
   std::list<std::weak_ptr<Stream>> streams;
 };
 
-// One process's client.
+// One process's client, with the real dispatcher.
 class Connection : public kube::Api {
  public:
-  explicit Connection(Network& network) : network_(network) {}
+  explicit Connection(Network& network);
 
   void send(kube::Request request, std::function<void(kube::Response)> done) override;
   Pending stream(kube::Request request, kube::StreamHandler handler) override;
@@ -65,8 +66,11 @@ class Connection : public kube::Api {
   bool leading = false;  // what a standby is shown binds nobody
 
  private:
+  Pending attempt(const kube::Request& request, kube::Dispatcher::Done done);
+
   Network& network_;
   std::shared_ptr<Agenda> agenda_ = std::make_shared<Agenda>(network_.stage.loop);
+  kube::Dispatcher dispatcher_;
 };
 
 }  // namespace jobflow::simulation

@@ -14,8 +14,9 @@ Answer show(const ObjectPtr& object, int code = 200) {
   return {{.code = code, .body = object->text}, {object}};
 }
 
-Answer not_found() {
-  return {refusal(404, "NotFound", "not found")};
+Answer not_found(std::string_view name) {
+  return {
+      {.code = 404, .body = fmt::format(R"({{"kind":"Status","reason":"NotFound","details":{{"name":"{}"}}}})", name)}};
 }
 
 Answer conflict() {
@@ -41,18 +42,38 @@ kube::Response refusal(int code, std::string_view reason, std::string_view messa
 
 Answer Server::answer(const kube::Request& request, const Target& target) {
   if (target.path.starts_with("/openapi/")) return {openapi(target)};
+  if (const auto listed = discovery(target)) return {*listed};
   if (target.path.ends_with("/events")) return {{.code = 201, .body = request.body}};
   require(target.kind.has_value(), "a request for the unknown path {}", target.path);
-  if (!serves(*target.kind)) return not_found();
+  if (!serves(*target.kind)) return {plain_404()};
   if (request.method == kube::Method::Post) return create(*target.kind, request.body);
   if (target.name.empty()) return list(target);
 
   const ObjectPtr object = store_.find(*target.kind, target.name);
-  if (!object) return not_found();
+  if (!object) return not_found(target.name);
   if (request.method == kube::Method::Patch) return patch(object, request, target);
   if (request.method == kube::Method::Delete) return remove(object, request.body);
   require(request.method == kube::Method::Get, "a PUT of {}", target.path);
   return show(object);
+}
+
+kube::Response plain_404() {
+  return {.code = 404, .body = "404 page not found"};
+}
+
+std::optional<kube::Response> Server::discovery(const Target& target) const {
+  std::string groups;
+  for (const Kind kind : job_kinds) {
+    const auto [api_version, plural] = resources.at(static_cast<int>(kind));
+    if (!serves(kind)) continue;
+    if (target.path == fmt::format("/apis/{}", api_version)) {
+      return kube::Response{
+          .code = 200, .body = fmt::format(R"({{"kind":"APIResourceList","resources":[{{"name":"{}"}}]}})", plural)};
+    }
+    groups += fmt::format(R"({}{{"versions":[{{"groupVersion":"{}"}}]}})", groups.empty() ? "" : ",", api_version);
+  }
+  if (target.path != "/apis") return std::nullopt;
+  return kube::Response{.code = 200, .body = R"({"kind":"APIGroupList","groups":[)" + groups + "]}"};
 }
 
 kube::Response Server::openapi(const Target& target) const {

@@ -18,6 +18,9 @@ struct Answer {
 
 kube::Response refusal(int code, std::string_view reason, std::string_view message);
 
+// For a kind that is not served, or from a proxy that has lost its way.
+kube::Response plain_404();
+
 class Server {
  public:
   Server(Stage& stage, Store& store, Install install) : stage_(stage), store_(store), install_(install) {}
@@ -30,6 +33,7 @@ class Server {
   Answer answer(const kube::Request& request, const Target& target);
 
  private:
+  std::optional<kube::Response> discovery(const Target& target) const;
   kube::Response openapi(const Target& target) const;
   Answer list(const Target& target);
   Answer create(Kind kind, std::string_view body);

@@ -74,6 +74,7 @@ ObjectPtr Store::commit(Kind kind, Event::Type type, json::Document& body) {
               .version = version_,
               .generation = json::integer(at(metadata, "generation")).value_or(0),
               .deleting = !at(metadata, "deletionTimestamp").IsNull(),
+              .running = json::text(at(body, "status", "phase")) == "Running",
               .text = json::dump(body)};
   for (const json::Value& owner : json::items(at(metadata, "ownerReferences"))) {
     made.owner_uid = json::text(at(owner, "uid"));

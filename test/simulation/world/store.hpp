@@ -39,6 +39,7 @@ struct Object {
   kube::Version version = 0;
   std::int64_t generation = 0;
   bool deleting = false;
+  bool running = false;  // of a pod
   std::map<std::string, std::string, std::less<>> labels;
   std::string text;
 };

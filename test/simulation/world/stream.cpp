@@ -49,7 +49,8 @@ void Stream::open() {
   const bool is_watch = !target_.parameter("watch").empty();
   if (dice_.percent(network_.weather.request_faults)) {
     if (dice_.percent(50) && (is_watch || !target_.parameter("continue").empty())) return end(expired());
-    return end(dice_.one_of({broken(), refusal(429, "TooManyRequests", "busy"), refusal(500, "InternalError", "")}));
+    return end(dice_.one_of(
+        {broken(), plain_404(), refusal(429, "TooManyRequests", "busy"), refusal(500, "InternalError", "")}));
   }
   if (is_watch && network_.server.serves(*target_.kind)) return open_watch();
 

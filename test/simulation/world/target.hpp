@@ -14,7 +14,7 @@ struct Target {
 
   // Empty if it is absent.
   std::string_view parameter(std::string_view key) const;
-  // Whether the label selector lets this object through.
+  // Whether the selectors let this object through.
   bool selects(const Object& object) const;
 
   std::string path;

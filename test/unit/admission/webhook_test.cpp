@@ -3,10 +3,10 @@
 #include <catch2/catch.hpp>
 
 #include "admission/warnings.hpp"
-#include "plan/describe/describe.hpp"
+#include "plan/observe/adopt.hpp"
 #include "plan/planner.hpp"
 #include "store/load_flow.hpp"
-#include "store/status_codec.hpp"
+#include "store/volcano/layout.hpp"
 #include "support/flow_text.hpp"
 #include "validate/topology_levels.hpp"
 
@@ -77,12 +77,15 @@ json::Document running(std::string_view spec, const model::VolcanoStatus& jobs) 
   json::Document object = flow_with(spec, "generation: 1");
   const model::Flow flow = store::load_flow(object, {});
   model::Record record = plan::adopt(flow, jobs, {});
-  const plan::Inputs inputs{.flow = flow};
-  const plan::Plan plan = plan::plan(inputs, record);
-  const model::Status status{.observed_generation = 1, .steps = plan::describe_steps(flow, record, plan)};
-  const store::EncodedStatus encoded =
-      store::encode_status(flow, record, status, plan.latest, store::Dialect::Standard);
-  json::Editor(object).copy("status", json::parse(encoded.status));
+  const model::JobTable no_jobs;
+  const plan::Launches no_launches;
+  const std::set<plan::ProbeKey> no_probes;
+  const plan::Inputs inputs{flow, no_jobs, no_launches, no_probes};
+  plan::Planner planner;
+  const model::Status status = planner.describe(inputs, record, planner.pass(inputs, record), {});
+  const store::Patch patch =
+      store::Layout(store::Layout::Crd::Standard).encode(store::Place::Status, {flow, record, status});
+  json::Editor(object).copy("status", json::parse(patch.body)[0]["value"]);
   return object;
 }
 
@@ -260,8 +263,10 @@ TEST_CASE("the rules on labels and domains go by the stored record") {
   json::Document ranked;
   ranked.CopyFrom(old, ranked.GetAllocator());
   json::Editor(ranked).object("metadata").object("labels").set("kueue.x-k8s.io/priority-class", "high");
-  CHECK(refused(ask(ranked, old)) ==
-        Lines{R"(metadata.labels[kueue.x-k8s.io/priority-class]: Invalid value: "high": field is immutable)"});
+  CHECK(
+      refused(ask(ranked, old)) ==
+      Lines{
+          R"(metadata.labels[kueue.x-k8s.io/priority-class]: Invalid value: "high": may change only while the flow is suspended)"});
   CHECK(allowed(ask(old, ranked)).empty());
   CHECK_THAT(refused(ask(edited(old, pipeline("topologyConstraint: {packDomain: zone}")), old)).at(0),
              Catch::EndsWith("immutable once the step has started"));

@@ -124,8 +124,8 @@ TEST_CASE("A client-side apply removes only what the last one set") {
 TEST_CASE("retry raises rerun above both the spec and the record") {
   std::optional<model::Record> record;
   CHECK(next_rerun({.name = "a", .rerun = 2}, record) == 3);
-  const model::StepIndex index = record.emplace().add("a");
-  record->steps[index].rerun = 5;
+  const model::NodeId id = record.emplace().add("a").id;
+  record->raise_rerun(id, 5);
   CHECK(next_rerun({.name = "a", .rerun = 2}, record) == 6);
   CHECK(next_rerun({.name = "a", .rerun = 7}, record) == 8);
   CHECK(next_rerun({.name = "b"}, record) == 1);

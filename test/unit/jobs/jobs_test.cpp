@@ -34,10 +34,9 @@ struct Rendering {
   JobKind kind = JobKind::Volcano;
   std::string template_spec = template_with("");
   model::TopologyLevels levels{{"zone", "example.com/zone"}, {"rack", "example.com/rack"}};
-  bool stock_defaults = false;
 
   std::variant<Rendered, model::Note> result() const {
-    return render({flow, step, attempt, kind, template_spec, levels, stock_defaults});
+    return render({flow, step, attempt, kind, template_spec, levels});
   }
   model::Job job() const { return std::get<Rendered>(result()).job; }
   std::string refusal() const { return std::get<model::Note>(result()).message; }
@@ -57,7 +56,7 @@ model::Job read(JobKind kind, std::string_view yaml) {
 }
 
 TEST_CASE_METHOD(Rendering, "a job names its flow, template and step") {
-  flow.meta.queue_name = "gpu";
+  flow.meta.kueue.queue_name = "gpu";
   CHECK(field("apiVersion") == R"("batch.volcano.sh/v1alpha1")");
   CHECK(field("spec") == template_spec);
   CHECK(field("metadata", "name") == R"("etl-load")");
@@ -69,8 +68,13 @@ TEST_CASE_METHOD(Rendering, "a job names its flow, template and step") {
 }
 
 TEST_CASE_METHOD(Rendering, "a job carries its attempt and holds back its TTL") {
-  attempt = {.attempt = 2, .run = 1, .retries = 1, .generation = 7, .rerun = 3, .definition = "ta3vbpkeydus3"};
-  attempt.after = {{model::step_key("extract"), 4}, {model::step_key("check"), model::skipped}};
+  attempt = {.attempt = 2,
+             .run = 1,
+             .retries = 1,
+             .generation = 7,
+             .rerun = 3,
+             .definition = *model::Definition::parse("ta3vbpkeydus3")};
+  attempt.after = {{model::node_id("extract"), 4}, {model::node_id("check"), model::skipped}};
   template_spec = template_with("ttlSecondsAfterFinished: 30");
   CHECK(field("spec", "ttlSecondsAfterFinished") == "null");
   const model::Job read_back = job();
@@ -121,13 +125,10 @@ TEST_CASE_METHOD(Rendering, "a JobSet's name leaves room for its coordinator's a
   CHECK(job().name.size() <= longest);
 }
 
-TEST_CASE_METHOD(Rendering, "a patch overrides the template, but the stock CRD's defaults do not") {
+TEST_CASE_METHOD(Rendering, "a patch overrides the template") {
   template_spec = template_with("queue: gpu, maxRetry: 1");
   step.patch = as_json("{queue: default, maxRetry: 3, tasks: [{name: main, replicas: 5}]}");
   CHECK(field("spec") == template_with("queue: default, maxRetry: 3", "replicas: 5"));
-  step.patch_less_defaults = as_json("{tasks: [{name: main, replicas: 5}]}");
-  stock_defaults = true;
-  CHECK(field("spec") == template_with("queue: gpu, maxRetry: 1", "replicas: 5"));
 }
 
 TEST_CASE_METHOD(Rendering, "an inline job lands in its flow's namespace and cannot pass for another") {

@@ -24,7 +24,8 @@ TEST_CASE("a failure explains itself in one line, whoever answered") {
   CHECK(Response{.delivery = Delivery::NotSent, .error = "refused"}.message() == "refused");
 }
 
-TEST_CASE("Events fit the server's limits, have names of their own, and do not pile up") {
+TEST_CASE(
+    "Events fit the server's limits, have names of their own, and neither pile up nor hold up another namespace") {
   test::VirtualLoop loop;
   test::ScriptedApi api;
   EventRecorder recorder(api, loop, "example.com/test", "one");
@@ -32,7 +33,7 @@ TEST_CASE("Events fit the server's limits, have names of their own, and do not p
     recorder.record({.ns = "n", .name = std::string(253, 'a')}, {.reason = "R", .note = std::string(2000, 'x')});
   };
   for (int count = 0; count < 1000; ++count) record();
-  REQUIRE(api.calls.size() == 256);
+  REQUIRE(api.calls.size() == 2);
 
   const json::Document first = json::parse(api.calls[0].request.body);
   const json::Document second = json::parse(api.calls[1].request.body);
@@ -41,9 +42,19 @@ TEST_CASE("Events fit the server's limits, have names of their own, and do not p
   CHECK(json::text(json::at(first, "metadata", "name")).size() == 253);
   CHECK(json::text(json::at(first, "metadata", "name")) != json::text(json::at(second, "metadata", "name")));
 
-  api.calls[0].handler.ended({.code = 201});
-  record();
-  CHECK(api.calls.size() == 257);
+  recorder.record({.ns = "other", .name = "b"}, {.reason = "R"});
+  REQUIRE(api.calls.size() == 3);
+  for (std::size_t answered = 0; answered < api.calls.size(); ++answered) {
+    api.calls[answered].handler.ended({.code = 201});
+    loop.advance(0s);
+  }
+  CHECK(api.calls.size() == 3 + 256);
+}
+
+TEST_CASE("only the API server's own word that an object is missing counts") {
+  CHECK(Response{.code = 404, .body = R"({"kind":"Status","reason":"NotFound","details":{"name":"a"}})"}.not_found());
+  CHECK_FALSE(Response{.code = 404, .body = R"({"kind":"Status","reason":"NotFound","details":{}})"}.not_found());
+  CHECK_FALSE(Response{.code = 404, .body = "404 page not found"}.not_found());
 }
 
 struct Dispatching {
@@ -76,12 +87,12 @@ TEST_CASE_METHOD(Dispatching, "waiting requests leave by priority, and a lease r
   limit({.max_in_flight = 1});
   send({.target = "1"});
   send({.target = "b", .priority = Priority::Background});
-  send({.target = "s", .priority = Priority::Status});
+  send({.target = "c", .priority = Priority::Cancel});
   send({.target = "2"});
   send({.target = "L", .priority = Priority::Lease});
   CHECK(sent == "1L");
   while (!attempts.empty()) answer({.code = 200});
-  CHECK(sent == "1L2sb");
+  CHECK(sent == "1Lc2b");
   CHECK(results.size() == 5);
 }
 

@@ -1,4 +1,4 @@
-#include "kube/reflector.hpp"
+#include "kube/watch/reflector.hpp"
 
 #include <catch2/catch.hpp>
 
@@ -162,11 +162,28 @@ TEST_CASE_METHOD(Watch, "a resource that is not served is waited for, or reporte
 
   start([this] { heard += "absent"; });
   end({.code = 404});
-  loop.advance(1h);
-  CHECK(heard == "[absent");
-  reflector->relist();
-  loop.advance(0s);
-  CHECK(heard == "[absent[");
+  REQUIRE(target() == "/apis");
+  SECTION("if the server's own lists lack it") {
+    const bool has_group = GENERATE(false, true);
+    feed(fmt::format(R"({{"kind":"APIGroupList","groups":[{{"versions":[{{"groupVersion":"{}"}}]}}]}})",
+                     has_group ? "batch/v1" : "apps/v1"));
+    end();
+    if (has_group) {
+      feed(R"({"kind":"APIResourceList","resources":[{"name":"cronjobs"}]})");
+      end();
+    }
+    loop.advance(1h);
+    CHECK(heard == "[absent");
+    reflector->relist();
+    loop.advance(0s);
+    end({.code = 404});
+    CHECK(heard == "[absent[absent");
+  }
+  SECTION("but not on the word of a proxy") {
+    end({.code = 404});
+    loop.advance(10s);
+    CHECK(heard == "[[");
+  }
 }
 
 TEST_CASE_METHOD(Watch, "a handler that throws skips only its object") {

@@ -60,14 +60,21 @@ TEST_CASE_METHOD(Queue, "a key that throws backs off alone, and an edit does not
   CHECK(worked == "a");
 }
 
-TEST_CASE_METHOD(Queue, "a forgotten key is not worked on, and leaves the depth metric") {
+TEST_CASE_METHOD(Queue, "a key whose turns are long gets a quarter of the time") {
+  during = [this](const std::string& key) {
+    loop.freeze_for(100ms);
+    queue.add(key);
+  };
+  queue.add("a");
+  loop.advance(3990ms);
+  CHECK(worked.size() == 10);
+}
+
+TEST_CASE_METHOD(Queue, "the depth metric counts the keys that are due") {
   queue.add("a");
   queue.add("b", 1s);
   CHECK_THAT(metrics_text(), Catch::Contains(R"(workqueue_depth{controller="test",name="test"} 1)"));
-  queue.forget("a");
-  queue.forget("b");
   loop.advance(1h);
-  CHECK(worked.empty());
   CHECK_THAT(metrics_text(), Catch::Contains(R"(workqueue_depth{controller="test",name="test"} 0)"));
 }
 

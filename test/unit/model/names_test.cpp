@@ -32,7 +32,7 @@ TEST_CASE("a label value is shortened only if a label cannot hold it") {
 }
 
 TEST_CASE("a step's key is a stored format") {
-  CHECK(step_key("train") == 0xdee795a6c5087209);
+  CHECK(node_id("train") == 0xdee795a6c5087209);
 }
 
 }  // namespace

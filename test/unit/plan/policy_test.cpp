@@ -1,3 +1,4 @@
+#include "support/flow_text.hpp"
 #include "unit/plan/scenario.hpp"
 
 namespace jobflow::plan {
@@ -16,6 +17,30 @@ TEST_CASE("a failed attempt is retried after a growing backoff, until its retrie
       {"a higher limit revives nothing", "wait 10; fail a; wait 15; fail a; apply a b:a | retryPolicy: {limit: 9}; wait 99",
        "", "Failed: a=Failed b=Skipped"},
       {"a fix has fresh retries", "wait 10; fail a; apply a/v2 b:a | retryPolicy: {limit: 1}; fail a; wait 10", "+a#4", runs},
+  });
+}
+
+TEST_CASE("retries that no limit counts wait ever longer, and leave few jobs behind") {
+  const std::string opening = "apply a | retryPolicy: {backoff: {duration: 1s}}, failurePolicy: {rules: [{action: RetryUncounted}]}";
+  check_rows(opening + "; fail a; wait 1; fail a; wait 2; fail a", {
+      {"the third waits four seconds", "wait 3", "", "Running: a=Waiting"},
+      {"and no more", "wait 4", "+a#4", "Running: a=Running"},
+  });
+  check_rows(opening + testing::repeated("; fail a; wait 300", 10), {
+      {"the twelfth attempt pushes out the first", "fail a; wait 300", "+a#12 -a", "Running: a=Running"},
+  });
+}
+
+TEST_CASE("servers that hold every slot never keep their clients from running") {
+  check_rows("", {
+      {"a step after a client", "apply s seed:s/Running test:seed | parallelism: 1, successPolicy: {targets: [test]}; succeed seed",
+       "+test", "Running: s=Running seed=Succeeded test=Running"},
+      {"a second server", "apply s o c:s,o/Running | parallelism: 1", "+s +o +c", "Running: s=Running o=Running c=Running"},
+      {"one at a time", "apply s c:s/Running p q z:c,p,q | parallelism: 1; succeed c",
+       "+p", "Running: s=Running c=Succeeded p=Running q=Waiting z=Waiting"},
+      {"but no step that they can do without", "apply s c:s/Running x | parallelism: 1; succeed c",
+       "", "Running: s=Running c=Succeeded x=Waiting"},
+      {"nor while a probe may still pass", "apply s c:s/Probe p z:c,p | parallelism: 1", "+s", "Running: s=Running c=Waiting p=Waiting z=Waiting"},
   });
 }
 

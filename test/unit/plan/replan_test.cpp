@@ -1,5 +1,7 @@
 #include "unit/plan/scenario.hpp"
 
+#include <fmt/core.h>
+
 namespace jobflow::plan {
 namespace {
 
@@ -86,6 +88,21 @@ TEST_CASE("KeepStarted marks stale runs, and Reject refuses to make any") {
   });
 }
 
+TEST_CASE("a forced rerun takes along only what it reaches") {
+  check_rows("apply a h:a/Failed i:h/Finished x | updatePolicy: Reject; succeed a x; succeed i", {
+      {"a skip that the same edit lifts in another way", "apply a h:a i:h/Finished x/r1 | updatePolicy: Reject",
+       "", "Succeed, not planned: a=Succeeded h=Skipped i=Succeeded x=Succeeded"},
+  });
+  check_rows("apply a x w:x i:w/Finished | updatePolicy: Reject; fail a; succeed x i", {
+      {"a skip whose halt it lifts", "apply a/r1 x w:x i:w/Finished | updatePolicy: Reject",
+       "+w +a#2", "Running: a=Running x=Succeeded w=Running i=Waiting"},
+  });
+}
+
+TEST_CASE("a patch counts even if it only spells out what a CRD would add") {
+  check_rows("apply a; fail a", {{"queue: default", "apply a/default", "+a#2", "Running: a=Running"}});
+}
+
 TEST_CASE("the record is stored before what a crash could not undo") {
   check_rows(midway, {
       {"a first attempt does not wait", "stall; succeed b",
@@ -128,6 +145,34 @@ TEST_CASE("no step stays blocked under a spec that tries no create") {
   CHECK(scenario.status() == "Pending: a=Blocked");
   scenario.play("apply a:nobody");
   CHECK(scenario.status() == "Pending, not planned: a=Waiting");
+}
+
+TEST_CASE("the job of a wide join names its targets by position, and a crash loses none of them") {
+  std::string steps;
+  std::string targets;
+  for (int index = 0; index < 40; ++index) {
+    steps += fmt::format("s{} ", index);
+    targets += fmt::format("s{},", index);
+  }
+  const std::string spec = fmt::format("apply {}join:{}", steps, targets);
+  Scenario scenario(fmt::format("{}; stall; succeed {}", spec, steps.substr(0, steps.size() - 1)));
+  CHECK(scenario.attempt_of("join").after.empty());
+  CHECK(scenario.attempt_of("join").after_steps == "0-13");
+  scenario.play("crash; " + spec + " x");
+  CHECK(scenario.actions() == "+x");
+  scenario.play("lose");
+  CHECK(scenario.actions().empty());
+
+  Scenario unedited(fmt::format("{}; succeed {}; lose", spec, steps.substr(0, steps.size() - 1)));
+  CHECK(unedited.actions().empty());
+}
+
+TEST_CASE("a later skip does not make a run valid that followed an earlier one") {
+  check_rows("apply a h:a/Failed i:h/Finished | updatePolicy: KeepStarted; succeed a; succeed i",
+             {{"i never followed c",
+               "apply c h:c/Failed i:h,c/Finished | updatePolicy: KeepStarted; succeed c; "
+               "apply c h:c/Failed i:h,c/Finished x | updatePolicy: KeepStarted",
+               "+x", "Running: c=Succeeded h=Skipped i=Succeeded(outdated) x=Running"}});
 }
 
 TEST_CASE("an edit is put into the same words before and after") {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "plan/describe/describe.hpp"
+#include "plan/observe/adopt.hpp"
 #include "store/load_flow.hpp"
 #include "support/flow_text.hpp"
 #include "validate/validate.hpp"
@@ -29,6 +29,8 @@ std::string step_yaml(std::string_view text) {
       fields += fmt::format(", patch: {{jobSpec: {{queue: {}}}}}", word);
     } else if (word.starts_with('t')) {
       fields += fmt::format(", patch: {{jobSpec: {{ttlSecondsAfterFinished: {}}}}}", word.substr(1));
+    } else if (word == "default") {
+      fields += ", patch: {jobSpec: {queue: default}}";
     } else if (word == "Probe") {
       depends_on += ", probe: {tcpSocketList: [{port: 80}]}";
     } else if (word.starts_with('r')) {
@@ -77,22 +79,36 @@ void Scenario::obey(std::string_view verb, std::string_view rest) {
     stalled_ = verb == "stall";
   } else if (verb == "crash") {
     record_ = stored_;
+    planner_ = {};
     stalled_ = false;
+  } else if (verb == "lose") {
+    stored_ = record_ = adopt(flow_, {}, jobs_);
+    planner_ = {};
   } else if (verb == "delay") {
     delayed_step_ = rest;
   } else if (verb == "refuse") {
-    record_.steps.at(record_.find(model::step_key(rest)).value()).block = model::Block{{"CreateRefused", "over quota"}};
+    record_.details(model::node_id(rest)).block =
+        std::make_shared<const model::Note>(model::Note{"CreateRefused", "over quota"});
   } else if (verb == "land") {
     delayed_step_.clear();
-    jobs_.push_back(std::exchange(delayed_job_, std::nullopt).value());
+    jobs_.add(std::exchange(delayed_job_, std::nullopt).value());
   } else {
     while (!rest.empty()) change_job(verb, std::string(take(rest, ' ')));
   }
 }
 
+const model::Job& Scenario::latest_job(std::string_view step) const {
+  const auto jobs = jobs_.of(model::node_id(step));
+  if (jobs.empty()) throw std::runtime_error(fmt::format("{} has no job", step));
+  return jobs.back();
+}
+
+const model::AttemptRecord& Scenario::attempt_of(std::string_view step) const {
+  return *latest_job(step).started;
+}
+
 void Scenario::change_job(std::string_view verb, const std::string& step) {
-  const auto job = std::ranges::find(jobs_.rbegin(), jobs_.rend(), step, &model::Job::step);
-  if (job == jobs_.rend()) throw std::runtime_error(step + " has no job");
+  model::Job* job = &jobs_.change(latest_job(step));
   if (verb == "delete") {
     job->presence = model::Presence::Gone;
   } else if (verb == "fail") {
@@ -105,16 +121,24 @@ void Scenario::change_job(std::string_view verb, const std::string& step) {
   }
 }
 
+Inputs Scenario::inputs(std::span<const model::NodeId> changed) const {
+  return {flow_, jobs_, launches_, passing_probes_, changed, now_, stored_.revision()};
+}
+
+model::Status Scenario::describe() const {
+  return planner_.describe(inputs(), record_, plan_, {});
+}
+
 // Whether anything happened.
 bool Scenario::pass() {
   const std::size_t noted = actions_.size();
-  plan_ = plan({.flow = flow_, .jobs = jobs_, .now = now_, .stored = stored_.revision}, record_);
+  plan_ = planner_.pass(inputs(jobs_.take_changed()), record_);
   for (const Deletion& deletion : plan_.deletions) {
     note('-', *deletion.job);
-    jobs_[deletion.job - jobs_.data()].presence = model::Presence::Gone;
+    jobs_.change(*deletion.job).presence = model::Presence::Gone;
   }
   for (const Start& wanted : plan_.starts) start(wanted);
-  const bool stores = !stalled_ && stored_.revision != record_.revision;
+  const bool stores = !stalled_ && stored_.revision() != record_.revision();
   if (!stalled_) stored_ = record_;
   const bool again = stores || actions_.size() != noted;
   if (!again && plan_.delete_flow) actions_ += "-flow";
@@ -122,17 +146,19 @@ bool Scenario::pass() {
 }
 
 void Scenario::start(const Start& wanted) {
-  const model::StepRecord& step = record_.steps[wanted.step];
-  model::Job job{.key = step.key,
-                 .attempt = wanted.attempt.attempt,
+  const model::Step& step = flow_.spec.steps[wanted.step];
+  const auto attempt = std::make_shared<model::AttemptRecord>(planner_.next_attempt(inputs(), record_, wanted.node));
+  model::Job job{.node = wanted.node,
+                 .attempt = attempt->attempt,
                  .phase = model::JobPhase::Running,
-                 .ttl = ttl_of(flow_.spec.steps[wanted.step]),
-                 .name = fmt::format("{}-{}", step.name, wanted.attempt.attempt),
+                 .ttl = ttl_of(step),
+                 .name = fmt::format("{}-{}", step.name, attempt->attempt),
                  .step = step.name,
-                 .started = std::make_shared<model::AttemptRecord>(wanted.attempt)};
+                 .started = attempt,
+                 .tasks = {{.pods = 1}}};
   if (step.name != delayed_step_) {
     note('+', job);
-    jobs_.push_back(std::move(job));
+    jobs_.add(std::move(job));
   } else if (!delayed_job_) {
     delayed_job_ = std::move(job);
   }
@@ -144,26 +170,26 @@ void Scenario::note(char sign, const model::Job& job) {
 }
 
 std::string Scenario::status() const {
-  std::string text = fmt::format("{}{}:", model::to_string(record_.phase), plan_.errors.empty() ? "" : ", not planned");
-  const std::vector<model::StepStatus> steps = describe_steps(flow_, record_, plan_);
-  for (std::size_t index = 0; index < steps.size(); ++index) {
-    const model::StepRecord& step = record_.steps[index];
-    text += fmt::format(" {}={}{}", step.name, model::to_string(steps[index].state), step.outdated ? "(outdated)" : "");
+  std::string text =
+      fmt::format("{}{}:", model::to_string(record_.flow().phase), plan_.errors.empty() ? "" : ", not planned");
+  for (const model::StepStatus& step : describe().steps) {
+    const model::NodeRecord& node = record_[step.node];
+    text += fmt::format(" {}={}{}", node.name, model::to_string(step.state), node.run.outdated ? "(outdated)" : "");
   }
   return text;
 }
 
 std::string Scenario::reason_of(model::StepIndex step) const {
-  return describe_steps(flow_, record_, plan_).at(step).note.reason;
+  return describe().steps.at(step).note.reason;
 }
 
 std::string Scenario::planned() const {
-  const std::vector<model::Condition> conditions = describe_conditions(flow_, record_, plan_, {}, now_);
+  const std::vector<model::Condition> conditions = describe().conditions;
   return std::ranges::find(conditions, "Planned", &model::Condition::type)->note.message;
 }
 
-Edit Scenario::preview_of(std::string_view spec) const {
-  return preview(read_flow_text(spec, flow_.meta.generation + 1), stored_, {}, &jobs_);
+Preview Scenario::preview_of(std::string_view spec) const {
+  return preview(read_flow_text(spec, flow_.meta.generation + 1), {stored_}, &jobs_);
 }
 
 }  // namespace jobflow::plan

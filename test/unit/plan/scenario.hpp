@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "plan/planner.hpp"
+#include "plan/preview.hpp"
 
 namespace jobflow::plan {
 
@@ -18,11 +19,12 @@ namespace jobflow::plan {
 //   wait 10                                 seconds
 //   stall, store                            between the two, no write of the record lands
 //   crash                                   back to the stored record
+//   lose                                    the record is lost, and the jobs are left
 //   delay a, delay                          between the two, the step's creates seem lost
 //   land a                                  the first of them lands after all, and the delay ends
 //
-// After a slash a step may have a `when`, Any, a Probe that never passes, a patch such as v2, a `rerun` such as r1, or
-// its job's TTL: t5.
+// After a slash a step may have a `when`, Any, a Probe that never passes, a patch such as v2 or default, a `rerun` such
+// as r1, or its job's TTL: t5.
 class Scenario {
  public:
   explicit Scenario(std::string_view script) { play(script); }
@@ -33,22 +35,30 @@ class Scenario {
   // "Running: a=Succeeded b=Running(outdated)"
   std::string status() const;
   std::string reason_of(model::StepIndex step) const;
+  // Of the step's latest job.
+  const model::AttemptRecord& attempt_of(std::string_view step) const;
   // The message of the condition Planned.
   std::string planned() const;
   // What admission would say of a spec, written as for `apply`.
-  Edit preview_of(std::string_view spec) const;
+  Preview preview_of(std::string_view spec) const;
 
  private:
   void obey(std::string_view verb, std::string_view rest);
+  const model::Job& latest_job(std::string_view step) const;
   void change_job(std::string_view verb, const std::string& step);
+  Inputs inputs(std::span<const model::NodeId> changed = {}) const;
+  model::Status describe() const;
   bool pass();
   void start(const Start& wanted);
   void note(char sign, const model::Job& job);
 
   model::Flow flow_;
-  model::Record record_;
+  mutable model::Record record_;
   model::Record stored_;
-  std::vector<model::Job> jobs_;
+  model::JobTable jobs_;
+  Launches launches_;
+  std::set<ProbeKey> passing_probes_;
+  Planner planner_;
   Plan plan_;
   model::Time now_;
   bool stalled_ = false;

@@ -1,16 +1,29 @@
-#include "store/definition.hpp"
-
 #include <catch2/catch.hpp>
 
-#include "json/yaml.hpp"
+#include "plan/edit/definition_change.hpp"
 #include "store/load_flow.hpp"
+#include "support/flow_text.hpp"
 
 namespace jobflow::store {
 namespace {
 
+enum class Crd : bool { Ours, Stock };
+
+model::Step load_step(std::string_view step, Crd crd) {
+  const std::string spec = fmt::format("flows: [{}], {}", step, crd == Crd::Ours ? "updatePolicy: Rerun" : "");
+  return load_flow(testing::flow_with(spec), {}).spec.steps.at(0);
+}
+
 std::string definition_of(std::string_view step) {
-  const auto documents = json::parse_yaml("spec: {flows: [" + std::string(step) + "]}");
-  return load_flow(documents.at(0).value(), {}).spec.steps.at(0).definition;
+  return std::string(load_step(step, Crd::Ours).definition.shown());
+}
+
+model::Step patched(std::string_view job_spec, Crd crd) {
+  return load_step(fmt::format("{{name: a, patch: {{jobSpec: {{{}}}}}}}", job_spec), crd);
+}
+
+bool reruns(const model::Step& before, const model::Step& after) {
+  return plan::definition_change(before.definition, after.definition, after).has_value();
 }
 
 // Clusters hold these values. If one changes, an upgrade reruns users' steps.
@@ -37,16 +50,34 @@ TEST_CASE("what the stock CRD injects into a patch stays out of the hash") {
   CHECK(definition_of("{name: a, patch: {jobSpec: {queue: default, maxRetry: 3}}}").empty());
   CHECK_FALSE(definition_of("{name: a, patch: {jobSpec: {queue: gpu, maxRetry: 3}}}").empty());
 
-  const std::string written = definition_of(R"(
-    name: a
-    patch: {jobSpec: {tasks: [{template: {spec: {containers: [{name: c, ports: [{containerPort: 80}]}]}}}]}})");
-  CHECK(written == definition_of(R"(
-    name: a
-    patch:
-      jobSpec:
-        queue: default
-        maxRetry: 3
-        tasks: [{template: {spec: {containers: [{name: c, ports: [{containerPort: 80, protocol: TCP}]}]}}}])"));
+  const auto with_port = [](std::string_view more, std::string_view protocol) {
+    return fmt::format(
+        "{} tasks: [{{template: {{spec: {{containers: [{{name: c, ports: [{{containerPort: 80, {}}}]}}]}}}}}}]", more,
+        protocol);
+  };
+  CHECK(patched(with_port("", ""), Crd::Ours).definition.shown() ==
+        patched(with_port("queue: default, maxRetry: 3,", "protocol: TCP"), Crd::Stock).definition.shown());
+}
+
+TEST_CASE("what any version of the stock CRD injects neither overrides the template nor counts as an edit") {
+  const model::Step written = patched("networkTopology: {mode: soft}", Crd::Ours);
+  const model::Step injected = patched(GENERATE("networkTopology: {mode: soft}, queue: default, maxRetry: 3",
+                                                "networkTopology: {mode: soft, highestTierAllowed: 1}, maxRetry: 3"),
+                                       Crd::Stock);
+  CHECK(injected.patch == written.patch);
+  CHECK_FALSE(reruns(injected, written));
+  CHECK_FALSE(reruns(written, injected));
+  CHECK(reruns(injected, patched("networkTopology: {mode: soft, highestTierAllowed: 2}", Crd::Ours)));
+}
+
+TEST_CASE("under our own CRD the same values are the user's") {
+  const model::Step plain = load_step("{name: a}", Crd::Ours);
+  for (const auto* fields : {"queue: default", "maxRetry: 3", "queue: default, maxRetry: 3"}) {
+    INFO(fields);
+    CHECK(patched(fields, Crd::Ours).patch != "{}");
+    CHECK(reruns(plain, patched(fields, Crd::Ours)));
+  }
+  CHECK(reruns(patched("queue: default", Crd::Ours), plain));
 }
 
 }  // namespace

@@ -1,202 +1,222 @@
 // Clusters hold what these tests pin. A change to the encoding needs a new format number and a migration.
-#include <fmt/core.h>
-
+#include <fmt/format.h>
 #include <catch2/catch.hpp>
-#include <fstream>
-#include <iterator>
+
 #include <random>
 
+#include "base/system.hpp"
 #include "json/hash.hpp"
 #include "model/names.hpp"
-#include "store/record_codec.hpp"
-#include "store/record_fields.hpp"
+#include "model/record/size.hpp"
+#include "store/record/record_codec.hpp"
+#include "support/flow_text.hpp"
 
 namespace jobflow::store {
 namespace {
 
 using namespace std::chrono_literals;
+using model::node_id;
+using model::NodeState;
 
 constexpr model::Time some_time{1767323045s};  // 2026-01-02T03:04:05Z
 
-struct Described {
-  model::Record record;
-  std::vector<model::StepStatus> steps;
-
-  void add(model::StepState state, model::StepRecord step) {
-    step.key = model::step_key(step.name);
-    steps.push_back({state, step.block ? step.block->note : step.note});
-    record.steps.push_back(std::move(step));
-    record.present = static_cast<model::StepIndex>(steps.size());
-  }
-};
-
-Described record_with_every_field() {
-  Described flow;
-  flow.add(model::StepState::Succeeded, {.progress = model::Progress::Succeeded,
-                                         .attempt = 2,
-                                         .run = 2,
-                                         .name = "prepare",
-                                         .job = "etl-prepare-2",
-                                         .past = {{1, {{8, 1}}}},
-                                         .rerun = 4,
-                                         .start_time = some_time,
-                                         .completion_time = some_time + 1min});
-  flow.add(model::StepState::Running, {.progress = model::Progress::Live,
-                                       .outdated = true,
-                                       .attempt = 3,
-                                       .run = 1,
-                                       .name = "train",
-                                       .job = "etl-train-3",
-                                       .definition = "ta3vbpkeydus3",
-                                       .after = {{0, 1}, {8, 1}},
-                                       .newer_definition = "pogcnhx5fkfad",
-                                       .retries = 2,
-                                       .pack_domain = "rack"});
-  flow.add(model::StepState::Waiting, {.progress = model::Progress::Backoff,
-                                       .attempt = 1,
-                                       .run = 1,
-                                       .name = "flaky",
-                                       .job = "etl-flaky",
-                                       .after = {{0, 2}},
-                                       .retries = 1,
-                                       .retry_at = some_time + 250ms,
-                                       .note = {"RetryBackoff", "Retry 1 of 2"}});
-  flow.add(model::StepState::Failed, {.progress = model::Progress::Failed,
-                                      .attempt = 1,
-                                      .run = 1,
-                                      .name = "broken",
-                                      .job = "etl-broken",
-                                      .note = {"JobDeleted", "Its job was deleted"}});
-  flow.add(model::StepState::Skipped,
-           {.skip = model::Skip::Condition, .name = "alert", .after = {{0, 2}}, .note = {"ConditionNotMet"}});
-  flow.add(model::StepState::Cancelled, {.progress = model::Progress::Cancelled,
-                                         .skip = model::Skip::Failure,
-                                         .cancelling = true,
-                                         .attempt = 1,
-                                         .run = 1,
-                                         .name = "slow",
-                                         .job = "etl-slow",
-                                         .after = {{1, 1}, {2, 1}, {3, 1}, {4, model::skipped}}});
-  flow.add(model::StepState::Waiting,
-           {.reopened = true, .attempt = 1, .name = "again", .job = "etl-again", .rerun_cause = "its patch changed"});
-  flow.add(model::StepState::Blocked,
-           {.block = model::Block{{"TemplateNotFound", "There is no JobTemplate stuck"}}, .name = "stuck"});
-  model::Record& record = flow.record;
-  record.steps.push_back({.key = model::step_key("fetch"),
-                          .progress = model::Progress::Succeeded,
-                          .attempt = 1,
-                          .run = 1,
-                          .name = "fetch",
-                          .job = "etl-fetch"});
-  record.generation = 7;
-  record.last_edit = "added stuck";
-  record.attempt_floor = 5;
-  record.idle_since = some_time + 500ms;
-  record.recheck = record.stock_defaults = true;
-  record.pins = {"gpu", "high", "zone", true};
-  return flow;
+json::Document fixture(int format) {
+  return json::parse(
+      read_file(fmt::format(JOBFLOW_SOURCE_DIR "/test/unit/store/fixtures/record-format-{}.json", format)));
 }
 
-json::Document encoded(const Described& flow, Detail detail) {
+json::Document encoded(const model::Record& record, Detail detail) {
   json::Writer out;
-  write_record(out, "etl", "1234", flow.record, flow.steps, detail);
+  out.object("record", [&] { write_record(out, "etl", record, {"me", 1}, detail); });
   return json::parse(out.finish());
 }
 
-Described decoded(const json::Value& holder) {
-  Described flow;
-  flow.record = read_record(holder, "etl", flow.steps);
-  return flow;
-}
-
-json::Document fixture() {
-  std::ifstream file(JOBFLOW_SOURCE_DIR "/test/unit/store/fixtures/record-format-1.json");
-  return json::parse(std::string(std::istreambuf_iterator(file), {}));
+model::Record decoded(const json::Value& holder) {
+  return read_record(holder, holder, "etl");
 }
 
 // All that decides what runs.
-auto essence(const model::StepRecord& step) {
-  return std::tie(step.key, step.name, step.progress, step.skip, step.cancelling, step.outdated, step.reopened,
-                  step.attempt, step.run, step.job, step.definition, step.after, step.past, step.newer_definition,
-                  step.rerun, step.retries, step.retry_at, step.pack_domain);
-}
-
-auto essence(const model::Record& record) {
-  return std::tie(record.generation, record.present, record.attempt_floor, record.recheck, record.idle_since,
-                  record.pins, record.stock_defaults);
+auto essence(const model::NodeRecord& node) {
+  return std::tie(node.id, node.group, node.name, node.state, node.skip_cause, node.cancelling, node.reopened,
+                  node.attempt, node.job, node.reason, node.run, node.after, node.past, node.rerun, node.pack_domain);
 }
 
 void check_same_essence(const model::Record& read, const model::Record& written) {
-  CHECK((essence(read) == essence(written)));
-  REQUIRE(read.steps.size() == written.steps.size());
-  for (std::size_t index = 0; index < read.steps.size(); ++index) {
-    INFO(written.steps[index].name);
-    CHECK((essence(read.steps[index]) == essence(written.steps[index])));
+  CHECK((read.flow() == written.flow()));
+  CHECK(read.steps() == written.steps());
+  CHECK(std::ranges::equal(read.nodes(), written.nodes(),
+                           [](const auto& one, const auto& other) { return essence(one) == essence(other); }));
+}
+
+model::RunRefs sorted(model::RunRefs runs) {
+  std::ranges::sort(runs);
+  return runs;
+}
+
+TEST_CASE("a record opens whole in either format") {
+  const model::Record record = decoded(fixture(GENERATE(1, 2)));
+  const auto node = [&](std::string_view name) -> const model::NodeRecord& { return record[node_id(name)]; };
+  CHECK((record.flow() == model::FlowRecord{.generation = 7,
+                                            .recheck = true,
+                                            .attempt_floor = 5,
+                                            .idle_since = some_time + 500ms,
+                                            .last_edit = "added stuck",
+                                            .accepted = {{"gpu", "high"}, "zone", true}}));
+  CHECK(record.steps().size() == 8);
+  CHECK_FALSE(record.in_spec(node("fetch").id));
+
+  const model::NodeRecord& prepare = node("prepare");
+  CHECK((std::tie(prepare.state, prepare.attempt, prepare.run.number, prepare.job, prepare.rerun) ==
+         std::tuple(NodeState::Succeeded, 2, 2, "etl-prepare-2", 4)));
+  CHECK((prepare.past == std::vector<model::PastRun>{{1, {{node_id("fetch"), 1}}}}));
+  CHECK(prepare.details.completion_time == some_time + 1min);
+
+  const model::NodeRecord& train = node("train");
+  CHECK((std::tie(train.state, train.attempt, train.run.number, train.run.retries, train.pack_domain) ==
+         std::tuple(NodeState::Live, 3, 1, 2, "rack")));
+  CHECK(train.run.outdated);
+  CHECK(train.run.definition.text() == "ta3vbpkeydus3?");
+  CHECK(train.run.newer_definition.value().text() == "pogcnhx5fkfad?");
+  CHECK((train.after == sorted({{node_id("prepare"), 1}, {node_id("fetch"), 1}})));
+
+  CHECK(node("flaky").state == NodeState::Backoff);
+  CHECK(node("flaky").run.retry_at == some_time + 250ms);
+  CHECK((node("broken").note() == model::Note{"JobDeleted", "Its job was deleted"}));
+  CHECK((node("alert").state == NodeState::Skipped && node("alert").skip_cause == model::SkipCause::Condition));
+  CHECK((node("slow").state == NodeState::Cancelled && node("slow").cancelling));
+  CHECK((
+      node("slow").after ==
+      sorted(
+          {{node_id("train"), 1}, {node_id("flaky"), 1}, {node_id("broken"), 1}, {node_id("alert"), model::skipped}})));
+  CHECK((node("again").reopened && !node("again").has_run() && node("again").attempt == 1));
+  CHECK(node("again").details.rerun_cause == "its patch changed");
+  CHECK(node("stuck").details.block->reason == "TemplateNotFound");
+}
+
+TEST_CASE("a record is written in format 2") {
+  CHECK(json::canonical(encoded(decoded(fixture(GENERATE(1, 2))), Detail::Full)) == json::canonical(fixture(2)));
+}
+
+TEST_CASE("no level of detail sheds the record") {
+  const model::Record written = decoded(fixture(2));
+  check_same_essence(decoded(encoded(written, GENERATE(Detail::Brief, Detail::Lean, Detail::Bare, Detail::RecordOnly))),
+                     written);
+}
+
+model::NodeRecord succeeded(std::string name, model::Attempt attempt, std::string job) {
+  const model::NodeId id = node_id(name);
+  return {.id = id,
+          .group = id,
+          .name = std::move(name),
+          .state = NodeState::Succeeded,
+          .attempt = attempt,
+          .job = std::move(job),
+          .run = {attempt}};
+}
+
+model::Record record_of(std::vector<model::NodeRecord> nodes) {
+  std::vector<model::NodeId> steps;
+  for (const model::NodeRecord& node : nodes) {
+    if (node.id == node.group) steps.push_back(node.id);
   }
+  return {{}, std::move(nodes), std::move(steps)};
 }
 
-TEST_CASE("a record is written in format 1") {
-  CHECK(json::canonical(encoded(record_with_every_field(), Detail::Full)) == json::canonical(fixture()));
+TEST_CASE("job names that can be derived are left out, in both formats") {
+  const model::Record record =
+      record_of({succeeded("a", 1, "etl-a"), succeeded("load", 2, "etl-load-faurkeyu"),
+                 succeeded("long", 1, model::hashed_job_name("etl", "long", 1, 13)), succeeded("lost", 1, "")});
+  const json::Document written = encoded(record, Detail::Full);
+  CHECK(json::text(json::at(written, "record", "nodes")) == "S;S a2;S jc;S j0");
+  check_same_essence(decoded(written), record);
+
+  const model::Record old = decoded(json::parse(R"({"record":{"format":1},"steps":[{"name":"a","state":"Succeeded"},)"
+                                                R"({"name":"load","state":"Succeeded","attempt":2},)"
+                                                R"({"name":"long","state":"Succeeded","record":{"nameLength":12}},)"
+                                                R"({"name":"lost","state":"Succeeded","record":{"nameLength":0}}]})"));
+  for (const model::NodeRecord& node : record.nodes()) CHECK(old[node.id].job == node.job);
 }
 
-TEST_CASE("a record in format 1 opens whole") {
-  const Described read = decoded(fixture());
-  check_same_essence(read.record, record_with_every_field().record);
-  CHECK(json::canonical(encoded(read, Detail::Full)) == json::canonical(fixture()));
+TEST_CASE("a run can follow a node that the record does not hold") {
+  model::NodeRecord node = succeeded("a", 1, "etl-a");
+  node.after = {{node_id("unheard-of"), 3}};
+  const model::Record record = record_of({node});
+  check_same_essence(decoded(encoded(record, Detail::Full)), record);
 }
 
-TEST_CASE("no level of detail sheds the record, or the reason that failure rules match") {
-  const Described written = record_with_every_field();
-  const model::Record read = decoded(encoded(written, GENERATE(Detail::Brief, Detail::Lean, Detail::Bare))).record;
-  check_same_essence(read, written.record);
-  CHECK(read.steps[3].note.reason == "JobDeleted");
+TEST_CASE("100,000 items fit in the flow's one object") {
+  std::mt19937_64 dice(1);
+  std::vector<model::NodeRecord> nodes = {succeeded("prepare", 1, "etl-prepare"), succeeded("train", 1, "")};
+  for (int index = 0; index < 100'000; ++index) {
+    const auto attempt = static_cast<model::Attempt>(index % 50 == 0 ? 2 : 1);
+    const model::NodeId id = dice();
+    nodes.push_back({.id = id,
+                     .group = node_id("train"),
+                     .state = index % 100 == 0 ? NodeState::Live : NodeState::Succeeded,
+                     .attempt = attempt,
+                     .job = model::item_job_name("etl", "train", id, attempt),
+                     .run = {1},
+                     .after = {{node_id("prepare"), 1}}});
+  }
+  const model::Record record = record_of(std::move(nodes));
+  const json::Document written = encoded(record, Detail::Full);
+  CHECK(json::dump(written).size() < 1'100'000);
+  check_same_essence(decoded(written), record);
 }
 
-TEST_CASE("the barest record leaves out the job names that can be derived") {
-  Described flow;
-  const auto add = [&](std::string name, model::Attempt attempt, std::string job) {
-    flow.add(model::StepState::Succeeded, {.progress = model::Progress::Succeeded,
-                                           .attempt = attempt,
-                                           .run = attempt,
-                                           .name = std::move(name),
-                                           .job = std::move(job)});
-  };
-  add("a", 1, "etl-a");
-  add("load", 2, "etl-load-faurkeyu");
-  add("long", 1, model::hashed_job_name("etl", "long", 1, 13));
-  add("lost", 1, "");
-  const json::Document bare = encoded(flow, Detail::Bare);
-  CHECK(json::dump(json::at(bare, "steps")) == R"([{"name":"a","state":"Succeeded"},)"
-                                               R"({"name":"load","state":"Succeeded","attempt":2},)"
-                                               R"({"name":"long","state":"Succeeded","record":{"nameLength":12}},)"
-                                               R"({"name":"lost","state":"Succeeded","record":{"nameLength":0}}])");
-  check_same_essence(decoded(bare).record, flow.record);
-}
-
-TEST_CASE("a record that cannot be trusted is refused with the field at fault") {
+TEST_CASE("a record that cannot be trusted is refused, with its fault") {
   const auto [steps, rest, message] = GENERATE(table<std::string, std::string, std::string>({
-      {"", R"("format":2)", "it has format 2, and this release reads format 1"},
+      {"", R"("format":3)", "it has format 3, and this release reads formats 1 and 2"},
       {R"({"name":"a","state":"Done"})", R"("format":1)", "steps[0].state has an unknown value"},
       {R"({"name":"a","state":"Running","after":"1"})", R"("format":1)", "steps[0].after is no list of runs"},
       {R"({"name":"a","state":"Running","run":2})", R"("format":1)", "steps[0].run is past attempt"},
       {R"({"name":"a","state":"Running","attempt":-1})", R"("format":1)", "steps[0].attempt is out of range"},
       {R"({"name":"a","state":"Waiting"})", R"("format":1,"removed":[{"name":"a"}])",
        "record.removed[0].name is there twice"},
+      {"", R"("format":2,"steps":["a"])", R"(of step "a", its state is unknown)"},
+      {"", R"("format":2,"steps":["a"],"nodes":"S r2")", "its run is past its attempt"},
+      {"", R"("format":2,"steps":["a"],"nodes":"K")", "its skip has no cause"},
+      {"", R"("format":2,"steps":["a"],"nodes":"S ^1")", "no list of runs"},
+      {"", R"("format":2,"steps":["a"],"nodes":"S y0")", "a number is out of range"},
+      {"", R"("format":2,"steps":["a"],"nodes":"S jzzzzz")", "a number is out of range"},
+      {"", R"("format":2,"steps":[")" + testing::repeated("a", 254) + R"("])", "a name in steps is too long"},
+      {"", R"("format":2,"steps":["a"],"nodes":"S d!")", "no list of digests"},
+      {"", R"("format":2,"steps":["a"],"nodes":"S ~")", R"(the tag "~" is unknown)"},
+      {"", R"("format":2,"steps":["a"],"removed":["a"],"nodes":"S;S")", R"("a" is there twice)"},
+      {"", R"("format":2,"otherIds":"AAAA")", "otherIds is no list of ids"},
+      {"", R"("format":2,"items":[{"step":"a"}])", R"("a" has items, and is no step)"},
   }));
-  CHECK_THROWS_WITH(decoded(json::parse(fmt::format(R"({{"steps":[{}],"record":{{{}}}}})", steps, rest))), message);
+  CHECK_THROWS_WITH(decoded(json::parse(fmt::format(R"({{"steps":[{}],"record":{{{}}}}})", steps, rest))),
+                    Catch::Contains(message));
 }
 
-TEST_CASE("any sorted list of runs survives its encoding") {
+TEST_CASE("a short record that stands for millions of runs is refused") {
+  std::vector<std::string> old_steps;
+  std::vector<std::string> names;
+  for (int index = 0; index < 4000; ++index) {
+    old_steps.push_back(fmt::format(R"({{"name":"{}","state":"Succeeded","after":"0-3999"}})", index));
+    names.push_back(fmt::format(R"("{}")", index));
+  }
+  CHECK_THROWS_WITH(
+      decoded(json::parse(fmt::format(R"({{"record":{{"format":1}},"steps":[{}]}})", fmt::join(old_steps, ",")))),
+      Catch::Contains("too many"));
+  CHECK_THROWS_WITH(decoded(json::parse(fmt::format(R"({{"record":{{"format":2,"steps":[{}],"nodes":"{}"}}}})",
+                                                    fmt::join(names, ","), testing::repeated("S ^0-333;", 4000)))),
+                    Catch::Contains("more than any flow's record holds"));
+}
+
+TEST_CASE("any list of runs survives its encoding") {
   std::mt19937 dice(1);
-  for (int round = 0; round < 500; ++round) {
-    std::vector<model::RunRef> runs;
-    for (model::StepIndex step = 0; step < 12; ++step) {
+  const int base = GENERATE(10, 36);
+  for (int round = 0; round < 300; ++round) {
+    std::vector<model::PlacedRun> runs;
+    for (std::uint32_t position = 0; position < 40; ++position) {
       for (model::Attempt run = 0; run < 3; ++run) {
-        if (dice() % (run == 1 ? 2 : 6) == 0) runs.push_back({step, run});
+        if (dice() % (run == 1 ? 2 : 6) == 0) runs.push_back({position, run});
       }
     }
-    INFO(encode_runs(runs));
-    REQUIRE((decode_runs(encode_runs(runs), 12) == runs));
+    INFO(model::encode_ranges(runs, base));
+    REQUIRE((model::decode_ranges(model::encode_ranges(runs, base), base, 40, runs.size()) == runs));
   }
 }
 

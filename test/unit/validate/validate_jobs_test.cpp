@@ -3,10 +3,11 @@
 #include <set>
 #include <sstream>
 
-#include "model/record.hpp"
+#include "model/record/record.hpp"
+#include "model/record/size.hpp"
 #include "unit/validate/validation_table.hpp"
-#include "validate/known_fields.hpp"
-#include "validate/unknown_fields.hpp"
+#include "validate/schema/known_fields.hpp"
+#include "validate/schema/unknown_fields.hpp"
 
 using namespace jobflow;
 using namespace jobflow::testing;
@@ -264,10 +265,7 @@ TEST_CASE("a misspelt field is found by the kind of job that it is in, with the 
   CHECK(unknown(flow_with(inline_job("v1", "Pod", "spec: {anything: 1}"), "labels: {anything: a}")).empty());
 }
 
-TEST_CASE("the known fields are those of the CRDs") {
-  for (const std::string_view name : {"jobflows", "jobtemplates"}) {
-    const json::Document crd = read_crd(name);
-    compare_with_schema(json::text(json::at(crd, "spec", "names", "kind")),
-                        json::at(crd["spec"]["versions"][0], "schema", "openAPIV3Schema"));
-  }
+TEST_CASE("the known fields of a template are those of its CRD") {
+  const json::Document crd = read_crd("jobtemplates");
+  compare_with_schema("JobTemplate", json::at(crd["spec"]["versions"][0], "schema", "openAPIV3Schema"));
 }

@@ -1,4 +1,5 @@
 // The rules on a flow's own fields, and on its updates.
+#include "model/record/size.hpp"
 #include "unit/validate/validation_table.hpp"
 #include "validate/topology_levels.hpp"
 #include "validate/validate_update.hpp"
@@ -285,7 +286,7 @@ TEST_CASE("managedBy is immutable") {
   CHECK(update(flow_of(""), managed) == "spec.managedBy Invalid");
 }
 
-TEST_CASE("Kueue's queue changes only while the flow is suspended, and its priority class never") {
+TEST_CASE("Kueue's queue and priority class change only while the flow is suspended") {
   const auto queued = [](std::string_view queue, std::string_view spec = {}) {
     return flow_of(spec, fmt::format("labels: {{kueue.x-k8s.io/queue-name: {}}}", queue));
   };
@@ -296,16 +297,16 @@ TEST_CASE("Kueue's queue changes only while the flow is suspended, and its prior
   CHECK(update(queued("a", "suspend: true"), queued("b")) == moved);
   CHECK(update(queued("a"), flow_of("")) == moved);
 
-  const auto ranked = [](std::string_view rank) {
-    return flow_of("suspend: true", fmt::format("labels: {{kueue.x-k8s.io/priority-class: {}}}", rank));
+  const auto ranked = [](std::string_view rank, std::string_view spec = {}) {
+    return flow_of(spec, fmt::format("labels: {{kueue.x-k8s.io/priority-class: {}}}", rank));
   };
   const std::string_view reranked = "metadata.labels[kueue.x-k8s.io/priority-class] Invalid";
-  CHECK(update(ranked("low"), ranked("low")).empty());
+  CHECK(update(ranked("low"), ranked("high", "suspend: true")).empty());
   CHECK(update(ranked("low"), ranked("high")) == reranked);
   CHECK(update(flow_of(""), ranked("high")) == reranked);
 
   SECTION("a change that got past admission can be undone") {
-    const validate::Started started{.pins = model::Pins{.queue_name = "a"}};
+    const validate::Started started{.accepted = model::AcceptedSettings{.kueue = {.queue_name = "a"}}};
     CHECK(update(queued("b"), queued("a"), started).empty());
     CHECK(update(queued("b"), queued("c"), started) == moved);
     CHECK(update(ranked("high"), flow_of(""), started).empty());
@@ -321,11 +322,10 @@ TEST_CASE("a domain is immutable once its flow or step has started") {
   CHECK(update(old, flow("block", "host", "host"), validate::find_started(old, std::nullopt, {})).empty());
 
   model::Record record;
-  record.generation = 1;
-  record.pins.pack_domain = "zone";
-  model::StepRecord& a = record.steps.at(record.add("a"));
-  a.attempt = a.run = 1;
-  a.pack_domain = "rack";
+  record.change_flow() = {.generation = 1, .accepted = {.pack_domain = "zone"}};
+  const model::NodeId a = record.add("a").id;
+  record.start_attempt(a, {}, {}, "flow-a");
+  record.set_pack_domain(a, "rack");
   const validate::Started recorded = validate::find_started(old, record, {});
   for (const validate::Started& started :
        {recorded, validate::find_started(old, std::nullopt, {.live_jobs = {"flow-a"}})}) {

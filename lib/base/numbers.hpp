@@ -1,0 +1,25 @@
+// Whole numbers in texts, in any base up to 36.
+#pragma once
+
+#include <array>
+#include <charconv>
+#include <string>
+#include <string_view>
+
+namespace jobflow {
+
+template <class Number>
+void append_number(std::string& text, Number number, int base) {
+  std::array<char, 1 + 8 * sizeof(Number)> digits{};
+  text.append(digits.begin(), std::to_chars(digits.begin(), digits.end(), number, base).ptr);
+}
+
+// Takes it off the front of the text. False if there is none that fits.
+template <class Number>
+bool take_number(std::string_view& text, Number& number, int base) {
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number, base);
+  text = {end, text.end()};
+  return error == std::errc();
+}
+
+}  // namespace jobflow

@@ -1,0 +1,46 @@
+// What is being done about each node's next job, and which of that the planner has yet to hear.
+#pragma once
+
+#include <utility>
+
+#include "plan/plan.hpp"
+
+namespace jobflow::controller {
+
+class LaunchTable {
+ public:
+  const plan::Launches& all() const { return launches_; }
+
+  // Null unless there is one for this attempt.
+  const plan::Launch* find(model::NodeId node, model::Attempt attempt) const {
+    const auto found = launches_.find(node);
+    return found != launches_.end() && found->second.attempt == attempt ? &found->second : nullptr;
+  }
+
+  bool is_creating(model::NodeId node) const {
+    const auto found = launches_.find(node);
+    return found != launches_.end() && found->second.state == plan::Launch::State::Creating;
+  }
+
+  plan::Launch& enter(model::NodeId node, model::Attempt attempt, plan::Launch::State state) {
+    changed_.push_back(node);
+    plan::Launch& launch = launches_[node];
+    if (launch.attempt != attempt) launch = {.attempt = attempt};
+    launch.state = state;
+    launch.retry_at = {};
+    return launch;
+  }
+
+  void erase(model::NodeId node) {
+    changed_.push_back(node);
+    launches_.erase(node);
+  }
+
+  std::vector<model::NodeId> take_changed() { return std::exchange(changed_, {}); }
+
+ private:
+  plan::Launches launches_;
+  std::vector<model::NodeId> changed_;
+};
+
+}  // namespace jobflow::controller

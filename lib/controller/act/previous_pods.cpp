@@ -1,0 +1,83 @@
+#include "controller/act/previous_pods.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/log.hpp"
+
+namespace jobflow::controller {
+namespace {
+
+constexpr Duration longest_poll_interval = std::chrono::seconds(5);
+
+std::string one_running_pod(const std::string& ns, model::JobKind kind, const std::string& job) {
+  std::string target = kube::with_query(pod_resource.collection(ns), "limit", "1");
+  target = kube::with_query(std::move(target), "labelSelector",
+                            fmt::format("{}={}", jobs::info(kind).pod_job_label, model::label_value(job)));
+  return kube::with_query(std::move(target), "fieldSelector", "status.phase!=Succeeded,status.phase!=Failed");
+}
+
+}  // namespace
+
+bool PreviousPods::have_stopped(const model::NodeRecord& node, const model::JobTable& jobs) {
+  const plan::Launch* launch = launches_.find(node.id, node.attempt + 1);
+  if (node.job.empty() || (launch != nullptr && launch->previous_pods_stopped)) return true;
+
+  Wait wait{node.id, node.attempt + 1, node.job};
+  for (const model::Job& job : jobs.of(node.id)) {
+    // A job that was looked for in vain has no uid, and no known kind.
+    if (job.name != node.job || job.uid.empty()) continue;
+    // A batch/v1 Job ends only once its pods have.
+    if (job.kind == model::JobKind::Batch && job.ended()) return true;
+    wait.kinds.push_back(job.kind);
+  }
+  if (wait.kinds.empty()) {
+    std::ranges::copy_if(jobs::all_kinds, std::back_inserter(wait.kinds), [&](model::JobKind kind) {
+      return kind == model::JobKind::Batch || cache_.watch(kind).served();
+    });
+  }
+  launches_.enter(node.id, wait.next_attempt, plan::Launch::State::AwaitingPods);
+  due_.emplace(context_.now(), std::move(wait));
+  return false;
+}
+
+void PreviousPods::look(const model::Record& record) {
+  while (!due_.empty() && !context_.wait_until(due_.begin()->first)) {
+    if (const model::NodeId node = due_.begin()->second.node; !record.in_spec(node) || record[node].finished()) {
+      // No attempt will follow, so its pods must not keep the flow from ending.
+      due_.erase(due_.begin());
+      launches_.erase(node);
+      context_.wake();
+      continue;
+    }
+    Slot slot = context_.take(context_.shared.lanes.reads);
+    if (!slot) return;
+    Wait wait = std::move(due_.extract(due_.begin()).mapped());
+    kube::Request request{.target = one_running_pod(context_.flow.meta.ns, wait.kinds.back(), wait.job)};
+    context_.send(
+        std::move(request), std::move(slot),
+        [this, wait = std::move(wait)](const kube::Response& reply, const Slot& /*held*/) { on_list(wait, reply); });
+  }
+}
+
+void PreviousPods::on_list(Wait wait, const kube::Response& reply) {
+  context_.wake();
+  const plan::Launch* launch = launches_.find(wait.node, wait.next_attempt);
+  if (launch == nullptr || launch->state != plan::Launch::State::AwaitingPods) return;
+
+  const json::Document list = object_in(reply);
+  if (reply.code == 403)
+    log::warning("{}: cannot look for the pods of {}: {}", context_.name(), wait.job, reply.message());
+  const bool none = kube::version_of(list) != 0 && json::items(json::at(list, "items")).empty() &&
+                    metadata_text(list, "continue").empty();
+  if (none) wait.kinds.pop_back();
+  if (wait.kinds.empty()) {
+    launches_.enter(wait.node, wait.next_attempt, plan::Launch::State::Idle).previous_pods_stopped = true;
+  } else {
+    const Duration delay = none ? Duration::zero() : backoff(wait.looks++, longest_poll_interval);
+    due_.emplace(context_.now() + delay, std::move(wait));
+  }
+}
+
+}  // namespace jobflow::controller

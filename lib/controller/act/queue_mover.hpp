@@ -1,0 +1,33 @@
+// Gives a job that still waits in one of Kueue's queues the flow's present queue and priority class.
+#pragma once
+
+#include <set>
+
+#include "controller/flow_context.hpp"
+#include "model/job_table.hpp"
+#include "model/record/record.hpp"
+
+namespace jobflow::controller {
+
+class QueueMover {
+ public:
+  QueueMover(const FlowContext& context, const model::JobTable& jobs) : context_(context), jobs_(jobs) {}
+
+  // After each pass.
+  void note(std::span<const model::NodeId> changed);
+  // After each pass that follows a spec which is not suspended. Moves one job at a time.
+  void move(const model::Record& record);
+
+ private:
+  // False if it has to be tried again.
+  bool move(const model::Job& job, const model::Step& step);
+
+  const FlowContext& context_;
+  const model::JobTable& jobs_;
+  std::set<model::NodeId> to_check_;
+  std::set<model::NodeId> refused_;  // tried again after the others
+  Backoff failing_;
+  bool busy_ = false;
+};
+
+}  // namespace jobflow::controller

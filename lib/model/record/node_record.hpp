@@ -1,0 +1,89 @@
+// What the record holds of one node. Only Record's transitions change it.
+#pragma once
+
+#include "model/job.hpp"
+
+namespace jobflow::model {
+
+// docs/architecture.md draws the transitions.
+enum class NodeState : std::uint8_t {
+  Waiting,        // it has no run
+  Live,           // the job of its latest attempt has not ended
+  AttemptFailed,  // and no failure policy has been applied yet, as under an invalid spec
+  Backoff,        // it waits for a retry
+  Succeeded,
+  Failed,
+  Skipped,  // with a run only if it was waiting for a retry
+  Cancelled,
+};
+
+// Why a node was skipped or cancelled. A policy halts a flow by Success or by Failure.
+enum class SkipCause : std::uint8_t { None, Condition, Success, Failure };
+
+// An attempt and its retries.
+struct Run {
+  Attempt number = 0;  // 0: the node has none
+  std::uint32_t retries = 0;
+  Time retry_at;  // in Backoff
+  Definition definition;
+  bool outdated = false;                       // stale, and kept
+  std::optional<Definition> newer_definition;  // the spec's, where the run was kept though it differs
+  bool operator==(const Run&) const = default;
+};
+
+// A run that was replaced, kept while another run descends from it.
+struct PastRun {
+  Attempt number = 0;
+  RunRefs after;
+  bool operator==(const PastRun&) const = default;
+};
+
+inline constexpr std::size_t max_phase_changes = 8;
+
+struct PhaseChange {
+  std::string volcano_phase;
+  Time since;
+  bool operator==(const PhaseChange&) const = default;
+};
+
+// For readers. No decision rests on these, and a large flow stores only some.
+struct NodeDetails {
+  std::string message;                // goes with NodeRecord::reason
+  std::string rerun_cause;            // "its patch changed"
+  std::shared_ptr<const Note> block;  // why a node that is ready has no job
+  std::optional<Time> start_time;
+  std::optional<Time> completion_time;
+  std::vector<PhaseChange> history;
+};
+
+struct NodeRecord {
+  NodeId id = 0;
+  NodeId group = 0;  // the id of its step, which is its own unless it is one of the step's items
+  std::string name;  // empty for an item
+
+  NodeState state = NodeState::Waiting;
+  SkipCause skip_cause = SkipCause::None;  // if Skipped or Cancelled
+  bool cancelling = false;                 // the job of `attempt` is to be deleted, and not yet known to be gone
+  bool reopened = false;                   // an edit asked for it after the flow had halted, so the halt spares it
+  Attempt attempt = 0;                     // the highest used
+  std::string job;                         // of `attempt`
+  std::string reason;                      // how the run ended, or why the node was skipped
+  Run run;
+  RunRefs after;  // what the run, or else the skip, came after; sorted
+  std::vector<PastRun> past;
+  std::int64_t rerun = 0;   // the highest seen
+  std::string pack_domain;  // may not change under a run
+
+  NodeDetails details;
+
+  bool has_run() const { return run.number != 0; }
+  bool stopped() const { return state == NodeState::Skipped || state == NodeState::Cancelled; }
+  bool finished() const { return stopped() || state == NodeState::Succeeded || state == NodeState::Failed; }
+  // What a flow's progress counts.
+  bool done() const { return state == NodeState::Succeeded || (stopped() && skip_cause != SkipCause::Failure); }
+  Note note() const { return {reason, details.message}; }
+  // Its run or skip, or else the run that it will have next.
+  RunRef current_run() const { return {id, has_run() ? run.number : stopped() ? skipped : attempt + 1}; }
+};
+
+}  // namespace jobflow::model

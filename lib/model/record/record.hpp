@@ -1,0 +1,134 @@
+// What the operator remembers of a flow. It is stored in the flow's own object: see lib/store.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <ranges>
+
+#include "model/record/node_record.hpp"
+
+namespace jobflow::model {
+
+// Counts the changes to a record in memory, to tell which of them have been stored.
+using Revision = std::uint64_t;
+
+enum class Phase : std::uint8_t { Pending, Running, Succeed, Failed };
+
+// The values that limit later updates, as they were last accepted.
+struct AcceptedSettings {
+  KueueLabels kueue;
+  std::string pack_domain;
+  bool suspended = false;
+  bool operator==(const AcceptedSettings&) const = default;
+};
+
+struct FlowRecord {
+  std::int64_t generation = 0;  // of the last spec that was applied
+  Phase phase = Phase::Pending;
+  bool recheck = false;       // a job has been recorded that may be stale already
+  Attempt attempt_floor = 0;  // no node that has been forgotten used a higher number
+  std::optional<Time> start_time;
+  std::optional<Time> completion_time;
+  std::optional<Time> idle_since;  // the flow has ended and no job is live
+  std::string last_edit;           // what it did, in words
+  AcceptedSettings accepted;
+  bool operator==(const FlowRecord&) const = default;
+
+  bool ended() const { return phase == Phase::Succeed || phase == Phase::Failed; }
+};
+
+// Each change marks itself for storing. A reference to a node lasts until the node is forgotten.
+class Record {
+ public:
+  Record() = default;
+  // As it was stored. Each of `steps` is among `nodes`.
+  Record(FlowRecord flow, std::vector<NodeRecord> nodes, std::vector<NodeId> steps);
+
+  const FlowRecord& flow() const { return flow_; }
+  // The steps of the spec that was last applied, in its order. Any other node has been removed.
+  const std::vector<NodeId>& steps() const { return steps_; }
+  auto nodes() const { return std::views::values(nodes_) | std::views::transform(&Entry::node); }
+  const NodeRecord& operator[](NodeId id) const { return nodes_.at(id).node; }
+  const NodeRecord* find(NodeId id) const;
+  // Where its step stands in steps(), unless it has been removed.
+  std::optional<StepIndex> step_of(NodeId id) const;
+  bool in_spec(NodeId id) const { return step_of(id).has_value(); }
+  // What a run or skip came after, or null if the record does not hold it.
+  const RunRefs* predecessors(RunRef run) const;
+
+  Revision revision() const { return revision_; }
+  // Whether a copy stored at this revision shows how the node's latest attempt began, ended or was given up. Its job
+  // is deleted, or followed by another, only then.
+  bool is_stored(NodeId id, Revision stored) const { return nodes_.at(id).must_store <= stored; }
+  bool steps_are_stored(Revision stored) const { return steps_changed_at_ <= stored; }
+  // Nothing starts until this revision is stored.
+  Revision start_barrier() const { return start_barrier_; }
+  void raise_start_barrier() { start_barrier_ = revision_; }
+  // The server has lost what it held.
+  void mark_all_unstored();
+  // The nodes that have changed since the last call, each once.
+  std::vector<NodeId> take_changed();
+
+  FlowRecord& change_flow();
+  NodeDetails& details(NodeId id) { return nodes_.at(id).node.details; }
+
+  // Which nodes there are: membership.cpp.
+  const NodeRecord& add(std::string name, Attempt attempts_used = 0);
+  void set_steps(std::vector<NodeId> steps);
+  void keep_past_runs(NodeId id, const std::function<bool(Attempt)>& needed);
+  // All but what keeps attempt numbers and `rerun` from being used again.
+  void forget_run(NodeId id);
+  void forget(NodeId id);
+
+  // A node's state: transitions.cpp.
+  void start_attempt(NodeId id, const AttemptRecord& attempt, RunRefs after, std::string job);
+  // A job has turned up that nothing wants any more.
+  void disown_attempt(NodeId id, Attempt attempt, std::string job);
+  void succeed(NodeId id, std::optional<Time> time);
+  void fail_attempt(NodeId id, Note why, std::optional<Time> time);
+  void schedule_retry(NodeId id, Time time, bool counted, Note why);
+  void ignore_failure(NodeId id, Note why);
+  void fail(NodeId id);
+  // `after` counts only for a node that has neither run nor been skipped before.
+  void skip(NodeId id, SkipCause cause, Note why, RunRefs after);
+  void cancel(NodeId id, SkipCause cause, Note why, Time time);
+  // The job is gone, or has ended by itself.
+  void finish_cancelling(NodeId id, bool job_is_gone);
+  // Gives up the run or skip, and cancels a live job.
+  void reset(NodeId id);
+
+  // What edits change beside the state: transitions.cpp.
+  void set_reopened(NodeId id, bool reopened);
+  void clear_reopened();
+  void set_outdated(NodeId id, bool outdated, std::optional<Definition> newer);
+  // To one that counts as the same.
+  void restate_definition(NodeId id, Definition definition);
+  void raise_rerun(NodeId id, std::int64_t rerun);
+  void set_pack_domain(NodeId id, std::string domain);
+  void add_predecessors(NodeId id, const RunRefs& runs);
+
+ private:
+  struct Entry {
+    NodeRecord node;
+    Revision must_store = 0;
+    std::optional<StepIndex> step;
+    bool listed_as_changed = false;
+  };
+
+  void number_steps();
+  // For a change that the next write will store.
+  NodeRecord& change(NodeId id);
+  // For one that is_stored() also waits for.
+  NodeRecord& change_attempt(NodeId id);
+
+  FlowRecord flow_;
+  std::map<NodeId, Entry> nodes_;
+  std::vector<NodeId> steps_;
+  std::vector<NodeId> changed_;
+  Revision revision_ = 0;
+  Revision steps_changed_at_ = 0;
+  Revision start_barrier_ = 0;
+  bool any_reopened_ = false;
+};
+
+}  // namespace jobflow::model

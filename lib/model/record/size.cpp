@@ -1,0 +1,42 @@
+#include "model/record/size.hpp"
+
+#include <algorithm>
+
+namespace jobflow::model {
+namespace {
+
+// These decide which flows are valid, so none may grow. A test fills a record to the brim.
+constexpr std::size_t step_bytes = 130;     // a node's state and numbers
+constexpr std::size_t flow_bytes = 48'000;  // the conditions, and the record's own fields
+constexpr std::size_t reference_bytes = 8;
+constexpr std::size_t past_run_bytes = 48;
+
+std::size_t definition_bytes(const Step& step) {
+  constexpr std::size_t part_bytes = 1 + Definition::digest_length;
+  return part_bytes * ((step.template_name != step.name ? 1 : 0) + (step.patch.empty() ? 0 : 1));
+}
+
+}  // namespace
+
+std::size_t largest_record_bytes(const FlowSpec& spec) {
+  std::size_t bytes = flow_bytes;
+  for (const Step& step : spec.steps) {
+    bytes += step_bytes + step.name.size() + definition_bytes(step) + reference_bytes * step.depends_on.targets.size();
+  }
+  return bytes;
+}
+
+std::size_t leftover_record_bytes(const Record& record, const Flow& flow) {
+  std::size_t bytes = 0;
+  for (const NodeRecord& node : record.nodes()) {
+    if (!record.in_spec(node.id)) bytes += step_bytes + node.name.size() + node.run.definition.text().size();
+    bytes += reference_bytes * node.after.size();
+    for (const PastRun& past : node.past) bytes += past_run_bytes + reference_bytes * past.after.size();
+  }
+  for (StepIndex step = 0; step < record.steps().size(); ++step) {
+    bytes -= reference_bytes * std::min(record[record.steps()[step]].after.size(), flow.graph.targets[step].size());
+  }
+  return bytes;
+}
+
+}  // namespace jobflow::model

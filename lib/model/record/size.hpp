@@ -1,0 +1,20 @@
+// How large a stored record can get. A spec is accepted only if its record will always fit.
+#pragma once
+
+#include "model/flow.hpp"
+#include "model/record/record.hpp"
+
+namespace jobflow::model {
+
+inline constexpr std::size_t etcd_limit_bytes = 1536 * std::size_t{1024};
+// This leaves a margin.
+inline constexpr std::size_t max_object_bytes = 1'540'000;
+
+// The most that the record of a flow takes once all its steps have run, with every detail shed.
+std::size_t largest_record_bytes(const FlowSpec& spec);
+// What removed steps, removed edges and replaced runs add to that. The record must have the flow's steps.
+std::size_t leftover_record_bytes(const Record& record, const Flow& flow);
+// More than any record that fits can hold, of RunRefs in all.
+inline constexpr std::size_t max_run_refs = 200'000;
+
+}  // namespace jobflow::model

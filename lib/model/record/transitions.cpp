@@ -1,0 +1,155 @@
+// Every way in which a node's record changes.
+#include <algorithm>
+#include <utility>
+
+#include "model/record/record.hpp"
+
+namespace jobflow::model {
+namespace {
+
+void enter(NodeRecord& node, NodeState state, Note why = {}, SkipCause cause = SkipCause::None) {
+  node.state = state;
+  node.skip_cause = cause;
+  node.run.retry_at = {};
+  node.reason = std::move(why.reason);
+  node.details.message = std::move(why.message);
+}
+
+void take_job(NodeRecord& node, Attempt attempt, std::string job) {
+  node.attempt = attempt;
+  node.job = std::move(job);
+  node.details.block.reset();
+}
+
+void sort_runs(RunRefs& runs) {
+  std::ranges::sort(runs);
+  runs.erase(std::unique(runs.begin(), runs.end()), runs.end());
+}
+
+}  // namespace
+
+void Record::start_attempt(NodeId id, const AttemptRecord& attempt, RunRefs after, std::string job) {
+  NodeRecord& node = change_attempt(id);
+  if (attempt.run != node.run.number) {
+    reset(id);
+    node.run.number = attempt.run;
+    node.after = std::move(after);
+    sort_runs(node.after);
+  }
+  enter(node, NodeState::Live);
+  take_job(node, attempt.attempt, std::move(job));
+  node.cancelling = false;
+  node.run.definition = attempt.definition;
+  node.run.retries = std::max(node.run.retries, attempt.retries);
+  node.rerun = std::max(node.rerun, attempt.rerun);
+  node.details.history.clear();
+  flow_.completion_time.reset();
+  // The job may have come and ended unseen, in a flow that the record shows as ended before and after.
+  flow_.idle_since.reset();
+}
+
+void Record::disown_attempt(NodeId id, Attempt attempt, std::string job) {
+  NodeRecord& node = change_attempt(id);
+  if (node.state == NodeState::Live) reset(id);
+  if (node.state == NodeState::Skipped && node.has_run()) node.state = NodeState::Cancelled;
+  take_job(node, attempt, std::move(job));
+  node.cancelling = true;
+  flow_.idle_since.reset();
+}
+
+void Record::succeed(NodeId id, std::optional<Time> time) {
+  NodeRecord& node = change_attempt(id);
+  enter(node, NodeState::Succeeded);
+  node.details.completion_time = time;
+}
+
+void Record::fail_attempt(NodeId id, Note why, std::optional<Time> time) {
+  NodeRecord& node = change_attempt(id);
+  enter(node, NodeState::AttemptFailed, std::move(why));
+  node.details.completion_time = time;
+}
+
+void Record::schedule_retry(NodeId id, Time time, bool counted, Note why) {
+  NodeRecord& node = change_attempt(id);
+  enter(node, NodeState::Backoff, std::move(why));
+  node.run.retry_at = time;
+  node.run.retries += counted ? 1 : 0;
+  node.details.completion_time.reset();
+}
+
+void Record::ignore_failure(NodeId id, Note why) {
+  enter(change_attempt(id), NodeState::Succeeded, std::move(why));
+}
+
+void Record::fail(NodeId id) {
+  change_attempt(id).state = NodeState::Failed;
+}
+
+void Record::skip(NodeId id, SkipCause cause, Note why, RunRefs after) {
+  NodeRecord& node = change_attempt(id);
+  if (node.state == NodeState::Waiting) {
+    node.after = std::move(after);
+    sort_runs(node.after);
+  }
+  enter(node, node.state == NodeState::Cancelled ? node.state : NodeState::Skipped, std::move(why), cause);
+  node.details.block.reset();
+}
+
+void Record::cancel(NodeId id, SkipCause cause, Note why, Time time) {
+  NodeRecord& node = change_attempt(id);
+  enter(node, NodeState::Cancelled, std::move(why), cause);
+  node.cancelling = true;
+  node.details.completion_time = time;
+}
+
+// The stored intent to cancel already explains a job that is gone, so the next attempt waits for no further write.
+void Record::finish_cancelling(NodeId id, bool job_is_gone) {
+  (job_is_gone ? change(id) : change_attempt(id)).cancelling = false;
+}
+
+void Record::reset(NodeId id) {
+  NodeRecord& node = change_attempt(id);
+  if (node.has_run()) node.past.push_back({node.run.number, std::move(node.after)});
+  node.cancelling = node.cancelling || node.state == NodeState::Live;
+  enter(node, NodeState::Waiting);
+  node.run = {};
+  node.after.clear();
+  node.details = {.rerun_cause = node.details.rerun_cause, .block = node.details.block};
+}
+
+void Record::set_reopened(NodeId id, bool reopened) {
+  any_reopened_ = any_reopened_ || reopened;
+  if ((*this)[id].reopened != reopened) change(id).reopened = reopened;
+}
+
+void Record::clear_reopened() {
+  if (!std::exchange(any_reopened_, false)) return;
+  for (const NodeId id : std::views::keys(nodes_)) set_reopened(id, false);
+}
+
+void Record::set_outdated(NodeId id, bool outdated, std::optional<Definition> newer) {
+  if (const Run& run = (*this)[id].run; run.outdated == outdated && run.newer_definition == newer) return;
+  Run& run = change(id).run;
+  run.outdated = outdated;
+  run.newer_definition = std::move(newer);
+}
+
+void Record::restate_definition(NodeId id, Definition definition) {
+  if ((*this)[id].run.definition != definition) change(id).run.definition = std::move(definition);
+}
+
+void Record::raise_rerun(NodeId id, std::int64_t rerun) {
+  if (rerun > (*this)[id].rerun) change(id).rerun = rerun;
+}
+
+void Record::set_pack_domain(NodeId id, std::string domain) {
+  if ((*this)[id].pack_domain != domain) change(id).pack_domain = std::move(domain);
+}
+
+void Record::add_predecessors(NodeId id, const RunRefs& runs) {
+  RunRefs& after = change(id).after;
+  after.insert(after.end(), runs.begin(), runs.end());
+  sort_runs(after);
+}
+
+}  // namespace jobflow::model

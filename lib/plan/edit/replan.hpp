@@ -1,0 +1,24 @@
+// Applies an edit to the record, or refuses it whole.
+#pragma once
+
+#include "plan/pass.hpp"
+
+namespace jobflow::plan {
+
+struct Edit {
+  std::vector<Change> changes;  // steps that it does not name are kept as they are
+  // Not empty if the edit is not applied: `updatePolicy: Reject` forbids it, or its record would not fit. `changes`
+  // then says what it would have done.
+  model::Errors refusals;
+  bool rejected = false;  // by the policy
+};
+
+bool is_edited(const Pass& pass);
+
+// For a valid spec. Unless it is refused, the record then has the spec's steps.
+Edit replan(Pass& pass);
+
+// Applies the same spec again, to jobs that were recorded late.
+std::vector<Change> recheck(Pass& pass);
+
+}  // namespace jobflow::plan

@@ -1,0 +1,10 @@
+// Records what the jobs have done. Needs no valid spec.
+#pragma once
+
+#include "plan/pass.hpp"
+
+namespace jobflow::plan {
+
+void observe(Pass& pass, std::span<const model::NodeId> changed);
+
+}  // namespace jobflow::plan

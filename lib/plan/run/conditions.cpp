@@ -1,0 +1,98 @@
+#include "plan/run/conditions.hpp"
+
+#include <algorithm>
+
+namespace jobflow::plan {
+namespace {
+
+using model::SkipCause;
+using model::When;
+using State = Verdict::State;
+
+Verdict holds_or_never(bool holds, SkipCause cause) {
+  return holds ? Verdict{State::Holds} : Verdict{State::Never, cause};
+}
+
+// A job that has none of the named tasks is waited for as if there were no probe.
+bool applies_to(const model::Probe& probe, const model::Job& job) {
+  const auto has_pods_to_check = [&](const auto& check) {
+    return std::ranges::any_of(job.tasks, [&](const model::Task& task) { return task.answers_to(check.task); });
+  };
+  return std::ranges::any_of(probe.statuses, has_pods_to_check) || std::ranges::any_of(probe.ports, has_pods_to_check);
+}
+
+// A skip keeps the cause that it has, so that an unrelated edit cannot change how the flow ended.
+bool outranks(SkipCause cause, SkipCause other, SkipCause recorded) {
+  return cause != other && (other == SkipCause::None || cause == recorded || (other != recorded && cause > other));
+}
+
+}  // namespace
+
+Standing standing_of(const Pass& pass, const model::NodeRecord& node) {
+  if (node.stopped()) return {Standing::State::Stopped, node.skip_cause, pass.occupied(node)};
+  if (node.state == model::NodeState::Succeeded) return {Standing::State::Succeeded};
+  if (node.state == model::NodeState::Failed) return {Standing::State::Failed};
+  const model::Job* job = node.state == model::NodeState::Live ? pass.latest_job(node) : nullptr;
+  const bool runs = job != nullptr && job->phase == model::JobPhase::Running;
+  return {runs && job->presence != model::Presence::Deleting ? Standing::State::Runs : Standing::State::Waits};
+}
+
+Verdict judge_standing(const model::DependsOn& depends_on, Standing target) {
+  const When when = depends_on.when;
+  switch (target.state) {
+    case Standing::State::Stopped:
+      return when == When::Finished && target.stopping ? Verdict{}
+                                                       : holds_or_never(when == When::Finished, target.cause);
+    case Standing::State::Succeeded:
+      return holds_or_never(when != When::Failed, SkipCause::Condition);
+    case Standing::State::Failed:
+      return holds_or_never(when == When::Failed || when == When::Finished, SkipCause::Failure);
+    case Standing::State::Runs:
+      return {when == When::Running ? State::Holds : State::Waits};
+    case Standing::State::Waits:
+      break;
+  }
+  return {};
+}
+
+std::optional<WantedProbe> wanted_probe(const Pass& pass, const Nodes& nodes, NodeIndex node, GroupIndex target) {
+  const model::DependsOn& depends_on = nodes.group_of(node).step->depends_on;
+  const model::NodeRecord& probed = *nodes.head_of(target).record;
+  const model::Job* job =
+      depends_on.probe && probed.state == model::NodeState::Live ? pass.latest_job(probed) : nullptr;
+  if (job == nullptr || job->presence == model::Presence::Deleting || !applies_to(*depends_on.probe, *job)) return {};
+  if (depends_on.when == When::Running && job->phase != model::JobPhase::Running) return {};
+  return WantedProbe{{nodes[node].id, probed.id, probed.attempt}, depends_on.probe.get(), job};
+}
+
+Verdict judge_target(const Pass& pass, const Nodes& nodes, NodeIndex node, GroupIndex target) {
+  if (const auto probe = wanted_probe(pass, nodes, node, target)) {
+    return {pass.in.passing_probes.contains(probe->key) ? State::Holds : State::Waits};
+  }
+  const model::NodeRecord& record = *nodes.head_of(target).record;
+  Verdict verdict = judge_standing(nodes.group_of(node).step->depends_on, standing_of(pass, record));
+  verdict.target = &record;
+  return verdict;
+}
+
+State judge_counts(const Group& group, std::size_t holding, std::size_t lost) {
+  const bool any = group.step->depends_on.strategy == model::Quantifier::Any;
+  if (holding == group.targets.size() || (any && holding > 0)) return State::Holds;
+  return lost == group.targets.size() || (!any && lost > 0) ? State::Never : State::Waits;
+}
+
+Verdict judge_targets(const Pass& pass, const Nodes& nodes, NodeIndex node) {
+  std::size_t holding = 0;
+  std::size_t lost = 0;
+  Verdict never;
+  for (const GroupIndex target : nodes.group_of(node).targets) {
+    const Verdict one = judge_target(pass, nodes, node, target);
+    holding += one.holds() ? 1 : 0;
+    lost += one.never() ? 1 : 0;
+    if (one.never() && outranks(one.cause, never.cause, nodes[node].record->skip_cause)) never = one;
+  }
+  const State state = judge_counts(nodes.group_of(node), holding, lost);
+  return state == State::Never ? never : Verdict{state};
+}
+
+}  // namespace jobflow::plan

@@ -1,0 +1,54 @@
+// Running totals over the nodes, so that no question about a join or the whole flow needs a walk.
+#pragma once
+
+#include "plan/run/conditions.hpp"
+
+namespace jobflow::plan {
+
+class Counters {
+ public:
+  struct Totals {
+    std::ptrdiff_t failed = 0;
+    std::ptrdiff_t succeeded_targets = 0;  // of the successPolicy
+    std::ptrdiff_t unneeded_targets = 0;   // of those too, skipped by their own condition
+    std::ptrdiff_t unfinished = 0;
+    std::ptrdiff_t unfinished_spared = 0;  // by a halt
+    std::ptrdiff_t occupied = 0;           // removed nodes too
+    std::ptrdiff_t running_servers = 0;
+  };
+
+  Counters(const Pass& pass, const Nodes& nodes);
+
+  // To be called for each node whose record, jobs or launch have changed. Returns whether its dependents can tell.
+  bool recount(const Pass& pass, NodeIndex index);
+  void recount_removed(const Pass& pass, const model::NodeRecord& node);
+
+  const Totals& totals() const { return totals_; }
+  // Whether the node's `dependsOn` holds.
+  Verdict condition(const Pass& pass, NodeIndex index) const;
+  // The policy that ends the flow early: Failure, Success or None.
+  model::SkipCause halt(const Pass& pass) const;
+
+ private:
+  // What one node adds to the totals.
+  struct Share {
+    Standing standing;
+    bool occupied = false;
+    bool spared = false;
+  };
+  struct TargetCounts {
+    std::int32_t holding = 0;
+    std::int32_t lost = 0;
+  };
+
+  void count_in_totals(NodeIndex index, int sign);
+  void count_for_dependents(NodeIndex index, int sign);
+
+  const Nodes& nodes_;
+  std::vector<Share> shares_;          // by node
+  std::vector<TargetCounts> targets_;  // by group
+  std::set<model::NodeId> removed_but_occupied_;
+  Totals totals_;
+};
+
+}  // namespace jobflow::plan

@@ -1,0 +1,11 @@
+// The phase of the flow as a whole.
+#pragma once
+
+#include "plan/run/counters.hpp"
+
+namespace jobflow::plan {
+
+// `begun`: some job has run.
+void update_phase(Pass& pass, const Counters::Totals& totals, model::SkipCause halt, bool begun);
+
+}  // namespace jobflow::plan

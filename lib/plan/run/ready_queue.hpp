@@ -1,0 +1,48 @@
+// The nodes that could start, and which of them get the slots that `parallelism` leaves.
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "plan/run/counters.hpp"
+
+namespace jobflow::plan {
+
+class ReadyQueue {
+ public:
+  explicit ReadyQueue(const Nodes& nodes) : nodes_(nodes) {}
+
+  void add(const Pass& pass, NodeIndex index);
+  void remove(NodeIndex index);
+  bool contains(NodeIndex index) const;
+
+  // Names the next few starts in the plan.
+  void select(Pass& pass, const Counters::Totals& totals) const;
+  // All nodes for which there is a slot.
+  std::set<NodeIndex> with_slot(const Pass& pass, const Counters::Totals& totals) const;
+
+ private:
+  // A step that overlaps its targets is exempt from `parallelism`. Creates that were refused are tried rarely, so they
+  // queue apart and hold up no others.
+  enum class Line : std::uint8_t { Exempt, ExemptRefused, Limited, LimitedRefused };
+  static constexpr std::array lines = {Line::Exempt, Line::ExemptRefused, Line::Limited, Line::LimitedRefused};
+
+  struct Place {
+    Line line;
+    model::Time due;   // so that refused creates take turns
+    GroupIndex group;  // so that steps start in the order of the spec
+    NodeIndex node;
+
+    auto operator<=>(const Place&) const = default;
+  };
+
+  // Offers the free slots in order. `take` returns false for a node that ends the walk of its line.
+  void offer_slots(const Pass& pass, const Counters::Totals& totals,
+                   const std::function<bool(Line, NodeIndex)>& take) const;
+
+  const Nodes& nodes_;
+  std::set<Place> queue_;
+  std::map<NodeIndex, std::set<Place>::const_iterator> places_;
+};
+
+}  // namespace jobflow::plan

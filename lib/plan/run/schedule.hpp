@@ -1,0 +1,55 @@
+// Decides which nodes are skipped, cancelled and started. It looks only at those that something has happened to.
+#pragma once
+
+#include "plan/run/cleanup.hpp"
+#include "plan/run/ready_queue.hpp"
+
+namespace jobflow::plan {
+
+// Why a node that could still run has no job.
+enum class Hold : std::uint8_t {
+  InvalidSpec,
+  Targets,
+  PreviousJob,
+  PreviousPods,
+  Backoff,
+  Suspended,
+  Parallelism,
+  Starting
+};
+
+// Lasts for one generation of the spec.
+class Schedule {
+ public:
+  explicit Schedule(const Pass& pass);
+  Schedule(const Schedule&) = delete;
+  Schedule& operator=(const Schedule&) = delete;
+
+  // Takes the record's own changes too. At first, `changed` must name every node.
+  void run(Pass& pass, std::span<const model::NodeId> changed);
+
+  const Nodes& nodes() const { return nodes_; }
+  // By node. It says nothing of one that is live or has finished.
+  std::vector<Hold> holds(const Pass& pass) const;
+
+ private:
+  void take_in(Pass& pass, model::NodeId id);
+  void take_in_record(Pass& pass);
+  void take_in_timers(Pass& pass);
+  void settle(Pass& pass);
+  void visit(Pass& pass, NodeIndex index);
+  void queue_or_hold(Pass& pass, NodeIndex index, bool condition_holds);
+  void list_probes(const Pass& pass) const;
+
+  const Nodes nodes_;
+  Counters counters_;
+  ReadyQueue ready_;
+  Cleanup cleanup_;
+  std::set<NodeIndex> to_visit_;  // in this order, targets come first
+  std::set<NodeIndex> probing_;
+  std::set<std::pair<model::Time, model::NodeId>> timers_;
+  model::SkipCause halt_ = model::SkipCause::None;
+  bool begun_ = false;  // some job has run
+};
+
+}  // namespace jobflow::plan

@@ -1,0 +1,40 @@
+#include "store/fields.hpp"
+
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "base/time.hpp"
+
+namespace jobflow::store {
+
+void write_time(json::Writer& out, std::string_view key, std::optional<model::Time> time) {
+  if (time) out.text(key, format_time(std::chrono::floor<std::chrono::seconds>(*time)));
+}
+
+std::optional<model::Time> read_time(const json::Value& value) {
+  return parse_time(json::text(value));
+}
+
+std::string text_at(const json::Value& object, std::string_view key) {
+  return std::string(json::text(json::at(object, key)));
+}
+
+std::int64_t number_at(const json::Value& object, std::string_view key, std::int64_t largest) {
+  const json::Value& value = json::at(object, key);
+  const auto number = value.IsNull() ? 0 : json::integer(value).value_or(-1);
+  if (number < 0 || number > largest) throw UnreadableRecord(fmt::format("{} is out of range", key));
+  return number;
+}
+
+std::uint32_t count_at(const json::Value& object, std::string_view key, std::uint32_t absent) {
+  if (json::at(object, key).IsNull()) return absent;
+  return static_cast<std::uint32_t>(number_at(object, key, std::numeric_limits<std::int32_t>::max()));
+}
+
+std::optional<model::Time> milliseconds_at(const json::Value& object, std::string_view key) {
+  if (json::at(object, key).IsNull()) return std::nullopt;
+  return model::Time(model::Duration(number_at(object, key, last_millisecond)));
+}
+
+}  // namespace jobflow::store

@@ -1,0 +1,30 @@
+// Small values of a stored status.
+#pragma once
+
+#include <stdexcept>
+
+#include "json/json.hpp"
+#include "json/writer.hpp"
+#include "model/spec.hpp"
+
+namespace jobflow::store {
+
+struct UnreadableRecord : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// To the second. Writes nothing for no time.
+void write_time(json::Writer& out, std::string_view key, std::optional<model::Time> time);
+std::optional<model::Time> read_time(const json::Value& value);
+
+std::string text_at(const json::Value& object, std::string_view key);
+
+// These throw UnreadableRecord for a value that is out of range.
+std::int64_t number_at(const json::Value& object, std::string_view key, std::int64_t largest);
+std::uint32_t count_at(const json::Value& object, std::string_view key, std::uint32_t absent = 0);
+std::optional<model::Time> milliseconds_at(const json::Value& object, std::string_view key);
+
+// No stored time is later, in milliseconds since 1970: the end of the year 9999.
+inline constexpr std::int64_t last_millisecond = 253'402'300'799'999;
+
+}  // namespace jobflow::store

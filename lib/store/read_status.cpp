@@ -1,0 +1,75 @@
+#include "store/read_status.hpp"
+
+#include "model/words.hpp"
+#include "store/volcano/layout.hpp"
+#include "store/volcano/volcano_fields.hpp"
+
+namespace jobflow::store {
+namespace {
+
+using json::at;
+
+std::vector<model::Condition> read_conditions(const json::Value& holder) {
+  const json::Value& list = at(holder, "conditions");
+  std::vector<model::Condition> conditions;
+  for (const json::Value& each : json::items(list.IsArray() ? list : at(holder, "state", "conditions"))) {
+    conditions.push_back({text_at(each, "type"),
+                          json::text(at(each, "status")) == "True",
+                          {text_at(each, "reason"), text_at(each, "message")},
+                          read_time(at(each, "lastTransitionTime")).value_or(model::Time())});
+  }
+  return conditions;
+}
+
+// As they are shown. Where the status has shed them, as the record tells.
+std::vector<model::StepStatus> read_steps(const json::Value& holder, const model::Record& record) {
+  const auto shown = json::items(at(holder, "steps"));
+  std::vector<model::StepStatus> steps;
+  for (const model::NodeId id : record.steps()) {
+    const std::size_t index = steps.size();
+    model::StepStatus& step =
+        steps.emplace_back(model::StepStatus{id, model::shown_state(record[id]), record[id].note()});
+    if (index >= shown.size() || json::text(at(shown[index], "name")) != record[id].name) continue;
+    const std::string_view state = json::text(at(shown[index], "state"));
+    step.state = model::value_for<model::StepState>(state, model::step_state_words).value_or(step.state);
+    step.note = {text_at(shown[index], "reason"), text_at(shown[index], "message")};
+  }
+  return steps;
+}
+
+void settle_definitions(model::Record& record, const model::Flow& flow) {
+  if (record.flow().generation != flow.meta.generation) return;
+  for (const model::Step& step : flow.spec.steps) {
+    const model::NodeRecord* node = record.find(model::node_id(step.name));
+    if (node == nullptr || !node->run.definition.inexact()) continue;
+    if (node->run.definition.shown() == step.definition.shown()) record.restate_definition(node->id, step.definition);
+  }
+}
+
+}  // namespace
+
+model::StoredStatus read_status(const json::Value& object) {
+  model::StoredStatus stored{.volcano = read_volcano_fields(at(object, "status"))};
+  json::Document annotation;
+  const json::Value* holder = find_record_holder(object, annotation);
+  if (holder == nullptr) return stored;
+
+  stored.record = read_record(*holder, at(object, "status"), json::text(at(object, "metadata", "name")));
+  stored.status = {json::integer(at(*holder, "observedGeneration")).value_or(0), read_steps(*holder, *stored.record),
+                   read_conditions(*holder)};
+  return stored;
+}
+
+std::optional<WriteMark> read_write_mark(const json::Value& object) {
+  json::Document annotation;
+  const json::Value* holder = find_record_holder(object, annotation);
+  return holder == nullptr ? std::nullopt : std::optional(read_mark(*holder));
+}
+
+model::StoredStatus read_status(const json::Value& object, const model::Flow& flow) {
+  model::StoredStatus stored = read_status(object);
+  if (stored.record) settle_definitions(*stored.record, flow);
+  return stored;
+}
+
+}  // namespace jobflow::store

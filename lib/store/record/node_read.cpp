@@ -1,0 +1,165 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "base/numbers.hpp"
+#include "model/record/size.hpp"
+#include "store/fields.hpp"
+#include "store/record/node_tags.hpp"
+#include "store/record/node_text.hpp"
+
+namespace jobflow::store {
+namespace {
+
+// A short line can stand for much, by ranges and shared texts. No record that was written here comes near this.
+constexpr std::size_t max_expanded_bytes = std::size_t{16} << 20U;
+
+std::int64_t number(std::string_view text, std::int64_t least, std::int64_t most) {
+  std::int64_t value = 0;
+  if (!take_number(text, value, number_base) || !text.empty() || value < least || value > most) {
+    throw UnreadableRecord("a number is out of range");
+  }
+  return value;
+}
+
+std::uint32_t count(std::string_view text) {
+  return static_cast<std::uint32_t>(number(text, 0, std::numeric_limits<std::int32_t>::max()));
+}
+
+model::Definition definition(std::string_view text) {
+  std::optional<model::Definition> parsed = model::Definition::parse(text);
+  if (!parsed) throw UnreadableRecord("a definition is no list of digests");
+  return std::move(*parsed);
+}
+
+}  // namespace
+
+void NodeReader::read(std::string_view line, std::string_view step, model::NodeRecord& node) {
+  const std::size_t state = line.empty() ? std::string_view::npos : state_letters.find(line.front());
+  if (state == std::string_view::npos) throw UnreadableRecord("its state is unknown");
+  node.state = static_cast<model::NodeState>(state);
+  node.attempt = node.run.number = implied_attempt(node.state);
+  job_length_.reset();
+  spend(line.size());
+  for (line.remove_prefix(1); !line.empty();) {
+    const std::string_view field = line.substr(0, line.find(' ', 1));
+    if (field.size() < 2 || field.front() != ' ') throw UnreadableRecord("a field has no tag");
+    read_field(field[1], field.substr(2), node);
+    line.remove_prefix(field.size());
+  }
+  if (node.run.number > node.attempt) throw UnreadableRecord("its run is past its attempt");
+  if (node.stopped() == (node.skip_cause == model::SkipCause::None)) throw UnreadableRecord("its skip has no cause");
+  if (node.job.empty()) node.job = derived_job(tables_.flow, step, node, job_length_);
+  spend(node.job.size());
+}
+
+void NodeReader::read_field(char tag, std::string_view value, model::NodeRecord& node) {
+  switch (tag) {
+    case tag::attempt:
+      node.attempt = count(value);
+      node.run.number = node.attempt * implied_attempt(node.state);
+      break;
+    case tag::run:
+      node.run.number = count(value);
+      break;
+    case tag::retries:
+      node.run.retries = count(value);
+      break;
+    case tag::retry_at:
+      node.run.retry_at = model::Time(model::Duration(number(value, 0, last_millisecond)));
+      break;
+    case tag::rerun:
+      node.rerun = number(value, 0, std::numeric_limits<std::int64_t>::max());
+      break;
+    case tag::skip_cause:
+      node.skip_cause = static_cast<model::SkipCause>(number(value, 0, static_cast<int>(model::SkipCause::Failure)));
+      break;
+    case tag::cancelling:
+      node.cancelling = true;
+      break;
+    case tag::reopened:
+      node.reopened = true;
+      break;
+    case tag::outdated:
+      node.run.outdated = true;
+      break;
+    case tag::definition:
+      node.run.definition = definition(value);
+      break;
+    case tag::newer_definition:
+      node.run.newer_definition = definition(value);
+      break;
+    case tag::pack_domain:
+      node.pack_domain = text(value);
+      break;
+    case tag::job_length:
+      job_length_ = number(value, 0, max_name_bytes);
+      break;
+    case tag::job:
+      node.job = text(value);
+      break;
+    case tag::reason:
+      node.reason = text(value);
+      break;
+    case tag::past_run:
+      spend(sizeof(model::PastRun));
+      node.past.push_back({count(value)});
+      break;
+    case tag::after:
+      (node.past.empty() ? node.after : node.past.back().after) = runs(value);
+      break;
+    default:
+      read_detail(tag, value, node.details);
+  }
+}
+
+void NodeReader::read_detail(char tag, std::string_view value, model::NodeDetails& details) {
+  const auto time = [&] {
+    const std::int64_t epoch = tables_.epoch.time_since_epoch().count() / 1000;
+    return tables_.epoch + std::chrono::seconds(number(value, -epoch, last_millisecond / 1000 - epoch));
+  };
+  if (tag == tag::message) {
+    details.message = text(value);
+  } else if (tag == tag::block_reason) {
+    details.block = std::make_shared<const model::Note>(model::Note{text(value)});
+  } else if (tag == tag::block_message && details.block) {
+    details.block = std::make_shared<const model::Note>(model::Note{details.block->reason, text(value)});
+  } else if (tag == tag::rerun_cause) {
+    details.rerun_cause = text(value);
+  } else if (tag == tag::start_time) {
+    details.start_time = time();
+  } else if (tag == tag::completion_time) {
+    details.completion_time = time();
+  } else if (tag == tag::phase && details.history.size() < model::max_phase_changes) {
+    details.history.push_back({text(value)});
+  } else if (tag == tag::phase_time && !details.history.empty()) {
+    details.history.back().since = time();
+  } else {
+    throw UnreadableRecord(fmt::format("the tag {} is unknown or out of place", model::shown(std::string(1, tag))));
+  }
+}
+
+const std::string& NodeReader::text(std::string_view position) {
+  const std::string& found = tables_.texts[number(position, 0, std::ssize(tables_.texts) - 1)];
+  spend(found.size());
+  return found;
+}
+
+model::RunRefs NodeReader::runs(std::string_view ranges) {
+  const auto placed = model::decode_ranges(ranges, number_base, tables_.ids.size(), model::max_run_refs);
+  if (!placed) throw UnreadableRecord("what it came after is no list of runs");
+  spend(placed->size() * sizeof(model::RunRef));
+  model::RunRefs refs;
+  refs.reserve(placed->size());
+  for (const auto [position, run] : *placed) refs.push_back({tables_.ids[position], run});
+  std::ranges::sort(refs);
+  return refs;
+}
+
+void NodeReader::spend(std::size_t bytes) {
+  bytes_ += bytes;
+  if (bytes_ > max_expanded_bytes) throw UnreadableRecord("it stands for more than any flow's record holds");
+}
+
+}  // namespace jobflow::store

@@ -1,0 +1,62 @@
+// The letters of a node's line. Each field is a tag and a value, with numbers in base 36. A stored format.
+#pragma once
+
+#include <string_view>
+
+#include "model/names.hpp"
+#include "model/record/node_record.hpp"
+
+namespace jobflow::store {
+
+inline constexpr int number_base = 36;
+inline constexpr std::size_t max_name_bytes = 253;
+
+// In the order of model::NodeState.
+inline constexpr std::string_view state_letters = "WLUBSFKC";
+
+namespace tag {
+inline constexpr char attempt = 'a';
+inline constexpr char run = 'r';
+inline constexpr char retries = 'n';
+inline constexpr char retry_at = 't';
+inline constexpr char rerun = 'x';
+inline constexpr char skip_cause = 'k';
+inline constexpr char cancelling = 'c';
+inline constexpr char reopened = 'e';
+inline constexpr char outdated = 'o';
+inline constexpr char definition = 'd';
+inline constexpr char newer_definition = 'D';
+inline constexpr char pack_domain = 'z';
+inline constexpr char job_length = 'j';
+inline constexpr char job = 'J';
+inline constexpr char reason = 'y';
+inline constexpr char past_run = 'p';
+inline constexpr char after = '^';  // of the past run just before it, or else of the node
+// For readers.
+inline constexpr char message = 'm';
+inline constexpr char block_reason = 'b';
+inline constexpr char block_message = 'B';
+inline constexpr char rerun_cause = 'u';
+inline constexpr char start_time = 's';
+inline constexpr char completion_time = 'f';
+inline constexpr char phase = 'h';
+inline constexpr char phase_time = '@';  // of the phase just before it
+}  // namespace tag
+
+// The attempt where the field is absent. The run, where absent, is the attempt if this is 1, and else none.
+inline model::Attempt implied_attempt(model::NodeState state) {
+  return state == model::NodeState::Waiting || state == model::NodeState::Skipped ? 0 : 1;
+}
+
+// The job of the node's latest attempt, given the length of a hashed name. Without one, the usual name.
+inline std::string derived_job(std::string_view flow, std::string_view step, const model::NodeRecord& node,
+                               std::optional<std::size_t> length = std::nullopt) {
+  const bool item = node.id != node.group;
+  const std::size_t room = length.value_or(model::usual_hashed_length);
+  if (node.attempt == 0 || room < (item ? model::shortest_item_length : model::shortest_hashed_length)) return {};
+  if (item) return model::item_job_name(flow, step, node.id, node.attempt, room);
+  return node.attempt == 1 && !length ? model::plain_job_name(flow, step)
+                                      : model::hashed_job_name(flow, step, node.attempt, room);
+}
+
+}  // namespace jobflow::store

@@ -1,0 +1,64 @@
+// One node of a format 2 record as a line of text, such as "S a2 ^0-3,5:2".
+#pragma once
+
+#include <map>
+#include <span>
+#include <unordered_map>
+
+#include "store/record/detail.hpp"
+
+namespace jobflow::store {
+
+// What the nodes of one record refer to by position.
+struct NodeTables {
+  std::string_view flow;
+  model::Time epoch;               // times of readers count from here
+  std::vector<model::NodeId> ids;  // steps, then removed steps, then nodes that are only referred to
+  std::vector<std::string> texts;
+};
+
+class NodeWriter {
+ public:
+  // It adds to the tables what they lack.
+  NodeWriter(NodeTables& tables, Detail detail);
+
+  // `step` is the name of the node's group.
+  std::string write(const model::NodeRecord& node, std::string_view step);
+
+ private:
+  void number(char tag, std::int64_t value);
+  void word(char tag, std::string_view value);
+  void text(char tag, const std::string& value);
+  void runs(const model::RunRefs& after);
+  void write_job(const model::NodeRecord& node, std::string_view step);
+  void write_run(const model::NodeRecord& node);
+  void write_details(const model::NodeRecord& node);
+
+  NodeTables& tables_;
+  const Detail detail_;
+  MessageBudget messages_;
+  std::unordered_map<model::NodeId, std::uint32_t> positions_;
+  std::map<std::string, std::int64_t> text_positions_;
+  std::string line_;
+};
+
+class NodeReader {
+ public:
+  explicit NodeReader(const NodeTables& tables) : tables_(tables) {}
+
+  // Fills in all but the node's id, group and name. Throws UnreadableRecord.
+  void read(std::string_view line, std::string_view step, model::NodeRecord& node);
+
+ private:
+  void read_field(char tag, std::string_view value, model::NodeRecord& node);
+  void read_detail(char tag, std::string_view value, model::NodeDetails& details);
+  const std::string& text(std::string_view position);
+  model::RunRefs runs(std::string_view ranges);
+  void spend(std::size_t bytes);
+
+  const NodeTables& tables_;
+  std::optional<std::size_t> job_length_;
+  std::size_t bytes_ = 0;  // that the nodes read so far take in memory
+};
+
+}  // namespace jobflow::store

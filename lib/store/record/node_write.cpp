@@ -1,0 +1,100 @@
+#include "base/numbers.hpp"
+#include "base/text.hpp"
+#include "store/record/node_tags.hpp"
+#include "store/record/node_text.hpp"
+
+namespace jobflow::store {
+
+NodeWriter::NodeWriter(NodeTables& tables, Detail detail) : tables_(tables), detail_(detail), messages_(detail) {
+  for (const model::NodeId id : tables.ids) positions_.emplace(id, positions_.size());
+}
+
+std::string NodeWriter::write(const model::NodeRecord& node, std::string_view step) {
+  line_ = state_letters[static_cast<std::size_t>(node.state)];
+  if (node.attempt != implied_attempt(node.state)) number(tag::attempt, node.attempt);
+  if (node.skip_cause != model::SkipCause::None) number(tag::skip_cause, static_cast<int>(node.skip_cause));
+  if (node.cancelling) word(tag::cancelling, "");
+  if (node.reopened) word(tag::reopened, "");
+  if (node.rerun != 0) number(tag::rerun, node.rerun);
+  text(tag::pack_domain, node.pack_domain);
+  text(tag::reason, node.reason);
+  write_job(node, step);
+  write_run(node);
+  write_details(node);
+  return line_;
+}
+
+void NodeWriter::write_job(const model::NodeRecord& node, std::string_view step) {
+  if (node.job == derived_job(tables_.flow, step, node)) return;
+  if (node.job != derived_job(tables_.flow, step, node, node.job.size())) return text(tag::job, node.job);
+  number(tag::job_length, std::ssize(node.job));
+}
+
+void NodeWriter::write_run(const model::NodeRecord& node) {
+  const model::Run& run = node.run;
+  if (run.number != node.attempt * implied_attempt(node.state)) number(tag::run, run.number);
+  if (run.retries != 0) number(tag::retries, run.retries);
+  if (node.state == model::NodeState::Backoff) number(tag::retry_at, run.retry_at.time_since_epoch().count());
+  if (run.outdated) word(tag::outdated, "");
+  if (!run.definition.text().empty()) word(tag::definition, run.definition.text());
+  if (run.newer_definition) word(tag::newer_definition, run.newer_definition->text());
+  runs(node.after);
+  for (const model::PastRun& past : node.past) {
+    number(tag::past_run, past.number);
+    runs(past.after);
+  }
+}
+
+void NodeWriter::write_details(const model::NodeRecord& node) {
+  const model::NodeDetails& details = node.details;
+  const auto time = [&](char tag, std::optional<model::Time> value) {
+    if (value) number(tag, std::chrono::floor<std::chrono::seconds>(*value - tables_.epoch).count());
+  };
+  // The times of 100,000 items would leave no two of them alike.
+  const Detail detail = node.id == node.group ? detail_ : std::max(detail_, Detail::Lean);
+  const bool with_messages = messages_.keeps(model::shown_state(node));
+  if (with_messages) text(tag::message, shorten(details.message, max_message_bytes));
+  if (details.block) text(tag::block_reason, details.block->reason);
+  if (details.block && with_messages) text(tag::block_message, shorten(details.block->message, max_message_bytes));
+  if (!details.rerun_cause.empty() && !node.finished()) {
+    text(tag::rerun_cause, detail <= Detail::Brief ? details.rerun_cause : "of an edit");
+  }
+  if (detail > Detail::Brief) return;
+  time(tag::start_time, details.start_time);
+  time(tag::completion_time, details.completion_time);
+  if (detail > Detail::Full) return;
+  for (const model::PhaseChange& change : details.history) {
+    text(tag::phase, change.volcano_phase);
+    time(tag::phase_time, change.since);
+  }
+}
+
+void NodeWriter::word(char tag, std::string_view value) {
+  line_.append({' ', tag}).append(value);
+}
+
+void NodeWriter::number(char tag, std::int64_t value) {
+  word(tag, "");
+  append_number(line_, value, number_base);
+}
+
+void NodeWriter::text(char tag, const std::string& value) {
+  if (value.empty()) return;
+  const auto [entry, is_new] = text_positions_.try_emplace(value, std::ssize(tables_.texts));
+  if (is_new) tables_.texts.push_back(value);
+  number(tag, entry->second);
+}
+
+void NodeWriter::runs(const model::RunRefs& after) {
+  if (after.empty()) return;
+  std::vector<model::PlacedRun> placed;
+  placed.reserve(after.size());
+  for (const auto [node, run] : after) {
+    const auto [entry, is_new] = positions_.try_emplace(node, tables_.ids.size());
+    if (is_new) tables_.ids.push_back(node);
+    placed.push_back({entry->second, run});
+  }
+  word(tag::after, model::encode_ranges(std::move(placed), number_base));
+}
+
+}  // namespace jobflow::store

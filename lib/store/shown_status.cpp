@@ -1,0 +1,109 @@
+#include "store/shown_status.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "json/hash.hpp"
+#include "store/fields.hpp"
+#include "store/record/node_tags.hpp"
+
+namespace jobflow::store {
+namespace {
+
+void write_conditions(json::Writer& out, const model::Status& status) {
+  out.list("conditions", [&] {
+    for (const model::Condition& condition : status.conditions) {
+      out.object_item([&] {
+        out.text("type", condition.type);
+        out.text("status", condition.holds ? "True" : "False");
+        out.text("reason", condition.note.reason);
+        out.text("message", condition.note.message);
+        out.number("observedGeneration", status.observed_generation);
+        write_time(out, "lastTransitionTime", condition.since);
+      });
+    }
+  });
+}
+
+void write_attempt(json::Writer& out, std::string_view flow, const model::NodeRecord& node, Detail detail) {
+  const bool bare = detail == Detail::Bare;
+  const bool implied = bare && node.attempt == 1 && node.has_run();
+  if (node.attempt != 0 && !implied) out.number("attempt", node.attempt);
+  const bool derivable = bare && (node.job == derived_job(flow, node.name, node) ||
+                                  node.job == derived_job(flow, node.name, node, node.job.size()));
+  if (!derivable) out.text_if_any("job", node.job);
+}
+
+void write_note(json::Writer& out, const model::StepStatus& step, Detail detail, MessageBudget& messages) {
+  using enum model::StepState;
+  const bool routine = step.note.reason == "WaitingForTargets" && detail != Detail::Full;
+  const bool has_message = messages.keeps(step.state) && !routine;
+  const bool notable = step.state == Failed || step.state == Blocked || step.state == Succeeded;
+  if (notable || (detail <= Detail::Lean && !routine)) out.text_if_any("reason", step.note.reason);
+  if (has_message) out.text_if_any("message", shorten(step.note.message, max_message_bytes));
+}
+
+std::uint64_t fingerprint_without(const json::Value& object, std::initializer_list<std::string_view> keys) {
+  std::uint64_t sum = 0;
+  for (const auto& field : json::members(object)) {
+    // Format 1 wrote an empty `job` for a step whose job it had forgotten.
+    const bool empty = field.value.IsString() && json::text(field.value).empty();
+    if (empty || std::ranges::find(keys, json::text(field.name)) != keys.end()) continue;
+    sum += (json::fingerprint(field.name) | 1U) * json::fingerprint(field.value);
+  }
+  return sum;
+}
+
+}  // namespace
+
+void write_summary(json::Writer& out, const model::Record& record, const model::Status& status,
+                   bool conditions_in_state) {
+  const auto done = std::ranges::count_if(record.steps(), [&](model::NodeId id) { return record[id].done(); });
+  out.number("observedGeneration", status.observed_generation);
+  out.object("state", [&] {
+    out.text("phase", model::to_string(record.flow().phase));
+    if (conditions_in_state) write_conditions(out, status);
+  });
+  out.text("progress", fmt::format("{}/{}", done, record.steps().size()));
+  write_time(out, "startTime", record.flow().start_time);
+  write_time(out, "completionTime", record.flow().completion_time);
+  if (!conditions_in_state) write_conditions(out, status);
+}
+
+void write_steps(json::Writer& out, std::string_view flow, const model::Record& record, const model::Status& status,
+                 Detail detail) {
+  if (detail == Detail::RecordOnly) return;
+  MessageBudget messages(detail);
+  out.list("steps", [&] {
+    for (const model::StepStatus& step : status.steps) {
+      const model::NodeRecord& node = record[step.node];
+      out.object_item([&] {
+        out.text("name", node.name);
+        out.text("state", model::to_string(step.state));
+        write_attempt(out, flow, node, detail);
+        write_note(out, step, detail, messages);
+        out.flag("outdated", node.run.outdated);
+        if (detail <= Detail::Brief) {
+          write_time(out, "startTime", node.details.start_time);
+          write_time(out, "completionTime", node.details.completion_time);
+        }
+        out.text_if_any("definition", node.run.definition.shown());
+        if (node.run.retries != 0) out.number("retries", node.run.retries);
+        if (node.rerun != 0) out.number("rerun", node.rerun);
+      });
+    }
+  });
+}
+
+std::uint64_t shown_fingerprint(const json::Value& status) {
+  std::uint64_t fingerprint = fingerprint_without(status, {"record", "steps"});
+  for (const json::Value& step : json::items(json::at(status, "steps"))) {
+    // These three are parts of a format 1 record.
+    fingerprint = fingerprint * 31 + fingerprint_without(step, {"record", "after", "run"});
+  }
+  return fingerprint;
+}
+
+}  // namespace jobflow::store

@@ -1,0 +1,73 @@
+// Where a status and its record go under each of the three JobFlow CRDs. Nothing outside lib/store tells them apart.
+#pragma once
+
+#include "model/flow.hpp"
+#include "store/record/record_codec.hpp"
+
+namespace jobflow::store {
+
+// The two parts of a flow that the operator writes.
+enum class Place : std::uint8_t { Status, Annotation };
+
+struct Draft {
+  const model::Flow& flow;
+  const model::Record& record;
+  const model::Status& status;
+  std::uint64_t version = 0;  // of the flow that the patch builds on
+  WriteMark mark;
+  std::size_t most_bytes = std::numeric_limits<std::size_t>::max();  // if the server takes less than it should
+};
+
+// A JSON patch of the status, or a merge patch of the annotation.
+struct Patch {
+  Place place = Place::Status;
+  std::string body;
+  std::size_t shown_hash = 0;  // of all but the record and the version; 0 if the patch leaves the place empty
+  std::size_t bytes = 0;       // of what it stores
+  bool fits = true;
+};
+
+class Layout {
+ public:
+  enum class Crd : std::uint8_t {
+    Standard,       // status.conditions is the standard list
+    BesideVolcano,  // it is Volcano's map, and the list is status.state.conditions
+    Stock,          // only Volcano's fields are kept, so the record is an annotation
+  };
+
+  explicit Layout(Crd crd) : crd_(crd) {}
+  // From the OpenAPI v3 document of the API group. Empty if that lacks JobFlow.
+  static std::optional<Layout> from_openapi(const json::Value& document);
+  // For those who only read. An object does not tell our own two CRDs apart.
+  static Layout of(const json::Value& flow);
+
+  bool operator==(const Layout&) const = default;
+  bool is_stock() const { return crd_ == Crd::Stock; }
+
+  Place record_place() const { return is_stock() ? Place::Annotation : Place::Status; }
+  model::RecordRoom room(const model::Flow& flow) const;
+  // Sheds detail until the flow fits.
+  Patch encode(Place place, const Draft& draft) const;
+
+  // Why the operator must leave the flow alone, if it must.
+  std::optional<model::Note> obstacle(const model::Flow& flow) const;
+  // What the cluster's administrator should know, or empty.
+  std::string_view warning(bool serves_volcano_jobs) const;
+
+ private:
+  void write_status(json::Writer& out, const Draft& draft, Detail detail, Patch& patch) const;
+
+  Crd crd_;
+};
+
+bool has_record_annotation(const json::Value& flow);
+
+// The status or the annotation, whichever was written last; null if neither holds a record of this flow. The result
+// may point into `annotation`. Throws UnreadableRecord.
+const json::Value* find_record_holder(const json::Value& flow, json::Document& annotation);
+
+// These are equal where the patch would change nothing for readers. The first is empty for an empty annotation.
+std::optional<std::uint64_t> shown_fingerprint(const json::Value& flow, Place place);
+std::uint64_t shown_fingerprint(const Patch& patch);
+
+}  // namespace jobflow::store

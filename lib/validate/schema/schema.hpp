@@ -1,0 +1,33 @@
+// The JobFlow CRD of manifests/crds, built into the program. It alone declares the fields of a flow, their defaults,
+// their bounds and their words.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "json/json.hpp"
+
+namespace jobflow::validate {
+
+// One place in the CRD's OpenAPI schema.
+struct Schema {
+  std::string_view name;  // of the field
+  bool required = false;
+  std::vector<Schema> fields;           // of an object, or of each object in a list
+  std::vector<std::string_view> words;  // of an enum, or of each word in a list
+  std::optional<std::int64_t> minimum;
+  std::optional<std::int64_t> maximum;
+  const json::Value* default_value = nullptr;
+
+  // Null if there is none.
+  const Schema* field(std::string_view field_name) const;
+  // Whether leaving the field out means the same as `value`. A field inside a list cannot declare a default, so there
+  // an optional enum means its first word.
+  bool is_default(const json::Value& value) const;
+};
+
+const Schema& flow_schema();
+
+}  // namespace jobflow::validate

@@ -1,0 +1,451 @@
+# The JobFlow CRD of 9a13582, which a cluster still has during a rolling upgrade.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: jobflows.flow.volcano.sh
+spec:
+  group: flow.volcano.sh
+  scope: Namespaced
+  names:
+    kind: JobFlow
+    listKind: JobFlowList
+    plural: jobflows
+    singular: jobflow
+    shortNames: [jf]
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - {name: Phase, type: string, jsonPath: .status.state.phase}
+        - {name: Progress, type: string, jsonPath: .status.progress}
+        - {name: Planned, type: string, jsonPath: '.status.conditions[?(@.type=="Planned")].status'}
+        - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+      schema:
+        openAPIV3Schema:
+          description: >-
+            A JobFlow runs jobs in dependency order. Its spec is live: after an edit, the operator keeps what is
+            still valid and runs exactly what is not.
+          type: object
+          properties:
+            apiVersion: {type: string}
+            kind: {type: string}
+            metadata: {type: object}
+            spec:
+              description: The steps, and the policies that govern them.
+              type: object
+              x-kubernetes-validations:
+                - rule: >-
+                    has(self.managedBy) == has(oldSelf.managedBy) &&
+                    (!has(self.managedBy) || self.managedBy == oldSelf.managedBy)
+                  fieldPath: .managedBy
+                  message: field is immutable
+              properties:
+                flows:
+                  description: The steps of the flow. Their order means nothing.
+                  type: array
+                  maxItems: 5000
+                  x-kubernetes-list-type: atomic
+                  items:
+                    type: object
+                    required: [name]
+                    x-kubernetes-validations:
+                      - rule: '!has(self.template) || !has(self.job)'
+                        fieldPath: .job
+                        reason: FieldValueForbidden
+                        message: may not be set together with template
+                    properties:
+                      name:
+                        description: Unique in the flow. The step's first job is named <flow>-<step>.
+                        type: string
+                        minLength: 1
+                      template:
+                        description: The JobTemplate to run, in the flow's namespace. Defaults to the step's name.
+                        type: string
+                        maxLength: 253
+                        pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$'
+                      job:
+                        description: >-
+                          A job to run instead of a template: a batch/v1 Job, a Volcano Job or a JobSet, with its
+                          apiVersion, kind and spec, and optionally its labels and annotations.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      patch:
+                        description: Changes to the template, for this step alone.
+                        type: object
+                        properties:
+                          jobSpec:
+                            description: >-
+                              Merged over the template's spec. Objects merge; lists whose items have a name merge by
+                              it, and volume mounts by mountPath; other lists are replaced.
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                      rerun:
+                        description: >-
+                          Raising this number runs the step and its descendants again. Lowering or removing it does
+                          nothing.
+                        type: integer
+                        format: int32
+                        minimum: 0
+                      retryPolicy:
+                        description: Overrides the flow's retryPolicy, field by field.
+                        type: object
+                        properties:
+                          limit: &limit
+                            description: How many times a failed job is tried again before its step fails for good.
+                            type: integer
+                            format: int32
+                            minimum: 0
+                          backoff:
+                            description: The wait before each retry.
+                            type: object
+                            properties:
+                              duration: &duration
+                                description: The wait before the first retry, such as 10s or 1m30s.
+                                type: string
+                                pattern: '^(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$'
+                              factor: &factor
+                                description: Each wait is this many times as long as the one before.
+                                type: number
+                                minimum: 1
+                              maxDuration: &maxDuration
+                                <<: *duration
+                                description: The longest wait, such as 5m.
+                      topologyConstraint:
+                        description: Keeps this step's pods together. Immutable once the step has started.
+                        type: object
+                        required: [packDomain]
+                        properties:
+                          packDomain: &packDomain
+                            description: >-
+                              The kind of domain that the pods share. The operator's --topology-levels flag maps it
+                              to a node label. A step's domain is equal to or narrower than its flow's.
+                            type: string
+                            enum: [region, zone, datacenter, block, rack, host, numa]
+                      dependsOn:
+                        description: What the step waits for. Without it, the step starts at once.
+                        type: object
+                        properties:
+                          targets:
+                            description: The names of the steps to wait for.
+                            type: array
+                            items: {type: string}
+                          when:
+                            description: >-
+                              The state to wait for. Finished is any end, a skip or cancellation included. Running
+                              also holds once the target has succeeded.
+                            type: string
+                            enum: [Succeeded, Failed, Finished, Running]
+                            default: Succeeded
+                          strategy:
+                            description: Whether all targets must reach that state, or any one.
+                            type: string
+                            enum: [All, Any]
+                            default: All
+                          probe:
+                            description: >-
+                              Starts the step while its targets still run, once every check passes. A probe also
+                              holds once the target has succeeded.
+                            type: object
+                            properties:
+                              taskStatusList:
+                                description: Checks on the phase of the targets' pods.
+                                type: array
+                                items:
+                                  type: object
+                                  properties:
+                                    taskName: &taskName
+                                      description: The task of the target's job whose pods are checked.
+                                      type: string
+                                      maxLength: 253
+                                    phase:
+                                      description: The pod phase to wait for, such as Running.
+                                      type: string
+                                      maxLength: 63
+                              httpGetList:
+                                description: HTTP requests to the targets' pod IPs. No redirect is followed.
+                                type: array
+                                items:
+                                  type: object
+                                  properties:
+                                    taskName: *taskName
+                                    path:
+                                      description: The path to request.
+                                      type: string
+                                    port: &port
+                                      description: The pod's port.
+                                      type: integer
+                                      minimum: 0
+                                      maximum: 65535
+                                    httpHeader:
+                                      description: A header to send with the request.
+                                      type: object
+                                      required: [name, value]
+                                      properties:
+                                        name: {type: string}
+                                        value: {type: string}
+                              tcpSocketList:
+                                description: TCP connections to the targets' pod IPs.
+                                type: array
+                                items:
+                                  type: object
+                                  required: [port]
+                                  properties:
+                                    taskName: *taskName
+                                    port: *port
+                jobRetainPolicy:
+                  description: Whether the jobs are kept or deleted once the flow has succeeded.
+                  type: string
+                  enum: [retain, delete]
+                  default: retain
+                updatePolicy:
+                  description: >-
+                    What an edit does to steps that have started. Rerun runs them again with their descendants,
+                    KeepStarted only marks them outdated, and Reject refuses the edit. Raising rerun, or changing a
+                    failed step, reruns under every policy.
+                  type: string
+                  enum: [Rerun, KeepStarted, Reject]
+                  default: Rerun
+                suspend:
+                  description: While true, nothing is started and nothing is cancelled. Running jobs go on.
+                  type: boolean
+                  default: false
+                parallelism:
+                  description: >-
+                    The most steps that have a live job at one time; no limit if unset. Steps that wait for a running
+                    target or a probe are exempt.
+                  type: integer
+                  format: int32
+                  minimum: 1
+                ttlSecondsAfterFinished:
+                  description: >-
+                    The flow is deleted this long after it has ended and its last job has stopped; never if unset.
+                  type: integer
+                  format: int32
+                  minimum: 0
+                managedBy:
+                  description: >-
+                    The controller that runs this flow, as a domain-prefixed path. The operator leaves the flow alone
+                    unless this is unset or flow.volcano.sh/operator. Immutable.
+                  type: string
+                  maxLength: 63
+                  pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/[-A-Za-z0-9/._~%!$&'()*+,;=:]+$"
+                retryPolicy:
+                  description: How failed jobs are tried again. A step can override it.
+                  type: object
+                  properties:
+                    limit: {<<: *limit, default: 0}
+                    backoff:
+                      description: The wait before each retry.
+                      type: object
+                      default: {}
+                      properties:
+                        duration: {<<: *duration, default: 10s}
+                        factor: {<<: *factor, default: 2}
+                        maxDuration: {<<: *maxDuration, default: 5m}
+                successPolicy:
+                  description: >-
+                    When the flow has succeeded. Jobs that still run are then cancelled and waiting steps skipped,
+                    except handlers: steps that wait for Failed or Finished, or follow such a step.
+                  type: object
+                  properties:
+                    operator:
+                      description: Whether all targets must succeed, or any one.
+                      type: string
+                      enum: [All, Any]
+                      default: All
+                    targets:
+                      description: The steps that count; every step if empty.
+                      type: array
+                      maxItems: 5000
+                      items: {type: string}
+                failurePolicy:
+                  description: What a failed job means for its step and for the flow.
+                  type: object
+                  properties:
+                    action:
+                      description: >-
+                        What happens once a step has failed for good. Stop skips what has not started, except
+                        handlers. Cancel also cancels running jobs. Continue first runs all that does not depend on
+                        the failure.
+                      type: string
+                      enum: [Stop, Continue, Cancel]
+                      default: Stop
+                    rules:
+                      description: Exceptions for some steps or reasons. The first rule that matches wins.
+                      type: array
+                      maxItems: 5000
+                      items:
+                        type: object
+                        required: [action]
+                        properties:
+                          name:
+                            description: Unique among the rules. Defaults to failurePolicyRule<index>.
+                            type: string
+                            maxLength: 128
+                            pattern: '^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$'
+                          targets:
+                            description: The steps that the rule applies to; all if empty.
+                            type: array
+                            maxItems: 5000
+                            items: {type: string}
+                          onReasons:
+                            description: The reasons for failure that the rule applies to; all if empty.
+                            type: array
+                            items:
+                              type: string
+                              enum:
+                                - BackoffLimitExceeded
+                                - DeadlineExceeded
+                                - FailedIndexes
+                                - MaxFailedIndexesExceeded
+                                - PodFailurePolicy
+                                - Terminated
+                                - JobDeleted
+                                - JobFailed
+                          action:
+                            description: >-
+                              Retry follows the retryPolicy, RetryUncounted retries without using up its limit, Fail
+                              fails the step at once, and Ignore counts it as succeeded.
+                            type: string
+                            enum: [Retry, RetryUncounted, Fail, Ignore]
+                topologyConstraint:
+                  description: Keeps the pods of all steps together. Immutable once the flow has started.
+                  type: object
+                  required: [packDomain]
+                  properties:
+                    packDomain: *packDomain
+            status:
+              description: What has run and what is running. A very large flow sheds detail here, never its record.
+              type: object
+              properties:
+                observedGeneration:
+                  description: The generation of the spec that this status describes.
+                  type: integer
+                  format: int64
+                state:
+                  description: The state of the flow as a whole.
+                  type: object
+                  properties:
+                    phase:
+                      description: Pending, Running, Succeed or Failed. An edit can reopen a flow that has ended.
+                      type: string
+                      enum: [Pending, Running, Succeed, Failed, Terminating]
+                progress:
+                  description: How many of the steps are done, such as 2/5.
+                  type: string
+                startTime:
+                  description: When the flow started.
+                  type: string
+                  format: date-time
+                completionTime:
+                  description: When the flow ended.
+                  type: string
+                  format: date-time
+                conditions:
+                  description: Planned, Complete, Failed, Suspended, Blocked, Reconciling and Stalled.
+                  type: array
+                  x-kubernetes-list-type: atomic
+                  items:
+                    type: object
+                    required: [type, status, reason, lastTransitionTime]
+                    properties:
+                      type: {type: string, maxLength: 316}
+                      status: {type: string, enum: ["True", "False", Unknown]}
+                      reason: {type: string, maxLength: 1024}
+                      message: {type: string, maxLength: 32768}
+                      observedGeneration: {type: integer, format: int64}
+                      lastTransitionTime: {type: string, format: date-time}
+                steps:
+                  description: The state of each step, and the record of its run.
+                  type: array
+                  x-kubernetes-list-type: atomic
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        description: The step's name.
+                        type: string
+                      state:
+                        description: Waiting, Blocked, Pending, Running, Succeeded, Failed, Skipped or Cancelled.
+                        type: string
+                      job:
+                        description: The name of the job of the current attempt.
+                        type: string
+                      attempt:
+                        description: The number of the current attempt. It is never reused.
+                        type: integer
+                      reason:
+                        description: Why the step is in its state, in one word.
+                        type: string
+                      message:
+                        description: Why the step is in its state, in a sentence.
+                        type: string
+                      outdated:
+                        description: The step ran under an older spec, and updatePolicy KeepStarted kept that run.
+                        type: boolean
+                      startTime:
+                        description: When the current attempt started.
+                        type: string
+                        format: date-time
+                      completionTime:
+                        description: When the current attempt ended.
+                        type: string
+                        format: date-time
+                      definition:
+                        description: The hash of the template name, job and patch that the run started with.
+                        type: string
+                      after:
+                        description: The runs of other steps that this run started after.
+                        type: string
+                      run:
+                        description: Identifies the run, which is an attempt and its retries.
+                        type: integer
+                      retries:
+                        description: How many retries the run has used.
+                        type: integer
+                      rerun:
+                        description: The highest value of the step's rerun field that has been seen.
+                        type: integer
+                      record:
+                        description: The rest of the operator's record of this step. Do not edit it.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                record:
+                  description: The part of the operator's record that steps does not hold. Do not edit it.
+                  type: object
+                  x-kubernetes-map-type: atomic
+                  x-kubernetes-preserve-unknown-fields: true
+                usesAdditions:
+                  description: The spec uses fields that Volcano's stock CRD lacks, so the flow will not run under that CRD.
+                  type: boolean
+                pendingJobs: &jobNames
+                  description: The current jobs that have not started to run.
+                  type: array
+                  items: {type: string}
+                runningJobs: {<<: *jobNames, description: The current jobs that are running.}
+                completedJobs: {<<: *jobNames, description: The current jobs that have completed.}
+                failedJobs: {<<: *jobNames, description: The current jobs that have failed.}
+                terminatedJobs: {<<: *jobNames, description: The current jobs that were terminated.}
+                unKnowJobs: {<<: *jobNames, description: The current jobs in any other phase.}
+                jobStatusList:
+                  description: The phase and history of each current job, in Volcano's form.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name: {type: string}
+                      state: {type: string}
+                      startTimestamp: {type: string, format: date-time}
+                      endTimestamp: {type: string, format: date-time}
+                      restartCount: {type: integer, format: int32, minimum: 0}
+                      runningHistories:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            state: {type: string}
+                            startTimestamp: {type: string, format: date-time}
+                            endTimestamp: {type: string, format: date-time}

@@ -1,0 +1,77 @@
+"""Builds the simulation with each of some deliberate faults, and fails unless it catches them all."""
+
+import shlex
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / "build"
+HISTORIES = 20_000  # it stops at the first that fails
+
+
+@dataclass(frozen=True)
+class Mutant:
+    fault: str
+    file: str  # under lib
+    right: str
+    wrong: str
+
+
+MUTANTS = [
+    Mutant("an attempt does not wait for the job before it", "plan/run/schedule.cpp",
+           "if (pass.occupied(node)) return Hold::PreviousJob;", ""),
+    Mutant("an attempt does not wait for the pods before it", "controller/act/job_starter.cpp",
+           "if (!previous_pods_.have_stopped(node, jobs)) return context_.wake();", ""),
+    Mutant("a job is deleted before the record holds it", "plan/run/cleanup.cpp",
+           "if (!pass.record.is_stored(id, pass.in.stored)) {", "if (false) {"),
+    Mutant("a changed patch reruns nothing", "plan/edit/definition_change.cpp",
+           "if (!same_patch(recorded, wanted, step))", "if (false && !same_patch(recorded, wanted, step))"),
+    Mutant("staleness does not spread to descendants", "plan/edit/staleness.cpp",
+           "return !marks_[target].stale && follows(target);", "return target != index;"),
+    Mutant("any forced rerun takes along what follows any skip", "plan/edit/staleness.cpp",
+           "mark.forced || lifted_by_force", "mark.forced || lifted_by_force || !swept_.changes.empty()"),
+    Mutant("a suspended flow starts jobs", "plan/run/schedule.cpp",
+           "if (pass.spec().suspend) return Hold::Suspended;", ""),
+    Mutant("an upgrade takes a patch for changed", "store/record/format_1.cpp",
+           "mark_inexact()", 'add(model::Definition::Part::Patch, "")'),
+]
+
+
+def last_command(target: str) -> str:
+    commands = subprocess.check_output(["ninja", "-C", BUILD, "-t", "commands", "-s", target], text=True)
+    return commands.splitlines()[-1]
+
+
+def build(mutant: Mutant, folder: Path) -> Path:
+    """Compiles one changed file, and links it ahead of the library that holds the right one."""
+    original = ROOT / "lib" / mutant.file
+    text = original.read_text()
+    if mutant.right not in text:
+        sys.exit(f"lib/{mutant.file} no longer has: {mutant.right}")
+    source, compiled, program = folder / original.name, folder / "mutant.o", folder / "simulate"
+    source.write_text(text.replace(mutant.right, mutant.wrong))
+
+    library = mutant.file.partition("/")[0]
+    words = shlex.split(last_command(f"lib/CMakeFiles/jobflow_{library}.dir/{mutant.file}.o"))
+    subprocess.run([*words[:words.index("-MD")], "-w", "-c", source, "-o", compiled], cwd=BUILD, check=True)
+    link = last_command("bin/simulate").replace("-o bin/simulate", shlex.join([str(compiled), "-o", str(program)]))
+    subprocess.run(link, shell=True, cwd=BUILD, check=True)
+    return program
+
+
+def is_caught(mutant: Mutant) -> bool:
+    with tempfile.TemporaryDirectory() as folder:
+        program = build(mutant, Path(folder))
+        run = subprocess.run([program, "--histories", str(HISTORIES)], capture_output=True, text=True, check=False)
+    verdict = next((line for line in run.stderr.splitlines() if "--seed" in line), "")
+    print(f"{mutant.fault}\n  {verdict.replace('FAILED', 'caught') or 'MISSED'}", flush=True)
+    return bool(verdict)
+
+
+if __name__ == "__main__":
+    with ThreadPoolExecutor(2) as pool:
+        sys.exit(0 if all(list(pool.map(is_caught, MUTANTS))) else 1)
