@@ -3,7 +3,8 @@
 #   prepare ─┬─ train-small ─┬─ evaluate
 #            └─ train-large ─┘
 #
-# Change a RATE and apply the file again: that step and evaluate run again, and nothing else does.
+# Change the RATE in train-large's patch and apply the file again: that step and evaluate run again, and nothing else
+# does. An edit to a template reruns nothing.
 apiVersion: flow.volcano.sh/v1alpha1
 kind: JobTemplate
 metadata:
