@@ -27,7 +27,10 @@ bool decode_after(std::string_view text, model::RunRefs& after) {
   while (!text.empty()) {
     model::RunRef& one = after.emplace_back(model::RunRef{.run = 1});
     if (!take_number(text, one.node, id_base)) return false;
-    if (text.starts_with(':') && !take_number(text = text.substr(1), one.run, 10)) return false;
+    if (text.starts_with(':')) {
+      text.remove_prefix(1);
+      if (!take_number(text, one.run, 10)) return false;
+    }
     if (!text.empty() && !text.starts_with(',')) return false;
     text.remove_prefix(text.empty() ? 0 : 1);
   }

@@ -1,6 +1,7 @@
 #include "plan/planner.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "plan/describe/describe.hpp"
 #include "plan/edit/replan.hpp"

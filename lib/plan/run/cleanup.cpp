@@ -1,6 +1,7 @@
 #include "plan/run/cleanup.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace jobflow::plan {
 namespace {

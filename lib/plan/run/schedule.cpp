@@ -1,6 +1,7 @@
 #include "plan/run/schedule.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "plan/run/halt.hpp"
 #include "plan/run/phase.hpp"
