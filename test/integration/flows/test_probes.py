@@ -11,7 +11,7 @@ from cluster.pod_listener import PodListener, random_pod_address
 from cluster.simulated_node import running_status
 from cluster.waiting import until
 from integration.support.audit import Audit
-from integration.support.builders import batch_job, graph, name_of, pod_template, waits
+from integration.support.builders import batch_job, graph, name_of, waits
 from integration.support.flow import Flow
 from integration.support.namespace import Namespace
 

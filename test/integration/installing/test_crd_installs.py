@@ -165,7 +165,8 @@ def test_the_defaults_of_volcano_1_13_override_nothing_and_their_going_reruns_no
 def test_a_policy_that_forbids_updates_leaves_volcanos_status_and_an_event(namespace, operator):
     group = "admissionregistration.k8s.io/v1"
     rule = {"apiGroups": ["flow.volcano.sh"], "apiVersions": ["*"], "operations": ["UPDATE"], "resources": ["jobflows"]}
-    policy = {"matchConstraints": {"resourceRules": [rule]}, "validations": [{"expression": "false", "message": "frozen"}]}
+    policy = {"matchConstraints": {"resourceRules": [rule]},
+              "validations": [{"expression": "false", "message": "frozen"}]}
     binding = {"policyName": "freeze", "validationActions": ["Deny"]}
     for kind, spec in (("ValidatingAdmissionPolicy", policy), ("ValidatingAdmissionPolicyBinding", binding)):
         namespace.kubectl("create", "-f", "-", stdin=json.dumps(Resource(group, kind).new("freeze", spec=spec)))

@@ -42,7 +42,8 @@ def test_a_namespace_whose_quota_is_full_is_asked_rarely_and_recovers(namespace,
     operators.start(port=proxy.port)
     for flow in flows:
         flow.wait_for_states(**{step["name"]: "Blocked" for step in STEPS})
-    assert sum(bool(re.search(creates_in(neighbour), request)) for request in proxy.requests) < len(flows) * len(STEPS) / 2
+    creates = [request for request in proxy.requests if re.search(creates_in(neighbour), request)]
+    assert len(creates) < len(flows) * len(STEPS) / 2
     namespace.submit(graph("a")).job("a")
 
     neighbour.allow_jobs()
