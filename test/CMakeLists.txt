@@ -37,7 +37,8 @@ add_executable(benchmark_planner benchmark/planner_benchmark.cpp)
 target_link_libraries(benchmark_planner PRIVATE jobflow_plan jobflow_store)
 
 # Only `make fuzz` links these. They are compiled here so that they are linted and keep up with lib/.
-add_library(fuzz_sources OBJECT fuzz/flow_fuzzer.cpp fuzz/json_mutator.cpp fuzz/review_fuzzer.cpp)
+add_library(fuzz_sources OBJECT fuzz/flow_fuzzer.cpp fuzz/json_mutator.cpp fuzz/reference_fuzzer.cpp
+            fuzz/review_fuzzer.cpp)
 target_include_directories(fuzz_sources PRIVATE .)
 target_link_libraries(fuzz_sources PRIVATE jobflow_json)
 target_compile_options(fuzz_sources PRIVATE -O0)

@@ -91,6 +91,7 @@ Verdict judge_flow(const Request& request, const validate::ValidationOptions& op
   // With a refusal too, since a misspelt field may be its cause.
   warn_of_unknown_fields(request.object, verdict.warnings);
   if (ours && verdict.errors.empty()) {
+    warn_of_shell_scripts(request.object, verdict.warnings);
     warn_of_missing_templates(flow, template_exists, verdict.warnings);
     warn_of_overridden_names(request.object, request.ns, verdict.warnings);
   }

@@ -1,6 +1,7 @@
 #include "controller/controller.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -113,6 +114,11 @@ class Controller::Parts {
   void on_template(const std::string& ns, const std::string& name) {
     template_status_.check(ns, name);
     retry_blocked(ns);
+    const FlowKey prefix = flow_key(ns, "");
+    for (auto each = reconcilers_.lower_bound(prefix); each != reconcilers_.end() && each->first.starts_with(prefix);
+         ++each) {
+      each->second.on_template(name);
+    }
   }
 
   void on_kinds_changed() {
@@ -171,7 +177,7 @@ class Controller::Parts {
   ProbeSources probes_;
   FullNamespaces full_namespaces_;
   Services services_{context_, flows_, jobs_, templates_, crd_, events_, probes_, full_namespaces_};
-  std::unordered_map<FlowKey, Reconciler> reconcilers_;
+  std::map<FlowKey, Reconciler> reconcilers_;
   std::set<FlowKey> awaiting_;  // flows with a step that waits for a template or a kind
   std::string_view crd_warning_;
   bool acting_ = false;

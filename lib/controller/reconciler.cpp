@@ -1,6 +1,7 @@
 #include "controller/reconciler.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace jobflow::controller {
 namespace {
@@ -28,6 +29,7 @@ Reconciler::Reconciler(Services& services, CachedFlow& cached)
       writer_(context_, cached, services.flows, services.crd, events_),
       starter_(context_, cached.records, services.jobs, services.templates, services.full_namespaces),
       reader_(context_, cached.records, services.jobs),
+      outputs_(context_),
       deleter_(context_, jobs_, reader_),
       mover_(context_, jobs_) {}
 
@@ -45,6 +47,13 @@ void Reconciler::retry_blocked() {
   on_change();
 }
 
+void Reconciler::on_template(std::string_view name) {
+  const auto& steps = cached_.flow.spec.steps;
+  if (templates_changed_ || std::ranges::find(steps, name, &model::Step::template_name) == steps.end()) return;
+  templates_changed_ = true;
+  on_change();
+}
+
 std::optional<model::Note> Reconciler::obstacle() const {
   if (auto found = services_.crd.layout()->obstacle(cached_.flow)) return found;
   if (cached_.records.unreadable().empty()) return std::nullopt;
@@ -57,7 +66,9 @@ void Reconciler::reconcile() {
     writer_.give_up();
     return events_.report_obstacle(*found);
   }
-  const std::vector<model::NodeId> changed = gather_changes();
+  std::vector<model::NodeId> changed = gather_changes();
+  const plan::ReadOutputs outputs = outputs_.take_results();
+  merge_into(changed, {std::views::keys(outputs).begin(), std::views::keys(outputs).end()});
   model::Record& record = cached_.records.record();
   const plan::Inputs inputs{.flow = cached_.flow,
                             .jobs = jobs_,
@@ -66,7 +77,10 @@ void Reconciler::reconcile() {
                             .changed = changed,
                             .now = context_.shared.now(),
                             .stored = cached_.records.stored(),
-                            .room = services_.crd.layout()->room(cached_.flow)};
+                            .room = services_.crd.layout()->room(cached_.flow),
+                            .outputs = &outputs,
+                            .templates = services_.templates.digests(cached_.flow.meta.ns),
+                            .templates_changed = std::exchange(templates_changed_, false)};
   const std::int64_t generation = record.flow().generation;
   const model::Phase phase = record.flow().phase;
   const plan::Plan plan = planner_.pass(inputs, record);
@@ -126,6 +140,7 @@ void Reconciler::act(const plan::Inputs& inputs, const plan::Plan& plan) {
   starter_.start(
       plan, [&](model::NodeId node) { return planner_.next_attempt(inputs, record, node); },
       news_since_.value_or(context_.now()));
+  outputs_.read(plan.unread_outputs);
   reader_.confirm(inputs.changed);
   reader_.seek(plan.missing_jobs);
   // Last among the reads, since it may have many to make.
@@ -158,6 +173,9 @@ void Reconciler::forget_gone_jobs(std::span<const model::NodeId> changed) {
   std::erase_if(with_gone_jobs_, [&](model::NodeId node) {
     // A create's reply could otherwise bring the job back.
     if (!cached_.records.holds(node) || starter_.launches().is_creating(node)) return false;
+    const model::NodeRecord* recorded = cached_.records.find(node);
+    const bool is_live = recorded != nullptr && recorded->state == model::NodeState::Live;
+    if (is_live && std::ranges::any_of(jobs_.of(node), &model::Job::has_outputs)) return false;
     while (const model::Job* job = gone_job_of(node)) jobs_.erase(*job);
     return true;
   });

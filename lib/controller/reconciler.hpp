@@ -3,6 +3,7 @@
 
 #include "controller/act/deleter.hpp"
 #include "controller/act/job_starter.hpp"
+#include "controller/act/output_reader.hpp"
 #include "controller/act/queue_mover.hpp"
 #include "controller/flow_metrics.hpp"
 #include "controller/probe/probes.hpp"
@@ -37,6 +38,8 @@ class Reconciler {
   void on_job_progress();
   // A template or a kind that a block waits for may have come.
   void retry_blocked();
+  // A template of the flow's namespace is new, or has changed.
+  void on_template(std::string_view name);
 
   const JobStarter& starter() const { return starter_; }
   bool idle() const { return writer_.idle() && starter_.idle(); }
@@ -58,6 +61,7 @@ class Reconciler {
   StatusWriter writer_;
   JobStarter starter_;
   JobReader reader_;
+  OutputReader outputs_;
   Deleter deleter_;
   QueueMover mover_;
   std::unique_ptr<FlowProbes> probes_;  // null while none is wanted
@@ -67,6 +71,7 @@ class Reconciler {
   std::optional<Instant> news_since_;  // the oldest that has not led to all its starts yet
   std::uint32_t decodes_ = 0;          // of the flow that the planner knows
   bool blocks_may_have_lifted_ = false;
+  bool templates_changed_ = false;
   bool has_overlapping_steps_ = false;
   flow_metrics::PhaseCount phase_count_;
 };

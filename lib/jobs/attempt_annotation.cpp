@@ -50,6 +50,12 @@ std::string encode_attempt(const model::AttemptRecord& attempt) {
   out.text_if_any("definition", attempt.definition.text());
   out.text_if_any("after", encode_after(attempt.after));
   out.text_if_any("afterSteps", attempt.after_steps);
+  if (attempt.template_digest != 0) out.number("template", attempt.template_digest);
+  if (!attempt.outputs.empty()) {
+    out.list("outputs", [&] {
+      for (const std::string& name : attempt.outputs) out.text_item(name);
+    });
+  }
   return out.finish();
 }
 
@@ -81,7 +87,11 @@ std::optional<model::AttemptRecord> decode_attempt(std::string_view text) {
                               .generation = number("generation", 0),
                               .rerun = number("rerun", 0),
                               .definition = std::move(*definition),
-                              .after_steps = std::string(json::text(json::at(fields, "afterSteps")))};
+                              .after_steps = std::string(json::text(json::at(fields, "afterSteps"))),
+                              .template_digest = static_cast<model::TemplateDigest>(number("template", 0))};
+  for (const json::Value& name : json::items(json::at(fields, "outputs"))) {
+    if (record.outputs.size() < model::max_outputs) record.outputs.emplace_back(json::text(name));
+  }
   if (!decode_after(json::text(json::at(fields, "after")), record.after)) return std::nullopt;
   return record;
 }

@@ -8,9 +8,11 @@
 #include "jobs/convert/conversion.hpp"
 #include "jobs/kinds/kind.hpp"
 #include "jobs/metadata.hpp"
+#include "jobs/short_form.hpp"
 #include "jobs/topology.hpp"
 #include "json/merge.hpp"
 #include "model/names.hpp"
+#include "model/values/resolve.hpp"
 
 namespace jobflow::jobs {
 namespace {
@@ -25,10 +27,17 @@ json::Document parse_bounded(std::string_view text) {
   return document;
 }
 
-void apply_patch(const Order& order, json::Editor spec) {
-  if (order.step.patch.empty()) return;
-  const json::Document patch = parse_bounded(order.step.patch);
-  if (patch.IsObject()) json::merge(spec.value(), patch, spec.allocator());
+void apply_short_form_and_patch(const Order& order, const values::FilledStep& filled, json::Editor spec) {
+  const auto for_each_pod = [&](const auto& visit) {
+    const Kind& written_as = kind_of(order.step.job.empty() ? model::JobKind::Volcano : order.kind);
+    for (json::Value* pod : written_as.pod_templates(spec.value())) visit(json::Editor(*pod, spec.allocator()));
+  };
+  const bool is_short = order.flow.spec.short_form || order.step.short_form;
+  if (is_short) for_each_pod([&](json::Editor pod) { apply_before_patch(pod, order.flow, filled); });
+  for_each_pod([&](json::Editor pod) { apply_metadata(pod.object("metadata"), order.flow, order.step); });
+  if (filled.patch.IsObject()) json::merge(spec.value(), filled.patch, spec.allocator());
+  if (is_short) for_each_pod([&](json::Editor pod) { apply_after_patch(pod, order.flow, order.step, filled); });
+  for_each_pod([&](json::Editor pod) { label_pods(pod.object("metadata").object("labels"), order); });
 }
 
 // A job that removed itself could vanish before its result is recorded.
@@ -46,9 +55,11 @@ std::optional<std::int64_t> take_ttl(json::Editor spec) {
 Rendered render_or_throw(const Order& order) {
   const Kind& kind = kind_of(order.kind);
   const bool is_inline = !order.step.job.empty();
-  json::Document source = parse_bounded(is_inline ? order.step.job : order.template_spec);
+  values::Filler filler(order.values, model::Escape::EveryDollar);
+  values::FilledStep filled = values::fill_step(order.flow, order.step, filler);
+  json::Document source = is_inline ? std::move(filled.job) : parse_bounded(order.template_spec);
   json::Editor given = is_inline ? json::Editor(source).object("spec") : json::Editor(source);
-  apply_patch(order, given);
+  apply_short_form_and_patch(order, filled, given);
   Carried carried{.ttl_seconds = take_ttl(given)};
 
   // The job shares the source's allocator, so that the spec can be moved and not copied.
@@ -60,11 +71,14 @@ Rendered render_or_throw(const Order& order) {
   }
   for (json::Value* pod : kind.pod_templates(spec)) pack_pods(json::Editor(*pod, given.allocator()), order);
 
+  json::Value own_of_template;
+  json::Editor own =
+      is_inline ? json::Editor(source).object("metadata") : json::Editor(own_of_template, given.allocator());
+  apply_metadata(own, order.flow, order.step);
   json::Value object;
   json::Editor job(object, given.allocator());
   job.set("apiVersion", kind.info.api_version).set("kind", kind.info.kind);
-  write_metadata(job.object("metadata"), order, choose_name(order, kind.name_rules(spec)), at(source, "metadata"),
-                 carried);
+  write_metadata(job.object("metadata"), order, choose_name(order, kind.name_rules(spec)), own.value(), carried);
   job.object("spec").value().Swap(spec);
   return {json::dump(object), read_job(order.kind, object, order.flow.meta.name)};
 }
@@ -108,13 +122,28 @@ std::variant<Rendered, model::Note> render(const Order& order) {
     return render_or_throw(order);
   } catch (const CannotConvert& error) {
     return cannot_convert(order, error.what());
+  } catch (const values::InvalidField& error) {
+    return model::Note{std::string(model::failure::invalid_value), fmt::format("In {}, {}", error.path, error.what())};
   } catch (const json::ParseError& error) {
     return cannot_convert(order, error.what());
   }
 }
 
 model::KueueLabels kueue_labels(const model::Flow& flow, const model::Step& step) {
-  return step.job.empty() ? flow.meta.kueue : read_kueue_labels(json::parse(step.job), flow.meta.kueue);
+  values::Filler filler(model::flow_values(flow), model::Escape::None);
+  json::Document job = filler.parse(step.job, "job");
+  apply_metadata(json::Editor(job).object("metadata"), flow, step);
+  return read_kueue_labels(job, flow.meta.kueue);
+}
+
+std::string render_workspace_claim(const model::Flow& flow) {
+  json::Document claim;
+  json::Editor root(claim);
+  root.set("apiVersion", "v1")
+      .set("kind", "PersistentVolumeClaim")
+      .copy("spec", json::parse(flow.spec.short_form->workspace.claim));
+  write_owner(root.object("metadata").set("name", model::workspace_claim_name(flow.meta.name)), flow.meta);
+  return json::dump(claim);
 }
 
 model::Job read_job(model::JobKind kind, const json::Value& object, std::string_view flow_name) {

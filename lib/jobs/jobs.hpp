@@ -11,6 +11,7 @@
 #include "model/flow.hpp"
 #include "model/job.hpp"
 #include "model/topology.hpp"
+#include "model/values/reference.hpp"
 
 namespace jobflow::jobs {
 
@@ -33,6 +34,7 @@ struct Order {
   model::JobKind kind;             // the inline job's, or the one that a template becomes: Volcano or Batch
   std::string_view template_spec;  // JSON text; unused for an inline job
   const model::TopologyLevels& topology_levels;
+  model::Resolve values;
 };
 
 struct Rendered {
@@ -40,11 +42,14 @@ struct Rendered {
   model::Job job;  // as read_job() will give it before it has a status, less uid, version and times
 };
 
-// A Note says why this step cannot become such a job: its reason is CannotConvert.
+// A Note says why this step cannot become such a job: its reason is CannotConvert, or InvalidValue.
 std::variant<Rendered, model::Note> render(const Order& order);
 
-// The flow's, unless the step's inline job has its own.
+// The flow's, unless the step or its inline job has its own.
 model::KueueLabels kueue_labels(const model::Flow& flow, const model::Step& step);
+
+// The PersistentVolumeClaim of a flow whose workspace has a `claim`.
+std::string render_workspace_claim(const model::Flow& flow);
 
 struct Owner {
   std::string uid;

@@ -102,6 +102,16 @@ void write_metadata(json::Editor metadata, const Order& order, std::string_view 
   metadata.set("name", name).set("namespace", flow.ns);
   write_labels(metadata.object("labels"), order, at(own, "labels"));
   write_annotations(metadata.object("annotations"), order, at(own, "annotations"), carried);
+  write_owner(metadata, flow);
+}
+
+void label_pods(json::Editor labels, const Order& order) {
+  for_each_origin(order, [&](std::string_view name, std::string_view text) {
+    if (name != model::key::created_by_template) labels.set(name, model::label_value(text));
+  });
+}
+
+void write_owner(json::Editor metadata, const model::Metadata& flow) {
   metadata.append_object("ownerReferences")
       .set("apiVersion", model::flow_group_version)
       .set("kind", flow_kind)

@@ -23,6 +23,11 @@ std::string choose_name(const Order& order, const NameRules& rules);
 // `own` is the metadata of the inline job, or null. Only its labels and annotations are kept.
 void write_metadata(json::Editor metadata, const Order& order, std::string_view name, const json::Value& own,
                     const Carried& carried);
+// With the labels of its flow and step.
+void label_pods(json::Editor labels, const Order& order);
+// Makes the flow the controller of the object.
+void write_owner(json::Editor metadata, const model::Metadata& flow);
+
 void read_metadata(const json::Value& metadata, std::string_view flow_name, model::Job& job);
 
 }  // namespace jobflow::jobs

@@ -35,7 +35,8 @@ void Definition::mark_inexact() {
 }
 
 std::string_view Definition::shown() const {
-  const std::size_t parts = text_.size() / part_length - ((*this)[Part::PatchDefaults].empty() ? 0 : 1);
+  std::size_t parts = text_.size() / part_length;
+  for (const Part hidden : {Part::PatchDefaults, Part::Placement}) parts -= (*this)[hidden].empty() ? 0 : 1;
   return std::string_view(text_).substr(0, parts * part_length);
 }
 

@@ -10,7 +10,18 @@ namespace jobflow::model {
 class Definition {
  public:
   // The letters are a stored format, and so is this order.
-  enum class Part : char { Template = 't', Job = 'j', Patch = 'p', PatchDefaults = 'd' };
+  enum class Part : char {
+    Template = 't',
+    Job = 'j',
+    Patch = 'p',
+    Container = 'c',
+    Env = 'e',
+    Pod = 'o',
+    Workspace = 'w',
+    OutputNames = 'u',
+    PatchDefaults = 'd',
+    Placement = 'l',  // no part of the definition, but it travels with it
+  };
   static constexpr std::size_t digest_length = 12;
 
   // Empty if the text cannot be a definition.
@@ -25,7 +36,7 @@ class Definition {
   // The API server may have added defaults to the patch, so PatchDefaults does not show what the user wrote.
   bool inexact() const { return text_.ends_with(inexact_mark); }
   void mark_inexact();
-  // Without PatchDefaults, as the status shows it.
+  // Without PatchDefaults and Placement, as the status shows it.
   std::string_view shown() const;
 
   bool operator==(const Definition&) const = default;

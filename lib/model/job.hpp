@@ -19,6 +19,10 @@ namespace failure {
 inline constexpr std::string_view terminated = "Terminated";
 inline constexpr std::string_view job_deleted = "JobDeleted";
 inline constexpr std::string_view other = "JobFailed";
+inline constexpr std::string_view output_missing = "OutputMissing";
+inline constexpr std::string_view output_too_large = "OutputTooLarge";
+inline constexpr std::string_view invalid_value = "InvalidValue";
+// Those that a job itself can give.
 inline constexpr std::array<std::string_view, 8> reasons = {
     "BackoffLimitExceeded", "DeadlineExceeded", "FailedIndexes", "MaxFailedIndexesExceeded",
     "PodFailurePolicy",     terminated,         job_deleted,     other};
@@ -41,6 +45,8 @@ struct AttemptRecord {
   Definition definition;
   RunRefs after;
   std::string after_steps;  // in place of a long `after`: ranges of positions among the steps of that generation
+  TemplateDigest template_digest = 0;
+  std::vector<std::string> outputs;  // the names that it has to give
 
   bool operator==(const AttemptRecord&) const = default;
 };
@@ -103,6 +109,8 @@ struct Job {
   std::string running_duration;               // Volcano's
   std::vector<Task> tasks;
 
+  // It has succeeded, but its step does only once these are read.
+  bool has_outputs() const { return phase == JobPhase::Succeeded && started && !started->outputs.empty(); }
   bool ended() const { return phase == JobPhase::Succeeded || phase == JobPhase::Failed; }
 };
 

@@ -40,4 +40,9 @@ std::string item_job_name(std::string_view flow, std::string_view step, std::uin
 // `text` itself if a label can hold it, else its start and a hash.
 std::string label_value(std::string_view text);
 
+// Of the claim that the operator creates for a workspace.
+inline std::string workspace_claim_name(std::string_view flow) {
+  return std::string(flow) + "-workspace";
+}
+
 }  // namespace jobflow::model

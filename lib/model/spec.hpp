@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "model/definition.hpp"
+#include "model/values/short_form.hpp"
 
 namespace jobflow::model {
 
@@ -22,6 +23,7 @@ inline constexpr std::size_t max_steps = 5000;
 enum class When : std::uint8_t { Succeeded, Failed, Finished, Running };
 enum class Quantifier : std::uint8_t { All, Any };
 enum class UpdatePolicy : std::uint8_t { Rerun, KeepStarted, Reject };
+enum class TemplatePolicy : std::uint8_t { Pin, Follow };
 enum class FailureAction : std::uint8_t { Stop, Continue, Cancel };
 enum class RuleAction : std::uint8_t { Retry, RetryUncounted, Fail, Ignore };
 
@@ -89,7 +91,7 @@ struct Step {
   std::string name;
   DependsOn depends_on;
   std::string template_name;  // with its default filled in; empty for an inline job
-  std::string job;            // JSON text of the inline job, or empty
+  std::string job;            // JSON text of the inline job, or of the one that holds a lone container, or empty
   JobKind job_kind = JobKind::Batch;
   std::string patch;  // JSON text of patch.jobSpec as its user wrote it, or empty
   Definition definition;
@@ -97,6 +99,7 @@ struct Step {
   std::int64_t rerun = 0;
   RetryPolicy retry;  // the step's own fields over the flow's
   std::string pack_domain;
+  Sparse<StepShortForm> short_form;
 
   // Whether it starts while its targets run.
   bool overlaps_targets() const {
@@ -108,6 +111,7 @@ struct FlowSpec {
   std::vector<Step> steps;
   bool delete_jobs = false;  // jobRetainPolicy: delete
   UpdatePolicy update_policy = UpdatePolicy::Rerun;
+  TemplatePolicy template_policy = TemplatePolicy::Pin;
   bool suspend = false;
   std::optional<std::uint32_t> parallelism;
   std::optional<std::chrono::seconds> ttl;
@@ -115,6 +119,7 @@ struct FlowSpec {
   SuccessPolicy success;
   FailurePolicy failure;
   std::string pack_domain;
+  Sparse<FlowShortForm> short_form;
 };
 
 }  // namespace jobflow::model

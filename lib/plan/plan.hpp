@@ -2,8 +2,10 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <set>
 #include <span>
+#include <variant>
 
 #include "model/flow.hpp"
 #include "model/job_table.hpp"
@@ -20,12 +22,14 @@ struct Launch {
     Creating,      // the job is asked for, and not yet known to exist
     Blocked,       // until the spec, a template or the served kinds change
     Refused,       // until `retry_at`
+    Unusable,      // a value that a step gave cannot stand in its job, so the attempt fails without one
   };
   State state = State::Idle;
   bool previous_pods_stopped = false;
   model::Attempt attempt = 0;
   model::Time retry_at;
   std::uint32_t refusals = 0;
+  std::shared_ptr<const model::Note> cause;  // of Unusable
 };
 using Launches = std::map<model::NodeId, Launch>;
 
@@ -37,6 +41,13 @@ struct ProbeKey {
   auto operator<=>(const ProbeKey&) const = default;
 };
 
+// What the pods of a job that has succeeded gave, or why its attempt fails.
+struct OutputsRead {
+  model::Attempt attempt = 0;
+  std::variant<model::TextMap, model::Note> result;
+};
+using ReadOutputs = std::map<model::NodeId, OutputsRead>;
+
 struct Inputs {
   const model::Flow& flow;
   const model::JobTable& jobs;
@@ -46,7 +57,10 @@ struct Inputs {
   model::Time now;
   model::Revision stored = 0;  // the newest revision of the record that the API server is known to hold
   model::RecordRoom room;
-  bool jobs_known = true;  // else every recorded job is taken to exist
+  bool jobs_known = true;                             // else every recorded job is taken to exist
+  const ReadOutputs* outputs = nullptr;               // their nodes are among `changed`
+  const model::TemplateDigests* templates = nullptr;  // of the flow's namespace. Without them the record's facts stand.
+  bool templates_changed = false;                     // since the last pass
 };
 
 // A plan names at most this many starts, or deletions, of each kind. The next pass names more.
@@ -78,6 +92,7 @@ struct Plan {
   std::vector<Start> starts;
   std::vector<Deletion> deletions;
   std::vector<model::NodeId> missing_jobs;  // nodes whose recorded job is not among the inputs
+  std::vector<const model::Job*> unread_outputs;
   std::vector<WantedProbe> probes;
   bool delete_flow = false;
   std::optional<model::Time> wake;

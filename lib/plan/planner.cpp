@@ -5,6 +5,7 @@
 
 #include "plan/describe/describe.hpp"
 #include "plan/edit/replan.hpp"
+#include "plan/edit/templates.hpp"
 #include "plan/edit/update_rules.hpp"
 #include "plan/observe/observe.hpp"
 #include "plan/run/next_attempt.hpp"
@@ -65,6 +66,7 @@ Plan Planner::pass(const Inputs& inputs, model::Record& record) {
   std::vector<model::NodeId> changed(inputs.changed.begin(), inputs.changed.end());
   if (std::exchange(first_pass_, false)) changed = every_node(pass);
   observe(pass, changed);
+  outputs_.take_in(pass, changed);
   append(changed, record.take_changed());
 
   if (follow_spec(pass, changed)) {
@@ -78,6 +80,7 @@ Plan Planner::pass(const Inputs& inputs, model::Record& record) {
     }
   }
   list_missing_jobs(pass, changed);
+  outputs_.list_unread(pass);
   return out;
 }
 
@@ -87,6 +90,8 @@ bool Planner::follow_spec(Pass& pass, std::vector<model::NodeId>& changed) {
   if (pass.out.errors.empty()) pass.out.errors = check_update_rules(pass);
   if (!pass.out.errors.empty()) return false;
 
+  const bool is_settled = schedule_ && !is_edited(pass) && !pass.in.templates_changed;
+  is_settled ? compare_templates(pass, changed) : compare_all_templates(pass);
   if (is_edited(pass) || (!schedule_ && !has_same_steps(pass))) {
     schedule_.reset();
     if (!try_edit(pass)) return false;

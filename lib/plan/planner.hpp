@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "model/status.hpp"
+#include "plan/observe/outputs.hpp"
 #include "plan/pass.hpp"
 
 namespace jobflow::plan {
@@ -40,6 +41,7 @@ class Planner {
   std::unique_ptr<Schedule> schedule_;    // null while the spec is not followed
   std::unique_ptr<RefusedEdit> refused_;  // so that it is not worked out again until something changes
   std::set<model::NodeId> missing_jobs_;
+  OutputIntake outputs_;
 };
 
 }  // namespace jobflow::plan

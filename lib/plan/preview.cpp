@@ -36,7 +36,8 @@ void add_cancellations(const Pass& pass, const model::Record& before, Preview& r
 
 }  // namespace
 
-Preview preview(const model::Flow& flow, const model::StoredStatus& stored, const model::JobTable* jobs) {
+Preview preview(const model::Flow& flow, const model::StoredStatus& stored, const model::JobTable* jobs,
+                const model::TemplateDigests* templates, model::Time now) {
   const model::JobTable no_jobs;
   const Launches no_launches;
   const std::set<ProbeKey> no_probes;
@@ -44,9 +45,11 @@ Preview preview(const model::Flow& flow, const model::StoredStatus& stored, cons
                       .jobs = jobs != nullptr ? *jobs : no_jobs,
                       .launches = no_launches,
                       .passing_probes = no_probes,
+                      .now = now,
                       .stored = std::numeric_limits<model::Revision>::max(),
                       .room = flow.room,
-                      .jobs_known = jobs != nullptr};
+                      .jobs_known = jobs != nullptr,
+                      .templates = templates};
   const model::Record before = stored.record ? *stored.record : adopt(flow, stored.volcano, inputs.jobs);
   model::Record record = before;
   Plan plan = Planner().pass(inputs, record);
@@ -58,6 +61,7 @@ Preview preview(const model::Flow& flow, const model::StoredStatus& stored, cons
   if (!result.refusals.empty()) return result;
   if (!flow.spec.suspend) add_cancellations({inputs, record, plan}, before, result);
   for (const model::NodeId id : record.steps()) {
+    if (record[id].run.made_from.newer != 0) result.behind_templates.insert(record[id].name);
     if (record[id].state == model::NodeState::Skipped)
       result.skipped.emplace(record[id].name, record[id].details.message);
   }

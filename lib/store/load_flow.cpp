@@ -1,27 +1,14 @@
 #include "store/load_flow.hpp"
 
-#include "json/hash.hpp"
+#include "store/define_steps.hpp"
 #include "store/volcano/additions.hpp"
 #include "store/volcano/layout.hpp"
-#include "store/volcano/patch_defaults.hpp"
 
 namespace jobflow::store {
-namespace {
-
-// A stored format: a change to it would rerun users' steps.
-void define(model::Step& step) {
-  using Part = model::Definition::Part;
-  if (!step.template_name.empty() && step.template_name != step.name)
-    step.definition.add(Part::Template, step.template_name);
-  if (!step.job.empty()) step.definition.add(Part::Job, json::canonical(json::parse(step.job)));
-}
-
-}  // namespace
 
 model::Flow load_flow(const json::Value& object, const validate::ValidationOptions& options) {
   model::Flow flow = validate::read_flow(object, options);
-  for (model::Step& step : flow.spec.steps) define(step);
-  define_patches(object, flow);
+  define_steps(object, flow);
   flow.schema.uses_additions = uses_additions(object);
   flow.schema.lost_additions = has_lost_additions(object);
   flow.schema.stock = Layout::of(object).is_stock();

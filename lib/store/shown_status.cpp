@@ -45,6 +45,14 @@ void write_note(json::Writer& out, const model::StepStatus& step, Detail detail,
   if (has_message) out.text_if_any("message", shorten(step.note.message, max_message_bytes));
 }
 
+void write_values(json::Writer& out, const model::Run& run, Detail detail) {
+  out.flag("templateChanged", run.made_from.newer != 0);
+  if (!run.outputs || detail > Detail::Lean) return;
+  out.object("outputs", [&] {
+    for (const auto& [name, value] : *run.outputs) out.text(name, value);
+  });
+}
+
 std::uint64_t fingerprint_without(const json::Value& object, std::initializer_list<std::string_view> keys) {
   std::uint64_t sum = 0;
   for (const auto& field : json::members(object)) {
@@ -73,7 +81,7 @@ void write_summary(json::Writer& out, const model::Record& record, const model::
 }
 
 void write_steps(json::Writer& out, std::string_view flow, const model::Record& record, const model::Status& status,
-                 Detail detail) {
+                 Detail detail, bool with_values) {
   if (detail == Detail::RecordOnly) return;
   MessageBudget messages(detail);
   out.list("steps", [&] {
@@ -85,6 +93,7 @@ void write_steps(json::Writer& out, std::string_view flow, const model::Record& 
         write_attempt(out, flow, node, detail);
         write_note(out, step, detail, messages);
         out.flag("outdated", node.run.outdated);
+        if (with_values) write_values(out, node.run, detail);
         if (detail <= Detail::Brief) {
           write_time(out, "startTime", node.details.start_time);
           write_time(out, "completionTime", node.details.completion_time);

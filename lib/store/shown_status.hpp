@@ -12,8 +12,9 @@ void write_summary(json::Writer& out, const model::Record& record, const model::
                    bool conditions_in_state);
 
 // `flow` is the flow's name.
+// The CRD of 9a13582 has no place for values.
 void write_steps(json::Writer& out, std::string_view flow, const model::Record& record, const model::Status& status,
-                 Detail detail);
+                 Detail detail, bool with_values);
 
 // Of all in a status but its record, whatever the order of keys and the record's format.
 std::uint64_t shown_fingerprint(const json::Value& status);

@@ -14,6 +14,9 @@
 #include "validate/strict/check_types.hpp"
 #include "validate/strict/strict_flow.hpp"
 #include "validate/strict/volcano_admission.hpp"
+#include "validate/values/check_short_form.hpp"
+#include "validate/values/read_short_form.hpp"
+#include "validate/values/references.hpp"
 
 namespace jobflow::validate {
 namespace {
@@ -78,6 +81,18 @@ void check_size(model::Flow& flow) {
                 "move inline jobs into JobTemplates, or split the flow"));
 }
 
+// Jobs are checked with their values filled in, so that a bad one is found before anything runs.
+void read_all_steps(const Field& written, bool strict, model::Flow& flow) {
+  std::optional<Searched> searched;
+  if (uses_short_form(written.value()) && written.shallow()) searched = search_references(written, flow);
+  const Field spec = searched ? written.with(searched->filled) : written;
+  flow.spec.steps = read_steps(spec);
+  if (strict) check_spec_strictly(spec);
+  if (!searched) return;
+  check_short_form(spec, flow.meta.name);
+  restore_references(written.value(), std::move(searched->steps), flow);
+}
+
 // Where the steps were not read, the policies are not to blame for naming them.
 void link_steps(model::Flow& flow, const Field& list) {
   const bool unread = flow.spec.steps.empty() && list.present() && !(list.value().IsArray() && list.value().Empty());
@@ -118,13 +133,12 @@ model::Flow read_flow(const json::Value& object, const ValidationOptions& option
   check_queue_name(root["metadata"]);
   const Field spec = root["spec"].object();
   flow.spec = read_settings(spec);
+  const bool strict = options.strict && flow.bytes <= model::max_object_bytes;
+  if (strict) check_identity(root["metadata"]);
   // What etcd could never hold is refused without the work of reading it.
-  if (flow.bytes <= model::etcd_limit_bytes) flow.spec.steps = read_steps(spec);
+  if (flow.bytes <= model::etcd_limit_bytes) read_all_steps(spec, strict, flow);
   link_steps(flow, spec["flows"]);
-  if (options.strict && flow.bytes <= model::max_object_bytes) {
-    check_identity(root["metadata"]);
-    check_spec_strictly(spec);
-  }
+  check_referenced_ancestors(flow);
   check_topology(flow.spec, options, flow.errors);
   check_size(flow);
   drop_nameless_steps(flow);

@@ -135,6 +135,11 @@ model::Errors validate_flow_update(const model::Flow& old, const model::Flow& fl
   if (flow.spec.managed_by != old.spec.managed_by) {
     errors.push_back(changed("spec.managedBy", flow.spec.managed_by, "field is immutable"));
   }
+  const std::string& claim = flow.spec.short_form->workspace.claim;
+  if (const std::string& before = old.spec.short_form->workspace.claim;
+      !before.empty() && !claim.empty() && claim != before) {
+    errors.push_back({model::ErrorType::Invalid, "spec.workspace.claim", "", "field is immutable"});
+  }
   check_settings(old, flow, started, errors);
   check_step_domains(old, flow, started, errors);
   return errors;

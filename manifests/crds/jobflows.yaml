@@ -85,6 +85,52 @@ spec:
                               it, and volume mounts by mountPath; other lists are replaced.
                             type: object
                             x-kubernetes-preserve-unknown-fields: true
+                      container:
+                        description: >-
+                          Merged over the first container of each task. Without a template or a job it is the whole
+                          step, needs an image, and runs as a batch/v1 Job of one pod.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      env: &env
+                        description: Variables for every container and init container.
+                        type: object
+                        additionalProperties: &scalar {x-kubernetes-preserve-unknown-fields: true}
+                      pod: &pod
+                        description: Part of a pod spec, merged over that of every pod.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      labels: &labels
+                        description: Labels for the jobs and their pods. Changing them reruns nothing.
+                        type: object
+                        additionalProperties: {type: string}
+                      annotations: &annotations
+                        <<: *labels
+                        description: Annotations for the jobs and their pods. Changing them reruns nothing.
+                      outputs:
+                        description: >-
+                          The names of the values that the step writes to the file $JOBFLOW_OUTPUTS, as name=value
+                          lines or one JSON object. Other steps refer to them as $(steps.STEP.outputs.NAME).
+                        type: array
+                        maxItems: 64
+                        items: {type: string}
+                      if:
+                        description: Conditions that must all hold when the step would start. Otherwise it is skipped.
+                        type: array
+                        items:
+                          type: object
+                          required: [value, operator, values]
+                          properties:
+                            value:
+                              <<: *scalar
+                              description: What is compared, usually a reference.
+                            operator:
+                              description: In and NotIn compare texts, and the others numbers.
+                              type: string
+                              enum: [In, NotIn, Gt, Ge, Lt, Le]
+                            values:
+                              description: What it is compared with. One number for Gt, Ge, Lt and Le.
+                              type: array
+                              items: *scalar
                       rerun:
                         description: >-
                           Raising this number runs the step and its descendants again. Lowering or removing it does
@@ -196,6 +242,42 @@ spec:
                                   properties:
                                     taskName: *taskName
                                     port: *port
+                params:
+                  description: >-
+                    Values that steps refer to as $(params.NAME): texts, numbers, booleans, or lists of those or of flat
+                    objects. Changing one reruns the steps that use it.
+                  type: object
+                  maxProperties: 256
+                  additionalProperties: *scalar
+                env: *env
+                pod: *pod
+                labels: *labels
+                annotations: *annotations
+                workspace:
+                  description: A volume in every container and init container. It needs a claimName or a claim.
+                  type: object
+                  required: [mountPath]
+                  properties:
+                    mountPath:
+                      description: Where the containers find it.
+                      type: string
+                    claimName:
+                      description: A PersistentVolumeClaim that exists.
+                      type: string
+                    claim:
+                      description: >-
+                        The spec of a PersistentVolumeClaim that the operator creates as <flow>-workspace, and that is
+                        deleted with the flow. Immutable.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      x-kubernetes-validations:
+                        - {rule: self == oldSelf, message: field is immutable}
+                templatePolicy:
+                  description: >-
+                    What a change of a JobTemplate does. Under Pin, the default, only later attempts see it. Under
+                    Follow it is an edit of each step that uses the template.
+                  type: string
+                  enum: [Pin, Follow]
                 jobRetainPolicy:
                   description: Whether the jobs are kept or deleted once the flow has succeeded.
                   type: string
@@ -306,6 +388,9 @@ spec:
                                 - Terminated
                                 - JobDeleted
                                 - JobFailed
+                                - OutputMissing
+                                - OutputTooLarge
+                                - InvalidValue
                           action:
                             description: >-
                               Retry follows the retryPolicy, RetryUncounted retries without using up its limit, Fail
@@ -389,6 +474,13 @@ spec:
                       outdated:
                         description: The step ran under an older spec, and that run was kept, as under KeepStarted.
                         type: boolean
+                      templateChanged:
+                        description: The step's JobTemplate has changed since the current attempt was made from it.
+                        type: boolean
+                      outputs:
+                        description: The values that the step gave.
+                        type: object
+                        additionalProperties: {type: string}
                       startTime:
                         description: When the current attempt started.
                         type: string
@@ -398,7 +490,7 @@ spec:
                         type: string
                         format: date-time
                       definition:
-                        description: The hash of the template name, job and patch that the run started with.
+                        description: The hash of the definition that the run started with.
                         type: string
                       after:
                         description: Only in a record of format 1. The runs of other steps that this run started after.

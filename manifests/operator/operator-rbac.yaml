@@ -38,6 +38,10 @@ rules:
   - apiGroups: [""]
     resources: [pods]
     verbs: [list, watch]
+  # For workspaces.
+  - apiGroups: [""]
+    resources: [persistentvolumeclaims]
+    verbs: [get, create]
   - apiGroups: [events.k8s.io]
     resources: [events]
     verbs: [create]

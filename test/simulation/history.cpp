@@ -65,6 +65,7 @@ class History {
   void act() {
     User& user = dice_.pick(users_);
     const int roll = dice_.between(0, 99);
+    if (roll < 10 && user.follows_templates()) return user.edit_template();
     if (roll < 50) return user.edit_flow();
     if (roll < 72) return restart();
     if (roll < 80) return user.delete_job();
@@ -83,12 +84,13 @@ class History {
 
   // The next process may find all as the first release would have stored it.
   void kill() {
-    const bool upgrade = deployment_.has_leader() && dice_.percent(25);
+    const bool upgrade = deployment_.has_leader() && oracle_.fits_format_1() && dice_.percent(30);
     deployment_.kill();
     if (!upgrade) return;
     ++tally_.upgrades;
     stage_.trace("history", "all is in format 1");
     rewrite_in_format_1(store_);
+    oracle_.upgraded();
   }
 
   template <class Done>

@@ -8,6 +8,7 @@
 
 #include "base/text.hpp"
 #include "jobs/jobs.hpp"
+#include "model/values/resolve.hpp"
 
 namespace jobflow::cli {
 namespace {
@@ -46,7 +47,7 @@ class Trials {
     };
     const model::JobKind kind = step.job.empty() ? kind_of_templates() : step.job_kind;
     const model::AttemptRecord attempt;
-    const auto result = jobs::render({flow_, step, attempt, kind, template_spec, levels_});
+    const auto result = jobs::render({flow_, step, attempt, kind, template_spec, levels_, model::trial_values(flow_)});
     if (const auto* note = std::get_if<model::Note>(&result)) {
       return report(found.refusals, "would be Blocked", note->message);
     }
@@ -97,7 +98,7 @@ JobTrials try_jobs(Cluster& cluster, const Manifest& manifest, const model::Flow
   std::set<std::tuple<std::string_view, std::string_view, std::string_view>> tried;
   for (const model::StepIndex index : steps) {
     const model::Step& step = flow.spec.steps[index];
-    if (!tried.emplace(step.template_name, step.job, step.patch).second) continue;
+    if (!tried.emplace(step.template_name, step.definition.text(), step.patch).second) continue;
     if (!step.job.empty()) {
       trials.try_step(index, "");
     } else if (const json::Value* spec = find_template(step.template_name)) {

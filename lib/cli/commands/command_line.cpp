@@ -63,6 +63,13 @@ CLI::Option* add_timeout(CLI::App& command, std::chrono::milliseconds& timeout, 
   return command.add_option_function<std::string>("--timeout", store, help)->type_name("DURATION");
 }
 
+void add_dry_run(CLI::App& command, bool& dry_run) {
+  const std::map<std::string, bool> as_kubectl = {
+      {"true", true}, {"client", true}, {"server", true}, {"false", false}, {"none", false}};
+  command.add_flag("--dry-run", dry_run, "Only show what would run again")
+      ->transform(CLI::Transformer(as_kubectl).description(""));
+}
+
 // kubectl takes `-n=team` too, where CLI11 would keep the sign as part of the value. CLI11 wants them last to first.
 std::vector<std::string> reversed_arguments(int argc, const char* const* argv) {
   std::vector<std::string> arguments;
@@ -86,7 +93,9 @@ class CommandLine {
     app_.get_formatter()->label("SUBCOMMAND", "COMMAND");
     app_.get_formatter()->label("REQUIRED", "(required)");
     add_get();
+    add_run();
     add_plan();
+    add_set();
     add_retry();
     add_suspend_and_resume();
     add_logs();
@@ -156,6 +165,38 @@ class CommandLine {
     add_output(command, plan_.output, {{"text", Output::Text}, {"json", Output::Json}});
   }
 
+  void add_run() {
+    CLI::App& command =
+        add_command("run", "Create a new flow from a file or from a stored flow, under a generated name",
+                    "  kubectl jobflow run -f training.yaml -p rate=0.01 --watch\n"
+                    "  kubectl jobflow run --from training -p date=2026-01-31",
+                    [this] { return run_run(run_, where_, console_); });
+    CLI::App& source = *command.add_option_group("Source")->require_option(1);
+    source
+        .add_option_function<std::string>(
+            "--from", [this](const std::string& name) { run_.from = flow_name(name); }, "A flow in the cluster")
+        ->type_name("NAME");
+    source.add_option("-f,--filename", run_.files.paths, "A file, or - for standard input")
+        ->type_name("PATH")
+        ->allow_extra_args(false);
+    command.add_option("-p,--param", run_.params, "Set a parameter")
+        ->type_name("NAME=VALUE")
+        ->allow_extra_args(false)
+        ->take_all();
+    auto* watch = command.add_flag("-w,--watch", run_.watch, "Follow the flow until it ends; exit with 1 if it fails");
+    add_timeout(command, run_.timeout, "Give up watching after this long")->needs(watch);
+  }
+
+  void add_set() {
+    CLI::App& command = add_command("set", "Change a flow's parameters, and show what runs again",
+                                    "  kubectl jobflow set training rate=0.01\n"
+                                    "  kubectl jobflow set training rate=0.01 bar=0.8 --dry-run",
+                                    [this] { return run_set(set_, where_, console_); });
+    add_name(command, set_.name)->required();
+    command.add_option("ASSIGNMENT", set_.params, "A parameter, as name=value")->type_name("")->take_all()->required();
+    add_dry_run(command, set_.dry_run);
+  }
+
   void add_retry() {
     CLI::App& command = add_command("retry", "Run the failed steps again, or the named ones, with their descendants",
                                     "  kubectl jobflow retry training\n"
@@ -163,10 +204,7 @@ class CommandLine {
                                     [this] { return run_retry(retry_, where_, console_); });
     add_name(command, retry_.name)->required();
     command.add_option("STEP", retry_.steps, "The steps (default: the failed ones)")->type_name("")->take_all();
-    const std::map<std::string, bool> as_kubectl = {
-        {"true", true}, {"client", true}, {"server", true}, {"false", false}, {"none", false}};
-    command.add_flag("--dry-run", retry_.dry_run, "Only show what would run again")
-        ->transform(CLI::Transformer(as_kubectl).description(""));
+    add_dry_run(command, retry_.dry_run);
     add_timeout(command, retry_.timeout, "How long to wait for the operator (default 15s)");
   }
 
@@ -219,6 +257,8 @@ class CommandLine {
   ClusterOptions where_;
   GetOptions get_;
   PlanOptions plan_;
+  RunOptions run_;
+  SetOptions set_;
   RetryOptions retry_;
   SuspendOptions suspend_;
   SuspendOptions resume_{.suspend = false};

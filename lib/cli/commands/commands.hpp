@@ -34,6 +34,22 @@ struct PlanOptions {
 };
 int run_plan(const PlanOptions& options, const ClusterOptions& where, const Console& console);
 
+struct RunOptions {
+  FileOptions files;
+  std::string from;                 // a stored flow, in place of files
+  std::vector<std::string> params;  // each name=value
+  bool watch = false;
+  std::chrono::milliseconds timeout{0};  // of the watch
+};
+int run_run(const RunOptions& options, const ClusterOptions& where, const Console& console);
+
+struct SetOptions {
+  std::string name;
+  std::vector<std::string> params;  // each name=value
+  bool dry_run = false;
+};
+int run_set(const SetOptions& options, const ClusterOptions& where, const Console& console);
+
 struct RetryOptions {
   std::string name;
   std::vector<std::string> steps;  // empty: the failed ones

@@ -8,11 +8,12 @@
 #include "cli/input/patch_warnings.hpp"
 #include "cli/render/pretty_json.hpp"
 #include "cli/render/terminal/words.hpp"
+#include "validate/values/shell_warnings.hpp"
 
 namespace jobflow::cli {
 namespace {
 
-void warn_of_patches(const std::vector<Manifest>& manifests, const Console& console) {
+void warn_of_flows(const std::vector<Manifest>& manifests, const Console& console) {
   std::map<std::pair<std::string_view, std::string_view>, const json::Value*> templates;
   for (const Manifest& each : manifests) {
     if (each.kind == Kind::JobTemplate) templates[{each.ns(), each.name()}] = &json::at(*each.object, "spec");
@@ -23,6 +24,8 @@ void warn_of_patches(const std::vector<Manifest>& manifests, const Console& cons
       return found == templates.end() ? nullptr : found->second;
     };
     for (const Problem& problem : unmatched_patches(flow, find_template)) console.warn(as_warning(problem));
+    for (const Problem& problem : flow.problems(validate::shell_warnings(*flow.object)))
+      console.warn(as_warning(problem));
   }
 }
 
@@ -32,7 +35,7 @@ int run_lint(const LintOptions& options, const Console& console) {
   const ManifestSet files = read_files(options.files);
   Problems problems = files.problems;
   for (const Manifest& manifest : files.manifests) std::ranges::move(lint(manifest), std::back_inserter(problems));
-  warn_of_patches(files.manifests, console);
+  warn_of_flows(files.manifests, console);
   const std::int64_t flows = std::ranges::count(files.manifests, Kind::JobFlow, &Manifest::kind);
   const std::int64_t templates = std::ssize(files.manifests) - flows;
 

@@ -6,11 +6,14 @@
 #include <tuple>
 
 #include "cli/cluster/job_trials.hpp"
+#include "cli/cluster/namespace_templates.hpp"
 #include "cli/cluster/stored_flow.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/render/render_plan.hpp"
 #include "cli/render/terminal/words.hpp"
+#include "store/load_flow.hpp"
 #include "validate/schema/unknown_fields.hpp"
+#include "validate/values/shell_warnings.hpp"
 
 namespace jobflow::cli {
 namespace {
@@ -39,21 +42,6 @@ std::vector<model::StepIndex> steps_to_start(const model::Flow& flow, const Flow
   return steps;
 }
 
-// The specs of a namespace's JobTemplates, as they will be after the apply.
-struct Templates {
-  std::map<std::string, json::Document, std::less<>> specs;
-  std::optional<bool> listed;  // false if the user may not list them
-
-  void add(const json::Value& object) {
-    const auto [entry, added] = specs.try_emplace(std::string(json::text(json::at(object, "metadata", "name"))));
-    if (added) entry->second.CopyFrom(json::at(object, "spec"), entry->second.GetAllocator());
-  }
-  const json::Value* find(std::string_view name) const {
-    const auto found = specs.find(name);
-    return found == specs.end() ? nullptr : &found->second;
-  }
-};
-
 class Planner {
  public:
   Planner(const PlanOptions& options, const ClusterOptions& where, const Console& console)
@@ -67,6 +55,11 @@ class Planner {
     for (const Manifest& manifest : manifests) {
       if (manifest.kind == Kind::JobFlow) plan_flow(manifest);
     }
+    std::set<std::string> edited;
+    for (const TemplatePlan& each : view_.templates) {
+      if (each.action == ObjectAction::Update) edited.insert(each.ns);
+    }
+    for (const std::string& ns : edited) plan_other_flows(ns);
     return std::move(view_);
   }
 
@@ -132,8 +125,9 @@ class Planner {
       return plan::preview(after.flow, {}).refusals;
     }
     const StoredFlow before(*run.before);
-    plan::Preview outcome = plan::preview(after.flow, store::read_status(*run.after, before.flow),
-                                          jobs_for_preview(cluster_, after.flow, console_).get());
+    plan::Preview outcome = plan::preview(
+        after.flow, store::read_status(*run.after, before.flow), jobs_for_preview(cluster_, after.flow, console_).get(),
+        &templates_of(plan.ns).digests(), std::chrono::floor<model::Duration>(cluster_.loop().wall_time()));
     plan.fields = changed_policies(*run.before, *run.after);
     plan.steps = plan_steps(view_flow(before.flow, after.stored), before.flow.spec, after.flow, outcome);
     // An earlier edit that the operator has yet to see.
@@ -141,28 +135,49 @@ class Planner {
     return std::move(outcome.refusals);
   }
 
+  // Those that are not in the files, but have run a template that is.
+  void plan_other_flows(const std::string& ns) try {
+    std::vector<StoredFlow> users;
+    const auto is_edited = [&](const model::Step& step) {
+      return seen_.contains({Kind::JobTemplate, ns, step.template_name});
+    };
+    cluster_.list(job_flows.collection(ns), [&](const json::Value& object) {
+      const model::Flow flow = store::load_flow(object, {});
+      if (!flow.errors.empty() || seen_.contains({Kind::JobFlow, ns, flow.meta.name})) return;
+      if (std::ranges::any_of(flow.spec.steps, is_edited)) users.emplace_back(object);
+    });
+    for (const StoredFlow& user : users) {
+      const plan::Preview outcome =
+          plan::preview(user.flow, user.stored, jobs_for_preview(cluster_, user.flow, console_).get(),
+                        &templates_of(ns).digests(), std::chrono::floor<model::Duration>(cluster_.loop().wall_time()));
+      FlowPlan plan{.ns = ns,
+                    .name = user.flow.meta.name,
+                    .action = ObjectAction::Update,
+                    .steps = plan_steps(user.view(), user.flow.spec, user.flow, outcome)};
+      if (plan.count(StepAction::Keep) < plan.steps.size()) view_.flows.push_back(std::move(plan));
+    }
+  } catch (const RequestError& error) {
+    if (error.code != http::forbidden) throw;
+    console_.warn(
+        fmt::format("the flows of {} cannot be listed, so those that follow these templates are not shown", ns));
+  }
+
   // For what would show only once a step starts.
   void look_ahead(const Manifest& manifest, const model::Flow& flow, const FlowPlan& plan) {
-    const Templates& templates = templates_of(plan.ns);
+    const NamespaceTemplates& templates = templates_of(plan.ns);
     const FindTemplate find_template = [&](std::string_view name) { return templates.find(name); };
     const std::vector<model::StepIndex> steps = steps_to_start(flow, plan);
-    if (*templates.listed) warn_of_missing_templates(flow, steps, plan);
+    if (templates.complete()) warn_of_missing_templates(flow, steps, plan);
     warn(unmatched_patches(manifest, find_template));
+    warn(manifest.problems(validate::shell_warnings(*manifest.object)));
     const JobTrials trials = try_jobs(cluster_, manifest, flow, steps, find_template);
     warn(trials.warnings);
     report(trials.refusals);
   }
 
-  const Templates& templates_of(const std::string& ns) {
-    Templates& templates = templates_[ns];
-    if (templates.listed) return templates;
-    try {
-      cluster_.list(job_templates.collection(ns), [&](const json::Value& object) { templates.add(object); });
-      templates.listed = true;
-    } catch (const RequestError& error) {
-      if (error.code != http::forbidden) throw;
-      templates.listed = false;  // only hints are lost
-    }
+  const NamespaceTemplates& templates_of(const std::string& ns) {
+    NamespaceTemplates& templates = templates_[ns];
+    templates.list(cluster_, ns);
     return templates;
   }
 
@@ -185,7 +200,7 @@ class Planner {
   const Console& console_;
   Cluster cluster_;
   std::set<std::tuple<Kind, std::string, std::string>> seen_;
-  std::map<std::string, Templates> templates_;  // by namespace
+  std::map<std::string, NamespaceTemplates> templates_;  // by namespace
   PlanView view_;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "json/merge.hpp"
+#include "validate/kinds/inline_job.hpp"
 
 namespace jobflow::cli {
 
@@ -13,7 +14,7 @@ Problems unmatched_patches(const Manifest& flow, const FindTemplate& find_templa
   for (std::size_t index = 0; index < steps.size(); ++index) {
     const json::Value& step = steps[index];
     const json::Value& patch = at(step, "patch", "jobSpec");
-    if (!patch.IsObject()) continue;
+    if (!patch.IsObject() || validate::is_lone_container(step)) continue;
     const bool is_inline = !at(step, "job").IsNull();
     const std::string_view name = json::text(at(step, at(step, "template").IsNull() ? "name" : "template"));
     const json::Value* base = is_inline ? &at(step, "job", "spec") : find_template(name);

@@ -50,6 +50,16 @@ Cell phase_of(const FlowView& flow) {
   return phase;
 }
 
+// name=value, with quotes around a value that would not read as one word.
+std::string assignments(const model::TextMap& values) {
+  std::string text;
+  for (const auto& [name, value] : values) {
+    const bool plain = !value.empty() && value.find(' ') == std::string::npos;
+    text += fmt::format("{}{}={}", text.empty() ? "" : " ", name, plain ? value : quote(value));
+  }
+  return text;
+}
+
 std::vector<Row> summary_of(const FlowView& flow, model::Time now) {
   std::vector<Row> rows;
   const auto add = [&](std::string label, Cell value) { rows.push_back({cell(std::move(label)), std::move(value)}); };
@@ -62,6 +72,7 @@ std::vector<Row> summary_of(const FlowView& flow, model::Time now) {
     add("Duration:", cell(elapsed(*flow.start_time, flow.completion_time.value_or(now))));
   }
   add("Progress:", progress_bar(flow));
+  if (!flow.params.empty()) add("Parameters:", cell(shorten(assignments(flow.params), longest_message)));
   if (!flow.last_edit.empty()) add("Last edit:", cell(flow.last_edit));
   for (std::size_t index = 0; index < std::min(flow.problems.size(), most_problems); ++index) {
     add(index == 0 ? "Invalid:" : "", cell(flow.problems[index], Colour::Red));
@@ -79,12 +90,14 @@ std::string message_of(const StepView& step, bool whole) {
   if (step.state == StepState::Failed && message.find(note.reason) == std::string::npos) {
     message = fmt::format("{}: {}", note.reason, message);
   }
+  if (step.outputs) message += (message.empty() ? "" : "; ") + assignments(*step.outputs);
   return whole ? message : shorten(message, longest_message);
 }
 
 Cell state_of(const StepView& step) {
   Cell state = cell(std::string(model::to_string(step.state)), colour_of(step.state));
-  if (step.outdated) state.push_back({" (outdated)", Colour::Yellow});
+  if (step.outdated || step.template_changed)
+    state.push_back({step.outdated ? " (outdated)" : " (template changed)", Colour::Yellow});
   return state;
 }
 

@@ -30,6 +30,7 @@ std::string render_flow_json(const FlowView& flow) {
   set_times(root, flow.start_time, flow.completion_time);
   set_if_any(root, "managedBy", flow.managed_by);
   set_if_any(root, "lastEdit", flow.last_edit);
+  for (const auto& [name, value] : flow.params) root.object("params").set(name, value);
   root.list("errors");
   for (const std::string& problem : flow.problems) root.append("errors", problem);
   root.list("steps");
@@ -40,6 +41,8 @@ std::string render_flow_json(const FlowView& flow) {
     set_if_any(item, "reason", step.note.reason);
     set_if_any(item, "message", step.note.message);
     if (step.outdated) item.set_flag("outdated", true);
+    if (step.template_changed) item.set_flag("templateChanged", true);
+    for (const auto& [name, value] : *step.outputs) item.object("outputs").set(name, value);
     set_times(item, step.start_time, step.completion_time);
     item.list("after");
     for (const std::string& target : step.depends_on.targets) item.append("after", target);

@@ -115,7 +115,7 @@ std::string render_template_plans(const std::vector<TemplatePlan>& templates, co
     if (plan.action == ObjectAction::Create) text += title + " will be created.\n";
     if (plan.action == ObjectAction::Refuse) text += title + " would be refused.\n";
     if (plan.action == ObjectAction::Update) {
-      text += title + " will be updated. That reruns nothing: only attempts that start later use it.\n";
+      text += title + " will be updated. Only flows that follow their templates rerun for it.\n";
     }
   }
   return text;

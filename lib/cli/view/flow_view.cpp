@@ -36,6 +36,8 @@ void describe(StepView& step, const model::NodeRecord& record, const model::Step
   step.attempt = record.attempt;
   step.job = record.job;
   step.outdated = record.run.outdated;
+  step.template_changed = record.run.made_from.newer != 0;
+  step.outputs = record.run.outputs;
   step.done = record.done();
   if (step.live() || step.ended()) step.start_time = record.details.start_time;
   if (step.ended()) step.completion_time = record.details.completion_time;
@@ -132,7 +134,10 @@ const StepView* FlowView::find(std::string_view step) const {
 }
 
 FlowView view_flow(const model::Flow& flow, const model::StoredStatus& stored) {
-  FlowView view{.ns = flow.meta.ns, .name = flow.meta.name, .suspended = flow.spec.suspend};
+  FlowView view{.ns = flow.meta.ns,
+                .name = flow.meta.name,
+                .suspended = flow.spec.suspend,
+                .params = flow.spec.short_form->params};
   if (flow.spec.managed_by != model::operator_name) view.managed_by = flow.spec.managed_by;
   view.problems = problems_of(flow, stored.status);
   list_steps(flow.spec, view);

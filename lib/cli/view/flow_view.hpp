@@ -24,6 +24,8 @@ struct StepView {
   model::Attempt attempt = 0;  // the latest; 0 before the first
   std::string job;             // of that attempt
   bool outdated = false;
+  bool template_changed = false;
+  model::Outputs outputs;
   bool done = false;  // counts as progress
   std::optional<model::Time> start_time;
   std::optional<model::Time> completion_time;
@@ -42,6 +44,7 @@ struct FlowView {
   std::optional<model::Time> start_time;
   std::optional<model::Time> completion_time;
   std::string last_edit;
+  model::TextMap params;
   std::vector<std::string> problems;  // why nothing starts
   std::string managed_by;             // empty for this operator
   std::vector<StepView> steps;

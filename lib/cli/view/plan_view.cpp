@@ -9,6 +9,7 @@
 
 #include "cli/render/terminal/words.hpp"
 #include "json/hash.hpp"
+#include "plan/edit/definition_change.hpp"
 
 namespace jobflow::cli {
 namespace {
@@ -68,7 +69,12 @@ auto comparable(const model::DependsOn& depends_on) {
 // Empty if the step is as it was. A `rerun` that is merely gone, as it is after `retry`, is no edit.
 std::string harmless_edit(const model::Step& before, const model::Step& after, const StepView& present) {
   std::vector<std::string_view> parts;
-  if (before.definition != after.definition) parts.emplace_back("definition");
+  const bool placed_anew = plan::placement_differs(before.definition, after.definition);
+  if (before.definition != after.definition) {
+    parts.emplace_back(placed_anew && before.definition.shown() == after.definition.shown() ? "placement"
+                                                                                            : "definition");
+  }
+  if (before.short_form->requirements != after.short_form->requirements) parts.emplace_back("`if`");
   if (comparable(before.depends_on) != comparable(after.depends_on)) parts.emplace_back("dependencies");
   const bool started = present.live() || (present.ended() && present.state != model::StepState::Skipped);
   if (!parts.empty()) {
@@ -141,6 +147,9 @@ std::vector<StepPlan> plan_steps(const FlowView& present, const model::FlowSpec&
     StepPlan& plan = steps.emplace_back(plan_step(step.name, view != nullptr ? StepAction::Keep : StepAction::Add));
     if (const model::Step* old = old_steps[step.name]; old != nullptr && plan.action == StepAction::Keep) {
       plan.reason = harmless_edit(*old, step, *view);
+      if (plan.reason.empty() && preview.behind_templates.contains(step.name)) {
+        plan.reason = "its JobTemplate changed; under templatePolicy Pin its run is kept";
+      }
       if (!plan.reason.empty()) plan.action = StepAction::Change;
     }
   }

@@ -5,6 +5,8 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "controller/flow_metrics.hpp"
+#include "model/values/requirements.hpp"
+#include "model/values/resolve.hpp"
 
 namespace jobflow::controller {
 namespace {
@@ -27,6 +29,24 @@ model::Note name_taken(const std::string& job) {
   return {
       "NameTaken",
       fmt::format("The name {} is held by a job that is not this step's; delete that job, or rename the step", job)};
+}
+
+std::vector<std::string> outputs_used_by(const model::Step& step, const model::Record& record) {
+  std::vector<std::string> values;
+  for (const std::string& name : step.short_form->referenced_steps) {
+    for (const auto& output : *record[model::node_id(name)].run.outputs) values.push_back(output.second);
+  }
+  return values;
+}
+
+// The server quotes a value that it finds invalid, unless it could not even decode it.
+bool blames_any(const kube::Response& reply, std::span<const std::string> values) {
+  const std::string message = reply.message();
+  const auto is_quoted = [&](const std::string& value) {
+    return message.find("Invalid value: " + quote(value)) != std::string::npos;
+  };
+  return reply.code == 400 ? !values.empty() && message.find("quantit") != std::string::npos
+                           : reply.code == 422 && std::ranges::any_of(values, is_quoted);
 }
 
 }  // namespace
@@ -54,7 +74,9 @@ void JobStarter::review_blocks(bool spec_changed) {
   awaits_template_ = awaits_kind_ = false;
   std::vector<model::NodeId> to_try;
   for (const auto& [node, launch] : launches_.all()) {
-    if (launch.state == State::Blocked || (launch.state == State::Refused && spec_changed)) to_try.push_back(node);
+    if (launch.state == State::Blocked ||
+        (spec_changed && (launch.state == State::Refused || launch.state == State::Unusable)))
+      to_try.push_back(node);
   }
   for (const model::NodeId node : to_try) launches_.erase(node);
 
@@ -80,6 +102,10 @@ void JobStarter::start_one(const model::NodeRecord& node, const model::Step& ste
   const model::Flow& flow = context_.flow;
   model::JobTable& jobs = cache_.of(context_.key());
   if (auto missing = find_missing(step)) return block(node, std::move(*missing));
+  if (!workspace_.ensure()) {
+    if (const auto& obstacle = workspace_.obstacle()) refuse(node, *obstacle);
+    return;
+  }
   if (!previous_pods_.have_stopped(node, jobs)) return context_.wake();
   const plan::Launch* launch = launches_.find(node.id, node.attempt + 1);
   const bool was_refused = launch != nullptr && launch->state == State::Refused;
@@ -91,11 +117,11 @@ void JobStarter::start_one(const model::NodeRecord& node, const model::Step& ste
   started_all_ = started_all_ && slot;
   if (!slot) return;
 
-  const std::string_view template_spec =
-      step.job.empty() ? std::string_view(templates_.find(flow.meta.ns, step.template_name)->spec) : "";
-  auto result = jobs::render(
-      {flow, step, next_attempt(node.id), kind_of(step), template_spec, context_.shared.options.topology_levels});
-  if (auto* note = std::get_if<model::Note>(&result)) return block(node, std::move(*note));
+  auto result = render(step, next_attempt(node.id));
+  if (auto* note = std::get_if<model::Note>(&result)) {
+    return note->reason == model::failure::invalid_value ? give_up(node, std::move(*note))
+                                                         : block(node, std::move(*note));
+  }
   auto& [body, job] = std::get<jobs::Rendered>(result);
   if (job.attempt != node.attempt + 1)
     return block(node, {"TooManyAttempts", "Its attempt numbers are used up; rename the step"});
@@ -106,8 +132,8 @@ void JobStarter::start_one(const model::NodeRecord& node, const model::Step& ste
 
   launches_.enter(node.id, job.attempt, State::Creating);
   ++in_flight_;
-  const auto create =
-      std::make_shared<const Create>(Create{std::move(job), flow.meta.generation, wanted_since, rarely});
+  const auto create = std::make_shared<const Create>(
+      Create{std::move(job), flow.meta.generation, wanted_since, rarely, outputs_used_by(step, records_.record())});
   context_.send(
       {.method = kube::Method::Post,
        .target = resource_of(create->job.kind).collection(flow.meta.ns),
@@ -117,6 +143,27 @@ void JobStarter::start_one(const model::NodeRecord& node, const model::Step& ste
                         unchanged = context_.while_unchanged()] { return unchanged() && !has_turned_up(*create); }},
       std::move(slot),
       [this, create](const kube::Response& reply, const Slot& held) { on_reply(create, reply, held); });
+}
+
+std::variant<jobs::Rendered, model::Note> JobStarter::render(const model::Step& step,
+                                                             const model::AttemptRecord& attempt) const {
+  const model::Flow& flow = context_.flow;
+  const model::Resolve values = model::start_values(flow, records_.record(), cache_.of(context_.key()));
+  try {
+    if (attempt.run == attempt.attempt) model::first_unmet(step.short_form->requirements, values);
+  } catch (const model::InvalidValue& error) {
+    return model::Note{std::string(model::failure::invalid_value), error.what()};
+  }
+  const std::string_view template_spec =
+      step.job.empty() ? std::string_view(templates_.find(flow.meta.ns, step.template_name)->spec) : "";
+  return jobs::render(
+      {flow, step, attempt, kind_of(step), template_spec, context_.shared.options.topology_levels, values});
+}
+
+void JobStarter::give_up(const model::NodeRecord& node, model::Note why) {
+  launches_.enter(node.id, node.attempt + 1, State::Unusable).cause =
+      std::make_shared<const model::Note>(std::move(why));
+  context_.wake();
 }
 
 // Either may free a slot of the flow's `parallelism` for another node.
@@ -147,6 +194,7 @@ void JobStarter::on_reply(const CreatePtr& create, const kube::Response& reply, 
   }
   if (!refusal && reply.code >= 400 && reply.code != 429 && reply.reason() != "AlreadyExists")
     refusal = refused(job.name, reply);
+  if (refusal && blames_any(reply, create->outputs)) refusal->reason = model::failure::invalid_value;
   const bool may_exist = reply.ok() || reply.uncertain() || reply.code == 409;
   may_exist && !has_turned_up(*create) ? verify(create, refusal, slot, 0) : conclude(*create, refusal, slot);
 }
@@ -188,6 +236,8 @@ void JobStarter::conclude(const Create& create, const std::optional<model::Note>
     const model::Job* made = cache_.of(context_.key()).find(job.kind, job.name);
     const bool routine = !edited && made != nullptr && made->presence == model::Presence::Present && !made->ended();
     routine ? context_.wake_in_batch() : context_.wake();
+  } else if (refusal && refusal->reason == model::failure::invalid_value) {
+    give_up(*node, *refusal);
   } else if (refusal) {
     refuse(*node, *refusal);
     if (create.in_refused_lane) after(pause_after_refusal, [slot] {});

@@ -5,6 +5,7 @@
 
 #include "controller/act/full_namespaces.hpp"
 #include "controller/act/previous_pods.hpp"
+#include "controller/act/workspace_claim.hpp"
 #include "controller/cache/template_cache.hpp"
 #include "controller/save/record_store.hpp"
 
@@ -21,7 +22,8 @@ class JobStarter {
         cache_(cache),
         templates_(templates),
         full_(full),
-        previous_pods_(context, cache, launches_) {}
+        previous_pods_(context, cache, launches_),
+        workspace_(context) {}
 
   LaunchTable& launches() { return launches_; }
   bool idle() const { return in_flight_ == 0; }
@@ -46,6 +48,7 @@ class JobStarter {
     std::int64_t generation;
     Instant wanted_since;
     bool in_refused_lane;
+    std::vector<std::string> outputs;  // of other steps, that stand in it
   };
   using CreatePtr = std::shared_ptr<const Create>;
 
@@ -54,6 +57,9 @@ class JobStarter {
   std::optional<model::Note> find_missing(const model::Step& step);
   void start_one(const model::NodeRecord& node, const model::Step& step, const NextAttempt& next_attempt,
                  Instant wanted_since);
+  std::variant<jobs::Rendered, model::Note> render(const model::Step& step, const model::AttemptRecord& attempt) const;
+  // Its attempt fails without a job.
+  void give_up(const model::NodeRecord& node, model::Note why);
   // Until review_blocks().
   void block(const model::NodeRecord& node, model::Note why);
   // For a while.
@@ -76,6 +82,7 @@ class JobStarter {
   FullNamespaces& full_;
   LaunchTable launches_;
   PreviousPods previous_pods_;
+  WorkspaceClaim workspace_;
   std::list<Pending> timers_;
   Backoff unreachable_;
   std::uint32_t in_flight_ = 0;

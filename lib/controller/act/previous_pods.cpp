@@ -1,22 +1,15 @@
 #include "controller/act/previous_pods.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "base/log.hpp"
+#include "controller/act/job_pods.hpp"
 
 namespace jobflow::controller {
 namespace {
 
 constexpr Duration longest_poll_interval = std::chrono::seconds(5);
-
-std::string one_running_pod(const std::string& ns, model::JobKind kind, const std::string& job) {
-  std::string target = kube::with_query(pod_resource.collection(ns), "limit", "1");
-  target = kube::with_query(std::move(target), "labelSelector",
-                            fmt::format("{}={}", jobs::info(kind).pod_job_label, model::label_value(job)));
-  return kube::with_query(std::move(target), "fieldSelector", "status.phase!=Succeeded,status.phase!=Failed");
-}
+constexpr std::string_view not_stopped = "status.phase!=Succeeded,status.phase!=Failed";
 
 }  // namespace
 
@@ -54,7 +47,7 @@ void PreviousPods::look(const model::Record& record) {
     Slot slot = context_.take(context_.shared.lanes.reads);
     if (!slot) return;
     Wait wait = std::move(due_.extract(due_.begin()).mapped());
-    kube::Request request{.target = one_running_pod(context_.flow.meta.ns, wait.kinds.back(), wait.job)};
+    kube::Request request{.target = pods_of_job(context_.flow.meta.ns, wait.kinds.back(), wait.job, not_stopped, 1)};
     context_.send(
         std::move(request), std::move(slot),
         [this, wait = std::move(wait)](const kube::Response& reply, const Slot& /*held*/) { on_list(wait, reply); });

@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <vector>
+
+#include "store/volcano/patch_defaults.hpp"
+
 namespace jobflow::controller {
 namespace {
 
@@ -25,7 +29,7 @@ TemplateCache::TemplateCache(const Context& context, Listener listener)
              {.changed = [this](const json::Value& object, Epoch epoch) { on_changed(object, epoch); },
               .deleted =
                   [this](const json::Value& object) {
-                    templates_.erase(key_of(metadata_text(object, "namespace"), metadata_text(object, "name")));
+                    remove(key_of(metadata_text(object, "namespace"), metadata_text(object, "name")));
                   },
               .listed = [this](const Listed& list) { on_listed(list); }}) {}
 
@@ -49,13 +53,30 @@ void TemplateCache::on_changed(const json::Value& object, Epoch epoch) {
   std::string text = json::too_deep(spec) ? "null" : json::dump(spec);
   if (text == known.spec) return;
   known.spec = std::move(text);
+  digests_[ns][name] = store::template_digest(spec);
   listener_.defined(ns, name);
 }
 
+const model::TemplateDigests* TemplateCache::digests(std::string_view ns) const {
+  const auto found = digests_.find(ns);
+  return found == digests_.end() ? nullptr : &found->second;
+}
+
+void TemplateCache::remove(std::string_view key) {
+  const std::size_t slash = key.find('/');
+  if (const auto in_namespace = digests_.find(key.substr(0, slash)); in_namespace != digests_.end()) {
+    in_namespace->second.erase(std::string(key.substr(slash + 1)));
+    if (in_namespace->second.empty()) digests_.erase(in_namespace);
+  }
+  templates_.erase(std::string(key));
+}
+
 void TemplateCache::on_listed(const Listed& list) {
-  std::erase_if(templates_, [&](const auto& entry) {
-    return list.lacks(std::string_view(entry.first).substr(0, entry.first.find('/')), entry.second.seen, 0);
-  });
+  std::vector<std::string> lacking;
+  for (const auto& [key, known] : templates_) {
+    if (list.lacks(std::string_view(key).substr(0, key.find('/')), known.seen, 0)) lacking.push_back(key);
+  }
+  for (const std::string& key : lacking) remove(key);
   listener_.listed();
 }
 

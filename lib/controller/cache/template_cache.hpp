@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "controller/cache/watch_set.hpp"
+#include "model/values/short_form.hpp"
 
 namespace jobflow::controller {
 
@@ -32,13 +33,17 @@ class TemplateCache {
 
   WatchSet& watch() { return watch_; }
   Template* find(std::string_view ns, std::string_view name);
+  // Null if the namespace has no template.
+  const model::TemplateDigests* digests(std::string_view ns) const;
 
  private:
   void on_changed(const json::Value& object, Epoch epoch);
+  void remove(std::string_view key);
   void on_listed(const Listed& list);
 
   Listener listener_;
-  std::unordered_map<std::string, Template> templates_;  // by "<namespace>/<name>"
+  std::unordered_map<std::string, Template> templates_;                 // by "<namespace>/<name>"
+  std::map<std::string, model::TemplateDigests, std::less<>> digests_;  // by namespace
   WatchSet watch_;
 };
 

@@ -20,6 +20,15 @@ enum class NodeState : std::uint8_t {
 // Why a node was skipped or cancelled. A policy halts a flow by Success or by Failure.
 enum class SkipCause : std::uint8_t { None, Condition, Success, Failure };
 
+// The JobTemplate that a run's latest attempt was made from.
+struct TemplateUse {
+  TemplateDigest digest = 0;
+  TemplateDigest newer = 0;  // the template's, as last seen, where that differs
+  bool kept = false;         // the run was judged against `newer`, and kept
+
+  bool operator==(const TemplateUse&) const = default;
+};
+
 // An attempt and its retries.
 struct Run {
   Attempt number = 0;  // 0: the node has none
@@ -28,6 +37,8 @@ struct Run {
   Definition definition;
   bool outdated = false;                       // stale, and kept
   std::optional<Definition> newer_definition;  // the spec's, where the run was kept though it differs
+  TemplateUse made_from;
+  Outputs outputs;
   bool operator==(const Run&) const = default;
 };
 
@@ -72,6 +83,7 @@ struct NodeRecord {
   RunRefs after;  // what the run, or else the skip, came after; sorted
   std::vector<PastRun> past;
   std::int64_t rerun = 0;   // the highest seen
+  Time rerun_at;            // when an edit of the flow last gave up its run
   std::string pack_domain;  // may not change under a run
 
   NodeDetails details;

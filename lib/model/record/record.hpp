@@ -31,6 +31,7 @@ struct FlowRecord {
   std::optional<Time> completion_time;
   std::optional<Time> idle_since;  // the flow has ended and no job is live
   std::string last_edit;           // what it did, in words
+  std::string params;              // their digests, to name those that the next edit changes
   AcceptedSettings accepted;
   bool operator==(const FlowRecord&) const = default;
 
@@ -84,7 +85,7 @@ class Record {
   void start_attempt(NodeId id, const AttemptRecord& attempt, RunRefs after, std::string job);
   // A job has turned up that nothing wants any more.
   void disown_attempt(NodeId id, Attempt attempt, std::string job);
-  void succeed(NodeId id, std::optional<Time> time);
+  void succeed(NodeId id, std::optional<Time> time, Outputs outputs = {});
   void fail_attempt(NodeId id, Note why, std::optional<Time> time);
   void schedule_retry(NodeId id, Time time, bool counted, Note why);
   void ignore_failure(NodeId id, Note why);
@@ -103,6 +104,10 @@ class Record {
   void set_outdated(NodeId id, bool outdated, std::optional<Definition> newer);
   // To one that counts as the same.
   void restate_definition(NodeId id, Definition definition);
+  void set_template_use(NodeId id, TemplateUse use);
+  // For a run that was recorded without one. It is no reason to write.
+  void assume_template(NodeId id, TemplateDigest digest) { nodes_.at(id).node.run.made_from.digest = digest; }
+  void set_rerun_time(NodeId id, Time time);
   void raise_rerun(NodeId id, std::int64_t rerun);
   void set_pack_domain(NodeId id, std::string domain);
   void add_predecessors(NodeId id, const RunRefs& runs);

@@ -11,18 +11,43 @@ constexpr std::size_t flow_bytes = 48'000;  // the conditions, and the record's 
 constexpr std::size_t reference_bytes = 8;
 constexpr std::size_t past_run_bytes = 48;
 
-std::size_t definition_bytes(const Step& step) {
+constexpr std::size_t param_bytes = 8;
+
+std::size_t definition_bytes(const Step& step, const FlowSpec& spec) {
   constexpr std::size_t part_bytes = 1 + Definition::digest_length;
-  return part_bytes * ((step.template_name != step.name ? 1 : 0) + (step.patch.empty() ? 0 : 1));
+  // The short form has six parts, in the run's definition and in a newer one.
+  const std::size_t short_form = step.short_form || spec.short_form ? 12 : 0;
+  return part_bytes * (short_form + (step.template_name != step.name ? 1 : 0) + (step.patch.empty() ? 0 : 1));
 }
 
 }  // namespace
 
 std::size_t largest_record_bytes(const FlowSpec& spec) {
-  std::size_t bytes = flow_bytes;
+  std::size_t bytes = flow_bytes + param_bytes * spec.short_form->params.size();
   for (const Step& step : spec.steps) {
-    bytes += step_bytes + step.name.size() + definition_bytes(step) + reference_bytes * step.depends_on.targets.size();
+    bytes +=
+        step_bytes + step.name.size() + definition_bytes(step, spec) + reference_bytes * step.depends_on.targets.size();
   }
+  return bytes;
+}
+
+std::size_t output_bytes(const TextMap& outputs) {
+  constexpr std::size_t entry_bytes = 16;
+  constexpr std::size_t escape_bytes = 5;
+  // The API server's JSON also escapes what is special in HTML, and two line separators that start with this byte.
+  const auto is_escaped = [](unsigned char byte) {
+    return byte < ' ' || std::string_view("\"\\<>&\xE2").find(static_cast<char>(byte)) != std::string_view::npos;
+  };
+  std::size_t bytes = 0;
+  for (const auto& [name, value] : outputs) {
+    bytes += entry_bytes + name.size() + value.size() + escape_bytes * std::ranges::count_if(value, is_escaped);
+  }
+  return bytes;
+}
+
+std::size_t output_bytes(const Record& record) {
+  std::size_t bytes = 0;
+  for (const NodeRecord& node : record.nodes()) bytes += output_bytes(*node.run.outputs);
   return bytes;
 }
 

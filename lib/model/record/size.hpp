@@ -14,6 +14,10 @@ inline constexpr std::size_t max_object_bytes = 1'540'000;
 std::size_t largest_record_bytes(const FlowSpec& spec);
 // What removed steps, removed edges and replaced runs add to that. The record must have the flow's steps.
 std::size_t leftover_record_bytes(const Record& record, const Flow& flow);
+// What these add, or those of all runs.
+std::size_t output_bytes(const TextMap& outputs);
+std::size_t output_bytes(const Record& record);
+
 // More than any record that fits can hold, of RunRefs in all.
 inline constexpr std::size_t max_run_refs = 200'000;
 

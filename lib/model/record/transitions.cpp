@@ -40,6 +40,7 @@ void Record::start_attempt(NodeId id, const AttemptRecord& attempt, RunRefs afte
   take_job(node, attempt.attempt, std::move(job));
   node.cancelling = false;
   node.run.definition = attempt.definition;
+  node.run.made_from = {attempt.template_digest};
   node.run.retries = std::max(node.run.retries, attempt.retries);
   node.rerun = std::max(node.rerun, attempt.rerun);
   node.details.history.clear();
@@ -57,9 +58,10 @@ void Record::disown_attempt(NodeId id, Attempt attempt, std::string job) {
   flow_.idle_since.reset();
 }
 
-void Record::succeed(NodeId id, std::optional<Time> time) {
+void Record::succeed(NodeId id, std::optional<Time> time, Outputs outputs) {
   NodeRecord& node = change_attempt(id);
   enter(node, NodeState::Succeeded);
+  node.run.outputs = std::move(outputs);
   node.details.completion_time = time;
 }
 
@@ -136,6 +138,14 @@ void Record::set_outdated(NodeId id, bool outdated, std::optional<Definition> ne
 
 void Record::restate_definition(NodeId id, Definition definition) {
   if ((*this)[id].run.definition != definition) change(id).run.definition = std::move(definition);
+}
+
+void Record::set_template_use(NodeId id, TemplateUse use) {
+  if ((*this)[id].run.made_from != use) change(id).run.made_from = use;
+}
+
+void Record::set_rerun_time(NodeId id, Time time) {
+  change(id).rerun_at = time;
 }
 
 void Record::raise_rerun(NodeId id, std::int64_t rerun) {

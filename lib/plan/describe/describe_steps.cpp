@@ -73,6 +73,10 @@ void describe_live(const model::NodeRecord& node, model::StepStatus& status) {
   model::Note note = job != nullptr ? job->note : model::Note{};
   if (job != nullptr && job->presence == model::Presence::Deleting)
     note = {"JobDeleting", "Someone is deleting its job"};
+  if (job != nullptr && job->has_outputs()) {
+    status.state = model::StepState::Running;
+    note = {"ReadingOutputs", "Its job has succeeded, and its outputs are being read"};
+  }
   status.note = with_rerun_cause(std::move(note), node);
 }
 

@@ -1,11 +1,20 @@
 #include "plan/edit/definition_change.hpp"
 
 #include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
 
 namespace jobflow::plan {
 namespace {
 
 using Part = model::Definition::Part;
+
+constexpr auto short_form_parts = std::to_array<std::pair<Part, std::string_view>>({{Part::Container, "container"},
+                                                                                    {Part::Env, "env"},
+                                                                                    {Part::Pod, "pod"},
+                                                                                    {Part::Workspace, "workspace"},
+                                                                                    {Part::OutputNames, "outputs"}});
 
 // Where the server may have added defaults to either patch, those cannot tell the two apart.
 bool same_patch(const model::Definition& recorded, const model::Definition& wanted, const model::Step& step) {
@@ -25,7 +34,28 @@ std::optional<std::string> definition_change(const model::Definition& recorded, 
   if (recorded[Part::Job] != wanted[Part::Job]) return "its job changed";
   if (recorded[Part::Template] != wanted[Part::Template]) return "its template changed";
   if (!same_patch(recorded, wanted, step)) return "its patch changed";
+  for (const auto& [part, field] : short_form_parts) {
+    if (recorded[part] != wanted[part]) return fmt::format("its {} changed", field);
+  }
   return std::nullopt;
+}
+
+bool placement_differs(const model::Definition& recorded, const model::Definition& wanted) {
+  return recorded[Part::Placement] != wanted[Part::Placement];
+}
+
+std::optional<std::string> blame_params(const model::FlowSpec& spec, const model::Step& step,
+                                        std::span<const std::string> changed) {
+  constexpr std::size_t max_named = 3;
+  std::vector<std::string_view> used;
+  for (const std::string& name : changed) {
+    const auto uses_it = [&](const std::vector<std::string>& names) { return std::ranges::binary_search(names, name); };
+    if (uses_it(step.short_form->used_params) || uses_it(spec.short_form->used_params)) used.emplace_back(name);
+  }
+  if (used.empty()) return std::nullopt;
+  const std::string rest = used.size() > max_named ? fmt::format(" and {} more", used.size() - max_named) : "";
+  return fmt::format("parameter{} {}{} changed", used.size() > 1 ? "s" : "",
+                     fmt::join(std::span(used).first(std::min(used.size(), max_named)), ", "), rest);
 }
 
 }  // namespace jobflow::plan

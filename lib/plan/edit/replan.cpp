@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "model/values/resolve.hpp"
 #include "plan/edit/membership.hpp"
+#include "plan/edit/own_change.hpp"
 #include "plan/edit/staleness.hpp"
 #include "plan/run/retry.hpp"
 
@@ -34,7 +36,8 @@ model::Errors rejections(const model::Record& record, const std::vector<Change>&
 void check_room(const Pass& pass, model::Errors& errors) {
   const model::RecordRoom& room = pass.in.room;
   const std::size_t own = model::largest_record_bytes(pass.spec());
-  const std::size_t all = own + model::leftover_record_bytes(pass.record, pass.in.flow);
+  const std::size_t all =
+      own + model::leftover_record_bytes(pass.record, pass.in.flow) + model::output_bytes(pass.record);
   if (all <= room.bytes) return;
   errors.push_back(forbidden(
       "spec.flows",
@@ -73,6 +76,7 @@ void accept(Pass& pass, const std::vector<Change>& changes) {
   flow.last_edit = flow.generation == 0 ? first_plan_message(pass.record) : summarize(changes);
   flow.generation = pass.in.flow.meta.generation;
   flow.recheck = false;
+  flow.params = model::digest_params(pass.spec().short_form->params);
   for (const model::Step& step : pass.spec().steps)
     pass.record.set_pack_domain(model::node_id(step.name), step.pack_domain);
 }
@@ -109,6 +113,9 @@ Edit replan(Pass& pass) {
   prune(trial);
   check_room(trial, edit.refusals);
   if (!edit.refusals.empty()) return edit;
+  for (const Change& change : edit.changes) {
+    if (change.kind == Change::Kind::Rerun) record.set_rerun_time(model::node_id(change.step), pass.in.now);
+  }
   accept(trial, edit.changes);
   pass.record = std::move(record);
   pass.out.failed = std::move(judged.failed);
@@ -118,7 +125,11 @@ Edit replan(Pass& pass) {
 std::vector<Change> recheck(Pass& pass) {
   pass.record.change_flow().recheck = false;
   std::vector<Change> changes = sweep(pass).changes;
-  std::erase_if(changes, [](const Change& change) { return change.kind != Change::Kind::Rerun; });
+  std::erase_if(changes, [](const Change& change) {
+    return change.kind != Change::Kind::Rerun && change.kind != Change::Kind::Outdated;
+  });
+  const auto follows_template = [](const Change& change) { return change.cause == template_changed; };
+  if (std::ranges::any_of(changes, follows_template)) pass.record.change_flow().last_edit = summarize(changes);
   return changes;
 }
 

@@ -5,7 +5,8 @@
 #include <algorithm>
 
 #include "plan/edit/ancestry.hpp"
-#include "plan/edit/definition_change.hpp"
+#include "plan/edit/own_change.hpp"
+#include "plan/edit/templates.hpp"
 #include "plan/run/counters.hpp"
 #include "plan/run/halt.hpp"
 
@@ -31,6 +32,7 @@ class Sweep {
         record_(pass.record),
         nodes_(expand(pass.in.flow, record_)),
         counters_(pass, nodes_),
+        own_(pass, nodes_),
         marks_(nodes_.size()) {}
 
   Swept run() {
@@ -56,33 +58,21 @@ class Sweep {
                                  [this](GroupIndex target) { return nodes_.groups()[target].head; });
   }
 
-  std::optional<std::string> change_from(const model::Definition& recorded, NodeIndex index) const {
-    return definition_change(recorded, *nodes_[index].definition, *nodes_.group_of(index).step);
-  }
-
   // Raising `rerun`, and changing a step that has failed, rerun it under every policy.
   void force_if_asked(NodeIndex index) {
     const model::NodeRecord& entry = node(index);
     const std::int64_t rerun_wanted = nodes_.group_of(index).step->rerun;
     const bool raised = rerun_wanted > entry.rerun;
     record_.raise_rerun(entry.id, rerun_wanted);
-    if (auto fix = fix_of_failure(index)) {
+    if (auto fix = own_.fix_of_failure(index)) {
       rerun(index, std::move(*fix), true);
+    } else if (reran_just_before_template(pass_, entry)) {
+      rerun(index, std::string(template_changed), true);
     } else if (raised && entry.has_run()) {
       rerun(index, "its rerun was raised", true);
     } else if (raised && entry.stopped()) {
       marks_[index] = {.redone = true, .forced = true};
     }
-  }
-
-  std::optional<std::string> fix_of_failure(NodeIndex index) const {
-    const model::NodeRecord& entry = node(index);
-    const bool waited_for_retry =
-        entry.state == NodeState::Backoff || (entry.state == NodeState::Skipped && entry.has_run());
-    if (entry.state != NodeState::Failed && !waited_for_retry) return std::nullopt;
-    // A change that came before the failure, and that the run was kept through, is no fix.
-    if (entry.run.newer_definition && !change_from(*entry.run.newer_definition, index)) return std::nullopt;
-    return change_from(entry.run.definition, index);
   }
 
   void rerun(NodeIndex index, std::string cause, bool forced) {
@@ -120,9 +110,15 @@ class Sweep {
 
   void judge_run(NodeIndex index) {
     Mark found = broken_ancestry(index);
-    if (auto change = change_from(node(index).run.definition, index)) {
+    auto change = own_.of_definition(index);
+    if (!change) change = own_.of_pending_placement(index);
+    if (change) {
       found.stale = found.newly_stale = true;
       found.cause = std::move(*change);
+    } else if (is_behind_template(pass_, node(index))) {
+      // No edit of the flow is to blame, so `Reject` has nothing to refuse.
+      found.stale = true;
+      found.cause = template_changed;
     }
     // A suspended flow cancels nothing, so its stale runs wait for the edit that resumes it.
     const bool reruns = pass_.spec().update_policy == model::UpdatePolicy::Rerun && !pass_.spec().suspend;
@@ -137,10 +133,18 @@ class Sweep {
     const auto follows = [&](NodeIndex target) { return directly_follows(node(index), node(target)); };
     const auto valid = [&](NodeIndex target) { return !marks_[target].stale && follows(target); };
     const bool any = nodes_.group_of(index).step->depends_on.strategy == model::Quantifier::Any;
-    if (any && std::ranges::any_of(targets_of(index), valid)) return {};
+    std::vector<NodeIndex> needed;
+    // A step that waits for a failure follows a target that succeeded only for its outputs.
+    const bool awaits_failure = nodes_.group_of(index).step->depends_on.when == model::When::Failed;
+    const auto suffices = [&](NodeIndex target) {
+      return valid(target) && !(awaits_failure && node(target).run.outputs);
+    };
+    if (!any || std::ranges::none_of(targets_of(index), suffices))
+      std::ranges::copy(targets_of(index), std::back_inserter(needed));
+    add_sources_of_values(index, needed);
 
     Mark found;
-    for (const NodeIndex target : targets_of(index)) {
+    for (const NodeIndex target : needed) {
       if (valid(target)) continue;
       const Mark& upstream = marks_[target];
       if (!found.stale || (upstream.forced && !found.forced)) found.cause = target_cause(target);
@@ -150,6 +154,15 @@ class Sweep {
     }
     found.newly_stale = found.newly_stale && !node(index).run.outdated;
     return found;
+  }
+
+  // Even under `strategy: Any`, a run stands or falls with each run whose outputs it took.
+  void add_sources_of_values(NodeIndex index, std::vector<NodeIndex>& needed) const {
+    for (const std::string& name : nodes_.group_of(index).step->short_form->referenced_steps) {
+      const model::NodeId id = model::node_id(name);
+      const auto first = std::ranges::lower_bound(node(index).after, model::RunRef{id, 1});
+      if (first != node(index).after.end() && first->node == id) needed.push_back(*nodes_.find(id));
+    }
   }
 
   std::string target_cause(NodeIndex target) const {
@@ -166,7 +179,10 @@ class Sweep {
     const model::NodeRecord& entry = node(index);
     const Verdict condition = counters_.condition(pass_, index);
     const SkipCause cause = skip_cause(nodes_, index, condition, halt);
-    if (cause == entry.skip_cause) return;
+    if (cause == entry.skip_cause) {
+      if (condition.unmet && cause == condition.cause) record_.details(entry.id).message = skip_note(condition).message;
+      return;
+    }
     if (cause == SkipCause::None) return unskip(index);
     // A cancelled node counts as one that its condition skipped only if it never ran.
     if (entry.state != NodeState::Cancelled || cause != SkipCause::Condition)
@@ -196,8 +212,10 @@ class Sweep {
     }
     if (!entry.has_run()) return;
     const model::Definition& wanted = *nodes_[index].definition;
-    const bool differs = change_from(entry.run.definition, index).has_value();
-    if (!differs) record_.restate_definition(entry.id, wanted);
+    const bool differs = own_.of_definition(index).has_value();
+    if (!differs && !own_.of_pending_placement(index)) record_.restate_definition(entry.id, wanted);
+    const model::TemplateUse& use = entry.run.made_from;
+    record_.set_template_use(entry.id, {use.digest, use.newer, is_behind_template(pass_, entry)});
     record_.set_outdated(entry.id, mark.stale, differs ? std::optional(wanted) : std::nullopt);
   }
 
@@ -213,6 +231,7 @@ class Sweep {
   model::Record& record_;
   const Nodes nodes_;
   Counters counters_;
+  const OwnChanges own_;
   std::vector<Mark> marks_;
   bool forced_a_failure_ = false;
   bool forced_a_success_target_ = false;

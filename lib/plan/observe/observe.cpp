@@ -19,7 +19,7 @@ void note_phase(Pass& pass, const model::Job& job) {
 void follow_live_job(Pass& pass, const model::Job& job) {
   note_phase(pass, job);
   if (job.phase == model::JobPhase::Succeeded) {
-    pass.record.succeed(job.node, job.changed.value_or(pass.in.now));
+    if (!job.has_outputs()) pass.record.succeed(job.node, job.changed.value_or(pass.in.now));
   } else if (job.phase == model::JobPhase::Failed) {
     pass.record.fail_attempt(job.node, job.note, job.changed.value_or(pass.in.now));
   } else if (job.presence == model::Presence::Gone) {

@@ -34,6 +34,8 @@ std::optional<Deletion::Kind> why_delete(const Pass& pass, const model::NodeReco
     if (pass.spec().suspend) return std::nullopt;
     return cancelled ? Deletion::Kind::Cancel : Deletion::Kind::Stray;
   }
+  // Its outputs have yet to be read.
+  if (latest && node.state == model::NodeState::Live) return std::nullopt;
   const auto expiry = expiry_of(job, node);
   const bool unwanted =
       delete_all || (expiry && *expiry <= pass.in.now) || job.attempt + old_attempts_kept < node.attempt;

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "model/values/requirements.hpp"
+#include "model/values/resolve.hpp"
+
 namespace jobflow::plan {
 namespace {
 
@@ -93,6 +96,16 @@ Verdict judge_targets(const Pass& pass, const Nodes& nodes, NodeIndex node) {
   }
   const State state = judge_counts(nodes.group_of(node), holding, lost);
   return state == State::Never ? never : Verdict{state};
+}
+
+Verdict judge_requirements(const Pass& pass, const Nodes& nodes, NodeIndex node) try {
+  const std::vector<model::Requirement>& requirements = nodes.group_of(node).step->short_form->requirements;
+  if (requirements.empty() || nodes[node].record->has_run()) return {State::Holds};
+  auto unmet = model::first_unmet(requirements, model::start_values(pass.in.flow, pass.record, pass.in.jobs));
+  return unmet ? Verdict{.state = State::Never, .cause = SkipCause::Condition, .unmet = std::move(unmet)}
+               : Verdict{State::Holds};
+} catch (const model::InvalidValue&) {
+  return {State::Holds};
 }
 
 }  // namespace jobflow::plan

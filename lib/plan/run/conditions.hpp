@@ -22,6 +22,7 @@ struct Verdict {
   State state = State::Waits;
   model::SkipCause cause = model::SkipCause::None;  // of Never
   const model::NodeRecord* target = nullptr;        // the one that decided Never
+  std::optional<std::string> unmet;                 // or else the entry of `if` that did, in words
 
   bool holds() const { return state == State::Holds; }
   bool never() const { return state == State::Never; }
@@ -35,6 +36,9 @@ Verdict judge_target(const Pass& pass, const Nodes& nodes, NodeIndex node, Group
 Verdict::State judge_counts(const Group& group, std::size_t holding, std::size_t lost);
 // Of all targets, by looking at each.
 Verdict judge_targets(const Pass& pass, const Nodes& nodes, NodeIndex node);
+
+// Of a node whose targets let it start. A value that its `if` cannot compare is left for its start to fail on.
+Verdict judge_requirements(const Pass& pass, const Nodes& nodes, NodeIndex node);
 
 // The probe of this target that the node waits for, if there is one.
 std::optional<WantedProbe> wanted_probe(const Pass& pass, const Nodes& nodes, NodeIndex node, GroupIndex target);

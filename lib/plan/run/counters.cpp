@@ -59,8 +59,9 @@ Verdict Counters::condition(const Pass& pass, NodeIndex index) const {
   const auto [holding, lost] = targets_[nodes_[index].group];
   const Verdict::State state = judge_counts(group, holding, lost);
   // The counts know nothing of probes, or of which target is to blame.
-  if (group.step->depends_on.probe || state == Verdict::State::Never) return judge_targets(pass, nodes_, index);
-  return {state};
+  const bool needs_look = group.step->depends_on.probe || state == Verdict::State::Never;
+  const Verdict verdict = needs_look ? judge_targets(pass, nodes_, index) : Verdict{state};
+  return verdict.holds() ? judge_requirements(pass, nodes_, index) : verdict;
 }
 
 model::SkipCause Counters::halt(const Pass& pass) const {

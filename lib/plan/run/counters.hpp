@@ -24,7 +24,7 @@ class Counters {
   void recount_removed(const Pass& pass, const model::NodeRecord& node);
 
   const Totals& totals() const { return totals_; }
-  // Whether the node's `dependsOn` holds.
+  // Whether the node's `dependsOn` and `if` hold.
   Verdict condition(const Pass& pass, NodeIndex index) const;
   // The policy that ends the flow early: Failure, Success or None.
   model::SkipCause halt(const Pass& pass) const;

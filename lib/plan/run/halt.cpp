@@ -12,15 +12,17 @@ model::Note halt_note(SkipCause halt) {
   return {"FlowFailed", "Another step failed, and the failurePolicy stops the flow"};
 }
 
-model::Note condition_note(const model::NodeRecord& target) {
+}  // namespace
+
+model::Note skip_note(const Verdict& condition) {
+  if (condition.unmet) return {"ConditionNotMet", "Its `if` does not hold: " + *condition.unmet};
+  const model::NodeRecord& target = *condition.target;
   std::string_view outcome = "was skipped";
   if (target.state == model::NodeState::Succeeded) outcome = "succeeded";
   if (target.state == model::NodeState::Failed) outcome = "failed";
   if (target.state == model::NodeState::Cancelled) outcome = "was cancelled";
   return {"ConditionNotMet", fmt::format("Its condition can no longer hold: {} {}", target.name, outcome)};
 }
-
-}  // namespace
 
 bool is_spared_by_halt(const Nodes& nodes, NodeIndex index) {
   return nodes.group_of(index).handler || nodes[index].record->reopened;
@@ -38,8 +40,8 @@ void skip(Pass& pass, const Nodes& nodes, NodeIndex index, const Verdict& condit
     const model::NodeRecord& node = *nodes.head_of(target).record;
     if (node.finished()) after.push_back(node.current_run());
   }
-  pass.record.skip(nodes[index].id, cause,
-                   condition.cause == cause ? condition_note(*condition.target) : halt_note(cause), std::move(after));
+  pass.record.skip(nodes[index].id, cause, condition.cause == cause ? skip_note(condition) : halt_note(cause),
+                   std::move(after));
 }
 
 bool halt_cancels(const Pass& pass, const Nodes& nodes, NodeIndex index, SkipCause halt) {

@@ -15,5 +15,7 @@ void skip(Pass& pass, const Nodes& nodes, NodeIndex index, const Verdict& condit
 // For a node with a live job.
 bool halt_cancels(const Pass& pass, const Nodes& nodes, NodeIndex index, model::SkipCause halt);
 void cancel(Pass& pass, model::NodeId id, model::SkipCause halt);
+// For a condition that can never hold.
+model::Note skip_note(const Verdict& condition);
 
 }  // namespace jobflow::plan

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plan/edit/templates.hpp"
 #include "plan/run/conditions.hpp"
 
 namespace jobflow::plan {
@@ -27,18 +28,27 @@ void shorten_to_positions(const Pass& pass, model::AttemptRecord& attempt) {
 
 model::AttemptRecord next_attempt(const Pass& pass, const Nodes& nodes, NodeIndex index) {
   const model::NodeRecord& node = *nodes[index].record;
+  const model::Step& step = *nodes.group_of(index).step;
   model::AttemptRecord attempt{.attempt = node.attempt + 1,
                                .run = node.current_run().run,
                                .retries = node.run.retries,
                                .generation = pass.record.flow().generation,
                                .rerun = node.rerun,
                                .definition = *nodes[index].definition,
-                               .after = node.after};
+                               .after = node.after,
+                               .template_digest = template_of(pass, step),
+                               .outputs = step.short_form->outputs};
   if (!node.has_run()) {
     for (const GroupIndex target : nodes.group_of(index).targets) {
       if (!judge_target(pass, nodes, index, target).holds()) continue;
       attempt.after.push_back(nodes.head_of(target).record->current_run());
     }
+    for (const std::string& name : step.short_form->referenced_steps) {
+      const model::NodeRecord& source = pass.record[model::node_id(name)];
+      if (source.run.outputs) attempt.after.push_back(source.current_run());
+    }
+    std::ranges::sort(attempt.after);
+    attempt.after.erase(std::unique(attempt.after.begin(), attempt.after.end()), attempt.after.end());
   }
   shorten_to_positions(pass, attempt);
   return attempt;

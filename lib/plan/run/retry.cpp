@@ -35,7 +35,9 @@ void decide(Pass& pass, const model::NodeRecord& node, const model::RetryPolicy&
         node.id, {"FailureIgnored", fmt::format("Rule {} ignores its failure {}", rule->name, failure)});
   }
   const bool counted = action == model::RuleAction::Retry && node.run.retries < policy.limit;
-  if (!counted && action != model::RuleAction::RetryUncounted) return pass.record.fail(node.id);
+  // The same value would come again.
+  const bool futile = node.reason == model::failure::invalid_value;
+  if (futile || (!counted && action != model::RuleAction::RetryUncounted)) return pass.record.fail(node.id);
 
   const model::Duration delay = backoff(policy, node);
   const std::string retry = counted ? fmt::format("Retry {} of {}", node.run.retries + 1, policy.limit)

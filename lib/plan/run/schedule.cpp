@@ -4,7 +4,9 @@
 #include <utility>
 
 #include "plan/run/halt.hpp"
+#include "plan/run/next_attempt.hpp"
 #include "plan/run/phase.hpp"
+#include "plan/run/retry.hpp"
 
 namespace jobflow::plan {
 namespace {
@@ -118,7 +120,21 @@ void Schedule::visit(Pass& pass, NodeIndex index) {
   if (const SkipCause cause = skip_cause(nodes_, index, condition, halt_); cause != SkipCause::None) {
     return skip(pass, nodes_, index, condition, cause);
   }
+  if (condition.holds() && pass.is_launch(node, Launch::State::Unusable)) return fail_without_job(pass, index);
   queue_or_hold(pass, index, condition.holds());
+}
+
+void Schedule::fail_without_job(Pass& pass, NodeIndex index) const {
+  const model::NodeRecord& node = *nodes_[index].record;
+  const model::Note cause = *pass.launch(node)->cause;
+  const model::AttemptRecord attempt = next_attempt(pass, nodes_, index);
+  pass.record.start_attempt(
+      node.id, attempt, attempt.after_steps.empty() ? attempt.after : runs_at_positions(attempt, pass.record.steps()),
+      "");
+  pass.record.fail_attempt(node.id, cause, pass.in.now);
+  apply_failure_policy(pass, std::span(&node.id, 1));
+  // No job will bring this attempt back after a crash.
+  pass.record.raise_start_barrier();
 }
 
 void Schedule::queue_or_hold(Pass& pass, NodeIndex index, bool condition_holds) {

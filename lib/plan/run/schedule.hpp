@@ -38,6 +38,7 @@ class Schedule {
   void take_in_timers(Pass& pass);
   void settle(Pass& pass);
   void visit(Pass& pass, NodeIndex index);
+  void fail_without_job(Pass& pass, NodeIndex index) const;
   void queue_or_hold(Pass& pass, NodeIndex index, bool condition_holds);
   void list_probes(const Pass& pass) const;
 

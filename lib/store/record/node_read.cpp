@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "base/numbers.hpp"
 #include "model/record/size.hpp"
@@ -48,6 +49,7 @@ void NodeReader::read(std::string_view line, std::string_view step, model::NodeR
     read_field(field[1], field.substr(2), node);
     line.remove_prefix(field.size());
   }
+  node.run.outputs = model::Outputs(std::exchange(outputs_, {}));
   if (node.run.number > node.attempt) throw UnreadableRecord("its run is past its attempt");
   if (node.stopped() == (node.skip_cause == model::SkipCause::None)) throw UnreadableRecord("its skip has no cause");
   if (node.job.empty()) node.job = derived_job(tables_.flow, step, node, job_length_);
@@ -110,7 +112,30 @@ void NodeReader::read_field(char tag, std::string_view value, model::NodeRecord&
       (node.past.empty() ? node.after : node.past.back().after) = runs(value);
       break;
     default:
-      read_detail(tag, value, node.details);
+      read_value(tag, value, node);
+  }
+}
+
+void NodeReader::read_value(char tag, std::string_view value, model::NodeRecord& node) {
+  const auto digest = [&] {
+    return static_cast<model::TemplateDigest>(number(value, 0, std::numeric_limits<model::TemplateDigest>::max()));
+  };
+  if (tag == tag::template_digest) {
+    node.run.made_from.digest = digest();
+  } else if (tag == tag::newer_template) {
+    node.run.made_from.newer = digest();
+  } else if (tag == tag::template_kept) {
+    node.run.made_from.kept = true;
+  } else if (tag == tag::rerun_at) {
+    node.rerun_at = model::Time(model::Duration(number(value, 0, last_millisecond)));
+  } else if (tag == tag::output_name && outputs_.size() < model::max_outputs) {
+    spend(sizeof(model::TextMap::value_type));
+    outputs_.try_emplace(text(value));
+  } else if (tag == tag::output_value && !outputs_.empty()) {
+    // Outputs stand in the order of their names.
+    outputs_.rbegin()->second = text(value);
+  } else {
+    read_detail(tag, value, node.details);
   }
 }
 

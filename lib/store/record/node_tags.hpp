@@ -30,6 +30,12 @@ inline constexpr char pack_domain = 'z';
 inline constexpr char job_length = 'j';
 inline constexpr char job = 'J';
 inline constexpr char reason = 'y';
+inline constexpr char template_digest = 'T';
+inline constexpr char newer_template = 'N';
+inline constexpr char template_kept = 'K';
+inline constexpr char rerun_at = 'E';
+inline constexpr char output_name = 'v';
+inline constexpr char output_value = 'V';  // of the output just before it
 inline constexpr char past_run = 'p';
 inline constexpr char after = '^';  // of the past run just before it, or else of the node
 // For readers.

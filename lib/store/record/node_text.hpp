@@ -32,6 +32,7 @@ class NodeWriter {
   void runs(const model::RunRefs& after);
   void write_job(const model::NodeRecord& node, std::string_view step);
   void write_run(const model::NodeRecord& node);
+  void write_values(const model::NodeRecord& node);
   void write_details(const model::NodeRecord& node);
 
   NodeTables& tables_;
@@ -51,6 +52,7 @@ class NodeReader {
 
  private:
   void read_field(char tag, std::string_view value, model::NodeRecord& node);
+  void read_value(char tag, std::string_view value, model::NodeRecord& node);
   void read_detail(char tag, std::string_view value, model::NodeDetails& details);
   const std::string& text(std::string_view position);
   model::RunRefs runs(std::string_view ranges);
@@ -58,6 +60,7 @@ class NodeReader {
 
   const NodeTables& tables_;
   std::optional<std::size_t> job_length_;
+  model::TextMap outputs_;
   std::size_t bytes_ = 0;  // that the nodes read so far take in memory
 };
 

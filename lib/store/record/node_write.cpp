@@ -38,11 +38,26 @@ void NodeWriter::write_run(const model::NodeRecord& node) {
   if (run.outdated) word(tag::outdated, "");
   if (!run.definition.text().empty()) word(tag::definition, run.definition.text());
   if (run.newer_definition) word(tag::newer_definition, run.newer_definition->text());
+  write_values(node);
   runs(node.after);
   for (const model::PastRun& past : node.past) {
     number(tag::past_run, past.number);
     runs(past.after);
   }
+}
+
+void NodeWriter::write_values(const model::NodeRecord& node) {
+  for (const auto& [name, value] : *node.run.outputs) {
+    text(tag::output_name, name);
+    text(tag::output_value, value);
+  }
+  // No room is set aside for these. A run without a digest takes today's.
+  if (detail_ == Detail::RecordOnly) return;
+  const model::TemplateUse& use = node.run.made_from;
+  if (use.digest != 0) number(tag::template_digest, use.digest);
+  if (use.newer != 0) number(tag::newer_template, use.newer);
+  if (use.kept) word(tag::template_kept, "");
+  if (node.rerun_at != model::Time()) number(tag::rerun_at, node.rerun_at.time_since_epoch().count());
 }
 
 void NodeWriter::write_details(const model::NodeRecord& node) {

@@ -8,9 +8,9 @@
 #include "model/errors.hpp"
 #include "model/words.hpp"
 #include "store/record/format_1.hpp"
+#include "store/record/node_tags.hpp"
 #include "store/record/node_text.hpp"
 #include "store/record/record_codec.hpp"
-#include "store/record/node_tags.hpp"
 
 namespace jobflow::store {
 namespace {
@@ -43,6 +43,7 @@ model::FlowRecord read_flow(const json::Value& fields) {
           .completion_time = milliseconds_at(fields, "endedAt"),
           .idle_since = milliseconds_at(fields, "idleSince"),
           .last_edit = text_at(fields, "lastEdit"),
+          .params = text_at(fields, "params"),
           .accepted = {{text_at(fields, "queueName"), text_at(fields, "priorityClass")},
                        text_at(fields, "packDomain"),
                        json::is_true(at(fields, "suspended"))}};

@@ -25,6 +25,7 @@ void write_flow(json::Writer& out, const model::FlowRecord& flow) {
   time("endedAt", flow.completion_time);
   time("idleSince", flow.idle_since);
   out.text_if_any("lastEdit", flow.last_edit);
+  out.text_if_any("params", flow.params);
   if (flow.attempt_floor != 0) out.number("attemptFloor", flow.attempt_floor);
   out.flag("recheck", flow.recheck);
   out.flag("suspended", flow.accepted.suspended);

@@ -53,8 +53,8 @@ Patch shed_until_it_fits(const Draft& draft, std::size_t room, const Write& writ
 }
 
 // Ends what readers see, and adds the record. An annotation is copied along with a manifest, so it names its flow.
-void end_with_record(json::Writer& out, const Draft& draft, Detail detail, Patch& patch) {
-  write_steps(out, draft.flow.meta.name, draft.record, draft.status, detail);
+void end_with_record(json::Writer& out, const Draft& draft, Detail detail, bool with_values, Patch& patch) {
+  write_steps(out, draft.flow.meta.name, draft.record, draft.status, detail, with_values);
   patch.shown_hash = std::hash<std::string_view>()(out.written());
   out.object("record", [&] {
     write_record(out, draft.flow.meta.name, draft.record, draft.mark, detail);
@@ -85,7 +85,8 @@ std::optional<Layout> Layout::from_openapi(const json::Value& document) {
   if (!flow.IsObject()) return std::nullopt;
   const json::Value& status = at(flow, "properties", "status", "properties");
   if (at(status, "steps").IsNull()) return Layout(Crd::Stock);
-  return Layout(json::text(at(status, "conditions", "type")) == "array" ? Crd::Standard : Crd::BesideVolcano);
+  return Layout(json::text(at(status, "conditions", "type")) == "array" ? Crd::Standard : Crd::BesideVolcano,
+                at(status, "steps", "items", "properties", "outputs").IsObject());
 }
 
 // Our CRDs give each spec an updatePolicy.
@@ -110,7 +111,7 @@ void Layout::write_status(json::Writer& out, const Draft& draft, Detail detail, 
   write_summary(out, draft.record, draft.status, crd_ == Crd::BesideVolcano);
   out.flag(uses_additions_field, draft.flow.schema.uses_additions);
   write_volcano_fields(out, draft.record, draft.status, detail, crd_ == Crd::BesideVolcano);
-  end_with_record(out, draft, detail, patch);
+  end_with_record(out, draft, detail, shows_values_, patch);
 }
 
 Patch Layout::encode(Place place, const Draft& draft) const {
@@ -141,7 +142,7 @@ Patch Layout::encode(Place place, const Draft& draft) const {
     Patch text{place};
     json::Writer out;
     write_summary(out, draft.record, draft.status, false);
-    end_with_record(out, draft, detail, text);
+    end_with_record(out, draft, detail, shows_values_, text);
     text.body = out.finish();
     return text;
   });

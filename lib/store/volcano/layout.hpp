@@ -35,7 +35,7 @@ class Layout {
     Stock,          // only Volcano's fields are kept, so the record is an annotation
   };
 
-  explicit Layout(Crd crd) : crd_(crd) {}
+  explicit Layout(Crd crd, bool shows_values = true) : crd_(crd), shows_values_(shows_values) {}
   // From the OpenAPI v3 document of the API group. Empty if that lacks JobFlow.
   static std::optional<Layout> from_openapi(const json::Value& document);
   // For those who only read. An object does not tell our own two CRDs apart.
@@ -58,6 +58,7 @@ class Layout {
   void write_status(json::Writer& out, const Draft& draft, Detail detail, Patch& patch) const;
 
   Crd crd_;
+  bool shows_values_;  // in status.steps
 };
 
 bool has_record_annotation(const json::Value& flow);

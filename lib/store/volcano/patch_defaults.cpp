@@ -6,6 +6,7 @@
 
 #include "base/digest.hpp"
 #include "json/hash.hpp"
+#include "model/run.hpp"
 #include "store/volcano/layout.hpp"
 
 namespace jobflow::store {
@@ -131,40 +132,40 @@ bool passed_through_stock_crd(const json::Value& object) {
   }
 }
 
-// Returns whether the server may have added to the patch.
-bool define_patch(model::Step& step, bool through_stock_crd) {
-  using Part = model::Definition::Part;
-  json::Document patch = json::parse(step.patch);
-  const std::string whole = json::canonical(patch);
-  // Every version of that CRD adds maxRetry, so a patch that lacks it holds only what its user wrote.
-  const bool defaulted = through_stock_crd && !json::at(patch, "maxRetry").IsNull();
-  const bool has_queue = !json::at(patch, "queue").IsNull();
-  const bool looks_defaulted =
-      json::text(json::at(patch, "queue")) == "default" && json::integer(json::at(patch, "maxRetry")) == 3;
-
-  strip_hashed_defaults(patch);
-  const std::string hashed = json::canonical(patch);
-  if (hashed != "{}") step.definition.add(Part::Patch, hashed);
-  if (hashed != whole && !defaulted) step.definition.add(Part::PatchDefaults, whole);
-  if (defaulted || looks_defaulted) step.definition.mark_inexact();
-
-  model::PatchVariants variants{defaulted, digests_by_tier(patch)};
-  if (defaulted || !variants.digests.empty())
-    step.patch_variants = std::make_shared<model::PatchVariants>(std::move(variants));
-  if (defaulted && !has_queue) strip_tier(patch);
-  if (defaulted) step.patch = json::dump(patch);
-  return defaulted;
-}
-
 }  // namespace
 
-void define_patches(const json::Value& object, model::Flow& flow) {
-  std::optional<bool> through_stock_crd;
-  for (model::Step& step : flow.spec.steps) {
-    if (step.patch.empty()) continue;
-    if (!through_stock_crd) through_stock_crd = passed_through_stock_crd(object);
-    if (define_patch(step, *through_stock_crd)) flow.schema.patches_defaulted = true;
+PatchDigests PatchReader::read(model::Step& step, json::Document& filled) {
+  if (!through_stock_crd_) through_stock_crd_ = passed_through_stock_crd(flow_);
+  const std::string whole = json::canonical(filled);
+  // Every version of that CRD adds maxRetry, so a patch that lacks it holds only what its user wrote.
+  const bool defaulted = *through_stock_crd_ && !json::at(filled, "maxRetry").IsNull();
+  const bool has_queue = !json::at(filled, "queue").IsNull();
+  const bool looks_defaulted =
+      json::text(json::at(filled, "queue")) == "default" && json::integer(json::at(filled, "maxRetry")) == 3;
+
+  strip_hashed_defaults(filled);
+  const std::string hashed = json::canonical(filled);
+  model::PatchVariants variants{defaulted, digests_by_tier(filled)};
+  if (defaulted || !variants.digests.empty())
+    step.patch_variants = std::make_shared<model::PatchVariants>(std::move(variants));
+  if (defaulted) {
+    json::Document own = json::parse(step.patch);
+    strip_hashed_defaults(own);
+    if (!has_queue) strip_tier(own);
+    step.patch = json::dump(own);
   }
+  return {hashed == "{}" ? "" : hashed, hashed == whole || defaulted ? "" : whole, defaulted || looks_defaulted,
+          defaulted};
+}
+
+model::TemplateDigest template_digest(const json::Value& spec) {
+  if (json::too_deep(spec)) return 0;
+  json::Document own;
+  own.CopyFrom(spec, own.GetAllocator());
+  strip_hashed_defaults(own);
+  strip_tier(own);
+  const auto hash = model::node_id(digest(json::canonical(own), model::Definition::digest_length));
+  return std::max(static_cast<model::TemplateDigest>(hash), 1U);
 }
 
 }  // namespace jobflow::store

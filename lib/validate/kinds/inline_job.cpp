@@ -34,7 +34,13 @@ std::optional<model::JobKind> inline_job_kind(const json::Value& job) {
   return std::nullopt;
 }
 
+bool is_lone_container(const json::Value& step) {
+  return json::at(step, "container").IsObject() && json::at(step, "template").IsNull() &&
+         json::at(step, "job").IsNull();
+}
+
 std::string_view job_spec_type(const json::Value& step) {
+  if (is_lone_container(step)) return "BatchJobSpec";
   const json::Value& job = json::at(step, "job");
   const auto kind = job.IsNull() ? model::JobKind::Volcano : inline_job_kind(job);
   if (kind == model::JobKind::Batch) return "BatchJobSpec";

@@ -12,6 +12,8 @@ namespace jobflow::validate {
 // Empty if the job is of no supported kind.
 std::optional<model::JobKind> inline_job_kind(const json::Value& job);
 
+// Whether the step is nothing but its `container`.
+bool is_lone_container(const json::Value& step);
 // The known type of the spec of a step's job, and so of its patch. Empty for a kind that is not supported.
 std::string_view job_spec_type(const json::Value& step);
 

@@ -23,6 +23,9 @@ constexpr auto types = std::to_array<Type>({
      "creationTimestamp "
      "deletionTimestamp deletionGracePeriodSeconds ownerReferences finalizers managedFields selfLink"},
 
+    {"ClaimSpec",
+     "accessModes resources storageClassName selector volumeName volumeMode dataSource dataSourceRef "
+     "volumeAttributesClassName"},
     {"InlineJob", "apiVersion kind metadata:Metadata spec:JobSpec status"},
 
     {"JobTemplate", "apiVersion kind metadata:Metadata spec:VolcanoJobSpec status"},
@@ -128,6 +131,9 @@ std::optional<std::string_view> type_outside_crd(std::string_view field) {
   if (field == "metadata") return "Metadata";
   if (field == "job") return "InlineJob";
   if (field == "jobSpec") return "JobSpec";
+  if (field == "container") return "Container";
+  if (field == "pod") return "PodSpec";
+  if (field == "claim") return "ClaimSpec";
   if (field == "status") return "";
   return std::nullopt;
 }

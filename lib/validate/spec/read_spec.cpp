@@ -7,6 +7,11 @@
 namespace jobflow::validate {
 namespace {
 
+// A stored format, since it is hashed.
+constexpr std::string_view lone_container_job =
+    R"({"apiVersion":"batch/v1","kind":"Job","spec":{"backoffLimit":0,)"
+    R"("template":{"spec":{"restartPolicy":"Never","containers":[{"name":"main"}]}}}})";
+
 // A bad name is kept, so that the steps which wait for it are not blamed too.
 std::string read_name(const Field& name) {
   name.text(syntax::subdomain);
@@ -38,7 +43,11 @@ void read_definition(const Field& field, model::Step& step) {
   if (template_name.present() && job.present()) {
     job.report(model::ErrorType::Forbidden, "may not be set together with template");
   }
-  if (!job.present()) step.template_name = template_name.present() ? read_name(template_name) : step.name;
+  if (is_lone_container(field.value())) {
+    step.job = lone_container_job;
+  } else if (!job.present()) {
+    step.template_name = template_name.present() ? read_name(template_name) : step.name;
+  }
   if (!job.shallow() || !field["patch"].shallow()) return;
 
   if (!json::members(patch.value()).empty()) step.patch = json::dump(patch.value());
@@ -82,6 +91,7 @@ model::FlowSpec read_settings(const Field& spec) {
   model::FlowSpec result;
   result.delete_jobs = read_retain_policy_deletes(spec["jobRetainPolicy"]);
   result.update_policy = spec["updatePolicy"].choice<model::UpdatePolicy>();
+  result.template_policy = spec["templatePolicy"].choice<model::TemplatePolicy>();
   result.suspend = spec["suspend"].flag().value_or(false);
   if (const auto limit = spec["parallelism"].integer()) result.parallelism = static_cast<std::uint32_t>(*limit);
   if (const auto seconds = spec["ttlSecondsAfterFinished"].integer()) result.ttl = std::chrono::seconds(*seconds);

@@ -16,6 +16,8 @@ void check_job(const Field& step) {
   const Field job = step["job"]["spec"];
   const Field patch = step["patch"]["jobSpec"];
   const std::string_view type = job_spec_type(step.value());
+  check_types(step["container"], "Container");
+  check_types(step["pod"], "PodSpec");
   if (job.present()) check_types(job, type);
   if (patch.present()) check_types(patch, type);
   if (type != "VolcanoJobSpec") return;
@@ -44,6 +46,7 @@ void check_probe(const Field& probe) {
 
 void check_spec_strictly(const Field& spec) {
   if (is_empty_text(spec["jobRetainPolicy"])) spec["jobRetainPolicy"].word();
+  check_types(spec["pod"], "PodSpec");
   for (const Field& rule : spec["failurePolicy"]["rules"].items()) {
     if (is_empty_text(rule["name"])) rule["name"].text(syntax::rule_name);
   }

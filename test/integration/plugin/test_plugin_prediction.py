@@ -11,16 +11,16 @@ from random import Random
 
 import pytest
 
-from cluster.api import JOB_FLOW, VOLCANO_JOB, Json
+from cluster.api import JOB_FLOW, JOB_TEMPLATE, VOLCANO_JOB, Json
 from cluster.waiting import until
-from integration.support.builders import name_of
+from integration.support.builders import name_of, task
 from integration.support.flow import job_path, volcano_status
 from integration.support.namespace import Namespace
 from integration.support.plugin import Plugin
 from integration.support.random_spec import TEMPLATES, RandomSpec
 
 FLOWS = 20
-ROUNDS = 5
+ROUNDS = 7
 LIVE = ("Pending", "Running")
 ENDED = ("Succeeded", "Failed", "Skipped", "Cancelled")
 
@@ -82,6 +82,13 @@ def end_some_jobs(namespace: Namespace, flows: dict[str, Snapshot], random: Rand
     return at_rest(namespace)
 
 
+def wait_for_template(namespace: Namespace, before: dict[str, Snapshot], plans: list[Json]) -> None:
+    """No generation tells that the operator has seen a template, but the record of each flow that ran it changes."""
+    for plan in plans:
+        flow, record = namespace.flow(plan["name"]), before[plan["name"]].flow["status"]["record"]
+        until(lambda: flow.status()["record"]["write"] != record["write"], f"{flow.name} to see the template")
+
+
 def states_after(plan: Json) -> tuple[str, ...]:
     """What the plan promises of a step's state, where the step is to have no run from before."""
     if plan["action"] == "skip" or "will be skipped" in plan.get("reason", ""):
@@ -134,14 +141,23 @@ def test_plan_predicts_what_the_operator_does(namespace, operator, seed):
     namespace.kubectl("apply", how, "-f", "-", stdin=file())
     flows = at_rest(namespace)
     predicted: Counter[str] = Counter()
-    for _ in range(ROUNDS):
+    for number in range(ROUNDS):
         before = end_some_jobs(namespace, end_some_jobs(namespace, flows, random), random)
-        for spec in specs.values():
+        # Under Pin, what a template does soon after an edit depends on timing. So templates change before the first
+        # edit, and once all flows follow them.
+        edits_template = number in (0, ROUNDS - 1)
+        for spec in () if edits_template else specs.values():
             spec.edit()
-        plans = Plugin(namespace).json("plan", how, "-f", "-", stdin=file(), status=None)["flows"]
-        namespace.kubectl("apply", how, "-f", "-", stdin=file())
+            if number == ROUNDS - 2:
+                spec.follow_templates()
+        edit = json.dumps(JOB_TEMPLATE.new(TEMPLATES[0], spec={"tasks": [task(script=f"echo {number}")]}))
+        command = ("--server-side=false", "-f", "-") if edits_template else (how, "-f", "-")
+        plans = Plugin(namespace).json("plan", *command, stdin=edit if edits_template else file(), status=None)["flows"]
+        namespace.kubectl("apply", *command, stdin=edit if edits_template else file())
+        if edits_template:
+            wait_for_template(namespace, before, plans)
         flows = at_rest(namespace)
-        assert len(plans) == FLOWS
+        assert edits_template or len(plans) == FLOWS
         for plan in plans:
             old, new = before[plan["name"]], flows[plan["name"]]
             try:
@@ -150,5 +166,7 @@ def test_plan_predicts_what_the_operator_does(namespace, operator, seed):
                 facts = [plan, old.flow["spec"], old.steps, new.flow["spec"], new.steps]
                 raise AssertionError("\n".join(map(json.dumps, facts))) from error
             predicted.update(step["action"] for step in plan["steps"])
+        for name in flows.keys() - {plan["name"] for plan in plans}:
+            assert flows[name].jobs.keys() == before[name].jobs.keys()
     print(predicted)
     assert predicted.keys() >= {"add", "change", "rerun", "remove", "keep"}

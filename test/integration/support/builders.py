@@ -64,5 +64,9 @@ def container_of(job: Json) -> Json:
     return dict(holder["template"]["spec"]["containers"][0])
 
 
+def env_of(job: Json) -> dict[str, str]:
+    return {variable["name"]: variable.get("value", "") for variable in container_of(job).get("env", [])}
+
+
 def name_of(resource: Json) -> str:
     return str(resource["metadata"]["name"])

@@ -50,7 +50,7 @@ class Namespace:
     def define_missing(self, steps: list[Json]) -> None:
         """Creates a JobTemplate for each step that relies on one of its own name."""
         existing = {template["metadata"]["name"] for template in self.items(JOB_TEMPLATE)}
-        for name in {step["name"] for step in steps if not {"template", "job"} & step.keys()} - existing:
+        for name in {step["name"] for step in steps if not {"template", "job", "container"} & step.keys()} - existing:
             self.define(name)
 
     def submit(self, steps: list[Json], name: str = "flow", metadata: Json | None = None, **spec: Any) -> Flow:
@@ -78,6 +78,12 @@ class Namespace:
         self.create(POD, pod, metadata={"labels": labels, "ownerReferences": [owner]}, **pod_template())
         self.api.patch(f"{self.path(POD, pod)}/status", {"status": running_status(address)})
         return self.path(POD, pod)
+
+    def give_outputs(self, job: Json, message: str) -> None:
+        """Gives a Volcano Job a pod that has succeeded with this termination message."""
+        ended = {"name": "main", "image": "", "imageID": "", "ready": False, "restartCount": 0,
+                 "state": {"terminated": {"exitCode": 0, "message": message}}}
+        self.api.patch(f"{self.run_pod(job)}/status", {"status": {"phase": "Succeeded", "containerStatuses": [ended]}})
 
     def flow(self, name: str) -> Flow:
         return Flow(self, name)

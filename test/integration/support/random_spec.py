@@ -16,8 +16,10 @@ class RandomSpec:
         self._steps: dict[str, Json] = {}
         self._removed: dict[str, Json] = {}
         self._policies: Json = {"updatePolicy": "Rerun", "suspend": False, "failurePolicy": {"action": "Stop"}}
+        self._params = {"p": 0, "q": 0}
         for _ in range(random.randint(3, 6)):
             self._add()
+            self._use_param()
         self._change_policy()
 
     def spec(self) -> Json:
@@ -27,14 +29,18 @@ class RandomSpec:
             steps.append({**step, "name": name, "dependsOn": {**step["dependsOn"], "targets": targets}})
             if not targets:
                 del steps[-1]["dependsOn"]
-        return {"flows": steps, **self._policies}
+        return {"flows": steps, "params": dict(self._params), **self._policies}
 
     def edit(self) -> None:
         edits = [self._add, self._remove, self._rewire, self._patch, self._patch, self._switch_template,
-                 self._set_rerun, self._change_policy, self._reorder]
+                 self._set_rerun, self._change_policy, self._reorder, self._use_param, self._set_param,
+                 self._set_param, self._set_if, self._move]
         for _ in range(self._random.randint(1, 3)):
             self._random.choice(edits)()
         self._policies["suspend"] = self._random.random() < 0.15
+
+    def follow_templates(self) -> None:
+        self._policies["templatePolicy"] = "Follow"
 
     def _any_name(self) -> str:
         return self._random.choice(list(self._steps))
@@ -61,6 +67,22 @@ class RandomSpec:
     def _patch(self) -> None:
         self._steps[self._any_name()].update(patched(image=f"busybox:1.{self._random.randrange(3)}"))
 
+    def _any_param(self) -> str:
+        return self._random.choice(list(self._params))
+
+    def _use_param(self) -> None:
+        self._steps[self._any_name()]["env"] = {"A": self._random.choice([f"$(params.{self._any_param()})", "0"])}
+
+    def _set_param(self) -> None:
+        self._params[self._any_param()] = self._random.randrange(3)
+
+    def _set_if(self) -> None:
+        value = f"$(params.{self._any_param()})"
+        self._steps[self._any_name()]["if"] = [{"value": value, "operator": "Lt", "values": [2]}]
+
+    def _move(self) -> None:
+        self._steps[self._any_name()]["pod"] = {"nodeSelector": {"pool": self._random.choice("xyz")}}
+
     def _switch_template(self) -> None:
         self._steps[self._any_name()]["template"] = self._random.choice(TEMPLATES)
 
@@ -69,6 +91,7 @@ class RandomSpec:
 
     def _change_policy(self) -> None:
         self._policies["updatePolicy"] = self._random.choice(["Rerun"] * 4 + ["KeepStarted", "Reject"])
+        self._policies["templatePolicy"] = self._random.choice(["Pin", "Follow"])
         self._policies["failurePolicy"] = {"action": self._random.choice(["Stop", "Continue", "Cancel"])}
 
     def _reorder(self) -> None:

@@ -26,6 +26,13 @@ const Attempt* Ledger::find(std::string_view step, model::Attempt number) const 
   return found;
 }
 
+bool Ledger::may_follow_a_template() const {
+  const auto is_edited = [&](const Step& step) { return edited_templates->contains(step.template_name()); };
+  return !edited_templates->empty() && in_some_spec(1, generation(), [&](Generation each, const Spec& spec) {
+    return (spec.follows_templates || each > 1) && std::ranges::any_of(spec.steps, is_edited);
+  });
+}
+
 bool Ledger::has_met_limit(std::string_view step) const {
   return met_limit.contains(step) || std::ranges::any_of(attempts, [&](const Attempt& attempt) {
            return attempt.step == step && attempt.may_be_forgotten();

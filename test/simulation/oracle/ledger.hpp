@@ -28,6 +28,7 @@ struct Attempt {
   std::string step;
   model::AttemptRecord claim;  // what its annotation says, which was checked as it started
   Definition definition;
+  std::optional<std::string> template_revision;  // empty where the record cannot know it
   Ancestry ancestry;
   Instant run_started;
   Instant requested;
@@ -60,10 +61,14 @@ struct Ledger {
   // Steps to which one of the stated limits has applied, so that their attempts here and in the record may differ.
   std::set<std::string, std::less<>> met_limit;
   bool halted_since_last_edit = false;
+  const std::set<std::string>* edited_templates = nullptr;
   std::map<std::string, Generation> skips_relied_on;  // by step: another has started because it was skipped
 
   Generation generation() const { return specs.rbegin()->first; }
   const Spec& spec(Generation generation) const { return std::prev(specs.upper_bound(generation))->second; }
+  // Whether a template of the flow has changed, and its policy may have made that an edit. The oracle then lets any
+  // step rerun, and asks only that no stale run stays.
+  bool may_follow_a_template() const;
   bool has_met_limit(std::string_view step) const;
   // Whether the step has met a limit, or has ever depended on one that has. Its order and reruns are then not judged.
   bool is_exempt(std::string_view step) const;

@@ -65,7 +65,8 @@ void note_halt(Ledger& ledger, const model::Record& record) {
   if (record.flow().generation == 0) return;
   const Spec& spec = ledger.spec(record.flow().generation);
   const bool never_edited = record.flow().generation == 1;
-  if (!never_edited && (!before || before->flow().generation != record.flow().generation)) {
+  const bool is_new_edit = !never_edited && (!before || before->flow().generation != record.flow().generation);
+  if (is_new_edit || ledger.may_follow_a_template()) {
     ledger.halted_since_last_edit = false;
   } else if (never_edited || !is_surely_halted(spec, *before)) {
     ledger.halted_since_last_edit = is_surely_halted(spec, record);
@@ -82,6 +83,28 @@ Oracle::Oracle(Stage& stage, Store& store, Cluster& cluster) : stage_(stage), st
 
 void Oracle::edited(const Object& flow, const Spec& spec) {
   ledgers_[flow.uid].specs.emplace(flow.generation, spec);
+  ledgers_[flow.uid].edited_templates = &edited_templates_;
+}
+
+void Oracle::template_edited(const std::string& name) {
+  edited_templates_.insert(name);
+  for (auto& [uid, ledger] : ledgers_)
+    ledger.halted_since_last_edit = ledger.halted_since_last_edit && !ledger.may_follow_a_template();
+}
+
+bool Oracle::fits_format_1() const {
+  const auto uses_values = [](Generation, const Spec& spec) {
+    return spec.param || std::ranges::any_of(spec.steps, [](const Step& step) { return step.definition.output; });
+  };
+  return edited_templates_.empty() && std::ranges::none_of(ledgers_, [&](const auto& entry) {
+           return entry.second.in_some_spec(1, entry.second.generation(), uses_values);
+         });
+}
+
+void Oracle::upgraded() {
+  for (auto& [uid, ledger] : ledgers_) {
+    for (Attempt& attempt : ledger.attempts) attempt.template_revision.reset();
+  }
 }
 
 void Oracle::inherited(const ObjectPtr& job, const Step& step) {
@@ -232,6 +255,7 @@ void Oracle::check_at_rest(Install install) const {
   for (const auto& [name, flow] : store_.objects(Kind::Flow)) {
     const Ledger& ledger = ledgers_.at(flow->uid);
     check_rest(ledger);
+    check_templates_are_followed(ledger, store_);
     check_status(ledger, at(json::parse(flow->text), "status"), install != Install::Stock);
     const model::Record& record = *ledger.stored.record;
     const bool ended = record.flow().phase == model::Phase::Succeed || record.flow().phase == model::Phase::Failed;

@@ -14,6 +14,10 @@ class Oracle : public Witness {
   void edited(const Object& flow, const Spec& spec);
   // Volcano's controller has made this job, and its status tells of it.
   void inherited(const ObjectPtr& job, const Step& step);
+  void template_edited(const std::string& name);
+  // Whether the first release could have stored all that there is.
+  bool fits_format_1() const;
+  void upgraded();
   void shown(const Object& object, bool deleted) override;
   void read(const Object& object) override;
   Arrival requested(const kube::Request& request, const Target& target) override;
@@ -35,6 +39,7 @@ class Oracle : public Witness {
   Store& store_;
   Cluster& cluster_;
   std::size_t writes_ = 0;
+  std::set<std::string> edited_templates_;
   std::map<std::string, Ledger> ledgers_;  // by the flow's uid
 };
 

@@ -9,6 +9,8 @@ Names possible_reasons(const Attempt& attempt) {
   const Life& life = *attempt.life;
   Names reasons;
   if (!life.failure.empty()) reasons.push_back(life.failure);
+  const bool may_lack_output = !life.gave_output || life.deleted_by_hand;
+  if (attempt.definition.output && life.succeeded() && may_lack_output) reasons.emplace_back("OutputMissing");
   // Killing a job's pods can fail it.
   const bool killed = life.killed_by_hand && !life.succeeded();
   if (life.gone && (killed || (life.deleted_by_hand && attempt.end_may_be_missed))) reasons.emplace_back("JobDeleted");
@@ -39,6 +41,7 @@ bool ever_fails(const Ledger& ledger, std::string_view step) {
 }
 
 bool may_lose_condition(const Ledger& ledger, const Spec& spec, const Step& step) {
+  if (!spec.allows(step)) return true;
   return step.when != When::Finished && !step.enough_targets([&](const std::string& target) {
     const bool lost = step.when == When::Failed ? ever_succeeds(ledger, target) : ever_fails(ledger, target);
     return !lost && !may_lose_condition(ledger, spec, *spec.find(target));
@@ -66,7 +69,8 @@ bool may_halt_by_success(const Ledger& ledger, const Spec& spec) {
 
 std::optional<Instant> failure_time(const Attempt& attempt) {
   if (possible_reasons(attempt).empty()) return std::nullopt;
-  return attempt.life->failure.empty() ? attempt.life->gone : attempt.life->ended;
+  return attempt.life->failure.empty() && !(attempt.definition.output && attempt.life->ended) ? attempt.life->gone
+                                                                                              : attempt.life->ended;
 }
 
 bool may_be_judged(const Ledger& ledger, const Attempt& attempt, Verdict verdict) {
@@ -80,7 +84,8 @@ bool may_be_judged(const Ledger& ledger, const Attempt& attempt, Verdict verdict
 }
 
 bool may_succeed(const Ledger& ledger, const Attempt& attempt) {
-  return attempt.life->succeeded() || may_be_judged(ledger, attempt, Verdict::Ignored);
+  return (attempt.life->succeeded() && (!attempt.definition.output || attempt.life->gave_output)) ||
+         may_be_judged(ledger, attempt, Verdict::Ignored);
 }
 
 bool passes_while_live(const Step& step, const Life& target) {

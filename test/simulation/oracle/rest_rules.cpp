@@ -5,6 +5,7 @@
 #include "simulation/oracle/outcomes.hpp"
 #include "simulation/oracle/rules.hpp"
 #include "simulation/oracle/staleness.hpp"
+#include "simulation/user/manifests.hpp"
 
 namespace jobflow::simulation {
 namespace {
@@ -32,7 +33,9 @@ struct Standing {
   bool counts_for_success(const std::string& name, bool surely) const {
     if (of(name).state == NodeState::Succeeded) return true;
     const Step& step = *spec.find(name);
-    if (spec.any_success || !is_stopped(of(name)) || !has_lost_condition(step)) return false;
+    if (spec.any_success || !is_stopped(of(name))) return false;
+    // A halt may have come before its `if` was judged.
+    if (!has_lost_condition(step)) return !spec.allows(step) && of(name).skip_cause == model::SkipCause::Condition;
     if (surely && of(name).run.number != 0) return false;
     Names causes = step.targets;
     std::erase_if(causes, [&](const std::string& target) { return !can_never_meet(step, target); });
@@ -130,7 +133,8 @@ class RestRules : Standing {
     const bool halts = ledger_.halted_since_last_edit && !spec.is_handler(step);
     if (is_stopped(state)) {
       const bool may_halt = !spec.is_handler(step) && (is_stopped_by_failure() || meets_success(false));
-      require(may_halt || has_lost_condition(step), "{} stays skipped or cancelled without cause", step.name);
+      require(may_halt || has_lost_condition(step) || !spec.allows(step), "{} stays skipped or cancelled without cause",
+              step.name);
     } else if (state.state == NodeState::Live) {
       const bool cancels = !is_stopped_by_failure() || spec.failure_action == FailureAction::Cancel;
       require(!halts || !cancels || spec.suspend, "{} is not cancelled", step.name);
@@ -156,7 +160,9 @@ class RestRules : Standing {
     const bool same = step.definition == run.definition;
     if (of(step.name).run.outdated) {
       require(!spec.reruns_stale(), "{} is outdated, and does not run again", step.name);
-      require(!same || !step.enough_targets(surely_follows), "{} is outdated without cause", step.name);
+      const bool follows_all =
+          step.enough_targets(surely_follows) && std::ranges::all_of(step.definition.inputs, surely_follows);
+      require(!same || !follows_all || ledger_.may_follow_a_template(), "{} is outdated without cause", step.name);
     } else {
       require(same && step.enough_targets(may_follow), "{} is stale, and that is not noticed", step.name);
     }
@@ -196,6 +202,19 @@ class RestRules : Standing {
 void check_rest(const Ledger& ledger) {
   require(ledger.stored.record.has_value(), "the flow has no record");
   RestRules(ledger).check();
+}
+
+void check_templates_are_followed(const Ledger& ledger, const Store& store) {
+  const Spec& spec = ledger.spec(ledger.generation());
+  if (!spec.follows_templates || ledger.stored.record->flow().generation != ledger.generation()) return;
+  for (const Step& step : spec.steps) {
+    const ObjectPtr source = store.find(Kind::Template, step.template_name());
+    const Attempt* run = ledger.latest(step.name);
+    const model::NodeRecord& node = *ledger.recorded(step.name);
+    if (!source || !node.has_run() || ledger.is_exempt(step.name) || !run->template_revision) continue;
+    require(run->template_revision == template_revision(source->text) || node.run.outdated,
+            "{} does not follow its template", step.name);
+  }
 }
 
 bool is_surely_halted(const Spec& spec, const model::Record& record) {

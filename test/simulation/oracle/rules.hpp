@@ -21,6 +21,7 @@ void check_record(const Ledger& ledger, const model::Record& record);
 
 // rest_rules.cpp: once no job moves, no fault occurs, and the operator has fallen silent.
 void check_rest(const Ledger& ledger);
+void check_templates_are_followed(const Ledger& ledger, const Store& store);
 // Whether a policy stops the steps of this record that are no handlers.
 bool is_surely_halted(const Spec& spec, const model::Record& record);
 

@@ -31,11 +31,13 @@ class Causes {
 
   bool stale(const Attempt& run, Generation generation, const Spec& spec) {
     const Step& step = *spec.find(run.step);
-    return step.definition != run.definition || !step.enough_targets([&](const std::string& name) {
+    const auto is_valid = [&](const std::string& name) {
       const Attempt* target = ledger_.latest_before(name, generation);
       return target != nullptr && run.follows(*target) && !replaced(*target, generation) &&
              !stale(*target, generation, spec);
-    });
+    };
+    return step.definition != run.definition || !step.enough_targets(is_valid) ||
+           !std::ranges::all_of(step.definition.inputs, is_valid);
   }
 
  private:
@@ -88,11 +90,11 @@ class Causes {
 }  // namespace
 
 bool may_be_replaced(const Ledger& ledger, const Attempt& run, Generation last) {
-  return Causes(ledger).replaced(run, last);
+  return ledger.may_follow_a_template() || Causes(ledger).replaced(run, last);
 }
 
 bool may_be_stale(const Ledger& ledger, const Attempt& run, Generation generation) {
-  return Causes(ledger).stale(run, generation, ledger.spec(generation));
+  return ledger.may_follow_a_template() || Causes(ledger).stale(run, generation, ledger.spec(generation));
 }
 
 bool rerun_is_due(const Ledger& ledger, const Attempt& run, const Spec& spec) {

@@ -15,11 +15,12 @@ class StartRules {
   StartRules(const Ledger& ledger, Attempt& attempt, const Spec& spec, const Step& step)
       : ledger_(ledger), attempt_(attempt), claim_(attempt.claim), spec_(spec), step_(step) {}
 
-  void check() {
+  void check(std::string_view body) {
     const Attempt* previous = ledger_.latest(step_.name);
     // Of the same attempt sent again, check_creation() lets only one through.
     if (previous != nullptr && previous->claim.attempt >= claim_.attempt) return;
     claim_.run == claim_.attempt ? check_new_run(previous) : check_retry(previous);
+    for (const std::string& target : step_.definition.inputs) check_input(target, input_of(body, target));
     check_not_stopped();
     check_parallelism();
   }
@@ -66,6 +67,7 @@ class StartRules {
     }
     require(step_.enough_targets([&](const std::string& target) { return contains(followed, target); }),
             "{} starts before its targets", step_.name);
+    require(spec_.allows(step_), "{} starts though its `if` is false", step_.name);
     require(claim_.retries == 0 && claim_.rerun >= step_.rerun, "a new run of {} has old counts", step_.name);
     require(previous == nullptr || may_be_replaced(ledger_, *previous, claim_.generation),
             "{} runs again without cause", step_.name);
@@ -92,8 +94,25 @@ class StartRules {
             "{} is retried though its condition does not hold", step_.name);
   }
 
+  // A value comes from the target's present run, and is stored. It is empty only where that run has given none.
+  void check_input(const std::string& target, const std::string& value) const {
+    const Attempt* run = ledger_.latest(target);
+    const model::NodeRecord* recorded = ledger_.recorded(target);
+    if (value.empty()) {
+      const bool has_value = run != nullptr && attempt_.follows(*run) && run->definition.output && !failure_time(*run);
+      require(!has_value || step_.any || step_.when != When::Succeeded || step_.probe != Probe::None,
+              "{} starts without the output of {}", step_.name, target);
+      return;
+    }
+    require(run != nullptr && value == run->job->uid && is_met_by_run(target),
+            "{} starts on a value from a stale run of {}", step_.name, target);
+    require(recorded != nullptr && recorded->attempt == run->claim.attempt && recorded->run.outputs,
+            "{} starts on an output of {} that is not stored", step_.name, target);
+  }
+
   // Only an edit lifts a skip or a halt.
   void check_not_stopped() const {
+    if (ledger_.may_follow_a_template()) return;
     const auto relied_on = ledger_.skips_relied_on.find(step_.name);
     require(relied_on == ledger_.skips_relied_on.end() || relied_on->second < claim_.generation,
             "{} starts, after another step started because it was skipped", step_.name);
@@ -137,8 +156,9 @@ void check_start(const Ledger& ledger, Attempt& attempt, std::string_view body) 
   require(is_made_from(body, *step), "the job of {} is not what its definition says", attempt.step);
   require(body.find("ttlSecondsAfterFinished") == std::string_view::npos, "{} keeps its own TTL", attempt.step);
   attempt.definition = step->definition;
+  attempt.template_revision = template_revision(body);
   attempt.run_started = attempt.requested;
-  if (!ledger.is_exempt(attempt.step)) StartRules(ledger, attempt, spec, *step).check();
+  if (!ledger.is_exempt(attempt.step)) StartRules(ledger, attempt, spec, *step).check(body);
 }
 
 bool crosses(const Attempt& attempt, const Attempt& other) {

@@ -4,10 +4,29 @@
 
 namespace jobflow::simulation {
 
+namespace {
+
+// Makes each definition say what the step now takes from the parameter and from its targets.
+Spec with_values_settled(Spec spec) {
+  for (Step& step : spec.steps) {
+    Definition& definition = step.definition;
+    if ((definition.param || step.only_if_param) && !spec.param) spec.param = 0;
+    if (definition.param) definition.param = spec.param;
+    std::erase_if(definition.inputs, [&](const std::string& name) {
+      return step.when == When::Failed || !contains(step.targets, name) || !spec.find(name)->definition.output;
+    });
+    std::ranges::sort(definition.inputs);
+  }
+  return spec;
+}
+
+}  // namespace
+
 void Author::use_added_fields() {
   added_fields_ = true;
   conditions_ = dice_.one_of({0, 25, 60});
   sources_ = dice_.one_of({0, 40});
+  values_ = dice_.one_of({0, 0, 50});
   policies_ = dice_.one_of({0, 30, 60, 90});
 }
 
@@ -19,9 +38,12 @@ Spec Author::invent() {
   }
   if (sometimes(policies_)) draw_retries(spec);
   if (sometimes(conditions_ / 2)) add_follower_of_skip(spec);
+  for (int count = 0; count < 10; ++count) {
+    if (sometimes(values_)) draw_values(spec);
+  }
   spec.delete_jobs = dice_.percent(20);
   if (dice_.percent(3)) spec.flaw = Flaw::UnknownTarget;
-  return spec;
+  return with_values_settled(spec);
 }
 
 Spec Author::edit(Spec spec) {
@@ -29,7 +51,7 @@ Spec Author::edit(Spec spec) {
   if (dice_.percent(70)) spec.flaw = Flaw::None;
   if (dice_.percent(40)) spec.suspend = false;
   for (int count = dice_.one_of({1, 1, 1, 2, 3}); count > 0; --count) change(spec);
-  return spec;
+  return with_values_settled(spec);
 }
 
 Spec Author::mend(Spec spec) {
@@ -82,6 +104,31 @@ Rule Author::draw_rule(const Spec& spec) {
   }
   rule.action = dice_.one_of({RuleAction::Retry, RuleAction::RetryUncounted, RuleAction::Fail, RuleAction::Ignore});
   return rule;
+}
+
+void Author::draw_values(Spec& spec) {
+  using Number = std::optional<int>;
+  if (spec.steps.empty()) return;
+  Step& step = dice_.pick(spec.steps);
+  switch (dice_.below(8)) {
+    case 0:
+      spec.follows_templates = !spec.follows_templates;
+      break;
+    case 1:
+    case 2:
+      spec.param = dice_.between(0, 2);
+      break;
+    case 3:
+      step.definition.param = dice_.one_of<Number>({{}, 0, 0});
+      break;
+    case 4:
+      step.only_if_param = dice_.one_of<Number>({{}, 0, 1});
+      break;
+    default:
+      step.definition.inputs = step.targets;
+      for (Step& other : spec.steps)
+        other.definition.output = contains(step.targets, other.name) || other.definition.output;
+  }
 }
 
 void Author::draw_retries(Spec& spec) {
@@ -197,7 +244,9 @@ void Author::change_step(Spec& spec, Step& step) {
 
 void Author::change(Spec& spec) {
   const int roll = dice_.between(0, 99);
-  if (sometimes(policies_ / 2)) {
+  if (sometimes(values_ / 2)) {
+    draw_values(spec);
+  } else if (sometimes(policies_ / 2)) {
     draw_policy(spec);
   } else if (roll < 4) {
     spec.flaw = dice_.one_of({Flaw::UnknownTarget, Flaw::Cycle, Flaw::DuplicateName});

@@ -31,6 +31,7 @@ class Author {
   Names some_steps(const Spec& spec);
   void draw_definition(Step& step);
   void draw_condition(Step& step);
+  void draw_values(Spec& spec);
   void draw_retries(Spec& spec);
   void draw_policy(Spec& spec);
   Rule draw_rule(const Spec& spec);
@@ -46,6 +47,7 @@ class Author {
   bool added_fields_ = false;
   int conditions_ = 0;
   int sources_ = 0;
+  int values_ = 0;
   int policies_ = 0;
   std::vector<Spec> earlier_;
   std::vector<Step> removed_;

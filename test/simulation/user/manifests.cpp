@@ -63,7 +63,22 @@ void write_names(json::Editor out, std::string_view key, const Names& names) {
   for (const std::string& name : names) out.append(key, name);
 }
 
+void write_values(json::Editor out, const Step& step) {
+  if (step.definition.param) out.object("env").set("PARAM", "param-$(params.p)");
+  if (step.definition.output) out.append("outputs", output_name);
+  for (const std::string& target : step.definition.inputs) {
+    out.object("env").set("FROM_" + target, fmt::format("$(steps.{}.outputs.{})", target, output_name));
+  }
+  if (step.only_if_param) {
+    out.append_object("if")
+        .set("value", "$(params.p)")
+        .set("operator", "In")
+        .append("values", std::to_string(*step.only_if_param));
+  }
+}
+
 void write_order(json::Editor out, const Step& step) {
+  write_values(out, step);
   if (step.rerun != 0) out.set("rerun", step.rerun);
   if (step.retry_limit) out.object("retryPolicy").set("limit", *step.retry_limit);
   if (step.targets.empty()) return;
@@ -80,6 +95,8 @@ void write_order(json::Editor out, const Step& step) {
 
 // Defaults are left out, so a spec that keeps to Volcano's fields needs no pruning.
 void write_policies(json::Editor out, const Spec& spec) {
+  if (spec.param) out.object("params").set("p", *spec.param);
+  if (spec.follows_templates) out.set("templatePolicy", "Follow");
   if (spec.delete_jobs) out.set("jobRetainPolicy", "delete");
   if (spec.update_policy != UpdatePolicy::Rerun) {
     out.set("updatePolicy", word(spec.update_policy, {"", "KeepStarted", "Reject"}));
@@ -117,6 +134,13 @@ void write_flaw(json::Editor out, Flaw flaw) {
   }
 }
 
+std::string text_after(std::string_view json, std::string_view opening) {
+  const std::size_t start = json.find(opening);
+  if (start == std::string_view::npos) return {};
+  json.remove_prefix(start + opening.size());
+  return std::string(json.substr(0, json.find('"')));
+}
+
 template <class Write>
 std::string unquoted(const Write& write) {
   json::Document document;
@@ -147,8 +171,18 @@ void write_template_spec(json::Editor out, std::string_view name) {
 bool is_made_from(std::string_view job, const Step& step) {
   const auto has = [&](const std::string& text) { return job.find(text) != std::string_view::npos; };
   const int revision = step.definition.revision;
-  return has(fmt::format(R"("image":"{}")", image(step))) &&
+  const std::optional<int> param = step.definition.param;
+  return (param ? has(fmt::format("param-{}", *param)) : !has("param-")) &&
+         has("JOBFLOW_OUTPUTS") == step.definition.output && has(fmt::format(R"("image":"{}")", image(step))) &&
          (revision == 0 ? !has("/revision-") : has(fmt::format("/revision-{}\"", revision)));
+}
+
+std::string input_of(std::string_view job, std::string_view target) {
+  return text_after(job, fmt::format(R"("FROM_{}","value":")", target));
+}
+
+std::string template_revision(std::string_view job_or_template) {
+  return text_after(job_or_template, R"("priorityClassName":")");
 }
 
 std::string describe(const Spec& spec) {

@@ -2,7 +2,14 @@
 
 #include <algorithm>
 
+#include "simulation/user/manifests.hpp"
+
 namespace jobflow::simulation {
+
+std::string Step::template_name() const {
+  if (definition.source == Source::OwnTemplate) return name;
+  return std::string(definition.source == Source::SharedTemplate ? shared_template : "");
+}
 
 const Step* Spec::find(std::string_view name) const {
   const auto found = std::ranges::find(steps, name, &Step::name);

@@ -23,6 +23,9 @@ struct Definition {
   Source source = Source::OwnTemplate;
   int revision = 0;  // any but 0 takes a patch
   std::optional<int> ttl;
+  std::optional<int> param;  // the value of the flow's parameter, if the step uses it
+  bool output = false;
+  Names inputs;  // the targets whose outputs it takes, sorted
 
   bool operator==(const Definition&) const = default;
 };
@@ -36,8 +39,11 @@ struct Step {
   Probe probe = Probe::None;
   int rerun = 0;
   std::optional<int> retry_limit;
+  std::optional<int> only_if_param;
 
   bool operator==(const Step&) const = default;
+  // Empty for an inline job.
+  std::string template_name() const;
   bool overlaps_targets() const { return !targets.empty() && (when == When::Running || probe != Probe::None); }
   // Whether `test` holds for as many targets as the strategy asks for.
   template <class Test>
@@ -60,6 +66,8 @@ struct Rule {
 struct Spec {
   std::vector<Step> steps;
   Flaw flaw = Flaw::None;  // shows only in the JSON
+  std::optional<int> param;
+  bool follows_templates = false;
   bool delete_jobs = false;
   UpdatePolicy update_policy = UpdatePolicy::Rerun;
   bool suspend = false;
@@ -75,6 +83,7 @@ struct Spec {
   bool operator==(const Spec&) const = default;
   bool valid() const { return flaw == Flaw::None; }
   bool reruns_stale() const { return update_policy == UpdatePolicy::Rerun && !suspend; }
+  bool allows(const Step& step) const { return !step.only_if_param || step.only_if_param == param; }
   // Null if there is none.
   const Step* find(std::string_view name) const;
   // Directly, or through other steps.

@@ -149,10 +149,14 @@ void User::create_template(std::string_view name) {
 }
 
 void User::edit_template() {
-  const ObjectPtr edited = store_.find(Kind::Template, dice_.pick(step_names));
+  const ObjectPtr edited =
+      store_.find(Kind::Template, spec_.steps.empty() ? shared_template : dice_.pick(spec_.steps).name);
   if (!edited) return;
   stage_.trace("user", "edits the template {}", edited->name);
-  store_.update(edited, [&](json::Editor body) { body.object("spec").set("maxRetry", edited->generation); });
+  store_.update(edited, [&](json::Editor body) {
+    body.object("spec").set("priorityClassName", fmt::format("edit-{}", store_.version()));
+  });
+  oracle_.template_edited(edited->name);
 }
 
 void User::delete_template() {

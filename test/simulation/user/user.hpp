@@ -22,6 +22,7 @@ class User {
   void delete_job();
   void upgrade_crds();
   void edit_template();
+  bool follows_templates() const { return spec_.follows_templates; }
   // Each of these can block a step until unblock() is called.
   void delete_template();
   void take_name();

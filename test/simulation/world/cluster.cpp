@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "simulation/user/manifests.hpp"
+
 namespace jobflow::simulation {
 namespace {
 
@@ -36,6 +38,7 @@ void write_pod_labels(json::Editor labels, const Object& job) {
     labels.set("volcano.sh/job-name", job.name).set("volcano.sh/task-spec", "main");
   } else if (job.kind == Kind::JobSet) {
     labels.set("jobset.sigs.k8s.io/jobset-name", job.name).set("jobset.sigs.k8s.io/replicatedjob-name", "main");
+    labels.set("jobset.sigs.k8s.io/jobset-uid", job.uid);
   } else {
     labels.set("batch.kubernetes.io/job-name", job.name);
   }
@@ -101,6 +104,7 @@ void Cluster::start_pod(const ObjectPtr& job) {
   metadata.set("name", "pod-of-" + job->uid);
   metadata.append_object("ownerReferences").set("name", job->name).set("uid", job->uid).set_flag("controller", true);
   write_pod_labels(metadata.object("labels"), *job);
+  json::Editor(pod).object("spec").append_object("containers").set("name", "main");
   json::Editor(pod).object("status").set("phase", "Running").set("podIP", ip);
   store_.create(Kind::Pod, std::move(pod));
 }
@@ -119,15 +123,21 @@ void Cluster::end_job(const ObjectPtr& job, std::string_view failure) {
   stage_.trace("cluster", "{} {}{} @{}", job->name, failure.empty() ? "succeeds" : "fails: ", failure,
                store_.version());
   // Only a batch/v1 Job waits for its pods before it says that it has ended.
-  if (job->kind == Kind::BatchJob || dice_.percent(50)) return stop_pod(job, failure.empty());
+  const bool gives_output = failure.empty() && job->text.find("JOBFLOW_OUTPUTS") != std::string::npos;
+  if (job->kind == Kind::BatchJob || gives_output || dice_.percent(50)) return stop_pod(job, failure.empty());
   agenda_.after(dice_.up_to(15s), [this, job] { stop_pod(job, false); });
 }
 
 void Cluster::stop_pod(const ObjectPtr& job, bool succeeded) {
   const ObjectPtr pod = store_.find(Kind::Pod, "pod-of-" + job->uid);
   if (!pod) return;
-  store_.update(pod,
-                [&](json::Editor body) { body.object("status").set("phase", succeeded ? "Succeeded" : "Failed"); });
+  life(*job).gave_output = succeeded;
+  store_.update(pod, [&](json::Editor body) {
+    json::Editor status = body.object("status").set("phase", succeeded ? "Succeeded" : "Failed");
+    json::Editor end =
+        status.append_object("containerStatuses").set("name", "main").object("state").object("terminated");
+    end.set("message", fmt::format("{}={}\n", output_name, job->uid));
+  });
   stage_.trace("cluster", "the pod of {} stops", job->name);
 }
 

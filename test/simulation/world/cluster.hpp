@@ -14,6 +14,7 @@ struct Life {
   bool ran = false;
   bool pod_runs = false;
   bool listened = false;  // its pod has accepted connections
+  bool gave_output = false;
   std::optional<Instant> ended;
   std::string failure;  // the reason, in the design's words
   std::optional<Instant> gone;

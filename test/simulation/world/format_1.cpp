@@ -94,7 +94,7 @@ void rewrite_flow(json::Editor flow) {
 
 void rewrite_attempt(json::Editor attempt) {
   const model::Definition definition = model::Definition::parse(json::text(at(attempt.value(), "definition"))).value();
-  attempt.erase("format").set("definition", definition.shown());
+  attempt.erase("format").erase("template").set("definition", definition.shown());
 }
 
 }  // namespace

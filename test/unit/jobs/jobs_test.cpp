@@ -7,6 +7,7 @@
 #include "json/hash.hpp"
 #include "json/yaml.hpp"
 #include "model/names.hpp"
+#include "model/values/resolve.hpp"
 
 namespace jobflow::jobs {
 namespace {
@@ -36,7 +37,7 @@ struct Rendering {
   model::TopologyLevels levels{{"zone", "example.com/zone"}, {"rack", "example.com/rack"}};
 
   std::variant<Rendered, model::Note> result() const {
-    return render({flow, step, attempt, kind, template_spec, levels});
+    return render({flow, step, attempt, kind, template_spec, levels, model::flow_values(flow)});
   }
   model::Job job() const { return std::get<Rendered>(result()).job; }
   std::string refusal() const { return std::get<model::Note>(result()).message; }
@@ -58,7 +59,14 @@ model::Job read(JobKind kind, std::string_view yaml) {
 TEST_CASE_METHOD(Rendering, "a job names its flow, template and step") {
   flow.meta.kueue.queue_name = "gpu";
   CHECK(field("apiVersion") == R"("batch.volcano.sh/v1alpha1")");
-  CHECK(field("spec") == template_spec);
+  json::Document spec = json::parse(template_spec);
+  json::Editor(spec["tasks"][0], spec.GetAllocator())
+      .object("template")
+      .object("metadata")
+      .object("labels")
+      .set("volcano.sh/createdByJobFlow", "team.etl")
+      .set("flow.volcano.sh/step", "load");
+  CHECK(field("spec") == json::canonical(spec));
   CHECK(field("metadata", "name") == R"("etl-load")");
   CHECK(field("metadata", "labels") == as_json(R"({volcano.sh/createdByJobFlow: team.etl, flow.volcano.sh/step: load,
       volcano.sh/createdByJobTemplate: team.loader, kueue.x-k8s.io/queue-name: gpu})"));

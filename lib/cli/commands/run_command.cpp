@@ -1,0 +1,104 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "cli/cluster/stored_flow.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/input/assignments.hpp"
+#include "model/names.hpp"
+#include "store/load_flow.hpp"
+#include "validate/schema/unknown_fields.hpp"
+
+namespace jobflow::cli {
+namespace {
+
+using json::at;
+
+// Leaves room in a job's name for the step's.
+constexpr std::size_t max_prefix_length = 40;
+
+// What ties an object to its own run, or to the tool that applied it.
+bool stays_behind(std::string_view key) {
+  return key == model::key::record || key == "kubectl.kubernetes.io/last-applied-configuration" ||
+         key == "app.kubernetes.io/instance" || key.find("argoproj.io/") != std::string_view::npos ||
+         key.find("fluxcd.io/") != std::string_view::npos;
+}
+
+std::string name_prefix(const json::Value& metadata) {
+  if (const std::string_view given = json::text(at(metadata, "generateName")); !given.empty())
+    return std::string(given);
+  const std::string_view name = json::text(at(metadata, "name")).substr(0, max_prefix_length);
+  return name.empty() ? "flow-" : fmt::format("{}-", name.substr(0, name.find_last_not_of(".-") + 1));
+}
+
+json::Document new_flow_like(const json::Value& source) {
+  json::Document flow;
+  json::Editor root(flow);
+  root.set("apiVersion", model::flow_group_version).set("kind", "JobFlow").copy("spec", at(source, "spec"));
+  json::Editor metadata = root.object("metadata").set("generateName", name_prefix(at(source, "metadata")));
+  for (const std::string_view map : {"labels", "annotations"}) {
+    for (const auto& [key, value] : json::members(at(source, "metadata", map))) {
+      if (!stays_behind(json::text(key))) metadata.object(map).copy(json::text(key), value);
+    }
+  }
+  return flow;
+}
+
+Manifest only_flow(const FileOptions& options, const Console& console) {
+  const ManifestSet files = read_files(options);
+  Problems problems = files.problems;
+  const auto flows = std::ranges::count(files.manifests, Kind::JobFlow, &Manifest::kind);
+  if (problems.empty() && flows != 1)
+    throw std::runtime_error(fmt::format("the files must hold one JobFlow, and hold {}", flows));
+  const auto flow = std::ranges::find(files.manifests, Kind::JobFlow, &Manifest::kind);
+  if (problems.empty()) problems = flow->problems(validate::unknown_fields(*flow->object));
+  if (!problems.empty()) {
+    console.print_diagnostics(render_problems(problems, console.error_style()));
+    throw std::runtime_error("nothing was created");
+  }
+  if (files.manifests.size() + files.others > 1)
+    console.warn("only the JobFlow is created; apply the other objects with kubectl");
+  return *flow;
+}
+
+}  // namespace
+
+int run_run(const RunOptions& options, const ClusterOptions& where, const Console& console) {
+  ClusterOptions target = where;
+  json::Document flow;
+  if (options.from.empty()) {
+    const Manifest manifest = only_flow(options.files, console);
+    if (target.ns.empty()) target.ns = manifest.ns();
+    if (!manifest.ns().empty() && manifest.ns() != target.ns) {
+      throw std::runtime_error(
+          fmt::format(R"(the file's namespace "{}" does not match --namespace "{}")", manifest.ns(), target.ns));
+    }
+    flow = new_flow_like(*manifest.object);
+  }
+  Cluster cluster(target);
+  if (!options.from.empty()) {
+    flow = new_flow_like(get_flow(cluster, options.from));
+    json::Editor(flow).object("spec").erase("suspend");
+  }
+  if (!options.params.empty()) {
+    const json::Editor params = json::Editor(flow).object("spec").object("params");
+    assign_params(options.params, params.value(), params);
+  }
+  // Without the webhook, the server would store an invalid flow.
+  if (const model::Errors errors = store::load_flow(flow, {.strict = true}).errors; !errors.empty()) {
+    for (const model::FieldError& error : errors) console.error(model::to_string(error));
+    return EXIT_FAILURE;
+  }
+
+  const std::string collection = kube::with_query(job_flows.collection(cluster.ns()), "fieldManager", field_manager);
+  const json::Document created = cluster.call({.method = kube::Method::Post,
+                                               .target = kube::with_query(collection, "fieldValidation", "Strict"),
+                                               .body = json::dump(flow)});
+  const std::string name(json::text(at(created, "metadata", "name")));
+  console.print(fmt::format("jobflow.flow.volcano.sh/{} created\n", printable(name)));
+  return options.watch ? run_get({.name = name, .watch = true, .timeout = options.timeout}, target, console)
+                       : EXIT_SUCCESS;
+}
+
+}  // namespace jobflow::cli

@@ -1,0 +1,15 @@
+// name=value arguments, as `run -p` and `set` take them.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "json/json.hpp"
+
+namespace jobflow::cli {
+
+// Sets each in `params`. A value is a text, unless it replaces a number, a boolean or a list and can be read as one.
+// Throws if an argument has no `=`, or names no parameter of `declared`.
+void assign_params(std::span<const std::string> assignments, const json::Value& declared, json::Editor params);
+
+}  // namespace jobflow::cli

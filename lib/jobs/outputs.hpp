@@ -1,0 +1,41 @@
+// Reads a step's outputs from the termination messages of its job's pods.
+#pragma once
+
+#include <map>
+#include <string>
+#include <tuple>
+#include <variant>
+
+#include "json/json.hpp"
+#include "model/job.hpp"
+
+namespace jobflow::jobs {
+
+// The values of a message: one JSON object, or name=value lines of which the last counts.
+model::TextMap parse_outputs(std::string_view message);
+
+// Takes the pods that have succeeded in any order, and keeps only the values.
+class OutputCollector {
+ public:
+  // `job` must have outputs.
+  explicit OutputCollector(model::Job job) : job_(std::move(job)) {}
+
+  const model::Job& job() const { return job_; }
+  void add_pod(const json::Value& pod);
+  // All of them, or why the attempt fails.
+  std::variant<model::TextMap, model::Note> result() const;
+
+ private:
+  // Task, job of a JobSet, index, name and container. The lowest that has a value gives it.
+  using Rank = std::tuple<std::ptrdiff_t, std::uint32_t, std::uint32_t, std::string, std::size_t>;
+
+  bool owns(const json::Value& pod) const;
+  Rank rank_of(const json::Value& pod) const;
+
+  model::Job job_;
+  std::map<std::string, std::pair<Rank, std::string>> found_;
+  std::string too_large_;  // says where
+  bool has_pods_ = false;
+};
+
+}  // namespace jobflow::jobs

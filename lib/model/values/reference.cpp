@@ -1,0 +1,89 @@
+#include "model/values/reference.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+namespace jobflow::model {
+namespace {
+
+using Kind = Reference::Kind;
+
+constexpr std::array<std::string_view, 4> prefixes = {"$(params.", "$(item.", "$(flow.", "$(steps."};
+
+bool take_prefix(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+// A step's name may hold dots, and an output's may not.
+Reference parse_step_reference(std::string_view text, std::string_view path) {
+  constexpr std::string_view outputs = ".outputs";
+  const std::size_t dot = path.rfind('.');
+  if (dot == std::string_view::npos) return {.text = text};
+  const std::string_view head = path.substr(0, dot);
+  const std::string_view last = path.substr(dot + 1);
+  if (head.ends_with(outputs)) return {Kind::Output, text, head.substr(0, head.size() - outputs.size()), last};
+  return last == "state" ? Reference{Kind::State, text, head} : Reference{.text = text};
+}
+
+Reference parse(std::string_view text) {
+  if (!text.ends_with(')')) return {.text = text};
+  std::string_view path = text.substr(2, text.size() - 3);
+  if (take_prefix(path, "params.")) return {.kind = Kind::Param, .text = text, .name = path};
+  if (take_prefix(path, "steps.")) return parse_step_reference(text, path);
+  if (path == "flow.name") return {Kind::FlowName, text};
+  if (path == "flow.namespace") return {Kind::FlowNamespace, text};
+  return {path == "flow.uid" ? Kind::FlowUid : Kind::Unknown, text};
+}
+
+void append_escaped(std::string& result, std::string_view value, Escape escape, bool ends_text) {
+  for (std::size_t at = 0; at < value.size(); ++at) {
+    result += value[at];
+    if (value[at] != '$' || escape == Escape::None) continue;
+    const bool needed = at + 1 == value.size() ? !ends_text : value[at + 1] == '$' || value[at + 1] == '(';
+    if (needed || escape == Escape::EveryDollar) result += '$';
+  }
+}
+
+}  // namespace
+
+std::optional<Reference> find_reference(std::string_view text) {
+  for (std::size_t at = text.find('$'); at != std::string_view::npos; at = text.find('$', at)) {
+    const std::string_view rest = text.substr(at);
+    if (std::ranges::any_of(prefixes, [&](std::string_view prefix) { return rest.starts_with(prefix); })) {
+      return parse(rest.substr(0, std::min(rest.find(')'), rest.size() - 1) + 1));
+    }
+    at += rest.starts_with("$$") ? 2 : 1;
+  }
+  return std::nullopt;
+}
+
+bool is_value_name(std::string_view name) {
+  constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
+  return !name.empty() && name.find_first_not_of(letters) == std::string_view::npos;
+}
+
+std::string substitute(std::string_view text, const Resolve& resolve, Escape escape, std::size_t limit) {
+  std::string result;
+  std::size_t bytes = text.size();  // as the container will get it
+  while (const std::optional<Reference> reference = find_reference(text)) {
+    const auto start = static_cast<std::size_t>(reference->text.data() - text.data());
+    result += text.substr(0, start);
+    text.remove_prefix(start + reference->text.size());
+    const std::optional<std::string_view> value = resolve(*reference);
+    if (!value) {
+      result += reference->text;
+      continue;
+    }
+    bytes = bytes - reference->text.size() + value->size();
+    if (bytes > limit) throw InvalidValue(fmt::format("with {} it takes more than {} bytes", reference->text, limit));
+    if (value->find('\0') != std::string_view::npos) throw InvalidValue(fmt::format("{} holds a NUL", reference->text));
+    append_escaped(result, *value, escape, text.empty());
+  }
+  return result.append(text);
+}
+
+}  // namespace jobflow::model

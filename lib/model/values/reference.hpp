@@ -1,0 +1,47 @@
+// References such as $(params.rate), and how values are put in their place.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace jobflow::model {
+
+struct Reference {
+  enum class Kind : std::uint8_t { Param, FlowName, FlowNamespace, FlowUid, Output, State, Unknown };
+
+  Kind kind = Kind::Unknown;
+  std::string_view text;  // all of it
+  std::string_view step;  // of Output and State
+  std::string_view name;  // of Param and Output
+
+  bool names_step() const { return kind == Kind::Output || kind == Kind::State; }
+};
+
+// The first one, which points into `text`. Other uses of `$(`, and all that `$$` escapes, are none.
+std::optional<Reference> find_reference(std::string_view text);
+// Whether a parameter or an output can have this name.
+bool is_value_name(std::string_view name);
+
+// A value that cannot be used where it stands.
+struct InvalidValue : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// How a value is kept from the kubelet, which expands `$(…)` in variables, commands and arguments.
+enum class Escape : std::uint8_t {
+  None,
+  EveryDollar,
+  WhereNeeded,  // as a user would write it, so that a literal and a parameter hash alike
+};
+
+// Empty for a reference that stays as text. May throw InvalidValue.
+using Resolve = std::function<std::optional<std::string_view>(const Reference&)>;
+
+// No value is searched again. Throws InvalidValue as soon as values take the result past `limit` bytes.
+std::string substitute(std::string_view text, const Resolve& resolve, Escape escape, std::size_t limit);
+
+}  // namespace jobflow::model

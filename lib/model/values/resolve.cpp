@@ -1,0 +1,86 @@
+#include "model/values/resolve.hpp"
+
+#include <algorithm>
+
+#include "base/digest.hpp"
+#include "model/status.hpp"
+
+namespace jobflow::model {
+namespace {
+
+using Kind = Reference::Kind;
+using Value = std::optional<std::string_view>;
+
+constexpr std::size_t name_digest_length = 4;
+constexpr std::size_t value_digest_length = 4;
+
+Value look_up(const TextMap& values, std::string_view name) {
+  const auto found = values.find(name);
+  return found == values.end() ? Value() : found->second;
+}
+
+Value flow_value(const Flow& flow, const Reference& reference) {
+  switch (reference.kind) {
+    case Kind::Param:
+      return look_up(flow.spec.short_form->params, reference.name);
+    case Kind::FlowName:
+      return flow.meta.name;
+    case Kind::FlowNamespace:
+      return flow.meta.ns;
+    case Kind::FlowUid:
+      return flow.meta.uid;
+    default:
+      return std::nullopt;
+  }
+}
+
+StepState state_of(const NodeRecord& node, const JobTable& jobs) {
+  if (node.state != NodeState::Live) return shown_state(node);
+  const auto has_begun = [&](const Job& job) { return job.attempt == node.attempt && job.phase != JobPhase::Pending; };
+  return std::ranges::any_of(jobs.of(node.id), has_begun) ? StepState::Running : StepState::Pending;
+}
+
+}  // namespace
+
+Resolve flow_values(const Flow& flow) {
+  return [&flow](const Reference& reference) { return flow_value(flow, reference); };
+}
+
+Resolve trial_values(const Flow& flow) {
+  return [&flow](const Reference& reference) -> Value {
+    const Value value = flow_value(flow, reference);
+    return value && (reference.kind == Kind::Param || !value->empty()) ? value : "1";
+  };
+}
+
+Resolve start_values(const Flow& flow, const Record& record, const JobTable& jobs) {
+  return [&](const Reference& reference) -> Value {
+    if (!reference.names_step()) return flow_value(flow, reference);
+    const NodeRecord& node = record[node_id(reference.step)];
+    if (reference.kind == Kind::State) return to_string(state_of(node, jobs));
+    return look_up(*node.run.outputs, reference.name).value_or("");
+  };
+}
+
+std::string digest_params(const TextMap& params) {
+  std::string digests;
+  for (const auto& [name, value] : params)
+    digests += digest(name, name_digest_length) + digest(value, value_digest_length);
+  return digests;
+}
+
+std::vector<std::string> changed_params(const TextMap& params, std::string_view digests) {
+  constexpr std::size_t length = name_digest_length + value_digest_length;
+  TextMap before;
+  for (; digests.size() >= length; digests.remove_prefix(length)) {
+    before.emplace(digests.substr(0, name_digest_length), digests.substr(name_digest_length, value_digest_length));
+  }
+  std::vector<std::string> changed;
+  for (const auto& [name, value] : params) {
+    const Value known = look_up(before, digest(name, name_digest_length));
+    if (known && *known != digest(value, value_digest_length)) changed.push_back(name);
+  }
+  return changed;
+}
+
+}  // namespace jobflow::model

@@ -1,0 +1,57 @@
+#include "plan/edit/templates.hpp"
+
+#include <chrono>
+
+namespace jobflow::plan {
+namespace {
+
+constexpr model::Duration apply_window = std::chrono::seconds(10);
+
+void compare(Pass& pass, const model::NodeRecord& node, const model::Step& step) {
+  using Part = model::Definition::Part;
+  // A deleted template changes nothing, and a run of another one is stale anyway.
+  const model::TemplateDigest today = node.has_run() ? template_of(pass, step) : 0;
+  const auto is_same = [&](Part part) { return node.run.definition[part] == step.definition[part]; };
+  if (today == 0 || !is_same(Part::Template) || !is_same(Part::Job)) return;
+
+  const model::TemplateUse use = node.run.made_from;
+  if (use.digest == 0) return pass.record.assume_template(node.id, today);
+  const model::TemplateDigest newer = today == use.digest ? 0 : today;
+  if (newer == use.newer) return;
+  pass.record.set_template_use(node.id, {use.digest, newer});
+  if (pass.spec().template_policy == model::TemplatePolicy::Follow || reran_just_before_template(pass, node)) {
+    pass.record.change_flow().recheck = true;
+  }
+}
+
+}  // namespace
+
+model::TemplateDigest template_of(const Pass& pass, const model::Step& step) {
+  if (pass.in.templates == nullptr) return 0;
+  const auto found = pass.in.templates->find(step.template_name);
+  return found == pass.in.templates->end() ? 0 : found->second;
+}
+
+void compare_all_templates(Pass& pass) {
+  for (const model::Step& step : pass.spec().steps) {
+    if (const model::NodeRecord* node = pass.record.find(model::node_id(step.name))) compare(pass, *node, step);
+  }
+}
+
+void compare_templates(Pass& pass, std::span<const model::NodeId> nodes) {
+  for (const model::NodeId id : nodes) {
+    if (const auto step = pass.record.step_of(id)) compare(pass, pass.record[id], pass.spec().steps[*step]);
+  }
+}
+
+bool is_behind_template(const Pass& pass, const model::NodeRecord& node) {
+  return pass.spec().template_policy == model::TemplatePolicy::Follow && node.run.made_from.newer != 0;
+}
+
+bool reran_just_before_template(const Pass& pass, const model::NodeRecord& node) {
+  const bool just_now =
+      node.rerun_at != model::Time() && pass.in.now >= node.rerun_at && pass.in.now <= node.rerun_at + apply_window;
+  return pass.spec().template_policy == model::TemplatePolicy::Pin && just_now && node.run.made_from.newer != 0;
+}
+
+}  // namespace jobflow::plan

@@ -1,0 +1,23 @@
+// What a change of a JobTemplate means to the runs that were made from it.
+#pragma once
+
+#include <span>
+
+#include "plan/pass.hpp"
+
+namespace jobflow::plan {
+
+// 0 if the step has no template, or the template is not known.
+model::TemplateDigest template_of(const Pass& pass, const model::Step& step);
+
+// These record where a run's template has changed, and ask for a recheck if that makes the run stale. The second is for
+// a record that follows the spec.
+void compare_all_templates(Pass& pass);
+void compare_templates(Pass& pass, std::span<const model::NodeId> nodes);
+
+// Under `templatePolicy: Follow`.
+bool is_behind_template(const Pass& pass, const model::NodeRecord& node);
+// Tools apply a flow before its templates, so a rerun can start on the template that was about to be replaced.
+bool reran_just_before_template(const Pass& pass, const model::NodeRecord& node);
+
+}  // namespace jobflow::plan

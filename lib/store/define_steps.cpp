@@ -1,0 +1,96 @@
+#include "store/define_steps.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "json/hash.hpp"
+#include "model/values/resolve.hpp"
+#include "store/volcano/patch_defaults.hpp"
+#include "values/filled_step.hpp"
+
+namespace jobflow::store {
+namespace {
+
+using Part = model::Definition::Part;
+
+constexpr auto placement_of_pod = std::to_array<std::string_view>(
+    {"nodeSelector", "affinity", "tolerations", "priorityClassName", "imagePullSecrets"});
+
+// Moves the fields that only place a step from `holder` to the end of `placement`, and returns the rest.
+std::string take_placement(json::Value& holder, std::span<const std::string_view> fields, std::string& placement) {
+  for (const std::string_view field : fields) {
+    if (json::at(holder, field).IsNull()) continue;
+    placement.append(field).append(json::canonical(json::at(holder, field)));
+    holder.EraseMember(std::string(field));
+  }
+  return json::members(holder).empty() ? "" : json::canonical(holder);
+}
+
+// The variables that the step ends up with, so that one which it overrides cannot rerun it.
+std::string effective_env(values::FilledStep& filled) {
+  filled.own.env.merge(filled.of_flow.env);
+  std::string text;
+  for (const auto& [name, value] : filled.own.env) text += fmt::format("{}={}:{}", name, value.size(), value);
+  return text;
+}
+
+class Definer {
+ public:
+  // `flow` gives the values and the settings that all steps share.
+  Definer(const json::Value& object, const model::Flow& flow) : flow_(flow), patches_(object) {}
+
+  bool saw_defaulted_patch() const { return saw_defaulted_patch_; }
+
+  void define(model::Step& step) {
+    values::Filler filler(model::flow_values(flow_), model::Escape::WhereNeeded);
+    values::FilledStep filled = values::fill_step(flow_, step, filler);
+    const auto add = [&](Part part, const std::string& content) {
+      if (!content.empty()) step.definition.add(part, content);
+    };
+    add(Part::Template, step.template_name == step.name ? "" : step.template_name);
+    add(Part::Job, step.job.empty() ? "" : json::canonical(filled.job));
+    const PatchDigests patch = step.patch.empty() ? PatchDigests() : patches_.read(step, filled.patch);
+    add(Part::Patch, patch.fields);
+
+    std::string placement;
+    add(Part::Container, take_placement(filled.container, std::to_array<std::string_view>({"resources"}), placement));
+    add(Part::Env, effective_env(filled));
+    const std::string pod_of_flow = take_placement(filled.of_flow.pod, placement_of_pod, placement);
+    add(Part::Pod, pod_of_flow + take_placement(filled.own.pod, placement_of_pod, placement));
+    const std::string& mount_path = flow_.spec.short_form->workspace.mount_path;
+    add(Part::Workspace, mount_path.empty() ? "" : filled.workspace_claim + ":" + mount_path);
+    add(Part::OutputNames, fmt::to_string(fmt::join(step.short_form->outputs, ",")));
+    add(Part::PatchDefaults, patch.with_defaults);
+    add(Part::Placement, placement);
+    if (patch.inexact) step.definition.mark_inexact();
+    saw_defaulted_patch_ = saw_defaulted_patch_ || patch.defaulted;
+  }
+
+ private:
+  const model::Flow& flow_;
+  PatchReader patches_;
+  bool saw_defaulted_patch_ = false;
+};
+
+}  // namespace
+
+void define_steps(const json::Value& object, model::Flow& flow) {
+  // Only the validator bounds the work of filling in values, and no step of an invalid flow is started or judged.
+  const model::Flow without_values;
+  Definer definer(object, std::ranges::all_of(flow.errors, model::reports_size) ? flow : without_values);
+  for (std::size_t index = 0; index < flow.spec.steps.size(); ++index) {
+    try {
+      definer.define(flow.spec.steps[index]);
+    } catch (const values::InvalidField& error) {
+      // The flow's values and the step's each fit, and together do not.
+      flow.errors.push_back(
+          {model::ErrorType::Invalid, fmt::format("spec.flows[{}]", index), "", error.path + ": " + error.what()});
+      break;
+    }
+  }
+  flow.schema.patches_defaulted = definer.saw_defaulted_patch();
+}
+
+}  // namespace jobflow::store

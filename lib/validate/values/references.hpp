@@ -1,0 +1,28 @@
+// Finds and checks the references of a flow.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "json/json.hpp"
+#include "model/flow.hpp"
+#include "validate/field.hpp"
+
+namespace jobflow::validate {
+
+struct Searched {
+  json::Document filled;  // the spec with its parameters, and with a stand-in for each value that a step will give
+  std::vector<model::StepShortForm> steps;
+};
+
+// Sets the flow's own short form.
+Searched search_references(const Field& spec, model::Flow& flow);
+
+// For steps that were read from the filled spec: gives them their short form and their references back, and makes
+// targets of the steps that they refer to.
+void restore_references(const json::Value& spec, std::vector<model::StepShortForm> forms, model::Flow& flow);
+
+// A step with a `when`, `strategy` or `probe` of its own gains no targets, so it must refer only to its ancestors.
+void check_referenced_ancestors(model::Flow& flow);
+
+}  // namespace jobflow::validate

@@ -1,0 +1,23 @@
+#include "values/filled_step.hpp"
+
+#include "model/names.hpp"
+
+namespace jobflow::values {
+
+FilledStep fill_step(const model::Flow& flow, const model::Step& step, Filler& filler) {
+  const model::FlowShortForm& shared = *flow.spec.short_form;
+  const model::StepShortForm& own = *step.short_form;
+  const auto parse_job = [&](std::string_view text, std::string_view path) {
+    return shared.references_in_jobs || text.empty() ? filler.parse(text, path) : json::parse(text);
+  };
+  return {.of_flow = {filler.fill_env(shared.settings.env, "spec.env"), filler.parse(shared.settings.pod, "spec.pod")},
+          .own = {filler.fill_env(own.settings.env, "env"), filler.parse(own.settings.pod, "pod")},
+          .container = filler.parse(own.container, "container"),
+          .job = parse_job(step.job, "job"),
+          .patch = parse_job(step.patch, "patch.jobSpec"),
+          .workspace_claim = shared.workspace.claim.empty()
+                                 ? filler.fill_text(shared.workspace.claim_name, "spec.workspace.claimName")
+                                 : model::workspace_claim_name(flow.meta.name)};
+}
+
+}  // namespace jobflow::values

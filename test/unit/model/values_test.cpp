@@ -1,0 +1,69 @@
+#include <catch2/catch.hpp>
+#include <random>
+
+#include "model/values/requirements.hpp"
+#include "model/values/resolve.hpp"
+#include "support/kubelet_expansion.hpp"
+
+namespace jobflow::model {
+namespace {
+
+std::string filled(std::string_view text, std::string_view value, Escape escape = Escape::None) {
+  return substitute(
+      text, [&](const Reference&) { return value; }, escape, 100);
+}
+
+TEST_CASE("only four prefixes make a reference") {
+  CHECK(filled("$(HOME) $(date) $$(params.x) $params.x $(params) $", "v") ==
+        "$(HOME) $(date) $$(params.x) $params.x $(params) $");
+  CHECK(filled("$$$(params.x) $(echo $(flow.name))", "v") == "$$v $(echo v)");
+}
+
+TEST_CASE("a step's name may hold dots") {
+  const Reference output = find_reference("x $(steps.a.outputs.b.outputs.state)").value();
+  CHECK(std::tuple(output.kind, output.step, output.name) ==
+        std::tuple(Reference::Kind::Output, "a.outputs.b", "state"));
+  CHECK(find_reference("$(steps.a.b.state)")->step == "a.b");
+  CHECK(find_reference("$(params.open")->kind == Reference::Kind::Unknown);
+}
+
+TEST_CASE("a value is put in once, within a limit") {
+  CHECK(filled("$(params.a)", "$(params.a)") == "$(params.a)");
+  CHECK_THROWS_WITH(filled("$(params.a)$(params.a)", std::string(51, 'x')), Catch::Contains("more than 100 bytes"));
+  CHECK_THROWS_WITH(filled("$(params.a)", std::string(1, '\0')), Catch::Contains("NUL"));
+}
+
+TEST_CASE("a container gets any value as it is") {
+  std::mt19937 dice(1);
+  const Escape escape = GENERATE(Escape::EveryDollar, Escape::WhereNeeded);
+  for (int round = 0; round < 2000; ++round) {
+    std::string value;
+    for (auto length = dice() % 8; length > 0; --length) value += std::string_view("$$()a").at(dice() % 5);
+    REQUIRE(testing::expanded_by_kubelet(filled("$(params.a)(b)$(params.a)", value, escape)) ==
+            std::string(value).append("(b)").append(value));
+  }
+}
+
+TEST_CASE("an if compares texts or numbers") {
+  using enum Requirement::Operator;
+  const auto unmet = [](const Requirement& requirement) {
+    return first_unmet(std::span(&requirement, 1), {}).value_or("");
+  };
+  CHECK(unmet({"b", In, {"a", "b"}}).empty());
+  CHECK(unmet({"1.0", In, {"1", "2"}}) == R"("1.0" is not among "1", "2")");
+  CHECK(unmet({"a", NotIn, {"a"}}) == R"("a" is among "a")");
+  CHECK(unmet({"9.5", Gt, {"10"}}) == R"("9.5" is not above "10")");
+  for (const auto comparison : {Gt, Ge, Lt, Le}) {
+    CHECK(unmet({" 1e1\n", comparison, {"+10"}}).empty() == (comparison == Ge || comparison == Le));
+    CHECK(unmet({"-1", comparison, {".5"}}).empty() == (comparison == Lt || comparison == Le));
+  }
+  CHECK_THROWS_AS(unmet({GENERATE("", "nan", "inf", "0,9", "1x"), Gt, {"0"}}), InvalidValue);
+}
+
+TEST_CASE("a parameter counts as changed only if it was there before") {
+  const std::string digests = digest_params({{"a", "1"}, {"b", "1"}, {"gone", "1"}});
+  CHECK(changed_params({{"a", "1"}, {"b", "2"}, {"new", "1"}}, digests) == std::vector<std::string>{"b"});
+}
+
+}  // namespace
+}  // namespace jobflow::model
