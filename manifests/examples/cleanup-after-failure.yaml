@@ -1,58 +1,28 @@
 # The migration fails on purpose. It is retried once; then publish is skipped, alert and clean-up run, and the flow
 # ends as Failed. Change `exit 1` to `exit 0` and apply the file again: the flow resumes at migrate.
 apiVersion: flow.volcano.sh/v1alpha1
-kind: JobTemplate
-metadata:
-  name: chore
-spec:
-  tasks:
-    - name: worker
-      replicas: 1
-      template:
-        spec:
-          restartPolicy: Never
-          containers:
-            - name: main
-              image: busybox:1.37
-              command: [sh, -c, 'echo "running in $HOSTNAME"; sleep 1']
----
-apiVersion: flow.volcano.sh/v1alpha1
 kind: JobFlow
 metadata:
   name: migration
 spec:
+  params: {image: "busybox:1.37", database: orders}
+  env: {DATABASE: $(params.database)}
   flows:
     - name: snapshot
-      template: chore
+      container: {image: $(params.image), command: [sh, -c, 'echo "saving $DATABASE"']}
     - name: migrate
-      dependsOn:
-        targets: [snapshot]
+      dependsOn: {targets: [snapshot]}
       retryPolicy:
         limit: 1
         backoff: {duration: 2s}
-      job:
-        apiVersion: batch/v1
-        kind: Job
-        spec:
-          backoffLimit: 0
-          template:
-            spec:
-              restartPolicy: Never
-              containers:
-                - name: main
-                  image: busybox:1.37
-                  command: [sh, -c, 'echo migrating; sleep 2; exit 1']
+      container: {image: $(params.image), command: [sh, -c, 'echo "migrating $DATABASE"; sleep 2; exit 1']}
     - name: publish
-      template: chore
-      dependsOn:
-        targets: [migrate]
+      dependsOn: {targets: [migrate]}
+      container: {image: $(params.image), command: [sh, -c, 'echo "opening $DATABASE"']}
     - name: alert
-      template: chore
-      dependsOn:
-        targets: [migrate]
-        when: Failed
+      dependsOn: {targets: [migrate], when: Failed}
+      container: {image: $(params.image), command: [sh, -c, 'echo "$DATABASE was not migrated"']}
     - name: clean-up
-      template: chore
-      dependsOn:
-        targets: [publish]
-        when: Finished
+      dependsOn: {targets: [publish], when: Finished}
+      container: {image: $(params.image), command: [sh, -c, 'echo "migrate ended as $STATE"']}
+      env: {STATE: $(steps.migrate.state)}

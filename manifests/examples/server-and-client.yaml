@@ -1,44 +1,4 @@
 # Starts a server, starts a client once the server answers, and stops the server when the client has succeeded.
-apiVersion: flow.volcano.sh/v1alpha1
-kind: JobTemplate
-metadata:
-  name: web-server
-spec:
-  tasks:
-    - name: server
-      replicas: 1
-      template:
-        metadata:
-          labels: {app: load-test-server}
-        spec:
-          restartPolicy: Never
-          terminationGracePeriodSeconds: 2
-          containers:
-            - name: main
-              image: busybox:1.37
-              command: [sh, -c, 'mkdir /www; echo hello > /www/index.html; exec httpd -f -p $POD_IP:8000 -h /www']
-              env:
-                - name: POD_IP
-                  valueFrom: {fieldRef: {fieldPath: status.podIP}}
-              ports:
-                - containerPort: 8000
----
-apiVersion: flow.volcano.sh/v1alpha1
-kind: JobTemplate
-metadata:
-  name: web-client
-spec:
-  tasks:
-    - name: client
-      replicas: 1
-      template:
-        spec:
-          restartPolicy: Never
-          containers:
-            - name: main
-              image: busybox:1.37
-              command: [sh, -c, 'for i in 1 2 3; do wget -qO- http://load-test-server:8000/ || exit; done']
----
 apiVersion: v1
 kind: Service
 metadata:
@@ -53,18 +13,29 @@ kind: JobFlow
 metadata:
   name: load-test
 spec:
+  params: {image: "busybox:1.37", requests: 3}
   # The server never ends by itself: success cancels it, and so does a failure of the client.
-  successPolicy:
-    targets: [client]
-  failurePolicy:
-    action: Cancel
+  successPolicy: {targets: [client]}
+  failurePolicy: {action: Cancel}
   flows:
     - name: server
-      template: web-server
+      labels: {app: load-test-server}
+      pod: {terminationGracePeriodSeconds: 2}
+      container:
+        image: $(params.image)
+        command: [sh, -c, 'mkdir /www; echo hello > /www/index.html; exec httpd -f -p $POD_IP:8000 -h /www']
+        env:
+          - name: POD_IP
+            valueFrom: {fieldRef: {fieldPath: status.podIP}}
+        ports:
+          - containerPort: 8000
     - name: client
-      template: web-client
       dependsOn:
         targets: [server]
         probe:
           httpGetList:
-            - {taskName: server, port: 8000, path: /}
+            - {port: 8000, path: /}
+      container:
+        image: $(params.image)
+        command: [sh, -c, 'for i in `seq "$REQUESTS"`; do wget -qO- http://load-test-server:8000/ || exit; done']
+      env: {REQUESTS: $(params.requests)}

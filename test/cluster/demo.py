@@ -1,6 +1,5 @@
-"""`make demo`: runs the training pipeline, and edits it while it runs."""
+"""`make demo`: runs the training pipeline, and changes a parameter while it runs."""
 
-import difflib
 import os
 import shlex
 import subprocess
@@ -16,20 +15,6 @@ from cluster.waiting import until
 
 FILE_NAME = "training-pipeline.yaml"
 
-LAST_STEP = """\
-    - name: evaluate
-      dependsOn:
-        targets: [train-small, train-large]
-"""
-
-STEP_BEFORE_LAST = """\
-    - name: holdout
-      template: prepare
-    - name: evaluate
-      dependsOn:
-        targets: [train-small, train-large, holdout]
-"""
-
 
 def _bold(text: str) -> str:
     return f"\033[1m{text}\033[0m" if sys.stdout.isatty() and not os.environ.get("NO_COLOR") else text
@@ -39,8 +24,7 @@ class Demo:
     def __init__(self, plane: ControlPlane, operator: Process) -> None:
         self._plane = plane
         self._operator = operator
-        self._file = plane.folder / FILE_NAME
-        self._file.write_text((EXAMPLES / FILE_NAME).read_text())
+        (plane.folder / FILE_NAME).write_text((EXAMPLES / FILE_NAME).read_text())
 
     def say(self, text: str) -> None:
         print(_bold(f"\n# {text}"), flush=True)
@@ -49,15 +33,6 @@ class Demo:
         print(f"\n$ kubectl {arguments}", flush=True)
         subprocess.run([binaries.find("kubectl"), *shlex.split(arguments)], cwd=self._plane.folder,
                        env=self._plane.environment(), check=True)
-
-    def edit(self, replacements: dict[str, str]) -> None:
-        before = after = self._file.read_text()
-        for old, new in replacements.items():
-            assert old in after, f"{FILE_NAME} no longer holds {old!r}"
-            after = after.replace(old, new)
-        self._file.write_text(after)
-        changes = difflib.unified_diff(before.splitlines(), after.splitlines(), FILE_NAME, FILE_NAME, n=2, lineterm="")
-        print("", *changes, sep="\n", flush=True)
 
     def wait_for(self, step: str, state: str) -> None:
         def reached() -> bool:
@@ -74,24 +49,23 @@ def main() -> None:
     with local_cluster(trusted=True) as (plane, operator):
         demo = Demo(plane, operator)
 
-        demo.say("1. Start a pipeline: prepare the data, train two models, evaluate them.")
+        demo.say("1. Start a pipeline: prepare the data, train two models, publish the better one if it is good.")
         demo.kubectl(f"apply -f {FILE_NAME}")
         demo.wait_for("train-large", "Running")
         demo.kubectl("jobflow get training")
 
-        demo.say("2. While it trains, lower one model's learning rate and add a step. Preview the edit, then apply it.")
-        demo.edit({'{name: RATE, value: "0.01"}': '{name: RATE, value: "0.001"}', LAST_STEP: STEP_BEFORE_LAST})
-        demo.kubectl(f"jobflow plan -f {FILE_NAME}")
-        demo.kubectl(f"apply -f {FILE_NAME}")
+        demo.say("2. While it trains, lower one model's learning rate.")
+        demo.kubectl("jobflow set training large-rate=0.001")
         demo.wait_for("train-large", "Running")
 
         demo.say("3. The running flow has followed: train-large started over, and train-small was left alone.")
         demo.kubectl("jobflow get training")
 
-        demo.say("4. The flow ends. Only train-large needed a second job.")
+        demo.say("4. Outputs pass from step to step. The new accuracy meets the `if` of publish, so that runs.")
         demo.kubectl("wait jobflow/training --for=condition=Complete --timeout=120s")
         demo.kubectl("jobflow get training")
         demo.kubectl("jobflow logs training train-large")
+        demo.kubectl("jobflow logs training publish")
         demo.kubectl("get jobflows,jobs")
     print("\nThe control plane is gone. `make cluster` starts one that stays up, to try your own edits.")
 

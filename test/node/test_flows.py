@@ -5,7 +5,7 @@ import time
 from cluster.api import POD, SERVICE, Json
 from cluster.paths import EXAMPLES
 from cluster.waiting import until
-from integration.support.builders import batch_job, graph, waits
+from integration.support.builders import IMAGE, batch_job, graph, waits
 from integration.support.plugin import Plugin
 from integration.support.pods import log_of, pod_of, wait_for_container, wait_for_log
 from node.gate import WAIT_FOR_GATE, open_gate
@@ -20,15 +20,33 @@ def test_the_training_example_follows_an_edit_in_mid_run(namespace):
     wait_for_log(namespace, small, "training the small model at rate 0.1\n")
     wait_for_log(namespace, large, "training the large model at rate 0.01\n")
 
-    namespace.kubectl("apply", "--filename=-", stdin=held.replace('"0.01"', '"0.001"'))
+    Plugin(namespace).run("set", "training", "large-rate=0.001")
     large = pod_of(namespace, flow.job("train-large", 2))
     wait_for_log(namespace, large, "training the large model at rate 0.001\n")
     open_gate(namespace, small)
     open_gate(namespace, large)
 
     flow.wait_for_phase("Succeed")
-    flow.assert_ran("prepare train-small train-large train-large evaluate")
-    assert Plugin(namespace).run("logs", "training", "evaluate").stdout == "comparing the models\n"
+    flow.assert_ran("prepare train-small train-large train-large evaluate publish")
+    assert Plugin(namespace).run("logs", "training", "evaluate").stdout == "comparing 0.81 with 0.94\n"
+
+
+def test_a_value_passes_through_containers_as_text(namespace):
+    text = """$(HOME) costs $$5, or $$(HOME); it's "quoted" and 'quoted' $"""
+
+    def shell(script: str, *args: str) -> Json:
+        return {"image": IMAGE, "command": ["sh", "-c", script, "sh"], "args": list(args)}
+
+    # The kubelet expands only the variables that a pod declares, and in env only the earlier ones.
+    home = {"HOME": "/expanded"}
+    output = "$(steps.write.outputs.text)"
+    write = {"container": shell('printf "text=%s\\n" "$TEXT" >"$JOBFLOW_OUTPUTS"'),
+             "env": {**home, "TEXT": "$(params.text)"}, "outputs": ["text"]}
+    read = {"container": shell('printf "%s\\n" "$TEXT" "$1"', output), "env": {**home, "TEXT": output}}
+    flow = namespace.submit(graph("write read", write=write, read=read), params={"text": text})
+
+    flow.wait_for_phase("Succeed")
+    assert Plugin(namespace).run("logs", "flow", "read").stdout == f"{text}\n{text}\n"
 
 
 def test_an_http_probe_holds_a_step_until_the_server_answers(namespace):

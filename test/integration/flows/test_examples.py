@@ -6,11 +6,13 @@ from cluster.paths import EXAMPLES
 from cluster.process_node.launch import why_no_sandbox
 from cluster.process_node.node import ProcessNode
 from cluster.simulated_node import SimulatedNode
+from integration.support.plugin import Plugin
 
 pytestmark = [pytest.mark.install("native"), pytest.mark.usefixtures("operator", "node")]
 
+TRAINING = "training-pipeline.yaml"
 OUTCOMES = {
-    "training-pipeline.yaml": ("training", "Succeed", "prepare train-small train-large evaluate"),
+    TRAINING: ("training", "Succeed", "prepare train-small train-large evaluate"),
     "server-and-client.yaml": ("load-test", "Succeed", "server client"),
     "cleanup-after-failure.yaml": ("migration", "Failed", "snapshot migrate migrate alert clean-up"),
 }
@@ -29,11 +31,18 @@ def node(plane, namespace):
 
 @pytest.mark.parametrize("file", sorted(path.name for path in EXAMPLES.glob("*.yaml")))
 def test_the_example_runs(namespace, file):
+    if file == TRAINING and why_no_sandbox():
+        pytest.skip("the simulated node writes no outputs")
     name, phase, steps = OUTCOMES[file]
     namespace.kubectl("apply", "--filename", EXAMPLES / file)
     flow = namespace.flow(name)
     flow.wait_for_phase(phase, seconds=90)
     flow.assert_ran(steps)
+    if file == TRAINING:
+        Plugin(namespace).run("set", name, "large-rate=0.001")
+        flow.job("publish")
+        flow.wait_for_phase("Succeed", seconds=90)
+        flow.assert_ran(f"{steps} train-large evaluate publish")
 
 
 def test_the_failed_migration_resumes_once_it_is_fixed(namespace):
