@@ -58,8 +58,11 @@ class Rig:
                     if event["type"] == "ADDED":
                         self._created.put(name_of(event["object"]))
 
-    def start_operator(self) -> None:
+    def spawn_operator(self) -> None:
         self.operator = spawn_operator(self.plane, [f"--kubeconfig={operator_kubeconfig(self.plane)}"])
+
+    def start_operator(self) -> None:
+        self.spawn_operator()
         self.wait_until_quiet()
 
     def wait_until_quiet(self) -> None:

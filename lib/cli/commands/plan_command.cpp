@@ -154,7 +154,9 @@ class Planner {
                     .name = user.flow.meta.name,
                     .action = ObjectAction::Update,
                     .steps = plan_steps(user.view(), user.flow.spec, user.flow, outcome)};
-      if (plan.count(StepAction::Keep) < plan.steps.size()) view_.flows.push_back(std::move(plan));
+      if (plan.count(StepAction::Keep) == plan.steps.size()) plan.action = ObjectAction::Keep;
+      const bool is_touched = plan.action == ObjectAction::Update || !outcome.behind_templates.empty();
+      if (is_touched && outcome.refusals.empty()) view_.flows.push_back(std::move(plan));
     }
   } catch (const RequestError& error) {
     if (error.code != http::forbidden) throw;

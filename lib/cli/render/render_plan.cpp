@@ -95,9 +95,20 @@ std::string title_of(std::string_view kind, std::string_view ns, std::string_vie
   return fmt::format("{} {}", kind, style.paint(Colour::Bold, fmt::format("{}/{}", ns, name)));
 }
 
+std::string render_changed_templates(const FlowPlan& flow) {
+  constexpr std::size_t most_named = 10;
+  std::vector<std::string> names;
+  for (const StepPlan& step : flow.steps) {
+    if (step.template_changed) names.push_back(step.name);
+  }
+  return names.empty() ? ""
+                       : fmt::format("Kept, though made from an older JobTemplate: {}\n",
+                                     printable(name_list(names, most_named)));
+}
+
 std::string render_flow_plan(const FlowPlan& flow, const PlanLayout& layout) {
   const std::string title = title_of("JobFlow", flow.ns, flow.name, layout.style);
-  if (flow.action == ObjectAction::Keep) return title + " is unchanged.\n";
+  if (flow.action == ObjectAction::Keep) return title + " is unchanged.\n" + render_changed_templates(flow);
   if (flow.action == ObjectAction::Refuse && flow.steps.empty()) return title + " would be refused.\n";
 
   std::string text = flow.action == ObjectAction::Refuse
@@ -105,7 +116,7 @@ std::string render_flow_plan(const FlowPlan& flow, const PlanLayout& layout) {
                          : fmt::format("{} will be {}d:\n\n", title, verb_of(flow.action));
   if (!flow.fields.empty()) text += render_fields(flow.fields, layout.style) + '\n';
   if (!flow.steps.empty()) text += render_step_plans(flow.steps, layout) + '\n';
-  return text + render_totals(flow, layout.style);
+  return text + render_changed_templates(flow) + render_totals(flow, layout.style);
 }
 
 std::string render_template_plans(const std::vector<TemplatePlan>& templates, const Style& style) {
@@ -174,6 +185,7 @@ std::string render_plan_json(const PlanView& plan) {
       if (const std::string reason = reason_of(step); !reason.empty()) entry.set("reason", reason);
       if (!step.job.empty()) entry.set("job", step.job);
       entry.set_flag("cancelsJob", step.cancels_job);
+      if (step.template_changed) entry.set_flag("templateChanged", true);
     }
   }
   root.list("templates");

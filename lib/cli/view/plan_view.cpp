@@ -127,7 +127,7 @@ std::vector<StepPlan> plan_steps(const FlowView& present, const model::FlowSpec&
   auto old_steps = index_by(before.steps, &model::Step::name);
   auto changes = index_by(preview.changes, &plan::Change::step);
   const auto plan_step = [&](const std::string& name, StepAction otherwise) {
-    StepPlan step{.name = name, .action = otherwise};
+    StepPlan step{.name = name, .action = otherwise, .template_changed = preview.behind_templates.contains(name)};
     if (const StepView* view = views[name]) {
       step.state = view->state;
       step.job = view->job;
@@ -147,9 +147,6 @@ std::vector<StepPlan> plan_steps(const FlowView& present, const model::FlowSpec&
     StepPlan& plan = steps.emplace_back(plan_step(step.name, view != nullptr ? StepAction::Keep : StepAction::Add));
     if (const model::Step* old = old_steps[step.name]; old != nullptr && plan.action == StepAction::Keep) {
       plan.reason = harmless_edit(*old, step, *view);
-      if (plan.reason.empty() && preview.behind_templates.contains(step.name)) {
-        plan.reason = "its JobTemplate changed; under templatePolicy Pin its run is kept";
-      }
       if (!plan.reason.empty()) plan.action = StepAction::Change;
     }
   }

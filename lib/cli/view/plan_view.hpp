@@ -34,7 +34,8 @@ struct StepPlan {
   std::optional<model::StepState> state;  // at present; empty for a step that the flow does not have yet
   std::string reason;
   bool cancels_job = false;
-  std::string job;  // of its latest attempt
+  std::string job;                // of its latest attempt
+  bool template_changed = false;  // its run stays, though its template is no longer the same
 };
 
 enum class ObjectAction : std::uint8_t { Create, Update, Keep, Refuse };

@@ -95,7 +95,8 @@ class Search {
     try {
       fill();
     } catch (const values::InvalidField& error) {
-      flow_.errors.push_back({model::ErrorType::Invalid, error.path, "", error.what()});
+      // As an error of type, it hides those that only follow from the reference being left in place.
+      flow_.errors.push_back({model::ErrorType::TypeInvalid, error.path, "", error.what()});
     }
   }
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import pytest
 
-from cluster.api import VOLCANO_JOB
+from cluster.api import VOLCANO_JOB, Json
 from cluster.control_plane import ControlPlane
 from cluster.pod_listener import random_pod_address
 from cluster.process import Process
@@ -107,7 +107,7 @@ def test_a_job_copied_to_another_namespace_does_not_count(namespace, neighbour, 
 
 
 def test_steps_that_are_always_refused_leave_the_others_their_turn(namespace, operator):
-    never = {"job": batch_job(activeDeadlineSeconds=-1)}
+    never: Json = {"job": batch_job(activeDeadlineSeconds=-1)}
     namespace.create(VOLCANO_JOB, "flow-last", spec=volcano_job()["spec"])
     flow = namespace.submit([*({"name": f"s{number}", **never} for number in range(30)), {"name": "last"}])
     flow.wait_for_step("last", reason="NameTaken")

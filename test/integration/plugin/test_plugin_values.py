@@ -76,5 +76,5 @@ def test_plan_of_a_template_names_the_steps_that_ran_it(namespace, operator):
         flow.wait_for_phase("Succeed")
     file = json.dumps(JOB_TEMPLATE.new("a", spec={"tasks": [task(script="new")]}))
     plans = Plugin(namespace).json("plan", "-f", "-", stdin=file)["flows"]
-    assert {plan["name"]: [step["action"] for step in plan["steps"]] for plan in plans} == {
-        "follow": ["rerun", "keep"], "pin": ["change", "keep"]}
+    steps = {plan["name"]: [(step["action"], "templateChanged" in step) for step in plan["steps"]] for plan in plans}
+    assert steps == {"follow": [("rerun", False), ("keep", False)], "pin": [("keep", True), ("keep", False)]}

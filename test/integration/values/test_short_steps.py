@@ -5,6 +5,7 @@ import pytest
 from cluster.api import JOB_TEMPLATE, ApiError, Resource
 from cluster.waiting import until
 from integration.support.builders import CHANGED, NEW_IMAGE, container_of, env_of, graph, job_set, name_of, task
+from integration.support.namespace import Namespace
 
 pytestmark = pytest.mark.usefixtures("operator")
 CLAIM = Resource("v1", "PersistentVolumeClaim")
@@ -12,7 +13,7 @@ WORKSPACE = {"mountPath": "/w",
              "claim": {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}}
 
 
-def change_template(namespace, name, script):
+def change_template(namespace: Namespace, name: str, script: str) -> None:
     namespace.api.patch(namespace.path(JOB_TEMPLATE, name), {"spec": {"tasks": [task(script=script)]}})
 
 

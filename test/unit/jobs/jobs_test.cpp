@@ -28,6 +28,14 @@ std::string template_with(std::string_view job_fields, std::string_view task_fie
       task_fields, job_fields));
 }
 
+std::string with_pod_labels(std::string_view volcano_spec) {
+  json::Document spec = json::parse(volcano_spec);
+  json::Editor labels =
+      json::Editor(spec["tasks"][0], spec.GetAllocator()).object("template").object("metadata").object("labels");
+  labels.set("volcano.sh/createdByJobFlow", "team.etl").set("flow.volcano.sh/step", "load");
+  return json::canonical(spec);
+}
+
 struct Rendering {
   model::Flow flow{.meta = {.ns = "team", .name = "etl", .uid = "flow-uid"}};
   model::Step step{.name = "load", .template_name = "loader"};
@@ -59,14 +67,7 @@ model::Job read(JobKind kind, std::string_view yaml) {
 TEST_CASE_METHOD(Rendering, "a job names its flow, template and step") {
   flow.meta.kueue.queue_name = "gpu";
   CHECK(field("apiVersion") == R"("batch.volcano.sh/v1alpha1")");
-  json::Document spec = json::parse(template_spec);
-  json::Editor(spec["tasks"][0], spec.GetAllocator())
-      .object("template")
-      .object("metadata")
-      .object("labels")
-      .set("volcano.sh/createdByJobFlow", "team.etl")
-      .set("flow.volcano.sh/step", "load");
-  CHECK(field("spec") == json::canonical(spec));
+  CHECK(field("spec") == with_pod_labels(template_spec));
   CHECK(field("metadata", "name") == R"("etl-load")");
   CHECK(field("metadata", "labels") == as_json(R"({volcano.sh/createdByJobFlow: team.etl, flow.volcano.sh/step: load,
       volcano.sh/createdByJobTemplate: team.loader, kueue.x-k8s.io/queue-name: gpu})"));
@@ -136,7 +137,7 @@ TEST_CASE_METHOD(Rendering, "a JobSet's name leaves room for its coordinator's a
 TEST_CASE_METHOD(Rendering, "a patch overrides the template") {
   template_spec = template_with("queue: gpu, maxRetry: 1");
   step.patch = as_json("{queue: default, maxRetry: 3, tasks: [{name: main, replicas: 5}]}");
-  CHECK(field("spec") == template_with("queue: default, maxRetry: 3", "replicas: 5"));
+  CHECK(field("spec") == with_pod_labels(template_with("queue: default, maxRetry: 3", "replicas: 5")));
 }
 
 TEST_CASE_METHOD(Rendering, "an inline job lands in its flow's namespace and cannot pass for another") {
@@ -155,7 +156,8 @@ TEST_CASE_METHOD(Rendering, "without Volcano a template becomes a batch/v1 Job")
   template_spec = template_with("schedulerName: volcano, queue: gpu, minAvailable: 2, priorityClassName: high");
   CHECK(field("spec") == as_json(R"({parallelism: 2, completions: 2, backoffLimit: 0,
       podFailurePolicy: {rules: [{action: Ignore, onPodConditions: [{type: DisruptionTarget, status: "True"}]}]},
-      template: {spec: {restartPolicy: Never, priorityClassName: high, containers: [{name: c}]}}})"));
+      template: {metadata: {labels: {flow.volcano.sh/step: load, volcano.sh/createdByJobFlow: team.etl}},
+                 spec: {restartPolicy: Never, priorityClassName: high, containers: [{name: c}]}}})"));
   CHECK(job().tasks == std::vector<model::Task>{{.name = "main", .pods = 2}});
 
   template_spec = template_with("minSuccess: 1, volumes: [{mountPath: /data, volumeClaimName: data}]");
@@ -245,7 +247,8 @@ TEST_CASE_METHOD(Rendering, "a topology constraint becomes required pod affinity
   flow.spec.pack_domain = "zone";
   step.pack_domain = "rack";
   CHECK(field("spec", "template", "metadata", "labels") ==
-        as_json("{flow.volcano.sh/pack-flow: flow-uid, flow.volcano.sh/pack-step: load}"));
+        as_json("{flow.volcano.sh/pack-flow: flow-uid, flow.volcano.sh/pack-step: load, flow.volcano.sh/step: load, "
+                "volcano.sh/createdByJobFlow: team.etl}"));
   CHECK(field("spec", "template", "spec", "affinity", "podAffinity",
               "requiredDuringSchedulingIgnoredDuringExecution") == as_json(R"([
       {topologyKey: example.com/zone, labelSelector: {matchLabels: {flow.volcano.sh/pack-flow: flow-uid}}},
