@@ -124,12 +124,15 @@ Edit replan(Pass& pass) {
 
 std::vector<Change> recheck(Pass& pass) {
   pass.record.change_flow().recheck = false;
+  const model::Record before = pass.record;
   std::vector<Change> changes = sweep(pass).changes;
-  std::erase_if(changes, [](const Change& change) {
-    return change.kind != Change::Kind::Rerun && change.kind != Change::Kind::Outdated;
-  });
   const auto follows_template = [](const Change& change) { return change.cause == template_changed; };
-  if (std::ranges::any_of(changes, follows_template)) pass.record.change_flow().last_edit = summarize(changes);
+  if (std::ranges::any_of(changes, follows_template)) {
+    drop_passing_skips(before, changes);
+    pass.record.change_flow().last_edit = summarize(changes);
+  } else {
+    std::erase_if(changes, [](const Change& change) { return change.kind != Change::Kind::Rerun; });
+  }
   return changes;
 }
 
