@@ -20,14 +20,16 @@ bool came_too_late(const model::NodeRecord& node, const model::AttemptRecord& at
   return node.stopped() || run_was_given_up || attempt.rerun < node.rerun;
 }
 
-// It was started before the last edit, or after a run that is stale.
+// It was started before the last edit, or after a run that is stale. A template can make one so with no edit.
 bool may_be_stale(const model::Record& record, const model::NodeRecord& node, const model::AttemptRecord& attempt) {
-  const auto is_outdated = [&](model::RunRef run) {
+  const auto is_stale = [&](model::RunRef run) {
     const model::NodeRecord* target = record.find(run.node);
-    return target != nullptr && target->run.outdated;
+    if (target == nullptr) return false;
+    const bool was_given_up = run.run <= target->attempt && target->current_run() != run;
+    return target->run.outdated || was_given_up;
   };
   return node.run.outdated || attempt.generation < record.flow().generation ||
-         std::ranges::any_of(node.after, is_outdated);
+         std::ranges::any_of(node.after, is_stale);
 }
 
 void record_attempt(model::Record& record, const model::NodeRecord& node, const model::AttemptRecord& attempt,
