@@ -64,6 +64,15 @@ void drop_passing_skips(const model::Record& before, std::vector<Change>& change
   });
 }
 
+// A sweep reports only what it newly marks.
+void note_outdated_comebacks(const model::Record& before, const model::Record& after, std::vector<Change>& changes) {
+  for (std::size_t index = 0, count = changes.size(); index < count; ++index) {
+    const model::NodeId id = model::node_id(changes[index].step);
+    if (changes[index].kind != Change::Kind::Restored || !before[id].run.outdated || !after[id].run.outdated) continue;
+    changes.push_back({Change::Kind::Outdated, changes[index].step, "it was outdated when it was removed"});
+  }
+}
+
 std::string first_plan_message(const model::Record& record) {
   const auto started = std::ranges::count_if(record.nodes(), &model::NodeRecord::has_run);
   const std::size_t steps = record.steps().size();
@@ -106,6 +115,7 @@ Edit replan(Pass& pass) {
   }
   drop_passing_skips(pass.record, swept.changes);
   edit.changes.insert(edit.changes.end(), swept.changes.begin(), swept.changes.end());
+  note_outdated_comebacks(pass.record, record, edit.changes);
   if (pass.spec().suspend) {
     for (Change& change : edit.changes) change.cancels_job = false;
   }

@@ -1,6 +1,7 @@
 #include "simulation/user/user.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "simulation/user/manifests.hpp"
 

@@ -1,6 +1,7 @@
 #include "simulation/world/cluster.hpp"
 
 #include <set>
+#include <utility>
 
 #include "simulation/user/manifests.hpp"
 
