@@ -1,6 +1,7 @@
 #include "admission/judge.hpp"
 
 #include <fmt/core.h>
+#include <chrono>
 
 #include "admission/edit_warnings.hpp"
 #include "admission/object_warnings.hpp"
@@ -43,7 +44,8 @@ std::optional<model::StoredStatus> read_status(const json::Value& object, const 
 }
 
 void preview(const model::Flow& old, const model::Flow& flow, const model::StoredStatus& stored, Verdict& verdict) {
-  const plan::Preview edit = plan::preview(flow, stored);
+  const auto now = std::chrono::floor<model::Duration>(std::chrono::system_clock::now());
+  const plan::Preview edit = plan::preview(flow, stored, nullptr, nullptr, now);
   if (edit.refusals.empty()) {
     warn_of_changes(edit.changes, verdict.warnings);
     return;

@@ -42,6 +42,7 @@ class Controller::Parts {
         template_status_(context_, templates_, jobs_),
         events_(api, loop, std::string(model::operator_name), context_.options.instance),
         probes_(context_, network),
+        symptoms_(context_),
         full_namespaces_(loop) {
     flow_metrics::declare();
     poll_kinds();
@@ -175,8 +176,9 @@ class Controller::Parts {
   TemplateStatus template_status_;
   kube::EventRecorder events_;
   ProbeSources probes_;
+  SymptomWatches symptoms_;
   FullNamespaces full_namespaces_;
-  Services services_{context_, flows_, jobs_, templates_, crd_, events_, probes_, full_namespaces_};
+  Services services_{context_, flows_, jobs_, templates_, crd_, events_, probes_, symptoms_, full_namespaces_};
   std::map<FlowKey, Reconciler> reconcilers_;
   std::set<FlowKey> awaiting_;  // flows with a step that waits for a template or a kind
   std::string_view crd_warning_;

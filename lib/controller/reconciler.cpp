@@ -30,7 +30,6 @@ Reconciler::Reconciler(Services& services, CachedFlow& cached)
       writer_(context_, cached, services.flows, services.crd, events_),
       starter_(context_, cached.records, services.jobs, services.templates, services.full_namespaces),
       reader_(context_, cached.records, services.jobs),
-      outputs_(context_),
       deleter_(context_, jobs_, reader_),
       mover_(context_, jobs_) {}
 
@@ -68,8 +67,8 @@ void Reconciler::reconcile() {
     return events_.report_obstacle(*found);
   }
   std::vector<model::NodeId> changed = gather_changes();
-  const plan::ReadOutputs outputs = outputs_.take_results();
-  merge_into(changed, {std::views::keys(outputs).begin(), std::views::keys(outputs).end()});
+  const plan::Findings findings = inspector_ ? inspector_->take_findings() : plan::Findings();
+  merge_into(changed, {std::views::keys(findings).begin(), std::views::keys(findings).end()});
   model::Record& record = cached_.records.record();
   const plan::Inputs inputs{.flow = cached_.flow,
                             .jobs = jobs_,
@@ -79,7 +78,7 @@ void Reconciler::reconcile() {
                             .now = context_.shared.now(),
                             .stored = cached_.records.stored(),
                             .room = services_.crd.layout()->room(cached_.flow),
-                            .outputs = &outputs,
+                            .findings = &findings,
                             .templates = services_.templates.digests(cached_.flow.meta.ns),
                             .templates_changed = std::exchange(templates_changed_, false)};
   const std::int64_t generation = record.flow().generation;
@@ -87,6 +86,7 @@ void Reconciler::reconcile() {
   const plan::Plan plan = planner_.pass(inputs, record);
   report(plan, generation, phase);
 
+  inspect(changed, plan);
   if (!services_.draining) act(inputs, plan);
   if (!plan.deferred)
     writer_.save([&] { return planner_.describe(inputs, record, plan, cached_.records.conditions()); });
@@ -129,6 +129,7 @@ void Reconciler::report(const plan::Plan& plan, std::int64_t generation_before, 
   if (plan.errors.empty()) flow_metrics::count_reruns(plan.changes);
   phase_count_.set(flow.phase);
   events_.note_failures(cached_.records.record(), plan);
+  events_.note_waits(cached_.records.record(), plan);
 
   const bool has_ended = flow.phase != phase_before && flow.ended();
   const Urgency urgency = has_ended || services_.draining ? Urgency::Soon : Urgency::Usual;
@@ -141,7 +142,6 @@ void Reconciler::act(const plan::Inputs& inputs, const plan::Plan& plan) {
   starter_.start(
       plan, [&](model::NodeId node) { return planner_.next_attempt(inputs, record, node); },
       news_since_.value_or(context_.now()));
-  outputs_.read(plan.unread_outputs);
   reader_.confirm(inputs.changed);
   reader_.seek(plan.missing_jobs);
   // Last among the reads, since it may have many to make.
@@ -150,7 +150,15 @@ void Reconciler::act(const plan::Inputs& inputs, const plan::Plan& plan) {
   if (plan.errors.empty() && !plan.deferred && !cached_.flow.spec.suspend) mover_.move(record);
 }
 
+void Reconciler::inspect(std::span<const model::NodeId> changed, const plan::Plan& plan) {
+  if (!inspector_ && changed.empty() && plan.unread_jobs.empty()) return;
+  if (!inspector_) inspector_ = std::make_unique<Inspector>(context_, services_.symptoms, cached_.records, jobs_);
+  inspector_->follow(changed, plan);
+  if (inspector_->idle() && plan.unread_jobs.empty()) inspector_.reset();
+}
+
 void Reconciler::update_probes(const plan::Plan& plan) {
+  if (plan.deferred && !plan.unread_jobs.empty()) return;
   if (plan.probes.empty()) probes_.reset();
   if (!plan.probes.empty() && !probes_) probes_ = std::make_unique<FlowProbes>(context_, services_.probes);
   std::set<plan::ProbeKey> passing = probes_ ? probes_->passing(plan.probes) : std::set<plan::ProbeKey>();
@@ -176,7 +184,7 @@ void Reconciler::forget_gone_jobs(std::span<const model::NodeId> changed) {
     if (!cached_.records.holds(node) || starter_.launches().is_creating(node)) return false;
     const model::NodeRecord* recorded = cached_.records.find(node);
     const bool is_live = recorded != nullptr && recorded->state == model::NodeState::Live;
-    if (is_live && std::ranges::any_of(jobs_.of(node), &model::Job::has_outputs)) return false;
+    if (is_live && std::ranges::any_of(jobs_.of(node), &model::Job::has_result_in_pods)) return false;
     while (const model::Job* job = gone_job_of(node)) jobs_.erase(*job);
     return true;
   });

@@ -3,8 +3,8 @@
 
 #include "controller/act/deleter.hpp"
 #include "controller/act/job_starter.hpp"
-#include "controller/act/output_reader.hpp"
 #include "controller/act/queue_mover.hpp"
+#include "controller/diagnose/inspector.hpp"
 #include "controller/flow_metrics.hpp"
 #include "controller/probe/probes.hpp"
 #include "controller/save/status_writer.hpp"
@@ -21,6 +21,7 @@ struct Services {
   InstalledCrd& crd;
   kube::EventRecorder& events;
   ProbeSources& probes;
+  SymptomWatches& symptoms;
   FullNamespaces& full_namespaces;
   bool draining = false;  // passes only store the status
 };
@@ -49,6 +50,7 @@ class Reconciler {
   std::vector<model::NodeId> gather_changes();
   void report(const plan::Plan& plan, std::int64_t generation_before, model::Phase phase_before);
   void act(const plan::Inputs& inputs, const plan::Plan& plan);
+  void inspect(std::span<const model::NodeId> changed, const plan::Plan& plan);
   void update_probes(const plan::Plan& plan);
   void forget_gone_jobs(std::span<const model::NodeId> changed);
 
@@ -61,10 +63,10 @@ class Reconciler {
   StatusWriter writer_;
   JobStarter starter_;
   JobReader reader_;
-  OutputReader outputs_;
   Deleter deleter_;
   QueueMover mover_;
-  std::unique_ptr<FlowProbes> probes_;  // null while none is wanted
+  std::unique_ptr<Inspector> inspector_;  // null while it would be idle
+  std::unique_ptr<FlowProbes> probes_;    // null while none is wanted
   std::set<plan::ProbeKey> passing_probes_;
   std::vector<model::NodeId> probed_anew_;
   std::vector<model::NodeId> with_gone_jobs_;

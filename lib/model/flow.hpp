@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <set>
 #include <string>
 
 #include "model/errors.hpp"
@@ -13,6 +14,9 @@
 
 namespace jobflow::model {
 
+inline constexpr std::size_t approval_token_length = 12;
+using ApprovalTokens = std::set<std::string, std::less<>>;
+
 struct Metadata {
   std::string ns;
   std::string name;
@@ -20,6 +24,7 @@ struct Metadata {
   std::int64_t generation = 0;
   bool deleting = false;
   KueueLabels kueue;
+  Sparse<ApprovalTokens> approved;
   std::size_t annotation_bytes = 0;  // of all but the record
 };
 

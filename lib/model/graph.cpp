@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 #include <numeric>
 #include <span>
@@ -153,11 +154,30 @@ std::vector<bool> find_handlers(const std::vector<Step>& steps, const Graph& gra
   std::vector<bool> handler(steps.size());
   for (const StepIndex step : graph.order) {
     const When when = steps[step].depends_on.when;
-    handler[step] = std::ranges::any_of(graph.targets[step], [&](StepIndex target) {
-      return when == When::Failed || when == When::Finished || handler[target];
-    });
+    handler[step] = steps[step].finally || std::ranges::any_of(graph.targets[step], [&](StepIndex target) {
+                      return when == When::Failed || when == When::Finished || handler[target];
+                    });
   }
   return handler;
+}
+
+// Every other step comes before a `finally` step anyway.
+void check_finally_steps(const std::vector<Step>& steps, const Graph& graph, Errors& errors) {
+  for (StepIndex step = 0; step < steps.size(); ++step) {
+    const auto& targets = graph.targets[step];
+    const auto odd =
+        std::ranges::find(targets, !steps[step].finally, [&](StepIndex each) { return steps[each].finally; });
+    if (odd == targets.end()) continue;
+    errors.push_back(
+        {ErrorType::Invalid, fmt::format("spec.flows[{}].dependsOn.targets", step), shown(steps[*odd].name),
+         steps[step].finally ? "a finally step waits for all other steps, so its targets must be finally steps"
+                             : "only a finally step may depend on a finally step"});
+  }
+  for (const StepIndex step : graph.success_targets) {
+    if (!steps[step].finally) continue;
+    errors.push_back({ErrorType::Invalid, "spec.successPolicy.targets", shown(steps[step].name),
+                      "a finally step runs only once this policy has been judged"});
+  }
 }
 
 }  // namespace
@@ -179,13 +199,17 @@ Graph build_graph(const FlowSpec& spec, Errors& errors) {
       report_cycle(spec.steps, graph.targets, component, errors);
     }
   });
+  const auto is_finally = [&](StepIndex step) { return spec.steps[step].finally; };
+  std::ranges::stable_partition(graph.order, std::not_fn(is_finally));
   graph.handler = find_handlers(spec.steps, graph);
 
   graph.success_targets = resolver.resolve(spec.success.targets, "spec.successPolicy");
   if (spec.success.targets.empty()) {
     graph.success_targets.resize(spec.steps.size());
     std::iota(graph.success_targets.begin(), graph.success_targets.end(), 0);
+    std::erase_if(graph.success_targets, is_finally);
   }
+  check_finally_steps(spec.steps, graph, errors);
   for (std::size_t index = 0; index < spec.failure.rules.size(); ++index) {
     resolver.resolve(spec.failure.rules[index].targets, fmt::format("spec.failurePolicy.rules[{}]", index));
   }

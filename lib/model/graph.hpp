@@ -10,9 +10,9 @@ namespace jobflow::model {
 
 struct Graph {
   std::vector<std::vector<StepIndex>> targets;  // for each step, in the spec's order, each target once
-  std::vector<StepIndex> order;                 // targets first; the spec's own order where that already has them first
-  std::vector<bool> handler;                    // waits `when: Failed` or `Finished`, or follows such a step
-  std::vector<StepIndex> success_targets;       // every step where the policy names none
+  std::vector<StepIndex> order;                 // targets first and `finally` steps last; else as in the spec
+  std::vector<bool> handler;               // is `finally`, waits `when: Failed` or `Finished`, or follows such a step
+  std::vector<StepIndex> success_targets;  // every step but `finally` ones, where the policy names none
 };
 
 // Reports duplicate names, unknown targets (of steps and of policies) and cycles. The graph is of use only if there

@@ -9,31 +9,11 @@
 #include <string_view>
 #include <vector>
 
+#include "model/reasons.hpp"
 #include "model/run.hpp"
 #include "model/spec.hpp"
 
 namespace jobflow::model {
-
-// Why an attempt failed.
-namespace failure {
-inline constexpr std::string_view terminated = "Terminated";
-inline constexpr std::string_view job_deleted = "JobDeleted";
-inline constexpr std::string_view other = "JobFailed";
-inline constexpr std::string_view output_missing = "OutputMissing";
-inline constexpr std::string_view output_too_large = "OutputTooLarge";
-inline constexpr std::string_view invalid_value = "InvalidValue";
-// Those that a job itself can give.
-inline constexpr std::array<std::string_view, 8> reasons = {
-    "BackoffLimitExceeded", "DeadlineExceeded", "FailedIndexes", "MaxFailedIndexesExceeded",
-    "PodFailurePolicy",     terminated,         job_deleted,     other};
-}  // namespace failure
-
-struct Note {
-  std::string reason;
-  std::string message;
-
-  bool operator==(const Note&) const = default;
-};
 
 // Travels in an annotation of the job, so that a job which a crash left unrecorded can still be recorded.
 struct AttemptRecord {
@@ -58,6 +38,14 @@ enum class Presence : std::uint8_t {
   Unconfirmed,  // no watch vouches for it, so it has to be read
   Deleting,     // has a deletionTimestamp
   Gone,         // certainly; its other fields hold its last state
+};
+
+// What a live job's own status says of its pods.
+enum class PodReadiness : std::uint8_t {
+  Ready,
+  Unknown,   // they run, but may be restarting in place
+  Starting,  // some are not ready
+  Missing,   // some do not exist
 };
 
 // A Volcano task, a JobSet's replicated job, or the pods of a batch/v1 Job.
@@ -87,6 +75,8 @@ struct Job {
   JobPhase phase = JobPhase::Pending;
   Presence presence = Presence::Present;
   JobKind kind = JobKind::Batch;
+  PodReadiness pods = PodReadiness::Ready;
+  bool in_queue = false;                    // it waits to be admitted, or to be resumed
   bool delete_requested = false;            // so it is not asked for again just yet
   std::optional<std::chrono::seconds> ttl;  // held back from the job, for the operator to apply
   // Volcano's own word, which other kinds borrow: Pending, Running, Completed or Failed. Empty while Volcano has none.
@@ -109,8 +99,10 @@ struct Job {
   std::string running_duration;               // Volcano's
   std::vector<Task> tasks;
 
-  // It has succeeded, but its step does only once these are read.
   bool has_outputs() const { return phase == JobPhase::Succeeded && started && !started->outputs.empty(); }
+  // Its step has ended only once these, or the cause of its failure, are read from its pods.
+  bool has_result_in_pods() const { return has_outputs() || phase == JobPhase::Failed; }
+  bool may_be_stuck() const { return !ended() && (phase == JobPhase::Pending || pods != PodReadiness::Ready); }
   bool ended() const { return phase == JobPhase::Succeeded || phase == JobPhase::Failed; }
 };
 

@@ -18,6 +18,7 @@ inline constexpr std::string_view created_by_template = "volcano.sh/createdByJob
 inline constexpr std::string_view step = "flow.volcano.sh/step";
 inline constexpr std::string_view attempt = "flow.volcano.sh/attempt";
 inline constexpr std::string_view record = "flow.volcano.sh/record";
+inline constexpr std::string_view approved = "flow.volcano.sh/approved";
 inline constexpr std::string_view queue_name = "kueue.x-k8s.io/queue-name";
 inline constexpr std::string_view priority_class = "kueue.x-k8s.io/priority-class";
 }  // namespace key

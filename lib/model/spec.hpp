@@ -70,9 +70,10 @@ struct SuccessPolicy {
 };
 
 struct FailureRule {
-  std::string name;                  // with its default filled in
-  std::vector<std::string> targets;  // empty: all
-  std::vector<std::string> reasons;  // empty: all
+  std::string name;                      // with its default filled in
+  std::vector<std::string> targets;      // empty: all
+  std::vector<std::string> reasons;      // empty: all
+  std::vector<std::int32_t> exit_codes;  // empty: any, or none
   RuleAction action = RuleAction::Retry;
 };
 
@@ -93,11 +94,15 @@ struct Step {
   std::string template_name;  // with its default filled in; empty for an inline job
   std::string job;            // JSON text of the inline job, or of the one that holds a lone container, or empty
   JobKind job_kind = JobKind::Batch;
+  bool finally = false;
+  bool needs_approval = false;
   std::string patch;  // JSON text of patch.jobSpec as its user wrote it, or empty
   Definition definition;
   std::shared_ptr<const PatchVariants> patch_variants;  // null if there are none
   std::int64_t rerun = 0;
-  RetryPolicy retry;  // the step's own fields over the flow's
+  RetryPolicy retry;   // the step's own fields over the flow's
+  Duration timeout{};  // zero: none, as for the next
+  Duration pending_timeout{};
   std::string pack_domain;
   Sparse<StepShortForm> short_form;
 
@@ -113,6 +118,9 @@ struct FlowSpec {
   UpdatePolicy update_policy = UpdatePolicy::Rerun;
   TemplatePolicy template_policy = TemplatePolicy::Pin;
   bool suspend = false;
+  bool stop = false;
+  bool has_step_timeouts = false;
+  Duration timeout{};  // zero: none
   std::optional<std::uint32_t> parallelism;
   std::optional<std::chrono::seconds> ttl;
   std::string managed_by;

@@ -12,6 +12,10 @@ std::string_view to_string(Phase phase) {
   return word_for(phase, phase_words);
 }
 
+std::string_view to_string(Outcome outcome) {
+  return word_for(outcome, outcome_words);
+}
+
 std::string_view to_string(PodPhase phase) {
   return word_for(phase, pod_phase_words);
 }

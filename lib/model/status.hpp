@@ -15,6 +15,7 @@ enum class StepState : std::uint8_t { Waiting, Blocked, Pending, Running, Succee
 
 std::string_view to_string(StepState state);
 std::string_view to_string(Phase phase);
+std::string_view to_string(Outcome outcome);
 std::string_view to_string(PodPhase phase);
 
 // As far as the record alone tells: it does not know whether a live job has started to run.
@@ -25,6 +26,7 @@ struct StepStatus {
   StepState state = StepState::Waiting;
   Note note;
   const Job* job = nullptr;  // of its latest attempt, while the status is being written
+  std::string approval;      // the token that it waits for
 };
 
 struct Condition {

@@ -12,6 +12,7 @@ namespace jobflow::model {
 inline constexpr std::array<std::string_view, 8> step_state_words = {"Waiting",   "Blocked", "Pending", "Running",
                                                                      "Succeeded", "Failed",  "Skipped", "Cancelled"};
 inline constexpr std::array<std::string_view, 4> phase_words = {"Pending", "Running", "Succeed", "Failed"};
+inline constexpr std::array<std::string_view, 4> outcome_words = {"Succeeded", "Failed", "Stopped", "TimedOut"};
 inline constexpr std::array<std::string_view, 5> pod_phase_words = {"Pending", "Running", "Succeeded", "Failed",
                                                                     "Unknown"};
 

@@ -12,6 +12,11 @@ struct Pass {
 
   const model::FlowSpec& spec() const { return in.flow.spec; }
 
+  // By `stop`, or by the flow's `timeout`.
+  bool interrupted() const { return spec().stop || record.flow().timed_out(); }
+  // A suspended flow cancels a job only for those, or because its attempt has failed.
+  bool may_cancel(const model::NodeRecord& node) const { return !spec().suspend || interrupted() || node.aborted; }
+
   // The job of the node's latest attempt, or null.
   const model::Job* latest_job(const model::NodeRecord& node) const;
   // What is being done about its next attempt, or null.

@@ -41,12 +41,12 @@ struct ProbeKey {
   auto operator<=>(const ProbeKey&) const = default;
 };
 
-// What the pods of a job that has succeeded gave, or why its attempt fails.
-struct OutputsRead {
+// What the controller has found out about an attempt: its outputs, why it fails, or what its job is stuck on.
+struct Finding {
   model::Attempt attempt = 0;
-  std::variant<model::TextMap, model::Note> result;
+  std::variant<model::TextMap, model::Failure, model::Note> result;
 };
-using ReadOutputs = std::map<model::NodeId, OutputsRead>;
+using Findings = std::map<model::NodeId, Finding>;
 
 struct Inputs {
   const model::Flow& flow;
@@ -57,8 +57,8 @@ struct Inputs {
   model::Time now;
   model::Revision stored = 0;  // the newest revision of the record that the API server is known to hold
   model::RecordRoom room;
-  bool jobs_known = true;                             // else every recorded job is taken to exist
-  const ReadOutputs* outputs = nullptr;               // their nodes are among `changed`
+  bool jobs_known = true;              // else every recorded job is taken to exist
+  const Findings* findings = nullptr;  // their nodes are among `changed`. Without them no pod is waited for.
   const model::TemplateDigests* templates = nullptr;  // of the flow's namespace. Without them the record's facts stand.
   bool templates_changed = false;                     // since the last pass
 };
@@ -91,19 +91,21 @@ struct WantedProbe {
 struct Plan {
   std::vector<Start> starts;
   std::vector<Deletion> deletions;
-  std::vector<model::NodeId> missing_jobs;  // nodes whose recorded job is not among the inputs
-  std::vector<const model::Job*> unread_outputs;
+  std::vector<model::NodeId> missing_jobs;     // nodes whose recorded job is not among the inputs
+  std::vector<const model::Job*> unread_jobs;  // that have ended, and whose pods have to be read
   std::vector<WantedProbe> probes;
+  model::Outcome outcome = model::Outcome::Failed;  // for `finally` steps among `starts`
   bool delete_flow = false;
   std::optional<model::Time> wake;
   bool more_starts = false;  // than `starts` holds
   bool awaits_save = false;  // a start or a cancellation waits until the record is stored
-  bool deferred = false;     // an edit waits for creates in flight, so there is nothing to report yet
+  bool deferred = false;  // it waits for creates in flight or the cause of a failure, so there is nothing to report yet
 
   std::vector<Change> changes;        // of an edit that this pass applied, or would have
   model::Errors errors;               // why the spec is not followed
   bool rejected = false;              // they come from `updatePolicy: Reject`
   std::vector<model::NodeId> failed;  // nodes to whose failed attempt this pass applied the failure policy
+  std::vector<model::NodeId> stuck;   // nodes that have come to wait for approval, or whose job has a new cause to wait
 };
 
 }  // namespace jobflow::plan

@@ -66,7 +66,15 @@ Plan Planner::pass(const Inputs& inputs, model::Record& record) {
   std::vector<model::NodeId> changed(inputs.changed.begin(), inputs.changed.end());
   if (std::exchange(first_pass_, false)) changed = every_node(pass);
   observe(pass, changed);
-  outputs_.take_in(pass, changed);
+  findings_.take_in(pass, changed);
+  templates_changed_ = templates_changed_ || inputs.templates_changed;
+  if (findings_.awaits_cause_of_failure()) {
+    append(postponed_, changed);
+    findings_.list_unread(pass);
+    out.deferred = true;
+    return out;
+  }
+  append(changed, std::exchange(postponed_, {}));
   append(changed, record.take_changed());
 
   if (follow_spec(pass, changed)) {
@@ -80,7 +88,7 @@ Plan Planner::pass(const Inputs& inputs, model::Record& record) {
     }
   }
   list_missing_jobs(pass, changed);
-  outputs_.list_unread(pass);
+  findings_.list_unread(pass);
   return out;
 }
 
@@ -90,7 +98,7 @@ bool Planner::follow_spec(Pass& pass, std::vector<model::NodeId>& changed) {
   if (pass.out.errors.empty()) pass.out.errors = check_update_rules(pass);
   if (!pass.out.errors.empty()) return false;
 
-  const bool is_settled = schedule_ && !is_edited(pass) && !pass.in.templates_changed;
+  const bool is_settled = !std::exchange(templates_changed_, false) && schedule_ && !is_edited(pass);
   is_settled ? compare_templates(pass, changed) : compare_all_templates(pass);
   if (is_edited(pass) || (!schedule_ && !has_same_steps(pass))) {
     schedule_.reset();

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "model/status.hpp"
-#include "plan/observe/outputs.hpp"
+#include "plan/observe/findings.hpp"
 #include "plan/pass.hpp"
 
 namespace jobflow::plan {
@@ -41,7 +41,9 @@ class Planner {
   std::unique_ptr<Schedule> schedule_;    // null while the spec is not followed
   std::unique_ptr<RefusedEdit> refused_;  // so that it is not worked out again until something changes
   std::set<model::NodeId> missing_jobs_;
-  OutputIntake outputs_;
+  std::vector<model::NodeId> postponed_;  // changes that the schedule has yet to hear of
+  bool templates_changed_ = false;
+  FindingIntake findings_;
 };
 
 }  // namespace jobflow::plan

@@ -11,6 +11,10 @@ namespace {
 
 Change why_cancelled(const model::Record& record, const model::NodeRecord& node) {
   if (!record.in_spec(node.id)) return {Change::Kind::Removed, node.name, "", true};
+  if (node.aborted) return {Change::Kind::Cancelled, node.name, "its time is up", true};
+  if (node.skip_cause == model::SkipCause::Interruption)
+    return {Change::Kind::Cancelled, node.name,
+            record.flow().timed_out() ? "the flow's time is up" : "the flow is stopped", true};
   if (node.state == model::NodeState::Cancelled)
     return {Change::Kind::Cancelled, node.name, node.details.message, true};
   return {Change::Kind::Rerun, node.name, node.details.rerun_cause, true};
@@ -28,7 +32,7 @@ void add_cancellations(const Pass& pass, const model::Record& before, Preview& r
     const bool under_way =
         job != nullptr ? job->presence == model::Presence::Deleting
                        : pass.in.jobs_known || (earlier && earlier->cancelling && !before.flow().accepted.suspended);
-    if (!node.cancelling || under_way) continue;
+    if (!node.cancelling || !pass.may_cancel(node) || under_way) continue;
     result.cancelled_jobs.emplace(node.name, node.job);
     if (!explained.contains(node.name)) result.changes.push_back(why_cancelled(pass.record, node));
   }
@@ -59,7 +63,7 @@ Preview preview(const model::Flow& flow, const model::StoredStatus& stored, cons
   if (!stored.record)
     std::erase_if(result.changes, [](const Change& change) { return change.kind == Change::Kind::Added; });
   if (!result.refusals.empty()) return result;
-  if (!flow.spec.suspend) add_cancellations({inputs, record, plan}, before, result);
+  add_cancellations({inputs, record, plan}, before, result);
   for (const model::NodeId id : record.steps()) {
     if (record[id].run.made_from.newer != 0) result.behind_templates.insert(record[id].name);
     if (record[id].state == model::NodeState::Skipped)

@@ -33,6 +33,7 @@ std::vector<model::StepStatus> read_steps(const json::Value& holder, const model
     const std::string_view state = json::text(at(shown[index], "state"));
     step.state = model::value_for<model::StepState>(state, model::step_state_words).value_or(step.state);
     step.note = {text_at(shown[index], "reason"), text_at(shown[index], "message")};
+    step.approval = text_at(shown[index], "approval");
   }
   return steps;
 }

@@ -36,10 +36,10 @@ void write_attempt(json::Writer& out, std::string_view flow, const model::NodeRe
   if (!derivable) out.text_if_any("job", node.job);
 }
 
-void write_note(json::Writer& out, const model::StepStatus& step, Detail detail, MessageBudget& messages) {
+void write_note(json::Writer& out, const model::StepStatus& step, Detail detail, bool keeps_message) {
   using enum model::StepState;
   const bool routine = step.note.reason == "WaitingForTargets" && detail != Detail::Full;
-  const bool has_message = messages.keeps(step.state) && !routine;
+  const bool has_message = keeps_message && !routine;
   const bool notable = step.state == Failed || step.state == Blocked || step.state == Succeeded;
   if (notable || (detail <= Detail::Lean && !routine)) out.text_if_any("reason", step.note.reason);
   if (has_message) out.text_if_any("message", shorten(step.note.message, max_message_bytes));
@@ -47,6 +47,7 @@ void write_note(json::Writer& out, const model::StepStatus& step, Detail detail,
 
 void write_values(json::Writer& out, const model::Run& run, Detail detail) {
   out.flag("templateChanged", run.made_from.newer != 0);
+  if (run.pod_failure->exit_code) out.number("exitCode", *run.pod_failure->exit_code);
   if (!run.outputs || detail > Detail::Lean) return;
   out.object("outputs", [&] {
     for (const auto& [name, value] : *run.outputs) out.text(name, value);
@@ -91,7 +92,8 @@ void write_steps(json::Writer& out, std::string_view flow, const model::Record& 
         out.text("name", node.name);
         out.text("state", model::to_string(step.state));
         write_attempt(out, flow, node, detail);
-        write_note(out, step, detail, messages);
+        write_note(out, step, detail, messages.keeps(node));
+        out.text_if_any("approval", step.approval);
         out.flag("outdated", node.run.outdated);
         if (with_values) write_values(out, node.run, detail);
         if (detail <= Detail::Brief) {

@@ -12,7 +12,7 @@ void write_summary(json::Writer& out, const model::Record& record, const model::
                    bool conditions_in_state);
 
 // `flow` is the flow's name.
-// The CRD of 9a13582 has no place for values.
+// The CRD of 9a13582 has no place for values or exit codes.
 void write_steps(json::Writer& out, std::string_view flow, const model::Record& record, const model::Status& status,
                  Detail detail, bool with_values);
 

@@ -87,6 +87,9 @@ void read_all_steps(const Field& written, bool strict, model::Flow& flow) {
   if (uses_short_form(written.value()) && written.shallow()) searched = search_references(written, flow);
   const Field spec = searched ? written.with(searched->filled) : written;
   flow.spec.steps = read_steps(spec);
+  flow.spec.has_step_timeouts = std::ranges::any_of(flow.spec.steps, [](const model::Step& step) {
+    return step.timeout + step.pending_timeout != model::Duration::zero();
+  });
   if (strict) check_spec_strictly(spec);
   if (!searched) return;
   check_short_form(spec, flow.meta.name);
@@ -107,6 +110,17 @@ void drop_nameless_steps(model::Flow& flow) {
   flow.graph = model::build_graph(flow.spec, reported_already);
 }
 
+model::ApprovalTokens read_tokens(std::string_view list) {
+  constexpr std::string_view separators = ", \t\r\n";
+  model::ApprovalTokens tokens;
+  while (!list.empty()) {
+    const std::string_view token = list.substr(0, list.find_first_of(separators));
+    if (token.size() == model::approval_token_length) tokens.emplace(token);
+    list.remove_prefix(std::min(list.size(), token.size() + 1));
+  }
+  return tokens;
+}
+
 }  // namespace
 
 model::Metadata read_metadata(const json::Value& object) {
@@ -123,6 +137,7 @@ model::Metadata read_metadata(const json::Value& object) {
           .deleting = !json::at(metadata, "deletionTimestamp").IsNull(),
           .kueue = {std::string(json::text(json::at(metadata, "labels", model::key::queue_name))),
                     std::string(json::text(json::at(metadata, "labels", model::key::priority_class)))},
+          .approved = model::Sparse(read_tokens(json::text(json::at(metadata, "annotations", model::key::approved)))),
           .annotation_bytes = annotation_bytes};
 }
 

@@ -21,6 +21,8 @@ spec:
       storage: true
       subresources:
         status: {}
+      selectableFields:
+        - jsonPath: .status.state.phase
       additionalPrinterColumns:
         - {name: Phase, type: string, jsonPath: .status.state.phase}
         - {name: Progress, type: string, jsonPath: .status.progress}
@@ -162,6 +164,27 @@ spec:
                               maxDuration: &maxDuration
                                 <<: *duration
                                 description: The longest wait, such as 5m.
+                      timeout:
+                        <<: *duration
+                        description: >-
+                          An attempt is cancelled, and fails with TimedOut, this long after it was first seen Running.
+                          A return to a queue resets the clock.
+                      pendingTimeout:
+                        <<: *duration
+                        description: >-
+                          An attempt that has never been Running is cancelled, and fails with PendingTimedOut, this
+                          long after its job was created.
+                      finally:
+                        description: >-
+                          The step runs once all other steps have ended, however the flow went, and again after any of
+                          them does. It can refer to $(flow.outcome) and $(flow.failedSteps).
+                        type: boolean
+                      approval:
+                        description: >-
+                          With Required, the step starts only once the flow's annotation flow.volcano.sh/approved holds
+                          the token that its status shows. `kubectl jobflow approve` adds it.
+                        type: string
+                        enum: [NotRequired, Required]
                       topologyConstraint:
                         description: Keeps this step's pods together. Immutable once the step has started.
                         type: object
@@ -295,6 +318,16 @@ spec:
                   description: While true, nothing is started and nothing is cancelled. Running jobs go on.
                   type: boolean
                   default: false
+                stop:
+                  description: >-
+                    While true, running jobs are cancelled and waiting steps skipped, except handlers, and the flow ends
+                    Failed. Taking it back lets those steps run after all.
+                  type: boolean
+                timeout:
+                  <<: *duration
+                  description: >-
+                    The flow is stopped this long after it started or was last reopened. Raising it, or a rerun,
+                    reopens the flow.
                 parallelism:
                   description: >-
                     The most steps that have a live job at one time; no limit if unset. Steps that wait for a running
@@ -391,6 +424,23 @@ spec:
                                 - OutputMissing
                                 - OutputTooLarge
                                 - InvalidValue
+                                - TimedOut
+                                - PendingTimedOut
+                                - Deactivated
+                                - OOMKilled
+                                - Disrupted
+                                - Unschedulable
+                                - ImagePullBackOff
+                                - InvalidImageName
+                                - CreateContainerConfigError
+                                - CrashLoopBackOff
+                                - FailedCreate
+                                - FailedMount
+                          onExitCodes:
+                            description: The exit codes of the failed container that the rule applies to; all if empty.
+                            type: array
+                            maxItems: 255
+                            items: {type: integer, format: int32}
                           action:
                             description: >-
                               Retry follows the retryPolicy, RetryUncounted retries without using up its limit, Fail
@@ -470,6 +520,12 @@ spec:
                         type: string
                       message:
                         description: Why the step is in its state, in a sentence.
+                        type: string
+                      exitCode:
+                        description: Of the container that failed the latest attempt, if its pod was left.
+                        type: integer
+                      approval:
+                        description: The token that lets the step start, while it waits for approval.
                         type: string
                       outdated:
                         description: The step ran under an older spec, and that run was kept, as under KeepStarted.

@@ -34,9 +34,19 @@ rules:
   - apiGroups: [jobset.x-k8s.io]
     resources: [jobsets]
     verbs: [get, list, watch, create, patch, delete]
-  # Probes need the phases and addresses of pods, and a new attempt waits for those of the last to stop.
+  # Pods give outputs, the addresses to probe, and the causes of waits and failures.
   - apiGroups: [""]
     resources: [pods]
+    verbs: [list, watch]
+  # These say why a job that is late has no pods, or a pod no volume.
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [list, watch]
+  - apiGroups: [kueue.x-k8s.io]
+    resources: [workloads]
+    verbs: [list, watch]
+  - apiGroups: [scheduling.volcano.sh]
+    resources: [podgroups]
     verbs: [list, watch]
   # For workspaces.
   - apiGroups: [""]

@@ -31,6 +31,7 @@ class History {
     }
     for (User& user : users_) {
       if (dice_.percent(80)) user.mend_flow();
+      user.approve();
     }
     wait(dice_.up_to(20s));
     come_to_rest();
@@ -65,6 +66,7 @@ class History {
   void act() {
     User& user = dice_.pick(users_);
     const int roll = dice_.between(0, 99);
+    if (user.is_asked_to_approve() && dice_.percent(50)) return user.approve();
     if (roll < 10 && user.follows_templates()) return user.edit_template();
     if (roll < 50) return user.edit_flow();
     if (roll < 72) return restart();

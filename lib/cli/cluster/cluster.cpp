@@ -11,6 +11,10 @@ kube::Config configure(const ClusterOptions& options) {
   kube::Config config =
       kube::load_config({.kubeconfig = options.kubeconfig, .context = options.context, .as_kubectl = true});
   if (!options.ns.empty()) config.ns = options.ns;
+  if (options.as.empty()) return config;
+  config.identity.impersonation = {{"Impersonate-User", options.as}};
+  for (const std::string& group : options.as_groups)
+    config.identity.impersonation.emplace_back("Impersonate-Group", group);
   return config;
 }
 
@@ -22,10 +26,13 @@ bool has_item(const json::Value& list, std::string_view field, std::string_view 
 }  // namespace
 
 Cluster::Cluster(const ClusterOptions& options)
-    : config_(configure(options)), client_(loop_, config_, {.user_agent = "kubectl-jobflow/" JOBFLOW_VERSION}) {}
+    : request_timeout_(options.request_timeout),
+      config_(configure(options)),
+      client_(loop_, config_, {.user_agent = "kubectl-jobflow/" JOBFLOW_VERSION}) {}
 
 kube::Response Cluster::send(kube::Request request) {
   const bool for_our_group = request.target.starts_with(fmt::format("/apis/{}/", model::flow_group_version));
+  request.timeout = timeout_or(request.timeout);
   kube::Response response;
   client_.send(std::move(request), [&](kube::Response answer) {
     response = std::move(answer);

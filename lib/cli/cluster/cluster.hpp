@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "json/json.hpp"
 #include "kube/client/client.hpp"
@@ -33,6 +34,9 @@ struct ClusterOptions {
   std::string kubeconfig;
   std::string context;
   std::string ns;
+  std::string as;
+  std::vector<std::string> as_groups;
+  Duration request_timeout{};
 };
 
 struct RequestError : std::runtime_error {
@@ -47,6 +51,9 @@ class Cluster {
   const std::string& ns() const { return config_.ns; }
   net::EventLoop& loop() { return loop_; }
   kube::Api& api() { return client_; }
+
+  // For a request that the caller sends itself: the user's --request-timeout, or else `usual`.
+  Duration timeout_or(Duration usual) const { return request_timeout_ == Duration::zero() ? usual : request_timeout_; }
 
   // None of the functions below may be called while the loop runs.
   kube::Response send(kube::Request request);
@@ -66,6 +73,7 @@ class Cluster {
   RequestError failure(const kube::Response& response) const;
 
  private:
+  const Duration request_timeout_;
   kube::Config config_;
   net::EventLoop loop_;
   kube::Client client_;

@@ -10,66 +10,11 @@
 #include <map>
 
 #include "base/log.hpp"
-#include "base/time.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/commands/flags.hpp"
 
 namespace jobflow::cli {
 namespace {
-
-using Formats = std::vector<std::pair<std::string, Output>>;
-
-// Also takes a name as `kubectl get -o name` prints it.
-std::string flow_name(const std::string& argument) {
-  std::string name = argument;
-  for (const std::string_view kind : {"jobflow.flow.volcano.sh/", "jobflows/", "jobflow/", "jf/"}) {
-    if (argument.starts_with(kind)) name = argument.substr(kind.size());
-  }
-  if (name.empty() || name.starts_with('.'))
-    throw CLI::ValidationError(fmt::format("\"{}\" is no flow's name", argument));
-  return name;
-}
-
-CLI::Option* add_name(CLI::App& command, std::string& name) {
-  const auto store = [&name](const std::string& argument) { name = flow_name(argument); };
-  return command.add_option_function<std::string>("NAME", store, "The flow")->type_name("");
-}
-
-CLI::Option* add_files(CLI::App& command, FileOptions& files) {
-  CLI::Option* paths = command.add_option("-f,--filename", files.paths, "A file, a folder, or - for standard input");
-  command.add_flag("-R,--recursive", files.recursive, "Read the folders inside a folder too");
-  return paths->type_name("PATH")->allow_extra_args(false)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-}
-
-void add_output(CLI::App& command, Output& output, const Formats& formats) {
-  std::vector<std::string> names;
-  for (const auto& format : formats) names.push_back(format.first);
-  const std::string choices = fmt::format("{}", fmt::join(names, ", "));
-  const auto store = [&output, formats, choices](const std::string& name) {
-    const auto format = std::ranges::find(formats, name, &Formats::value_type::first);
-    if (format == formats.end())
-      throw CLI::ValidationError("--output", fmt::format("\"{}\" is not one of: {}", name, choices));
-    output = format->second;
-  };
-  const std::string help = fmt::format("One of: {} (default {})", choices, names.front());
-  command.add_option_function<std::string>("-o,--output", store, help)->type_name("FORMAT");
-}
-
-CLI::Option* add_timeout(CLI::App& command, std::chrono::milliseconds& timeout, const std::string& help) {
-  const auto store = [&timeout](const std::string& text) {
-    const auto duration = parse_duration(text);
-    if (!duration)
-      throw CLI::ValidationError("--timeout", fmt::format("\"{}\" is no duration, such as 30s or 5m", text));
-    timeout = *duration;
-  };
-  return command.add_option_function<std::string>("--timeout", store, help)->type_name("DURATION");
-}
-
-void add_dry_run(CLI::App& command, bool& dry_run) {
-  const std::map<std::string, bool> as_kubectl = {
-      {"true", true}, {"client", true}, {"server", true}, {"false", false}, {"none", false}};
-  command.add_flag("--dry-run", dry_run, "Only show what would run again")
-      ->transform(CLI::Transformer(as_kubectl).description(""));
-}
 
 // kubectl takes `-n=team` too, where CLI11 would keep the sign as part of the value. CLI11 wants them last to first.
 std::vector<std::string> reversed_arguments(int argc, const char* const* argv) {
@@ -88,17 +33,17 @@ class CommandLine {
     app_.fallthrough()->require_subcommand(0, 1);
     app_.set_help_flag("-h,--help", "Show this help");
     app_.set_version_flag("--version", "kubectl-jobflow " JOBFLOW_VERSION, "Show the version");
-    app_.add_option("-n,--namespace", where_.ns, "The namespace (default: the context's)")->type_name("NAME");
-    app_.add_option("--context", where_.context, "The kubeconfig context")->type_name("NAME");
-    app_.add_option("--kubeconfig", where_.kubeconfig, "The kubeconfig file")->type_name("PATH");
+    add_cluster_flags(app_, where_);
     app_.get_formatter()->label("SUBCOMMAND", "COMMAND");
     app_.get_formatter()->label("REQUIRED", "(required)");
+    add_list();
     add_get();
     add_run();
     add_plan();
     add_set();
     add_retry();
-    add_suspend_and_resume();
+    add_holds();
+    add_approve();
     add_logs();
     add_lint();
     add_graph();
@@ -136,9 +81,28 @@ class CommandLine {
   CLI::App& add_command(const std::string& name, const std::string& summary, std::string_view examples,
                         std::function<int()> action) {
     CLI::App* command = app_.add_subcommand(name, summary)->group("Commands");
-    command->footer(fmt::format("Examples:\n{}\n\nEvery command also takes -n, --context and --kubeconfig.", examples));
+    command->footer(fmt::format(
+        "Examples:\n{}\n\nEvery command also takes -n, --context, --kubeconfig, --as and --request-timeout.",
+        examples));
     actions_[command] = std::move(action);
     return *command;
+  }
+
+  void add_list() {
+    CLI::App& command = add_command("list", "List flows, and what each waits for",
+                                    "  kubectl jobflow list\n"
+                                    "  kubectl jobflow list -A -l team=vision --phase=Failed -o name",
+                                    [this] { return run_list(list_, where_, console_); });
+    command.add_flag("-A,--all-namespaces", list_.all_namespaces, "List those of all namespaces");
+    command.add_option("-l,--selector", list_.selector, "Only those with these labels")->type_name("SELECTOR");
+    const std::vector<std::string> phases = {
+        "Pending",  "Running", "Succeed",  "Failed", "Blocked", "Suspended", "WaitingForApproval",
+        "Stopping", "Stopped", "TimedOut", "Invalid"};
+    command.add_option("--phase", list_.phase, "Only those in this phase, or with this status")
+        ->type_name("PHASE")
+        ->transform(CLI::IsMember(phases, CLI::ignore_case).description(""));
+    add_output(command, list_.output,
+               {{"text", Output::Text}, {"wide", Output::Wide}, {"json", Output::Json}, {"name", Output::Name}});
   }
 
   void add_get() {
@@ -209,26 +173,42 @@ class CommandLine {
     add_timeout(command, retry_.timeout, "How long to wait for the operator (default 15s)");
   }
 
-  void add_suspend_and_resume() {
-    CLI::App& suspend =
-        add_command("suspend", "Start no more steps; running jobs go on", "  kubectl jobflow suspend training",
-                    [this] { return run_suspend(suspend_, where_, console_); });
-    add_name(suspend, suspend_.name)->required();
-    CLI::App& resume = add_command("resume", "Let a suspended flow go on", "  kubectl jobflow resume training",
-                                   [this] { return run_suspend(resume_, where_, console_); });
-    add_name(resume, resume_.name)->required();
+  void add_holds() {
+    const auto add = [this](const std::string& name, HoldOptions::Action action, const std::string& summary) {
+      CLI::App& command =
+          add_command(name, summary, fmt::format("  kubectl jobflow {} training", name), [this, action] {
+            hold_.action = action;
+            return run_hold(hold_, where_, console_);
+          });
+      add_name(command, hold_.name)->required();
+    };
+    add("suspend", HoldOptions::Action::Suspend, "Start no more steps; running jobs go on");
+    add("stop", HoldOptions::Action::Stop, "Cancel running jobs and skip waiting steps, except handlers");
+    add("resume", HoldOptions::Action::Resume, "Let a suspended or stopped flow go on");
+  }
+
+  void add_approve() {
+    CLI::App& command = add_command("approve", "Let steps start that wait for approval",
+                                    "  kubectl jobflow approve training\n"
+                                    "  kubectl jobflow approve training publish",
+                                    [this] { return run_approve(approve_, where_, console_); });
+    add_name(command, approve_.name)->required();
+    command.add_option("STEP", approve_.steps, "The steps (default: all that wait)")->type_name("")->take_all();
   }
 
   void add_logs() {
-    CLI::App& command = add_command("logs", "Print the logs of a step's pods",
+    CLI::App& command = add_command("logs", "Print the logs of a step's pods, or of all steps",
+                                    "  kubectl jobflow logs training\n"
                                     "  kubectl jobflow logs training prepare -f\n"
                                     "  kubectl jobflow logs training prepare --attempt=1 --tail=20",
                                     [this] { return run_logs(logs_, where_, console_); });
     add_name(command, logs_.name)->required();
-    command.add_option("STEP", logs_.step, "The step")->type_name("")->required();
-    command.add_flag("-f,--follow", logs_.follow, "Wait for the step to start, and print until its job ends");
+    CLI::Option* step = command.add_option("STEP", logs_.step, "The step (default: all)")->type_name("");
+    command.add_flag("-f,--follow", logs_.follow, "Wait for the step to start, and print until it or the flow ends");
     command.add_option("-c,--container", logs_.container, "Only this container")->type_name("NAME");
-    command.add_option("--attempt", logs_.attempt, "An earlier attempt, if its job still exists")->type_name("N");
+    command.add_option("--attempt", logs_.attempt, "An earlier attempt, if its job still exists")
+        ->type_name("N")
+        ->needs(step);
     command.add_option("--tail", logs_.tail, "Only the last lines of each container")->type_name("N");
     command.add_flag("--timestamps", logs_.timestamps, "Start each line with its time");
   }
@@ -256,13 +236,14 @@ class CommandLine {
   CLI::App app_{"See a JobFlow, preview an edit, and repair a failure.", "kubectl jobflow"};
   std::map<const CLI::App*, std::function<int()>> actions_;
   ClusterOptions where_;
+  ListOptions list_;
   GetOptions get_;
   PlanOptions plan_;
   RunOptions run_;
   SetOptions set_;
   RetryOptions retry_;
-  SuspendOptions suspend_;
-  SuspendOptions resume_{.suspend = false};
+  HoldOptions hold_;
+  ApproveOptions approve_;
   LogsOptions logs_;
   LintOptions lint_;
   GraphOptions graph_;

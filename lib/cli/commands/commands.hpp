@@ -15,7 +15,7 @@
 
 namespace jobflow::cli {
 
-enum class Output : std::uint8_t { Text, Wide, Json, Mermaid, Dot };
+enum class Output : std::uint8_t { Text, Wide, Json, Name, Mermaid, Dot };
 
 struct GetOptions {
   std::string name;
@@ -25,6 +25,14 @@ struct GetOptions {
   std::chrono::milliseconds timeout{0};  // of a watch; zero means none
 };
 int run_get(const GetOptions& options, const ClusterOptions& where, const Console& console);
+
+struct ListOptions {
+  bool all_namespaces = false;
+  std::string selector;
+  std::string phase;  // empty: any
+  Output output = Output::Text;
+};
+int run_list(const ListOptions& options, const ClusterOptions& where, const Console& console);
 
 struct PlanOptions {
   FileOptions files;
@@ -58,15 +66,22 @@ struct RetryOptions {
 };
 int run_retry(const RetryOptions& options, const ClusterOptions& where, const Console& console);
 
-struct SuspendOptions {
+struct HoldOptions {
+  enum class Action : std::uint8_t { Suspend, Stop, Resume };
+  Action action = Action::Suspend;
   std::string name;
-  bool suspend = true;  // false: resume
 };
-int run_suspend(const SuspendOptions& options, const ClusterOptions& where, const Console& console);
+int run_hold(const HoldOptions& options, const ClusterOptions& where, const Console& console);
+
+struct ApproveOptions {
+  std::string name;
+  std::vector<std::string> steps;  // empty: all that wait for it
+};
+int run_approve(const ApproveOptions& options, const ClusterOptions& where, const Console& console);
 
 struct LogsOptions {
   std::string name;
-  std::string step;
+  std::string step;            // empty: all
   std::string container;       // empty: all
   model::Attempt attempt = 0;  // 0: the latest
   std::int64_t tail = -1;      // negative: all lines

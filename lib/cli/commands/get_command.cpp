@@ -1,11 +1,13 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <exception>
 #include <utility>
 
 #include "cli/cluster/stored_flow.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/pods/pod_report.hpp"
 #include "cli/render/render_flow.hpp"
 #include "kube/watch/reflector.hpp"
 
@@ -24,6 +26,14 @@ FlowLayout layout_for(const GetOptions& options, const Console& console) {
 
 std::string render(const FlowView& flow, const GetOptions& options, const Console& console) {
   return options.output == Output::Json ? render_flow_json(flow) : render_flow(flow, layout_for(options, console));
+}
+
+// With what only the pods can tell, and what to do.
+std::string render_in_full(Cluster& cluster, const FlowView& flow, const GetOptions& options, const Console& console) {
+  std::string text = render(flow, options, console);
+  if (options.output == Output::Json) return text;
+  if (options.output == Output::Wide) text += report_live_pods(cluster, flow, console.style(), options.all);
+  return text + report_failed_logs(cluster, flow, console.style()) + render_advice(flow, console.style());
 }
 
 // Overwrites the screen in place, so that it does not flicker, and cuts long lines, so that it does not scroll.
@@ -57,6 +67,17 @@ class Watch {
     if (options_.timeout.count() > 0) {
       deadline = cluster_.loop().after(options_.timeout, [this] { give_up("has not ended in time"); });
     }
+    follow();
+    if (failure_) std::rethrow_exception(failure_);
+
+    if (options_.output != Output::Json) {
+      console_.print((redraws_ ? "\x1b[H\x1b[J" : "\n") + render_in_full(cluster_, flow_, options_, console_));
+    }
+    return flow_.succeeded();
+  }
+
+ private:
+  void follow() {
     const kube::Reflector reflector(cluster_.api(), cluster_.loop(),
                                     {job_flows, flow_.ns, "", "metadata.name=" + flow_.name},
                                     {.listing = [this] { listed_ = false; },
@@ -64,15 +85,9 @@ class Watch {
                                      .listed = [this](kube::Version) { on_listed(); },
                                      .deleted = [this](const json::Value&) { give_up("was deleted"); }});
     cluster_.loop().run();
-    if (failure_) std::rethrow_exception(failure_);
-
-    if (options_.output != Output::Json) {
-      console_.print((redraws_ ? "\x1b[H\x1b[J" : "\n") + render(flow_, options_, console_));
-    }
-    return flow_.succeeded();
+    timer_.reset();
   }
 
- private:
   void tick() {
     redraw();
     timer_ = cluster_.loop().after(redraw_interval, [this] { tick(); });
@@ -80,8 +95,10 @@ class Watch {
 
   void redraw() const {
     FlowLayout layout = layout_for(options_, console_);
-    layout.most_lines = console_.height() - 1;
-    console_.print(as_frame(render_flow(flow_, layout)));
+    const std::string advice = render_advice(flow_, layout.style);
+    const auto advice_lines = static_cast<std::size_t>(std::ranges::count(advice, '\n'));
+    layout.most_lines = console_.height() - std::min(advice_lines + 1, console_.height());
+    console_.print(as_frame(render_flow(flow_, layout) + advice));
   }
 
   // The Reflector would only log an exception.
@@ -145,7 +162,7 @@ int run_get(const GetOptions& options, const ClusterOptions& where, const Consol
   if (options.watch && !flow.ended()) {
     return Watch(cluster, options, console, stored).run() ? EXIT_SUCCESS : EXIT_FAILURE;
   }
-  console.print(render(flow, options, console));
+  console.print(render_in_full(cluster, flow, options, console));
   return !options.watch || flow.succeeded() ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

@@ -4,9 +4,10 @@
 #include <cstdlib>
 #include <utility>
 
-#include "cli/cluster/job_logs.hpp"
 #include "cli/cluster/stored_flow.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/pods/log_printer.hpp"
+#include "jobs/jobs.hpp"
 
 namespace jobflow::cli {
 namespace {
@@ -49,11 +50,37 @@ model::Job choose_job(Cluster& cluster, const LogsOptions& options, const Consol
   }
 }
 
+LogSource look_at_job(Cluster& cluster, const model::Job& job, const LogsOptions& options) {
+  LogSource source{.title = "job " + job.name,
+                   .jobs = {{job.step, job.name, job.uid, job.kind}},
+                   .several = job.tasks.size() > 1 || (!job.tasks.empty() && job.tasks.front().pods > 1)};
+  if (!options.follow) return source;
+  const jobs::KindInfo& kind = jobs::info(job.kind);
+  const auto object = cluster.find(kube::Resource{kind.api_version, kind.plural}.object(cluster.ns(), job.name));
+  const model::Job latest = object ? jobs::read_job(job.kind, *object, options.name) : model::Job();
+  source.ended = latest.uid != job.uid || latest.ended();
+  return source;
+}
+
+LogSource look_at_flow(Cluster& cluster, const LogsOptions& options) {
+  const FlowView flow = StoredFlow(get_flow(cluster, options.name)).view();
+  LogSource source{.title = fmt::format("jobflow \"{}\"", flow.name),
+                   .several = true,
+                   .ended = flow.ended() && std::ranges::none_of(flow.steps, &StepView::live)};
+  for (const StepView& step : flow.steps) {
+    if (!step.job.empty()) source.jobs.push_back({step.name, step.job});
+  }
+  return source;
+}
+
 }  // namespace
 
 int run_logs(const LogsOptions& options, const ClusterOptions& where, const Console& console) {
   Cluster cluster(where);
-  return print_job_logs(cluster, choose_job(cluster, options, console), options, console) ? EXIT_SUCCESS : EXIT_FAILURE;
+  std::function<LogSource()> look = [&] { return look_at_flow(cluster, options); };
+  if (!options.step.empty())
+    look = [&, job = choose_job(cluster, options, console)] { return look_at_job(cluster, job, options); };
+  return print_logs(cluster, look, options, console) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 }  // namespace jobflow::cli

@@ -34,7 +34,8 @@ Names choose_steps(const RetryOptions& options, const StoredFlow& stored, const 
   }
   if (!chosen.empty()) return chosen;
   for (const StepView& step : view.steps) {
-    if (step.state == model::StepState::Failed) chosen.insert(step.name);
+    const bool timed_out = view.interruption == model::Outcome::TimedOut && step.state == model::StepState::Cancelled;
+    if (step.state == model::StepState::Failed || timed_out) chosen.insert(step.name);
   }
   if (chosen.empty()) {
     throw std::runtime_error(fmt::format("jobflow \"{}\" has no failed step: name the steps to run again", view.name));
@@ -50,6 +51,9 @@ Retry prepare(Cluster& cluster, const RetryOptions& options, const Console& cons
     throw std::runtime_error(
         fmt::format("jobflow \"{}\" starts nothing until its spec is fixed: {}", view.name, view.problems.front()));
   }
+  if (view.stopped)
+    throw std::runtime_error(
+        fmt::format("jobflow \"{0}\" is stopped: run `kubectl jobflow resume {0}` first", view.name));
   const Names chosen = choose_steps(options, stored, view);
   Retry retry{.before = std::move(object), .flow = stored.flow};
   ++retry.flow.meta.generation;

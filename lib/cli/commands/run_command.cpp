@@ -20,9 +20,9 @@ constexpr std::size_t max_prefix_length = 40;
 
 // What ties an object to its own run, or to the tool that applied it.
 bool stays_behind(std::string_view key) {
-  return key == model::key::record || key == "kubectl.kubernetes.io/last-applied-configuration" ||
-         key == "app.kubernetes.io/instance" || key.find("argoproj.io/") != std::string_view::npos ||
-         key.find("fluxcd.io/") != std::string_view::npos;
+  return key == model::key::record || key == model::key::approved ||
+         key == "kubectl.kubernetes.io/last-applied-configuration" || key == "app.kubernetes.io/instance" ||
+         key.find("argoproj.io/") != std::string_view::npos || key.find("fluxcd.io/") != std::string_view::npos;
 }
 
 std::string name_prefix(const json::Value& metadata) {
@@ -79,7 +79,7 @@ int run_run(const RunOptions& options, const ClusterOptions& where, const Consol
   Cluster cluster(target);
   if (!options.from.empty()) {
     flow = new_flow_like(get_flow(cluster, options.from));
-    json::Editor(flow).object("spec").erase("suspend");
+    json::Editor(flow).object("spec").erase("suspend").erase("stop");
   }
   if (!options.params.empty()) {
     const json::Editor params = json::Editor(flow).object("spec").object("params");

@@ -7,33 +7,22 @@
 #include <unordered_map>
 
 #include "base/text.hpp"
-#include "base/time.hpp"
 #include "cli/render/lanes.hpp"
 #include "cli/render/overview.hpp"
 #include "cli/render/terminal/table.hpp"
 #include "cli/render/terminal/words.hpp"
+#include "cli/view/advice.hpp"
 
 namespace jobflow::cli {
 namespace {
 
 using model::StepState;
-using std::chrono::floor;
-using std::chrono::seconds;
 
 constexpr std::size_t most_lanes = 8;
 constexpr std::size_t fewest_rows = 5;
 constexpr std::size_t most_problems = 5;
 constexpr std::size_t most_targets_named = 2;
 constexpr std::size_t longest_message = 200;
-
-std::string timestamp(model::Time time) {
-  return format_time(floor<seconds>(time));
-}
-
-// This machine's clock may be behind the cluster's.
-std::string elapsed(model::Time start, model::Time end) {
-  return format_duration(std::max(floor<seconds>(end - start), seconds(0)));
-}
 
 std::string duration_of(const StepView& step, model::Time now) {
   if (!step.start_time || !(step.live() || step.completion_time)) return "";
@@ -43,6 +32,8 @@ std::string duration_of(const StepView& step, model::Time now) {
 Cell phase_of(const FlowView& flow) {
   constexpr std::array colours = {Colour::Yellow, Colour::Cyan, Colour::Green, Colour::Red};  // by Phase
   Cell phase = cell(std::string(model::to_string(flow.phase)), colours.at(static_cast<std::size_t>(flow.phase)));
+  if (flow.interruption)
+    phase.push_back({flow.interruption == model::Outcome::Stopped ? " (stopped)" : " (timed out)", Colour::Yellow});
   if (flow.suspended) phase.push_back({" (suspended)", Colour::Yellow});
   if (!flow.observed && flow.managed_by.empty() && flow.problems.empty()) {
     phase.push_back({" (the operator has not yet seen this spec)", Colour::Dim});
@@ -86,8 +77,8 @@ std::vector<Row> summary_of(const FlowView& flow, model::Time now) {
 std::string message_of(const StepView& step, bool whole) {
   const model::Note& note = step.note;
   std::string message = note.message.empty() ? note.reason : note.message;
-  // A failure's reason is what a rule of the failure policy would name.
-  if (step.state == StepState::Failed && message.find(note.reason) == std::string::npos) {
+  // These reasons are what a rule of the failure policy would name.
+  if ((step.state == StepState::Failed || step.stuck) && message.find(note.reason) == std::string::npos) {
     message = fmt::format("{}: {}", note.reason, message);
   }
   if (step.outputs) message += (message.empty() ? "" : "; ") + assignments(*step.outputs);
@@ -121,6 +112,7 @@ std::string render_steps(const FlowView& flow, const std::vector<std::size_t>& c
     const StepView& step = flow.steps[index];
     Cell title = lanes ? (*lanes)[index] : symbol_cell(step);
     title.push_back({" " + step.name});
+    if (step.finally) title.push_back({" (finally)", Colour::Dim});
     Row row{title, state_of(step), cell(step.attempt > 0 ? std::to_string(step.attempt) : ""),
             cell(duration_of(step, layout.now))};
     if (names_targets) row.push_back(cell(name_list(step.depends_on.targets, most_targets_named)));
@@ -129,6 +121,10 @@ std::string render_steps(const FlowView& flow, const std::vector<std::size_t>& c
     rows.push_back(std::move(row));
   }
   return render_table(rows, layout.style);
+}
+
+bool has_new_cause(const StepView& before, const StepView& after) {
+  return (after.stuck || !after.approval.empty()) && after.note.reason != before.note.reason;
 }
 
 }  // namespace
@@ -150,6 +146,15 @@ std::string render_flow(const FlowView& flow, const FlowLayout& layout) {
   return text;
 }
 
+std::string render_advice(const FlowView& flow, const Style& style) {
+  std::string text;
+  for (const auto& [subject, action] : advise(flow)) {
+    text +=
+        fmt::format("  {}{}\n", subject.empty() ? "" : style.paint(Colour::Bold, subject) + ": ", printable(action));
+  }
+  return text.empty() ? "" : fmt::format("\n{}\n{}", style.paint(Colour::Bold, "What to do:"), text);
+}
+
 std::string render_transitions(const FlowView& before, const FlowView& after, const FlowLayout& layout) {
   std::unordered_map<std::string_view, const StepView*> earlier;
   for (const StepView& step : before.steps) earlier.emplace(step.name, &step);
@@ -166,7 +171,8 @@ std::string render_transitions(const FlowView& before, const FlowView& after, co
     text += fmt::format("{} {}\n", time, after.suspended ? "suspended" : "resumed");
   for (const StepView& step : after.steps) {
     const StepView* was = earlier[step.name];
-    if (was != nullptr && was->state == step.state && was->attempt == step.attempt) continue;
+    if (was != nullptr && was->state == step.state && was->attempt == step.attempt && !has_new_cause(*was, step))
+      continue;
     std::string line = fmt::format("{} {} {}", symbol_of(step.state), step.name, model::to_string(step.state));
     if (step.attempt > 1 && step.live()) line += fmt::format(" (attempt {})", step.attempt);
     if (step.start_time && step.completion_time) line += " after " + duration_of(step, layout.now);

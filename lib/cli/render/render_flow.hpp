@@ -19,8 +19,11 @@ struct FlowLayout {
 };
 
 std::string render_flow(const FlowView& flow, const FlowLayout& layout);
-// A line for each step whose state or attempt differs from `before`, for a watch that cannot redraw.
+// A line for each step whose state, attempt or cause to wait differs from `before`, for a watch that cannot redraw.
 std::string render_transitions(const FlowView& before, const FlowView& after, const FlowLayout& layout);
+// What the user can do about it. Empty if it needs nothing.
+std::string render_advice(const FlowView& flow, const Style& style);
 std::string render_flow_json(const FlowView& flow);
+std::string render_flows_json(const std::vector<FlowView>& flows);
 
 }  // namespace jobflow::cli

@@ -19,12 +19,9 @@ void set_times(json::Editor& object, std::optional<model::Time> start, std::opti
   if (completion) object.set("completionTime", format_time(floor<seconds>(*completion)));
 }
 
-}  // namespace
-
-std::string render_flow_json(const FlowView& flow) {
-  json::Document document;
-  json::Editor root(document);
+void write_summary(json::Editor& root, const FlowView& flow) {
   root.set("name", flow.name).set("namespace", flow.ns).set("phase", model::to_string(flow.phase));
+  root.set("status", flow.summary()).set_flag("stopped", flow.stopped);
   root.set_flag("suspended", flow.suspended).set_flag("observed", flow.observed);
   root.set("progress", fmt::format("{}/{}", flow.steps_done(), flow.steps.size()));
   set_times(root, flow.start_time, flow.completion_time);
@@ -33,6 +30,24 @@ std::string render_flow_json(const FlowView& flow) {
   for (const auto& [name, value] : flow.params) root.object("params").set(name, value);
   root.list("errors");
   for (const std::string& problem : flow.problems) root.append("errors", problem);
+}
+
+}  // namespace
+
+std::string render_flows_json(const std::vector<FlowView>& flows) {
+  json::Document document;
+  json::Editor(document).list("flows");
+  for (const FlowView& flow : flows) {
+    json::Editor item = json::Editor(document).append_object("flows");
+    write_summary(item, flow);
+  }
+  return pretty_json(document);
+}
+
+std::string render_flow_json(const FlowView& flow) {
+  json::Document document;
+  json::Editor root(document);
+  write_summary(root, flow);
   root.list("steps");
   for (const StepView& step : flow.steps) {
     json::Editor item = root.append_object("steps");
@@ -40,6 +55,9 @@ std::string render_flow_json(const FlowView& flow) {
     set_if_any(item, "job", step.job);
     set_if_any(item, "reason", step.note.reason);
     set_if_any(item, "message", step.note.message);
+    set_if_any(item, "approval", step.approval);
+    if (step.pod_failure.exit_code) item.set("exitCode", std::int64_t{*step.pod_failure.exit_code});
+    if (step.finally) item.set_flag("finally", true);
     if (step.outdated) item.set_flag("outdated", true);
     if (step.template_changed) item.set_flag("templateChanged", true);
     for (const auto& [name, value] : *step.outputs) item.object("outputs").set(name, value);

@@ -75,6 +75,11 @@ std::vector<Edge> edges_of(const FlowView& flow) {
   return edges;
 }
 
+// Edges from every other step would hide the graph.
+std::string label_of(const StepView& step) {
+  return step.finally ? step.name + " (finally)" : step.name;
+}
+
 // Mermaid reads HTML, Markdown and its own directives inside a label, so all other punctuation becomes an entity.
 std::string mermaid_text(std::string_view text) {
   std::string escaped;
@@ -108,10 +113,10 @@ std::string render_mermaid(const FlowView& flow, States states) {
     const StepView& step = flow.steps[index];
     if (states == States::Shown) {
       const std::string_view state = model::to_string(step.state);
-      text += fmt::format("  s{}(\"{}<br>{}\"):::{}\n", index, mermaid_text(step.name), state, lower_case(state));
+      text += fmt::format("  s{}(\"{}<br>{}\"):::{}\n", index, mermaid_text(label_of(step)), state, lower_case(state));
       used.insert(step.state);
     } else {
-      text += fmt::format("  s{}(\"{}\")\n", index, mermaid_text(step.name));
+      text += fmt::format("  s{}(\"{}\")\n", index, mermaid_text(label_of(step)));
     }
   }
   for (const Edge& edge : edges_of(flow)) {
@@ -134,10 +139,10 @@ std::string render_dot(const FlowView& flow, States states) {
     const StepView& step = flow.steps[index];
     if (states == States::Shown) {
       const Paint paint = paint_of(step.state);
-      text += fmt::format("  s{} [label=\"{}\\n{}\", fillcolor=\"{}\", color=\"{}\"];\n", index, dot_text(step.name),
-                          model::to_string(step.state), paint.fill, paint.border);
+      text += fmt::format("  s{} [label=\"{}\\n{}\", fillcolor=\"{}\", color=\"{}\"];\n", index,
+                          dot_text(label_of(step)), model::to_string(step.state), paint.fill, paint.border);
     } else {
-      text += fmt::format("  s{} [label=\"{}\"];\n", index, dot_text(step.name));
+      text += fmt::format("  s{} [label=\"{}\"];\n", index, dot_text(label_of(step)));
     }
   }
   for (const Edge& edge : edges_of(flow)) {

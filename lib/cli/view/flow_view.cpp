@@ -26,7 +26,9 @@ void list_steps(const model::FlowSpec& spec, FlowView& view) {
     std::iota(order.begin(), order.end(), 0);
   }
   for (const model::StepIndex index : order) {
-    view.steps.push_back({.name = spec.steps[index].name, .depends_on = spec.steps[index].depends_on});
+    view.steps.push_back({.name = spec.steps[index].name,
+                          .depends_on = spec.steps[index].depends_on,
+                          .finally = spec.steps[index].finally});
   }
 }
 
@@ -35,6 +37,9 @@ void describe(StepView& step, const model::NodeRecord& record, const model::Step
   step.note = status.note;
   step.attempt = record.attempt;
   step.job = record.job;
+  step.stuck = record.stuck() && record.reason != model::waiting::suspended;
+  step.approval = status.approval;
+  step.pod_failure = *record.run.pod_failure;
   step.outdated = record.run.outdated;
   step.template_changed = record.run.made_from.newer != 0;
   step.outputs = record.run.outputs;
@@ -45,6 +50,7 @@ void describe(StepView& step, const model::NodeRecord& record, const model::Step
 
 void take_record(const model::Record& record, const model::Status& status, FlowView& view) {
   view.phase = record.flow().phase;
+  view.interruption = record.flow().interruption;
   view.start_time = record.flow().start_time;
   view.completion_time = record.flow().completion_time;
   view.last_edit = record.flow().last_edit;
@@ -88,7 +94,7 @@ void explain_waits(FlowView& view) {
     if (step.ended()) ended.insert(step.name);
   }
   for (StepView& step : view.steps) {
-    if (step.state != StepState::Waiting || !step.note.message.empty()) continue;
+    if (step.state != StepState::Waiting || !step.note.message.empty() || !step.approval.empty()) continue;
     std::vector<std::string> open;
     for (const std::string& target : step.depends_on.targets) {
       if (!ended.contains(target)) open.push_back(target);
@@ -128,6 +134,17 @@ std::size_t FlowView::steps_done() const {
   return std::ranges::count_if(steps, &StepView::done);
 }
 
+std::string_view FlowView::summary() const {
+  if (!problems.empty()) return "Invalid";
+  if (phase == model::Phase::Failed && interruption) return model::to_string(*interruption);
+  if (phase == model::Phase::Succeed || phase == model::Phase::Failed) return model::to_string(phase);
+  if (suspended) return "Suspended";
+  if (stopped || interruption) return "Stopping";
+  if (count(StepState::Blocked) > 0 || std::ranges::any_of(steps, &StepView::stuck)) return "Blocked";
+  const bool awaits_approval = std::ranges::any_of(steps, [](const StepView& step) { return !step.approval.empty(); });
+  return awaits_approval ? model::waiting::for_approval : model::to_string(phase);
+}
+
 const StepView* FlowView::find(std::string_view step) const {
   const auto found = std::ranges::find(steps, step, &StepView::name);
   return found != steps.end() ? &*found : nullptr;
@@ -137,6 +154,7 @@ FlowView view_flow(const model::Flow& flow, const model::StoredStatus& stored) {
   FlowView view{.ns = flow.meta.ns,
                 .name = flow.meta.name,
                 .suspended = flow.spec.suspend,
+                .stopped = flow.spec.stop,
                 .params = flow.spec.short_form->params};
   if (flow.spec.managed_by != model::operator_name) view.managed_by = flow.spec.managed_by;
   view.problems = problems_of(flow, stored.status);

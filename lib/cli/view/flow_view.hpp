@@ -23,6 +23,10 @@ struct StepView {
   model::Note note;
   model::Attempt attempt = 0;  // the latest; 0 before the first
   std::string job;             // of that attempt
+  bool finally = false;
+  bool stuck = false;    // its job is live, and the note says why that gets no further
+  std::string approval;  // the token that it waits for
+  model::PodFailure pod_failure;
   bool outdated = false;
   bool template_changed = false;
   model::Outputs outputs;
@@ -39,6 +43,8 @@ struct FlowView {
   std::string name;
   model::Phase phase = model::Phase::Pending;
   bool suspended = false;
+  bool stopped = false;
+  std::optional<model::Outcome> interruption;
   bool observed = false;  // the status describes the present spec
   bool ordered = false;   // the graph is sound, so each step comes after its targets
   std::optional<model::Time> start_time;
@@ -53,6 +59,8 @@ struct FlowView {
   bool succeeded() const { return ended() && phase == model::Phase::Succeed && problems.empty(); }
   std::size_t count(model::StepState state) const;
   std::size_t steps_done() const;
+  // One word that tells more than the phase, such as Blocked or WaitingForApproval.
+  std::string_view summary() const;
   const StepView* find(std::string_view step) const;
 };
 

@@ -75,7 +75,10 @@ std::string harmless_edit(const model::Step& before, const model::Step& after, c
                                                                                             : "definition");
   }
   if (before.short_form->requirements != after.short_form->requirements) parts.emplace_back("`if`");
-  if (comparable(before.depends_on) != comparable(after.depends_on)) parts.emplace_back("dependencies");
+  if (before.timeout != after.timeout || before.pending_timeout != after.pending_timeout) parts.emplace_back("timeout");
+  if (before.needs_approval != after.needs_approval) parts.emplace_back("approval");
+  if (comparable(before.depends_on) != comparable(after.depends_on) || before.finally != after.finally)
+    parts.emplace_back("dependencies");
   const bool started = present.live() || (present.ended() && present.state != model::StepState::Skipped);
   if (!parts.empty()) {
     return fmt::format("its {} changed; {}", fmt::join(parts, " and "),
@@ -149,6 +152,9 @@ std::vector<StepPlan> plan_steps(const FlowView& present, const model::FlowSpec&
       plan.reason = harmless_edit(*old, step, *view);
       if (!plan.reason.empty()) plan.action = StepAction::Change;
     }
+    const bool starts_anew = plan.action == StepAction::Add || plan.action == StepAction::Rerun;
+    if (starts_anew && step.needs_approval && !preview.skipped.contains(step.name))
+      plan.reason += plan.reason.empty() ? "it needs approval" : "; it needs approval";
   }
   const auto remove = [&](const std::string& name) {
     if (listed.insert(name).second) steps.push_back(plan_step(name, StepAction::Remove));

@@ -93,12 +93,12 @@ void JobStarter::review_blocks(bool spec_changed) {
 void JobStarter::start(const plan::Plan& plan, const NextAttempt& next_attempt, Instant wanted_since) {
   started_all_ = true;
   for (const auto [node, step] : plan.starts) {
-    start_one(records_.record()[node], context_.flow.spec.steps[step], next_attempt, wanted_since);
+    start_one(records_.record()[node], context_.flow.spec.steps[step], next_attempt, plan.outcome, wanted_since);
   }
 }
 
 void JobStarter::start_one(const model::NodeRecord& node, const model::Step& step, const NextAttempt& next_attempt,
-                           Instant wanted_since) {
+                           model::Outcome outcome, Instant wanted_since) {
   const model::Flow& flow = context_.flow;
   model::JobTable& jobs = cache_.of(context_.key());
   if (auto missing = find_missing(step)) return block(node, std::move(*missing));
@@ -117,7 +117,7 @@ void JobStarter::start_one(const model::NodeRecord& node, const model::Step& ste
   started_all_ = started_all_ && slot;
   if (!slot) return;
 
-  auto result = render(step, next_attempt(node.id));
+  auto result = render(step, next_attempt(node.id), outcome);
   if (auto* note = std::get_if<model::Note>(&result)) {
     return note->reason == model::failure::invalid_value ? give_up(node, std::move(*note))
                                                          : block(node, std::move(*note));
@@ -146,9 +146,10 @@ void JobStarter::start_one(const model::NodeRecord& node, const model::Step& ste
 }
 
 std::variant<jobs::Rendered, model::Note> JobStarter::render(const model::Step& step,
-                                                             const model::AttemptRecord& attempt) const {
+                                                             const model::AttemptRecord& attempt,
+                                                             model::Outcome outcome) const {
   const model::Flow& flow = context_.flow;
-  const model::Resolve values = model::start_values(flow, records_.record(), cache_.of(context_.key()));
+  const model::Resolve values = model::start_values(flow, records_.record(), cache_.of(context_.key()), outcome);
   try {
     if (attempt.run == attempt.attempt) model::first_unmet(step.short_form->requirements, values);
   } catch (const model::InvalidValue& error) {

@@ -56,8 +56,9 @@ class JobStarter {
   // The step's template or kind, if the cluster lacks it.
   std::optional<model::Note> find_missing(const model::Step& step);
   void start_one(const model::NodeRecord& node, const model::Step& step, const NextAttempt& next_attempt,
-                 Instant wanted_since);
-  std::variant<jobs::Rendered, model::Note> render(const model::Step& step, const model::AttemptRecord& attempt) const;
+                 model::Outcome outcome, Instant wanted_since);
+  std::variant<jobs::Rendered, model::Note> render(const model::Step& step, const model::AttemptRecord& attempt,
+                                                   model::Outcome outcome) const;
   // Its attempt fails without a job.
   void give_up(const model::NodeRecord& node, model::Note why);
   // Until review_blocks().

@@ -10,6 +10,7 @@ namespace {
 // Thousands of steps can fail at once, and the status names them all.
 constexpr std::size_t max_waiting_failures = 10;
 constexpr std::size_t max_waiting = 25;
+constexpr std::size_t max_recent_waits = 100;
 
 }  // namespace
 
@@ -33,6 +34,26 @@ void FlowEvents::note_failures(const model::Record& record, const plan::Plan& pl
       add({true, "AttemptFailed", "Run", fmt::format("step {}: {}", node.name, node.details.message)});
     }
   }
+}
+
+void FlowEvents::note_waits(const model::Record& record, const plan::Plan& plan) {
+  for (const model::NodeId id : plan.stuck) {
+    const model::NodeRecord* node = record.find(id);
+    if (node == nullptr || node->reason.empty()) continue;
+    const bool for_approval = node->reason == model::waiting::for_approval;
+    if ((!for_approval && !node->stuck()) || !is_news(*node)) continue;
+    add({!for_approval && node->reason != model::waiting::suspended, node->reason, "Start",
+         fmt::format("step {}: {}", node->name, for_approval ? "Waits for approval" : node->details.message)});
+  }
+}
+
+bool FlowEvents::is_news(const model::NodeRecord& node) {
+  if (waiting_.size() >= max_waiting_failures) return false;
+  const std::size_t wait = std::hash<std::string>()(fmt::format("{}/{}/{}", node.id, node.attempt, node.reason));
+  if (std::ranges::count(recent_waits_, wait) > 0) return false;
+  if (recent_waits_.size() == max_recent_waits) recent_waits_.erase(recent_waits_.begin());
+  recent_waits_.push_back(wait);
+  return true;
 }
 
 void FlowEvents::note_conditions(std::span<const model::Condition> before, std::span<const model::Condition> now) {

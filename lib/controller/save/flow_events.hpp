@@ -1,4 +1,4 @@
-// The Events of a flow: one for each re-plan, failure and block.
+// The Events of a flow: one for each re-plan, failure, block and cause of a wait.
 #pragma once
 
 #include "controller/flow_context.hpp"
@@ -15,6 +15,7 @@ class FlowEvents {
   // These wait until the status that they speak of is stored.
   void note_replan(std::string summary);
   void note_failures(const model::Record& record, const plan::Plan& plan);
+  void note_waits(const model::Record& record, const plan::Plan& plan);
   void note_conditions(std::span<const model::Condition> before, std::span<const model::Condition> now);
   std::size_t waiting() const { return waiting_.size(); }
   void send(std::size_t count);
@@ -26,12 +27,14 @@ class FlowEvents {
 
  private:
   void add(kube::Event event);
+  bool is_news(const model::NodeRecord& node);
   void announce(const kube::Event& event);
 
   const FlowContext& context_;
   kube::EventRecorder& recorder_;
   std::vector<kube::Event> waiting_;
-  std::string obstacle_;  // its reason
+  std::vector<std::size_t> recent_waits_;  // hashed, since a cause such as a crash loop comes and goes
+  std::string obstacle_;                   // its reason
 };
 
 }  // namespace jobflow::controller

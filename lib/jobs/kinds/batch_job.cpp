@@ -32,6 +32,15 @@ bool has_started(const json::Value& status) {
   return count(at(status, "ready"), count(at(status, "active"))) > 0 || count(at(status, "succeeded")) > 0;
 }
 
+model::PodReadiness readiness(const json::Value& spec, const json::Value& status) {
+  const std::int64_t active = count(at(status, "active"));
+  // Without `completions`, no pod is replaced once one has succeeded.
+  const std::int64_t succeeded = count(at(status, "succeeded"));
+  const std::int64_t left = count(at(spec, "completions"), succeeded == 0 ? pods_at_once(spec) : 0) - succeeded;
+  if (active < std::min<std::int64_t>(pods_at_once(spec), left)) return model::PodReadiness::Missing;
+  return count(at(status, "ready"), active) < active ? model::PodReadiness::Starting : model::PodReadiness::Ready;
+}
+
 void read_state(const json::Value& object, model::Job& job) {
   const json::Value& spec = at(object, "spec");
   const json::Value& status = at(object, "status");
@@ -45,8 +54,10 @@ void read_state(const json::Value& object, model::Job& job) {
   } else if (json::is_true(at(spec, "suspend"))) {
     set_phase(job, model::JobPhase::Pending);
     job.note = suspension_note(object);
+    job.in_queue = true;
   } else {
     set_phase(job, has_started(status) ? model::JobPhase::Running : model::JobPhase::Pending);
+    job.pods = readiness(spec, status);
     if (const std::uint32_t pods = count(at(status, "failed")); pods != 0) {
       job.note = {"PodsFailed", fmt::format("{} of the job's pods failed", pods)};
     } else if (const std::string plugins = read_name(at(annotations, key::dropped_plugins)); !plugins.empty()) {

@@ -90,8 +90,9 @@ model::Note note_from(std::string_view reason, const json::Value& state) {
 
 model::Note suspension_note(const json::Value& object) {
   const std::string_view queue = json::text(json::at(object, "metadata", "labels", model::key::queue_name));
-  return {"Suspended", queue.empty() ? "the job is suspended"
-                                     : fmt::format("the job waits for Kueue to admit it from the queue {}", queue)};
+  return {std::string(model::waiting::suspended),
+          queue.empty() ? "the job is suspended"
+                        : fmt::format("the job waits for Kueue to admit it from the queue {}", queue)};
 }
 
 void set_phase(model::Job& job, model::JobPhase phase, const json::Value& since) {

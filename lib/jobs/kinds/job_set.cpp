@@ -66,6 +66,21 @@ bool has_started(const json::Value& status) {
   });
 }
 
+// Its status counts Jobs, and a Job is active once it has a pod.
+model::PodReadiness readiness(const json::Value& spec, const json::Value& status) {
+  std::int64_t unfinished = 0;
+  std::int64_t active = 0;
+  std::int64_t ready = 0;
+  for (const json::Value& replicated : json::items(at(spec, "replicatedJobs"))) unfinished += replicas(replicated);
+  for (const json::Value& jobs : json::items(at(status, "replicatedJobsStatus"))) {
+    unfinished -= count(at(jobs, "succeeded"));
+    active += count(at(jobs, "active"));
+    ready += count(at(jobs, "ready"));
+  }
+  if (ready >= unfinished) return model::PodReadiness::Ready;
+  return active < unfinished ? model::PodReadiness::Missing : model::PodReadiness::Starting;
+}
+
 void read_state(const json::Value& object, model::Job& job) {
   const json::Value& spec = at(object, "spec");
   const json::Value& status = at(object, "status");
@@ -81,8 +96,10 @@ void read_state(const json::Value& object, model::Job& job) {
   } else if (json::is_true(at(spec, "suspend"))) {
     set_phase(job, model::JobPhase::Pending);
     job.note = suspension_note(object);
+    job.in_queue = true;
   } else {
     set_phase(job, has_started(status) ? model::JobPhase::Running : model::JobPhase::Pending);
+    job.pods = readiness(spec, status);
   }
 }
 

@@ -101,10 +101,23 @@ void read_phase(const json::Value& state, model::Job& job) {
   }
 }
 
+// Volcano counts a pod as running while its container crashes again and again.
+model::PodReadiness readiness(const json::Value& object, const model::Job& job) {
+  if (count(at(object, "status", "pending")) > 0) return model::PodReadiness::Starting;
+  if (job.phase == model::JobPhase::Pending) return model::PodReadiness::Missing;
+  const auto restarts_in_place = [](const json::Value& task) {
+    return json::text(at(task, "template", "spec", "restartPolicy")) != "Never";
+  };
+  return std::ranges::any_of(json::items(at(object, "spec", "tasks")), restarts_in_place) ? model::PodReadiness::Unknown
+                                                                                          : model::PodReadiness::Ready;
+}
+
 void read_state(const json::Value& object, model::Job& job) {
   const json::Value& status = at(object, "status");
   read_tasks(object, job);
   read_phase(at(status, "state"), job);
+  job.pods = readiness(object, job);
+  job.in_queue = job.volcano_phase == "Pending" || job.volcano_phase == "Aborted";
   job.restarts = count(at(status, "retryCount"));
   // Volcano's Go clients could not decode a flow whose status held any other text.
   const std::string duration = read_name(at(status, "runningDuration"));

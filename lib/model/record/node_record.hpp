@@ -17,8 +17,9 @@ enum class NodeState : std::uint8_t {
   Cancelled,
 };
 
-// Why a node was skipped or cancelled. A policy halts a flow by Success or by Failure.
-enum class SkipCause : std::uint8_t { None, Condition, Success, Failure };
+// Why a node was skipped or cancelled. A policy halts a flow by Success or by Failure. `stop` and the flow's `timeout`
+// interrupt it.
+enum class SkipCause : std::uint8_t { None, Condition, Success, Failure, Interruption };
 
 // The JobTemplate that a run's latest attempt was made from.
 struct TemplateUse {
@@ -33,12 +34,15 @@ struct TemplateUse {
 struct Run {
   Attempt number = 0;  // 0: the node has none
   std::uint32_t retries = 0;
-  Time retry_at;  // in Backoff
+  Time retry_at;       // in Backoff
+  Time running_since;  // while Live. Zero until the job runs, and while it is back in a queue.
   Definition definition;
+  bool was_running = false;                    // its latest attempt
   bool outdated = false;                       // stale, and kept
   std::optional<Definition> newer_definition;  // the spec's, where the run was kept though it differs
   TemplateUse made_from;
   Outputs outputs;
+  Sparse<PodFailure> pod_failure;  // of its latest attempt
   bool operator==(const Run&) const = default;
 };
 
@@ -75,10 +79,11 @@ struct NodeRecord {
   NodeState state = NodeState::Waiting;
   SkipCause skip_cause = SkipCause::None;  // if Skipped or Cancelled
   bool cancelling = false;                 // the job of `attempt` is to be deleted, and not yet known to be gone
+  bool aborted = false;                    // with `cancelling`: the attempt has failed while its job was live
   bool reopened = false;                   // an edit asked for it after the flow had halted, so the halt spares it
   Attempt attempt = 0;                     // the highest used
   std::string job;                         // of `attempt`
-  std::string reason;                      // how the run ended, or why the node was skipped
+  std::string reason;                      // how the run ended, why the node was skipped, or what it is stuck on
   Run run;
   RunRefs after;  // what the run, or else the skip, came after; sorted
   std::vector<PastRun> past;
@@ -92,7 +97,8 @@ struct NodeRecord {
   bool stopped() const { return state == NodeState::Skipped || state == NodeState::Cancelled; }
   bool finished() const { return stopped() || state == NodeState::Succeeded || state == NodeState::Failed; }
   // What a flow's progress counts.
-  bool done() const { return state == NodeState::Succeeded || (stopped() && skip_cause != SkipCause::Failure); }
+  bool done() const { return state == NodeState::Succeeded || (stopped() && skip_cause < SkipCause::Failure); }
+  bool stuck() const { return state == NodeState::Live && !reason.empty(); }
   Note note() const { return {reason, details.message}; }
   // Its run or skip, or else the run that it will have next.
   RunRef current_run() const { return {id, has_run() ? run.number : stopped() ? skipped : attempt + 1}; }

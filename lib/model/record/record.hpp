@@ -14,6 +14,9 @@ using Revision = std::uint64_t;
 
 enum class Phase : std::uint8_t { Pending, Running, Succeed, Failed };
 
+// How the steps before the `finally` steps went.
+enum class Outcome : std::uint8_t { Succeeded, Failed, Stopped, TimedOut };
+
 // The values that limit later updates, as they were last accepted.
 struct AcceptedSettings {
   KueueLabels kueue;
@@ -28,13 +31,17 @@ struct FlowRecord {
   bool recheck = false;       // a job has been recorded that may be stale already
   Attempt attempt_floor = 0;  // no node that has been forgotten used a higher number
   std::optional<Time> start_time;
+  std::optional<Time> reopened_at;
   std::optional<Time> completion_time;
-  std::optional<Time> idle_since;  // the flow has ended and no job is live
-  std::string last_edit;           // what it did, in words
-  std::string params;              // their digests, to name those that the next edit changes
+  std::optional<Time> idle_since;       // the flow has ended and no job is live
+  Duration timed_out_after{};           // the flow's `timeout`, once that has passed
+  std::optional<Outcome> interruption;  // Stopped or TimedOut, if that is how the flow ends
+  std::string last_edit;                // what it did, in words
+  std::string params;                   // their digests, to name those that the next edit changes
   AcceptedSettings accepted;
   bool operator==(const FlowRecord&) const = default;
 
+  bool timed_out() const { return timed_out_after != Duration::zero(); }
   bool ended() const { return phase == Phase::Succeed || phase == Phase::Failed; }
 };
 
@@ -86,7 +93,9 @@ class Record {
   // A job has turned up that nothing wants any more.
   void disown_attempt(NodeId id, Attempt attempt, std::string job);
   void succeed(NodeId id, std::optional<Time> time, Outputs outputs = {});
-  void fail_attempt(NodeId id, Note why, std::optional<Time> time);
+  void fail_attempt(NodeId id, Note why, std::optional<Time> time, PodFailure pods = {});
+  // Fails an attempt whose job is live, and cancels that.
+  void abort_attempt(NodeId id, Failure failure, Time time);
   void schedule_retry(NodeId id, Time time, bool counted, Note why);
   void ignore_failure(NodeId id, Note why);
   void fail(NodeId id);
@@ -97,6 +106,10 @@ class Record {
   void finish_cancelling(NodeId id, bool job_is_gone);
   // Gives up the run or skip, and cancels a live job.
   void reset(NodeId id);
+
+  // While a node waits or runs: transitions.cpp. Unless `must_store`, these are no reason to write.
+  void set_running_since(NodeId id, Time time, bool must_store);
+  void set_stuck(NodeId id, Note why);
 
   // What edits change beside the state: transitions.cpp.
   void set_reopened(NodeId id, bool reopened);

@@ -10,7 +10,8 @@ namespace {
 void enter(NodeRecord& node, NodeState state, Note why = {}, SkipCause cause = SkipCause::None) {
   node.state = state;
   node.skip_cause = cause;
-  node.run.retry_at = {};
+  node.run.retry_at = node.run.running_since = {};
+  node.run.was_running = false;
   node.reason = std::move(why.reason);
   node.details.message = std::move(why.message);
 }
@@ -18,6 +19,7 @@ void enter(NodeRecord& node, NodeState state, Note why = {}, SkipCause cause = S
 void take_job(NodeRecord& node, Attempt attempt, std::string job) {
   node.attempt = attempt;
   node.job = std::move(job);
+  node.aborted = false;
   node.details.block.reset();
 }
 
@@ -39,6 +41,7 @@ void Record::start_attempt(NodeId id, const AttemptRecord& attempt, RunRefs afte
   enter(node, NodeState::Live);
   take_job(node, attempt.attempt, std::move(job));
   node.cancelling = false;
+  node.run.pod_failure = {};
   node.run.definition = attempt.definition;
   node.run.made_from = {attempt.template_digest};
   node.run.retries = std::max(node.run.retries, attempt.retries);
@@ -65,10 +68,21 @@ void Record::succeed(NodeId id, std::optional<Time> time, Outputs outputs) {
   node.details.completion_time = time;
 }
 
-void Record::fail_attempt(NodeId id, Note why, std::optional<Time> time) {
+void Record::fail_attempt(NodeId id, Note why, std::optional<Time> time, PodFailure pods) {
   NodeRecord& node = change_attempt(id);
   enter(node, NodeState::AttemptFailed, std::move(why));
+  node.run.pod_failure = Sparse(std::move(pods));
   node.details.completion_time = time;
+  // Pods can go, so a later process might not judge it alike.
+  if (node.run.pod_failure) raise_start_barrier();
+}
+
+void Record::abort_attempt(NodeId id, Failure failure, Time time) {
+  fail_attempt(id, std::move(failure.note), time, std::move(failure.pods));
+  NodeRecord& node = change_attempt(id);
+  node.cancelling = node.aborted = true;
+  // Its job may yet succeed, which is all that a later process would see.
+  raise_start_barrier();
 }
 
 void Record::schedule_retry(NodeId id, Time time, bool counted, Note why) {
@@ -106,7 +120,8 @@ void Record::cancel(NodeId id, SkipCause cause, Note why, Time time) {
 
 // The stored intent to cancel already explains a job that is gone, so the next attempt waits for no further write.
 void Record::finish_cancelling(NodeId id, bool job_is_gone) {
-  (job_is_gone ? change(id) : change_attempt(id)).cancelling = false;
+  NodeRecord& node = job_is_gone ? change(id) : change_attempt(id);
+  node.cancelling = node.aborted = false;
 }
 
 void Record::reset(NodeId id) {
@@ -117,6 +132,18 @@ void Record::reset(NodeId id) {
   node.run = {};
   node.after.clear();
   node.details = {.rerun_cause = node.details.rerun_cause, .block = node.details.block};
+}
+
+void Record::set_running_since(NodeId id, Time time, bool must_store) {
+  Run& run = (must_store ? change(id) : nodes_.at(id).node).run;
+  run.running_since = time;
+  run.was_running = true;
+}
+
+void Record::set_stuck(NodeId id, Note why) {
+  NodeRecord& node = nodes_.at(id).node;
+  node.reason = std::move(why.reason);
+  node.details.message = std::move(why.message);
 }
 
 void Record::set_reopened(NodeId id, bool reopened) {

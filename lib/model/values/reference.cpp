@@ -36,6 +36,8 @@ Reference parse(std::string_view text) {
   if (take_prefix(path, "steps.")) return parse_step_reference(text, path);
   if (path == "flow.name") return {Kind::FlowName, text};
   if (path == "flow.namespace") return {Kind::FlowNamespace, text};
+  if (path == "flow.outcome") return {Kind::Outcome, text};
+  if (path == "flow.failedSteps") return {Kind::FailedSteps, text};
   return {path == "flow.uid" ? Kind::FlowUid : Kind::Unknown, text};
 }
 

@@ -11,13 +11,24 @@
 namespace jobflow::model {
 
 struct Reference {
-  enum class Kind : std::uint8_t { Param, FlowName, FlowNamespace, FlowUid, Output, State, Unknown };
+  enum class Kind : std::uint8_t {
+    Param,
+    FlowName,
+    FlowNamespace,
+    FlowUid,
+    Outcome,
+    FailedSteps,
+    Output,
+    State,
+    Unknown
+  };
 
   Kind kind = Kind::Unknown;
   std::string_view text;  // all of it
   std::string_view step;  // of Output and State
   std::string_view name;  // of Param and Output
 
+  bool tells_outcome() const { return kind == Kind::Outcome || kind == Kind::FailedSteps; }
   bool names_step() const { return kind == Kind::Output || kind == Kind::State; }
 };
 

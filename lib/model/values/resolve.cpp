@@ -40,6 +40,15 @@ StepState state_of(const NodeRecord& node, const JobTable& jobs) {
   return std::ranges::any_of(jobs.of(node.id), has_begun) ? StepState::Running : StepState::Pending;
 }
 
+std::string failed_steps(const Flow& flow, const Record& record) {
+  std::string names;
+  for (const Step& step : flow.spec.steps) {
+    if (step.finally || record[node_id(step.name)].state != NodeState::Failed) continue;
+    names.append(names.empty() ? "" : ",").append(step.name);
+  }
+  return names;
+}
+
 }  // namespace
 
 Resolve flow_values(const Flow& flow) {
@@ -53,8 +62,10 @@ Resolve trial_values(const Flow& flow) {
   };
 }
 
-Resolve start_values(const Flow& flow, const Record& record, const JobTable& jobs) {
-  return [&](const Reference& reference) -> Value {
+Resolve start_values(const Flow& flow, const Record& record, const JobTable& jobs, Outcome outcome) {
+  return [&, outcome, failed = std::optional<std::string>()](const Reference& reference) mutable -> Value {
+    if (reference.kind == Kind::Outcome) return to_string(outcome);
+    if (reference.kind == Kind::FailedSteps) return failed ? *failed : failed.emplace(failed_steps(flow, record));
     if (!reference.names_step()) return flow_value(flow, reference);
     const NodeRecord& node = record[node_id(reference.step)];
     if (reference.kind == Kind::State) return to_string(state_of(node, jobs));

@@ -15,7 +15,7 @@ Resolve flow_values(const Flow& flow);
 // With a stand-in that fits nearly anywhere for what is not known yet, to check a job before it can run.
 Resolve trial_values(const Flow& flow);
 // As they are for a step that starts now.
-Resolve start_values(const Flow& flow, const Record& record, const JobTable& jobs);
+Resolve start_values(const Flow& flow, const Record& record, const JobTable& jobs, Outcome outcome);
 
 // A stored format: for each parameter, a short digest of its name and one of its value.
 std::string digest_params(const TextMap& params);

@@ -17,7 +17,7 @@ class Sparse {
   const Value& operator*() const { return value_ ? *value_ : empty(); }
   const Value* operator->() const { return &**this; }
   explicit operator bool() const { return value_ != nullptr; }
-  bool operator==(const Sparse& other) const { return **this == *other; }
+  bool operator==(const Sparse& other) const { return value_ == other.value_ || **this == *other; }
 
  private:
   static const Value& empty() {

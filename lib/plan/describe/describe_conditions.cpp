@@ -27,6 +27,11 @@ std::optional<model::Note> gather(const model::Record& record, std::string_view 
 }
 
 model::Note failure_note(const model::Record& record) {
+  if (const auto interruption = record.flow().interruption) {
+    return {std::string(model::to_string(*interruption)),
+            interruption == model::Outcome::Stopped ? "The flow was stopped; unset spec.stop to let it go on"
+                                                    : "The flow's timeout has passed; raise it to let the flow go on"};
+  }
   auto note = gather(record, "failed", [](const model::NodeRecord& step) {
     return step.state == model::NodeState::Failed ? std::optional(step.note()) : std::nullopt;
   });

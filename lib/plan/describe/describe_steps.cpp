@@ -23,6 +23,8 @@ std::string_view awaited_event(const model::DependsOn& depends_on) {
 model::Note waiting_for_targets(const Pass& pass, const Nodes& nodes, NodeIndex index) {
   constexpr std::size_t max_named = 3;
   const model::DependsOn& depends_on = nodes.group_of(index).step->depends_on;
+  if (nodes.group_of(index).step->finally && depends_on.targets.empty())
+    return {"WaitingForTargets", "Waits for all other steps to end"};
   std::vector<std::string_view> named;
   std::size_t count = 0;
   for (const GroupIndex group : nodes.group_of(index).targets) {
@@ -50,6 +52,8 @@ model::Note hold_note(const Pass& pass, const model::NodeRecord& node, Hold hold
       return {"WaitingForPreviousJob", fmt::format("Waits until the pods of job {} have stopped", node.job)};
     case Hold::Suspended:
       return {"FlowSuspended", "Waits until the flow is resumed"};
+    case Hold::Approval:
+      return {std::string(model::waiting::for_approval), "Waits for approval"};
     case Hold::Parallelism:
       return {"ParallelismLimit",
               fmt::format("Waits for one of the flow's {} slots", pass.spec().parallelism.value_or(0))};
@@ -70,7 +74,7 @@ model::Note with_rerun_cause(model::Note note, const model::NodeRecord& node) {
 void describe_live(const model::NodeRecord& node, model::StepStatus& status) {
   const model::Job* job = status.job;
   if (job == nullptr || job->phase != model::JobPhase::Running) status.state = model::StepState::Pending;
-  model::Note note = job != nullptr ? job->note : model::Note{};
+  model::Note note = job != nullptr && !node.stuck() ? job->note : node.note();
   if (job != nullptr && job->presence == model::Presence::Deleting)
     note = {"JobDeleting", "Someone is deleting its job"};
   if (job != nullptr && job->has_outputs()) {
@@ -90,6 +94,8 @@ class Describer {
     model::StepStatus status{node.id, model::shown_state(node), node.note(), pass_.latest_job(node)};
     if (status.state == model::StepState::Blocked) status.note = *node.details.block;
     if (status.state == model::StepState::Waiting) status.note = why_waiting(node);
+    if (status.note.reason == model::waiting::for_approval)
+      status.approval = schedule_->approval_token(pass_, *schedule_->nodes().find(node.id));
     if (node.state == model::NodeState::Live) describe_live(node, status);
     return status;
   }

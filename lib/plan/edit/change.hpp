@@ -15,7 +15,7 @@ struct Change {
     Rerun,
     Outdated,   // stale, and left alone
     Unskipped,  // was skipped, and runs after all
-    Cancelled,  // by a policy that the edit changed
+    Cancelled,  // by `stop`, a timeout, or a policy that the edit changed
   };
 
   Kind kind = Kind::Added;

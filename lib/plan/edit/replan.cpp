@@ -9,6 +9,7 @@
 #include "plan/edit/own_change.hpp"
 #include "plan/edit/staleness.hpp"
 #include "plan/run/retry.hpp"
+#include "plan/run/timeouts.hpp"
 
 namespace jobflow::plan {
 namespace {
@@ -54,6 +55,13 @@ void apply_failure_policy_sparing(Pass& pass, const std::vector<Change>& changes
   }
   apply_failure_policy(pass, pass.record.steps());
   for (const model::NodeId id : added) pass.record.set_reopened(id, true);
+}
+
+// So does a rerun, which only the sweep finds.
+bool reopens_after_timeout(const Pass& pass, const std::vector<Change>& changes) {
+  const model::Duration limit = pass.spec().timeout;
+  return limit == model::Duration::zero() || limit > pass.record.flow().timed_out_after ||
+         std::ranges::count(changes, Change::Kind::Added, &Change::kind) > 0;
 }
 
 // A step that a sweep skips and then lifts was never skipped, as far as users can tell.
@@ -105,6 +113,7 @@ Edit replan(Pass& pass) {
   prune(trial);
   align_steps(trial, edit.changes);
   apply_failure_policy_sparing(trial, edit.changes);
+  if (reopens_after_timeout(trial, edit.changes)) lift_flow_timeout(trial);
 
   Swept swept = sweep(trial);
   if (pass.spec().update_policy == model::UpdatePolicy::Reject) edit.refusals = rejections(record, edit.changes, swept);
@@ -116,7 +125,7 @@ Edit replan(Pass& pass) {
   drop_passing_skips(pass.record, swept.changes);
   edit.changes.insert(edit.changes.end(), swept.changes.begin(), swept.changes.end());
   note_outdated_comebacks(pass.record, record, edit.changes);
-  if (pass.spec().suspend) {
+  if (pass.spec().suspend && !trial.interrupted()) {
     for (Change& change : edit.changes) change.cancels_job = false;
   }
 

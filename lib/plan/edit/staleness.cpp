@@ -9,6 +9,7 @@
 #include "plan/edit/templates.hpp"
 #include "plan/run/counters.hpp"
 #include "plan/run/halt.hpp"
+#include "plan/run/timeouts.hpp"
 
 namespace jobflow::plan {
 namespace {
@@ -41,7 +42,7 @@ class Sweep {
     // A rerun or a condition that holds again can lift the halt, which lifts skips, which makes more runs stale. Runs
     // only ever go, and no halt replaces the skip of a condition that is still lost, so this ends.
     for (bool again = true; again;) {
-      const SkipCause halt = counters_.halt(pass_);
+      const Halt halt = counters_.halt(pass_);
       for (NodeIndex index = 0; index < nodes_.size(); ++index) visit(index, halt);
       again = counters_.halt(pass_) != halt;
     }
@@ -72,6 +73,7 @@ class Sweep {
       rerun(index, "its rerun was raised", true);
     } else if (raised && entry.stopped()) {
       marks_[index] = {.redone = true, .forced = true};
+      lift_flow_timeout(pass_);
     }
   }
 
@@ -81,6 +83,7 @@ class Sweep {
     forced_a_failure_ = forced_a_failure_ || (forced && entry.state == NodeState::Failed);
     record_.reset(entry.id);
     record_.details(entry.id).rerun_cause = std::move(cause);
+    lift_flow_timeout(pass_);
     counters_.recount(pass_, index);
     marks_[index] = {.redone = true, .forced = forced};
     note_if_forced(index);
@@ -91,9 +94,10 @@ class Sweep {
     forced_a_success_target_ = forced_a_success_target_ || (runs_again && nodes_.group_of(index).success_target);
   }
 
-  void visit(NodeIndex index, SkipCause halt) {
+  void visit(NodeIndex index, Halt halt) {
     const model::NodeRecord& entry = node(index);
     Mark& mark = marks_[index];
+    if (nodes_.group_of(index).step->finally) follow_other_steps(index);
     if (entry.has_run()) judge_run(index);
     if (!entry.has_run()) {
       for (const NodeIndex target : targets_of(index)) {
@@ -106,6 +110,14 @@ class Sweep {
     if (entry.stopped() || has_yet_to_start) judge_skip(index, halt);
     note_if_forced(index);
     counters_.recount(pass_, index);
+  }
+
+  // The record does not show what a `finally` step came after. So no other step starts until it shows the rerun.
+  void follow_other_steps(NodeIndex index) {
+    const model::NodeRecord& entry = node(index);
+    if (counters_.totals().only_finally_unfinished() || (!entry.has_run() && !entry.stopped())) return;
+    entry.has_run() ? rerun(index, "it comes after steps that have yet to end", true) : unskip(index);
+    record_.raise_start_barrier();
   }
 
   void judge_run(NodeIndex index) {
@@ -175,7 +187,7 @@ class Sweep {
     return fmt::format("it did not start after {}", entry.name);
   }
 
-  void judge_skip(NodeIndex index, SkipCause halt) {
+  void judge_skip(NodeIndex index, Halt halt) {
     const model::NodeRecord& entry = node(index);
     const Verdict condition = counters_.condition(pass_, index);
     const SkipCause cause = skip_cause(nodes_, index, condition, halt);
@@ -184,6 +196,7 @@ class Sweep {
       return;
     }
     if (cause == SkipCause::None) return unskip(index);
+    if (entry.skip_cause == SkipCause::Interruption && cause == SkipCause::Condition) record_.reset(entry.id);
     // A cancelled node counts as one that its condition skipped only if it never ran.
     if (entry.state != NodeState::Cancelled || cause != SkipCause::Condition)
       skip(pass_, nodes_, index, condition, cause);
@@ -192,9 +205,11 @@ class Sweep {
   void unskip(NodeIndex index) {
     const model::NodeRecord& entry = node(index);
     // A forced rerun can lift the halt that caused this skip. What ran after the skip then belongs to that rerun.
+    // Taking back `stop` or a timeout counts as one.
     const bool lifted_by_force =
         !nodes_.group_of(index).handler && ((entry.skip_cause == SkipCause::Failure && forced_a_failure_) ||
-                                            (entry.skip_cause == SkipCause::Success && forced_a_success_target_));
+                                            (entry.skip_cause == SkipCause::Success && forced_a_success_target_) ||
+                                            entry.skip_cause == SkipCause::Interruption);
     swept_.changes.push_back({Change::Kind::Unskipped, entry.name});
     record_.reset(entry.id);
     Mark& mark = marks_[index];
@@ -220,11 +235,12 @@ class Sweep {
   }
 
   void report_cancellation(NodeIndex index) {
-    const SkipCause halt = counters_.halt(pass_);
-    if (node(index).state != NodeState::Live || !halt_cancels(pass_, nodes_, index, halt)) return;
+    if (node(index).state != NodeState::Live) return;
+    const SkipCause cause = cancel_cause(pass_, nodes_, index, counters_.halt(pass_));
+    if (cause == SkipCause::None) return;
+    const char* policy = cause == SkipCause::Success ? "the successPolicy is met" : "the failurePolicy is Cancel";
     swept_.changes.push_back({Change::Kind::Cancelled, node(index).name,
-                              halt == SkipCause::Success ? "the successPolicy is met" : "the failurePolicy is Cancel",
-                              true});
+                              cause == SkipCause::Interruption ? "the flow is stopped" : policy, true});
   }
 
   Pass& pass_;

@@ -16,12 +16,20 @@ void note_phase(Pass& pass, const model::Job& job) {
   history.push_back({job.volcano_phase, job.changed.value_or(pass.in.now)});
 }
 
+// A job whose pod is replaced is not Running for a while, and its clock goes on all the same.
+void note_running_time(Pass& pass, const model::Job& job) {
+  const bool ticks = pass.record[job.node].run.running_since != model::Time();
+  if (ticks ? job.in_queue : job.phase == model::JobPhase::Running) {
+    pass.record.set_running_since(job.node, ticks ? model::Time() : pass.in.now, pass.spec().has_step_timeouts);
+  }
+}
+
 void follow_live_job(Pass& pass, const model::Job& job) {
   note_phase(pass, job);
+  note_running_time(pass, job);
+  if (job.has_result_in_pods()) return;
   if (job.phase == model::JobPhase::Succeeded) {
-    if (!job.has_outputs()) pass.record.succeed(job.node, job.changed.value_or(pass.in.now));
-  } else if (job.phase == model::JobPhase::Failed) {
-    pass.record.fail_attempt(job.node, job.note, job.changed.value_or(pass.in.now));
+    pass.record.succeed(job.node, job.changed.value_or(pass.in.now));
   } else if (job.presence == model::Presence::Gone) {
     pass.record.fail_attempt(
         job.node,

@@ -31,10 +31,10 @@ std::optional<Deletion::Kind> why_delete(const Pass& pass, const model::NodeReco
   const bool cancelled = latest && node.cancelling;
   const bool stray = !job.ended() && (!latest || node.state != model::NodeState::Live);
   if (cancelled || stray) {
-    if (pass.spec().suspend) return std::nullopt;
+    if (!pass.may_cancel(node)) return std::nullopt;
     return cancelled ? Deletion::Kind::Cancel : Deletion::Kind::Stray;
   }
-  // Its outputs have yet to be read.
+  // Its pods have yet to be read.
   if (latest && node.state == model::NodeState::Live) return std::nullopt;
   const auto expiry = expiry_of(job, node);
   const bool unwanted =

@@ -12,8 +12,9 @@ using model::SkipCause;
 using model::When;
 using State = Verdict::State;
 
-Verdict holds_or_never(bool holds, SkipCause cause) {
-  return holds ? Verdict{State::Holds} : Verdict{State::Never, cause};
+Verdict judge_end(bool as_awaited, Standing target, SkipCause cause) {
+  if (!as_awaited) return {State::Never, cause};
+  return {target.stopping ? State::Waits : State::Holds};
 }
 
 // A job that has none of the named tasks is waited for as if there were no probe.
@@ -33,8 +34,8 @@ bool outranks(SkipCause cause, SkipCause other, SkipCause recorded) {
 
 Standing standing_of(const Pass& pass, const model::NodeRecord& node) {
   if (node.stopped()) return {Standing::State::Stopped, node.skip_cause, pass.occupied(node)};
-  if (node.state == model::NodeState::Succeeded) return {Standing::State::Succeeded};
-  if (node.state == model::NodeState::Failed) return {Standing::State::Failed};
+  if (node.state == model::NodeState::Succeeded) return {.state = Standing::State::Succeeded, .stopping = node.aborted};
+  if (node.state == model::NodeState::Failed) return {.state = Standing::State::Failed, .stopping = node.aborted};
   const model::Job* job = node.state == model::NodeState::Live ? pass.latest_job(node) : nullptr;
   const bool runs = job != nullptr && job->phase == model::JobPhase::Running;
   return {runs && job->presence != model::Presence::Deleting ? Standing::State::Runs : Standing::State::Waits};
@@ -44,12 +45,11 @@ Verdict judge_standing(const model::DependsOn& depends_on, Standing target) {
   const When when = depends_on.when;
   switch (target.state) {
     case Standing::State::Stopped:
-      return when == When::Finished && target.stopping ? Verdict{}
-                                                       : holds_or_never(when == When::Finished, target.cause);
+      return judge_end(when == When::Finished, target, target.cause);
     case Standing::State::Succeeded:
-      return holds_or_never(when != When::Failed, SkipCause::Condition);
+      return judge_end(when != When::Failed, target, SkipCause::Condition);
     case Standing::State::Failed:
-      return holds_or_never(when == When::Failed || when == When::Finished, SkipCause::Failure);
+      return judge_end(when == When::Failed || when == When::Finished, target, SkipCause::Failure);
     case Standing::State::Runs:
       return {when == When::Running ? State::Holds : State::Waits};
     case Standing::State::Waits:
@@ -98,10 +98,10 @@ Verdict judge_targets(const Pass& pass, const Nodes& nodes, NodeIndex node) {
   return state == State::Never ? never : Verdict{state};
 }
 
-Verdict judge_requirements(const Pass& pass, const Nodes& nodes, NodeIndex node) try {
+Verdict judge_requirements(const Pass& pass, const Nodes& nodes, NodeIndex node, model::Outcome outcome) try {
   const std::vector<model::Requirement>& requirements = nodes.group_of(node).step->short_form->requirements;
   if (requirements.empty() || nodes[node].record->has_run()) return {State::Holds};
-  auto unmet = model::first_unmet(requirements, model::start_values(pass.in.flow, pass.record, pass.in.jobs));
+  auto unmet = model::first_unmet(requirements, model::start_values(pass.in.flow, pass.record, pass.in.jobs, outcome));
   return unmet ? Verdict{.state = State::Never, .cause = SkipCause::Condition, .unmet = std::move(unmet)}
                : Verdict{State::Holds};
 } catch (const model::InvalidValue&) {

@@ -11,7 +11,7 @@ struct Standing {
   enum class State : std::uint8_t { Waits, Runs, Succeeded, Failed, Stopped };
   State state = State::Waits;
   model::SkipCause cause = model::SkipCause::None;  // of Stopped
-  bool stopping = false;                            // Stopped, but its pods may still be running
+  bool stopping = false;                            // it has ended, but its pods may still be running
   bool operator==(const Standing&) const = default;
 };
 Standing standing_of(const Pass& pass, const model::NodeRecord& node);
@@ -38,7 +38,7 @@ Verdict::State judge_counts(const Group& group, std::size_t holding, std::size_t
 Verdict judge_targets(const Pass& pass, const Nodes& nodes, NodeIndex node);
 
 // Of a node whose targets let it start. A value that its `if` cannot compare is left for its start to fail on.
-Verdict judge_requirements(const Pass& pass, const Nodes& nodes, NodeIndex node);
+Verdict judge_requirements(const Pass& pass, const Nodes& nodes, NodeIndex node, model::Outcome outcome);
 
 // The probe of this target that the node waits for, if there is one.
 std::optional<WantedProbe> wanted_probe(const Pass& pass, const Nodes& nodes, NodeIndex node, GroupIndex target);

@@ -5,16 +5,31 @@
 
 namespace jobflow::plan {
 
+// What ends a flow early.
+struct Halt {
+  model::SkipCause policy = model::SkipCause::None;  // or Failure, or Success
+  bool interrupted = false;
+  bool operator==(const Halt&) const = default;
+};
+
 class Counters {
  public:
   struct Totals {
-    std::ptrdiff_t failed = 0;
+    std::ptrdiff_t failed = 0;  // but for `finally` steps
+    std::ptrdiff_t failed_finally = 0;
+    std::ptrdiff_t interrupted = 0;
     std::ptrdiff_t succeeded_targets = 0;  // of the successPolicy
     std::ptrdiff_t unneeded_targets = 0;   // of those too, skipped by their own condition
     std::ptrdiff_t unfinished = 0;
     std::ptrdiff_t unfinished_spared = 0;  // by a halt
-    std::ptrdiff_t occupied = 0;           // removed nodes too
+    std::ptrdiff_t unfinished_handlers = 0;
+    std::ptrdiff_t unfinished_finally = 0;
+    std::ptrdiff_t occupied_finally = 0;
+    std::ptrdiff_t occupied = 0;  // removed nodes too
     std::ptrdiff_t running_servers = 0;
+
+    bool only_finally_unfinished() const { return unfinished == unfinished_finally; }
+    bool finally_may_start() const { return only_finally_unfinished() && occupied == occupied_finally; }
   };
 
   Counters(const Pass& pass, const Nodes& nodes);
@@ -26,8 +41,13 @@ class Counters {
   const Totals& totals() const { return totals_; }
   // Whether the node's `dependsOn` and `if` hold.
   Verdict condition(const Pass& pass, NodeIndex index) const;
-  // The policy that ends the flow early: Failure, Success or None.
-  model::SkipCause halt(const Pass& pass) const;
+  Halt halt(const Pass& pass) const;
+  // Stopped or TimedOut, if that is how the flow ends.
+  std::optional<model::Outcome> interruption(const Pass& pass) const;
+  // Once only `finally` steps are left.
+  model::Outcome outcome(const Pass& pass) const;
+  // Changes whenever the run or skip of a node does, but for `finally` steps.
+  std::uint64_t digest_of_runs() const { return digest_of_runs_; }
 
  private:
   // What one node adds to the totals.
@@ -35,6 +55,7 @@ class Counters {
     Standing standing;
     bool occupied = false;
     bool spared = false;
+    model::Attempt run = 0;
   };
   struct TargetCounts {
     std::int32_t holding = 0;
@@ -49,6 +70,7 @@ class Counters {
   std::vector<TargetCounts> targets_;  // by group
   std::set<model::NodeId> removed_but_occupied_;
   Totals totals_;
+  std::uint64_t digest_of_runs_ = 0;
 };
 
 }  // namespace jobflow::plan

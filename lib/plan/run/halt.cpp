@@ -7,7 +7,11 @@ namespace {
 
 using model::SkipCause;
 
-model::Note halt_note(SkipCause halt) {
+model::Note halt_note(const Pass& pass, SkipCause halt) {
+  if (halt == SkipCause::Interruption) {
+    return pass.record.flow().timed_out() ? model::Note{"FlowTimedOut", "The flow's timeout has passed"}
+                                          : model::Note{"FlowStopped", "The flow was stopped"};
+  }
   if (halt == SkipCause::Success) return {"SuccessPolicyMet", "The flow's successPolicy was met without it"};
   return {"FlowFailed", "Another step failed, and the failurePolicy stops the flow"};
 }
@@ -28,9 +32,14 @@ bool is_spared_by_halt(const Nodes& nodes, NodeIndex index) {
   return nodes.group_of(index).handler || nodes[index].record->reopened;
 }
 
-SkipCause skip_cause(const Nodes& nodes, NodeIndex index, const Verdict& condition, SkipCause halt) {
-  const SkipCause by_halt = is_spared_by_halt(nodes, index) ? SkipCause::None : halt;
-  const bool skipped_by_this_halt = by_halt != SkipCause::None && by_halt == nodes[index].record->skip_cause;
+SkipCause skip_cause(const Nodes& nodes, NodeIndex index, const Verdict& condition, Halt halt) {
+  const SkipCause recorded = nodes[index].record->skip_cause;
+  SkipCause by_halt = is_spared_by_halt(nodes, index) ? SkipCause::None : halt.policy;
+  // Of the two, the one that came first stays the cause.
+  if (halt.interrupted && !nodes.group_of(index).handler &&
+      (by_halt == SkipCause::None || recorded == SkipCause::Interruption))
+    by_halt = SkipCause::Interruption;
+  const bool skipped_by_this_halt = by_halt != SkipCause::None && by_halt == recorded;
   return condition.never() && !skipped_by_this_halt ? condition.cause : by_halt;
 }
 
@@ -40,17 +49,21 @@ void skip(Pass& pass, const Nodes& nodes, NodeIndex index, const Verdict& condit
     const model::NodeRecord& node = *nodes.head_of(target).record;
     if (node.finished()) after.push_back(node.current_run());
   }
-  pass.record.skip(nodes[index].id, cause, condition.cause == cause ? skip_note(condition) : halt_note(cause),
+  const bool by_condition = condition.cause == cause && cause != SkipCause::Interruption;
+  pass.record.skip(nodes[index].id, cause, by_condition ? skip_note(condition) : halt_note(pass, cause),
                    std::move(after));
 }
 
-bool halt_cancels(const Pass& pass, const Nodes& nodes, NodeIndex index, SkipCause halt) {
-  if (halt == SkipCause::None || pass.spec().suspend || is_spared_by_halt(nodes, index)) return false;
-  return halt == SkipCause::Success || pass.spec().failure.action == model::FailureAction::Cancel;
+SkipCause cancel_cause(const Pass& pass, const Nodes& nodes, NodeIndex index, Halt halt) {
+  const bool cancels =
+      halt.policy == SkipCause::Success ||
+      (halt.policy == SkipCause::Failure && pass.spec().failure.action == model::FailureAction::Cancel);
+  if (cancels && !is_spared_by_halt(nodes, index) && (!pass.spec().suspend || halt.interrupted)) return halt.policy;
+  return halt.interrupted && !nodes.group_of(index).handler ? SkipCause::Interruption : SkipCause::None;
 }
 
-void cancel(Pass& pass, model::NodeId id, SkipCause halt) {
-  pass.record.cancel(id, halt, halt_note(halt), pass.in.now);
+void cancel(Pass& pass, model::NodeId id, SkipCause cause) {
+  pass.record.cancel(id, cause, halt_note(pass, cause), pass.in.now);
 }
 
 }  // namespace jobflow::plan

@@ -1,20 +1,20 @@
-// Skips and cancellations. A flow *halts* when its failure or success policy ends it early.
+// Skips and cancellations. A flow *halts* when its failure or success policy, `stop` or its `timeout` ends it early.
 #pragma once
 
-#include "plan/run/conditions.hpp"
+#include "plan/run/counters.hpp"
 
 namespace jobflow::plan {
 
-// Handlers run through a halt, and so does what an edit has asked for since.
+// Handlers run through a halt. What an edit has asked for since runs through that of a policy.
 bool is_spared_by_halt(const Nodes& nodes, NodeIndex index);
 
 // Why a node without a live job will not run, or None.
-model::SkipCause skip_cause(const Nodes& nodes, NodeIndex index, const Verdict& condition, model::SkipCause halt);
+model::SkipCause skip_cause(const Nodes& nodes, NodeIndex index, const Verdict& condition, Halt halt);
 void skip(Pass& pass, const Nodes& nodes, NodeIndex index, const Verdict& condition, model::SkipCause cause);
 
-// For a node with a live job.
-bool halt_cancels(const Pass& pass, const Nodes& nodes, NodeIndex index, model::SkipCause halt);
-void cancel(Pass& pass, model::NodeId id, model::SkipCause halt);
+// Why a node's live job is cancelled, or None.
+model::SkipCause cancel_cause(const Pass& pass, const Nodes& nodes, NodeIndex index, Halt halt);
+void cancel(Pass& pass, model::NodeId id, model::SkipCause cause);
 // For a condition that can never hold.
 model::Note skip_note(const Verdict& condition);
 

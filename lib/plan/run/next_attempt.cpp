@@ -45,7 +45,7 @@ model::AttemptRecord next_attempt(const Pass& pass, const Nodes& nodes, NodeInde
     }
     for (const std::string& name : step.short_form->referenced_steps) {
       const model::NodeRecord& source = pass.record[model::node_id(name)];
-      if (source.run.outputs) attempt.after.push_back(source.current_run());
+      if (source.run.outputs && !step.finally) attempt.after.push_back(source.current_run());
     }
     std::ranges::sort(attempt.after);
     attempt.after.erase(std::unique(attempt.after.begin(), attempt.after.end()), attempt.after.end());

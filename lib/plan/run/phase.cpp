@@ -6,21 +6,35 @@ namespace {
 using model::Phase;
 using model::SkipCause;
 
-Phase phase_of(const Counters::Totals& totals, SkipCause halt, bool begun, Phase before) {
-  if (halt == SkipCause::Failure && totals.unfinished_spared == 0) return Phase::Failed;
-  if (halt == SkipCause::None && totals.unfinished == 0) return Phase::Failed;
-  if (halt == SkipCause::Success && totals.unfinished == 0 && (totals.occupied == 0 || before == Phase::Succeed)) {
-    return Phase::Succeed;
+// A `finally` step comes too late to halt anything, but its failure counts like any other.
+bool is_failed_by_finally_step(const model::FlowSpec& spec, const Counters::Totals& totals) {
+  const bool needs_every_step = spec.success.targets.empty() && spec.success.quantifier == model::Quantifier::All;
+  return totals.failed_finally > 0 && (needs_every_step || spec.failure.action != model::FailureAction::Continue);
+}
+
+Phase phase_of(const Pass& pass, const Counters& counters, bool begun) {
+  const Counters::Totals& totals = counters.totals();
+  const Phase before = pass.record.flow().phase;
+  if (counters.halt(pass).policy == SkipCause::Failure && totals.unfinished_spared == 0) return Phase::Failed;
+  if (totals.unfinished == 0) {
+    if (counters.outcome(pass) != model::Outcome::Succeeded || is_failed_by_finally_step(pass.spec(), totals))
+      return Phase::Failed;
+    if (totals.occupied == 0 || before == Phase::Succeed) return Phase::Succeed;
   }
   return begun || before != Phase::Pending ? Phase::Running : Phase::Pending;
 }
 
 }  // namespace
 
-void update_phase(Pass& pass, const Counters::Totals& totals, SkipCause halt, bool begun) {
+void update_phase(Pass& pass, const Counters& counters, bool begun) {
   const model::FlowRecord& flow = pass.record.flow();
-  if (const Phase phase = phase_of(totals, halt, begun, flow.phase); phase != flow.phase) {
+  if (const auto interruption = counters.interruption(pass); interruption != flow.interruption) {
+    pass.record.change_flow().interruption = interruption;
+    if (!interruption) pass.record.change_flow().reopened_at = pass.in.now;
+  }
+  if (const Phase phase = phase_of(pass, counters, begun); phase != flow.phase) {
     model::FlowRecord& changed = pass.record.change_flow();
+    if (flow.ended()) changed.reopened_at = pass.in.now;
     changed.phase = phase;
     changed.completion_time.reset();
     changed.idle_since.reset();
@@ -31,7 +45,7 @@ void update_phase(Pass& pass, const Counters::Totals& totals, SkipCause halt, bo
   };
   set_while(&model::FlowRecord::start_time, flow.start_time || !pass.spec().suspend);
   set_while(&model::FlowRecord::completion_time, flow.ended());
-  set_while(&model::FlowRecord::idle_since, flow.ended() && totals.occupied == 0);
+  set_while(&model::FlowRecord::idle_since, flow.ended() && counters.totals().occupied == 0);
 }
 
 }  // namespace jobflow::plan

@@ -6,6 +6,6 @@
 namespace jobflow::plan {
 
 // `begun`: some job has run.
-void update_phase(Pass& pass, const Counters::Totals& totals, model::SkipCause halt, bool begun);
+void update_phase(Pass& pass, const Counters& counters, bool begun);
 
 }  // namespace jobflow::plan

@@ -13,7 +13,11 @@ const model::FailureRule* matching_rule(const model::FailurePolicy& policy, cons
     return list.empty() || std::ranges::find(list, value) != list.end();
   };
   const auto rule = std::ranges::find_if(policy.rules, [&](const model::FailureRule& each) {
-    return covers(each.reasons, node.reason) && covers(each.targets, node.name);
+    const model::PodFailure& pods = *node.run.pod_failure;
+    const bool has_code =
+        each.exit_codes.empty() || std::ranges::count(each.exit_codes, pods.exit_code.value_or(0)) > 0;
+    return (covers(each.reasons, node.reason) || covers(each.reasons, pods.cause)) && has_code &&
+           covers(each.targets, node.name);
   });
   return rule == policy.rules.end() ? nullptr : &*rule;
 }

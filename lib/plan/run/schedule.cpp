@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "plan/run/approval.hpp"
 #include "plan/run/halt.hpp"
 #include "plan/run/next_attempt.hpp"
 #include "plan/run/phase.hpp"
 #include "plan/run/retry.hpp"
+#include "plan/run/timeouts.hpp"
 
 namespace jobflow::plan {
 namespace {
@@ -30,9 +32,15 @@ bool has_begun(const Pass& pass, const model::NodeRecord& node) {
          (job != nullptr && job->phase == model::JobPhase::Running);
 }
 
+// The record keeps it, so that a restart sends no second Event.
+void note_approval(Pass& pass, const model::NodeRecord& node, bool awaited) {
+  if (awaited && node.reason.empty()) pass.out.stuck.push_back(node.id);
+  pass.record.set_stuck(node.id, {awaited ? std::string(model::waiting::for_approval) : ""});
+}
+
 // A suspended flow deletes no job to cancel it, so one that ends by itself would hold up its node and the flow's end.
 void release_ended_job(Pass& pass, const model::NodeRecord& node) {
-  const model::Job* job = pass.spec().suspend && node.cancelling ? pass.latest_job(node) : nullptr;
+  const model::Job* job = node.cancelling && !pass.may_cancel(node) ? pass.latest_job(node) : nullptr;
   if (job == nullptr || !job->ended() || job->presence == model::Presence::Deleting) return;
   pass.record.finish_cancelling(node.id, false);
 }
@@ -45,17 +53,22 @@ Schedule::Schedule(const Pass& pass)
 void Schedule::run(Pass& pass, std::span<const model::NodeId> changed) {
   for (const model::NodeId id : changed) take_in(pass, id);
   take_in_timers(pass);
+  take_in_approvals(pass);
   take_in_record(pass);
-  settle(pass);
+  do {
+    settle(pass);
+    update_phase(pass, counters_, begun_);
+  } while (time_out_flow(pass, counters_.totals()));
 
   list_probes(pass);
   ready_.select(pass, counters_.totals());
-  update_phase(pass, counters_.totals(), halt_, begun_);
+  pass.out.outcome = counters_.outcome(pass);
   cleanup_.select(pass);
-  if (!timers_.empty()) pass.is_due(timers_.begin()->first);
+  if (const auto timer = timers_.first()) pass.is_due(timer->first);
 }
 
 void Schedule::take_in(Pass& pass, model::NodeId id) {
+  timers_.clear(id);
   const model::NodeRecord* node = pass.record.find(id);
   if (node == nullptr) return;
   release_ended_job(pass, *node);
@@ -69,10 +82,10 @@ void Schedule::take_in(Pass& pass, model::NodeId id) {
       for (const GroupIndex dependent : group.dependents) to_visit_.insert(nodes_.groups()[dependent].head);
     }
   } else {
-    if (node->state == NodeState::Live && !pass.spec().suspend) pass.record.reset(id);
+    if (node->state == NodeState::Live && pass.may_cancel(*node)) pass.record.reset(id);
     counters_.recount_removed(pass, *node);
   }
-  if (const auto time = cleanup_.review(pass, *node)) timers_.emplace(*time, id);
+  if (const auto time = cleanup_.review(pass, *node)) timers_.set(id, *time);
 }
 
 void Schedule::take_in_record(Pass& pass) {
@@ -82,34 +95,49 @@ void Schedule::take_in_record(Pass& pass) {
 }
 
 void Schedule::take_in_timers(Pass& pass) {
-  while (!timers_.empty() && timers_.begin()->first <= pass.in.now) {
-    take_in(pass, timers_.extract(timers_.begin()).value().second);
+  for (auto timer = timers_.first(); timer && timer->first <= pass.in.now; timer = timers_.first())
+    take_in(pass, timer->second);
+}
+
+// The annotation is no part of the spec, so it changes within a generation. So does a template that a token covers.
+void Schedule::take_in_approvals(const Pass& pass) {
+  if (std::exchange(approved_, pass.in.flow.meta.approved) == approved_ && !pass.in.templates_changed) return;
+  for (const Group& group : nodes_.groups()) {
+    if (group.step->needs_approval) to_visit_.insert(group.head);
   }
 }
 
 // Skips and cancels until nothing more follows. Skips can meet the successPolicy, which then halts the rest.
 void Schedule::settle(Pass& pass) {
-  do {
-    if (const SkipCause halt = counters_.halt(pass); std::exchange(halt_, halt) != halt) {
-      for (NodeIndex index = 0; index < nodes_.size(); ++index) to_visit_.insert(to_visit_.end(), index);
-    }
+  for (take_in_totals(pass); !to_visit_.empty(); take_in_totals(pass)) {
     while (!to_visit_.empty()) {
       visit(pass, to_visit_.extract(to_visit_.begin()).value());
       take_in_record(pass);
     }
-  } while (counters_.halt(pass) != halt_);
+  }
+}
+
+void Schedule::take_in_totals(Pass& pass) {
+  if (const Halt halt = counters_.halt(pass); std::exchange(halt_, halt) != halt) {
+    for (const model::NodeRecord& node : pass.record.nodes()) take_in(pass, node.id);
+    take_in_record(pass);
+  }
+  const bool may_start = counters_.totals().finally_may_start();
+  if (std::exchange(finally_may_start_, may_start) == may_start) return;
+  for (NodeIndex index = nodes_.size(); index > 0 && nodes_.group_of(index - 1).step->finally; --index) {
+    to_visit_.insert(index - 1);
+    // Its job cannot say what it came after.
+    if (may_start) pass.record.raise_start_barrier();
+  }
 }
 
 void Schedule::visit(Pass& pass, NodeIndex index) {
   const model::NodeRecord& node = *nodes_[index].record;
   ready_.remove(index);
   probing_.erase(index);
-  if (halt_ == SkipCause::None || node.finished()) pass.record.set_reopened(node.id, false);
+  if (halt_.policy == SkipCause::None || node.finished()) pass.record.set_reopened(node.id, false);
   if (node.finished()) return;
-  if (node.state == NodeState::Live) {
-    if (halt_cancels(pass, nodes_, index, halt_)) cancel(pass, node.id, halt_);
-    return;
-  }
+  if (node.state == NodeState::Live) return visit_live(pass, index);
 
   const Group& group = nodes_.group_of(index);
   const auto is_probed = [&](GroupIndex target) { return wanted_probe(pass, nodes_, index, target).has_value(); };
@@ -122,6 +150,15 @@ void Schedule::visit(Pass& pass, NodeIndex index) {
   }
   if (condition.holds() && pass.is_launch(node, Launch::State::Unusable)) return fail_without_job(pass, index);
   queue_or_hold(pass, index, condition.holds());
+}
+
+void Schedule::visit_live(Pass& pass, NodeIndex index) {
+  const model::NodeRecord& node = *nodes_[index].record;
+  const model::Step& step = *nodes_.group_of(index).step;
+  if (const SkipCause cause = cancel_cause(pass, nodes_, index, halt_); cause != SkipCause::None)
+    return cancel(pass, node.id, cause);
+  if (const auto deadline = deadline_of(pass, node, step))
+    *deadline <= pass.in.now ? time_out(pass, node, step) : timers_.set(node.id, *deadline);
 }
 
 void Schedule::fail_without_job(Pass& pass, NodeIndex index) const {
@@ -139,15 +176,17 @@ void Schedule::fail_without_job(Pass& pass, NodeIndex index) const {
 
 void Schedule::queue_or_hold(Pass& pass, NodeIndex index, bool condition_holds) {
   const model::NodeRecord& node = *nodes_[index].record;
-  const std::optional<Hold> hold = own_hold(pass, node);
-  if (hold == Hold::Backoff) timers_.emplace(node.run.retry_at, node.id);
+  std::optional<Hold> hold = own_hold(pass, node);
+  if (condition_holds && !hold && !approval_token(pass, index).empty()) hold = Hold::Approval;
+  if (node.state == NodeState::Waiting) note_approval(pass, node, hold == Hold::Approval);
+  if (hold == Hold::Backoff) timers_.set(node.id, node.run.retry_at);
   // A block outlasts a wait for a slot, or nodes that take turns at being refused would never be shown as blocked.
   if (!condition_holds || (hold && hold != Hold::PreviousPods)) pass.record.details(node.id).block.reset();
   if (!condition_holds || hold) return;
 
   const Launch* launch = node.details.block ? pass.launch(node) : nullptr;
   if (launch == nullptr || launch->retry_at <= pass.in.now) return ready_.add(pass, index);
-  if (launch->retry_at != model::Time::max()) timers_.emplace(launch->retry_at, node.id);
+  if (launch->retry_at != model::Time::max()) timers_.set(node.id, launch->retry_at);
 }
 
 void Schedule::list_probes(const Pass& pass) const {
@@ -156,6 +195,10 @@ void Schedule::list_probes(const Pass& pass) const {
       if (const auto probe = wanted_probe(pass, nodes_, index, target)) pass.out.probes.push_back(*probe);
     }
   }
+}
+
+std::string Schedule::approval_token(const Pass& pass, NodeIndex index) const {
+  return missing_approval(pass, nodes_, counters_, index);
 }
 
 std::vector<Hold> Schedule::holds(const Pass& pass) const {
@@ -167,7 +210,8 @@ std::vector<Hold> Schedule::holds(const Pass& pass) const {
     if (node.finished() || node.state == NodeState::Live || pass.create_in_flight(node.id)) continue;
     if (counters_.condition(pass, index).holds()) {
       const bool lacks_slot = ready_.contains(index) && !with_slot.contains(index);
-      holds[index] = own_hold(pass, node).value_or(lacks_slot ? Hold::Parallelism : Hold::Starting);
+      const Hold otherwise = lacks_slot ? Hold::Parallelism : Hold::Starting;
+      holds[index] = own_hold(pass, node).value_or(approval_token(pass, index).empty() ? otherwise : Hold::Approval);
     } else {
       // A new process has to probe afresh, and the status must not change meanwhile.
       const bool probes = nodes_.group_of(index).step->depends_on.probe != nullptr;

@@ -1,8 +1,11 @@
 // Decides which nodes are skipped, cancelled and started. It looks only at those that something has happened to.
 #pragma once
 
+#include <string>
+
 #include "plan/run/cleanup.hpp"
 #include "plan/run/ready_queue.hpp"
+#include "plan/run/timers.hpp"
 
 namespace jobflow::plan {
 
@@ -14,6 +17,7 @@ enum class Hold : std::uint8_t {
   PreviousPods,
   Backoff,
   Suspended,
+  Approval,
   Parallelism,
   Starting
 };
@@ -31,13 +35,18 @@ class Schedule {
   const Nodes& nodes() const { return nodes_; }
   // By node. It says nothing of one that is live or has finished.
   std::vector<Hold> holds(const Pass& pass) const;
+  // For a node that is held by Approval.
+  std::string approval_token(const Pass& pass, NodeIndex index) const;
 
  private:
   void take_in(Pass& pass, model::NodeId id);
   void take_in_record(Pass& pass);
   void take_in_timers(Pass& pass);
+  void take_in_approvals(const Pass& pass);
   void settle(Pass& pass);
+  void take_in_totals(Pass& pass);
   void visit(Pass& pass, NodeIndex index);
+  void visit_live(Pass& pass, NodeIndex index);
   void fail_without_job(Pass& pass, NodeIndex index) const;
   void queue_or_hold(Pass& pass, NodeIndex index, bool condition_holds);
   void list_probes(const Pass& pass) const;
@@ -48,8 +57,10 @@ class Schedule {
   Cleanup cleanup_;
   std::set<NodeIndex> to_visit_;  // in this order, targets come first
   std::set<NodeIndex> probing_;
-  std::set<std::pair<model::Time, model::NodeId>> timers_;
-  model::SkipCause halt_ = model::SkipCause::None;
+  Timers timers_;
+  model::Sparse<model::ApprovalTokens> approved_;
+  Halt halt_;
+  bool finally_may_start_ = false;
   bool begun_ = false;  // some job has run
 };
 

@@ -19,10 +19,11 @@ class MessageBudget {
  public:
   explicit MessageBudget(Detail detail) : detail_(detail) {}
 
-  bool keeps(model::StepState state) {
+  bool keeps(const model::NodeRecord& node) {
     constexpr std::size_t max_troubles_explained = 20;
     if (detail_ <= Detail::Brief) return true;
-    const bool trouble = state == model::StepState::Failed || state == model::StepState::Blocked;
+    const model::StepState state = model::shown_state(node);
+    const bool trouble = state == model::StepState::Failed || state == model::StepState::Blocked || node.stuck();
     return detail_ != Detail::RecordOnly && trouble && ++troubles_ <= max_troubles_explained;
   }
 

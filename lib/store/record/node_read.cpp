@@ -50,6 +50,7 @@ void NodeReader::read(std::string_view line, std::string_view step, model::NodeR
     line.remove_prefix(field.size());
   }
   node.run.outputs = model::Outputs(std::exchange(outputs_, {}));
+  node.run.pod_failure = model::Sparse(std::exchange(pod_failure_, {}));
   if (node.run.number > node.attempt) throw UnreadableRecord("its run is past its attempt");
   if (node.stopped() == (node.skip_cause == model::SkipCause::None)) throw UnreadableRecord("its skip has no cause");
   if (node.job.empty()) node.job = derived_job(tables_.flow, step, node, job_length_);
@@ -71,12 +72,29 @@ void NodeReader::read_field(char tag, std::string_view value, model::NodeRecord&
     case tag::retry_at:
       node.run.retry_at = model::Time(model::Duration(number(value, 0, last_millisecond)));
       break;
+    case tag::running_since:
+      node.run.running_since = model::Time(model::Duration(number(value, 0, last_millisecond)));
+      [[fallthrough]];
+    case tag::was_running:
+      node.run.was_running = true;
+      break;
+    case tag::pod_cause:
+      pod_failure_.cause = text(value);
+      break;
+    case tag::exit_code:
+      pod_failure_.exit_code =
+          number(value, std::numeric_limits<std::int32_t>::min(), std::numeric_limits<std::int32_t>::max());
+      break;
     case tag::rerun:
       node.rerun = number(value, 0, std::numeric_limits<std::int64_t>::max());
       break;
     case tag::skip_cause:
-      node.skip_cause = static_cast<model::SkipCause>(number(value, 0, static_cast<int>(model::SkipCause::Failure)));
+      node.skip_cause =
+          static_cast<model::SkipCause>(number(value, 0, static_cast<int>(model::SkipCause::Interruption)));
       break;
+    case tag::aborted:
+      node.aborted = true;
+      [[fallthrough]];
     case tag::cancelling:
       node.cancelling = true;
       break;

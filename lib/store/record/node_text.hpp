@@ -61,6 +61,7 @@ class NodeReader {
   const NodeTables& tables_;
   std::optional<std::size_t> job_length_;
   model::TextMap outputs_;
+  model::PodFailure pod_failure_;
   std::size_t bytes_ = 0;  // that the nodes read so far take in memory
 };
 

@@ -13,7 +13,7 @@ std::string NodeWriter::write(const model::NodeRecord& node, std::string_view st
   line_ = state_letters[static_cast<std::size_t>(node.state)];
   if (node.attempt != implied_attempt(node.state)) number(tag::attempt, node.attempt);
   if (node.skip_cause != model::SkipCause::None) number(tag::skip_cause, static_cast<int>(node.skip_cause));
-  if (node.cancelling) word(tag::cancelling, "");
+  if (node.cancelling) word(node.aborted ? tag::aborted : tag::cancelling, "");
   if (node.reopened) word(tag::reopened, "");
   if (node.rerun != 0) number(tag::rerun, node.rerun);
   text(tag::pack_domain, node.pack_domain);
@@ -35,6 +35,16 @@ void NodeWriter::write_run(const model::NodeRecord& node) {
   if (run.number != node.attempt * implied_attempt(node.state)) number(tag::run, run.number);
   if (run.retries != 0) number(tag::retries, run.retries);
   if (node.state == model::NodeState::Backoff) number(tag::retry_at, run.retry_at.time_since_epoch().count());
+  if (run.running_since != model::Time()) {
+    number(tag::running_since, run.running_since.time_since_epoch().count());
+  } else if (run.was_running) {
+    word(tag::was_running, "");
+  }
+  // Only the failure policy needs these.
+  if (detail_ != Detail::RecordOnly || node.state == model::NodeState::AttemptFailed) {
+    text(tag::pod_cause, run.pod_failure->cause);
+    if (run.pod_failure->exit_code) number(tag::exit_code, *run.pod_failure->exit_code);
+  }
   if (run.outdated) word(tag::outdated, "");
   if (!run.definition.text().empty()) word(tag::definition, run.definition.text());
   if (run.newer_definition) word(tag::newer_definition, run.newer_definition->text());
@@ -67,7 +77,7 @@ void NodeWriter::write_details(const model::NodeRecord& node) {
   };
   // The times of 100,000 items would leave no two of them alike.
   const Detail detail = node.id == node.group ? detail_ : std::max(detail_, Detail::Lean);
-  const bool with_messages = messages_.keeps(model::shown_state(node));
+  const bool with_messages = messages_.keeps(node);
   if (with_messages) text(tag::message, shorten(details.message, max_message_bytes));
   if (details.block) text(tag::block_reason, details.block->reason);
   if (details.block && with_messages) text(tag::block_message, shorten(details.block->message, max_message_bytes));

@@ -34,19 +34,23 @@ std::vector<model::NodeId> ids_at(const json::Value& object, std::string_view ke
 }
 
 model::FlowRecord read_flow(const json::Value& fields) {
-  return {.generation = number_at(fields, "generation", std::numeric_limits<std::int64_t>::max() / 2),
-          .phase = model::value_for<model::Phase>(json::text(at(fields, "phase")), model::phase_words)
-                       .value_or(model::Phase::Pending),
-          .recheck = json::is_true(at(fields, "recheck")),
-          .attempt_floor = count_at(fields, "attemptFloor"),
-          .start_time = milliseconds_at(fields, "startedAt"),
-          .completion_time = milliseconds_at(fields, "endedAt"),
-          .idle_since = milliseconds_at(fields, "idleSince"),
-          .last_edit = text_at(fields, "lastEdit"),
-          .params = text_at(fields, "params"),
-          .accepted = {{text_at(fields, "queueName"), text_at(fields, "priorityClass")},
-                       text_at(fields, "packDomain"),
-                       json::is_true(at(fields, "suspended"))}};
+  return {
+      .generation = number_at(fields, "generation", std::numeric_limits<std::int64_t>::max() / 2),
+      .phase = model::value_for<model::Phase>(json::text(at(fields, "phase")), model::phase_words)
+                   .value_or(model::Phase::Pending),
+      .recheck = json::is_true(at(fields, "recheck")),
+      .attempt_floor = count_at(fields, "attemptFloor"),
+      .start_time = milliseconds_at(fields, "startedAt"),
+      .reopened_at = milliseconds_at(fields, "reopenedAt"),
+      .completion_time = milliseconds_at(fields, "endedAt"),
+      .idle_since = milliseconds_at(fields, "idleSince"),
+      .timed_out_after = model::Duration(number_at(fields, "timedOutAfter", last_millisecond)),
+      .interruption = model::value_for<model::Outcome>(json::text(at(fields, "interruption")), model::outcome_words),
+      .last_edit = text_at(fields, "lastEdit"),
+      .params = text_at(fields, "params"),
+      .accepted = {{text_at(fields, "queueName"), text_at(fields, "priorityClass")},
+                   text_at(fields, "packDomain"),
+                   json::is_true(at(fields, "suspended"))}};
 }
 
 class Format2 {

@@ -22,8 +22,11 @@ void write_flow(json::Writer& out, const model::FlowRecord& flow) {
   out.number("generation", flow.generation);
   out.text("phase", model::to_string(flow.phase));
   time("startedAt", flow.start_time);
+  time("reopenedAt", flow.reopened_at);
   time("endedAt", flow.completion_time);
   time("idleSince", flow.idle_since);
+  if (flow.timed_out()) out.number("timedOutAfter", flow.timed_out_after.count());
+  if (flow.interruption) out.text("interruption", model::to_string(*flow.interruption));
   out.text_if_any("lastEdit", flow.last_edit);
   out.text_if_any("params", flow.params);
   if (flow.attempt_floor != 0) out.number("attemptFloor", flow.attempt_floor);

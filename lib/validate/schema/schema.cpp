@@ -45,7 +45,7 @@ const Schema* Schema::field(std::string_view field_name) const {
 bool Schema::is_default(const json::Value& value) const {
   if (value.IsNull() || (value.IsArray() && value.Empty())) return true;
   if (default_value != nullptr) return json::dump(value) == json::dump(*default_value);
-  return !required && !words.empty() && json::text(value) == words.front();
+  return value.IsFalse() || (!required && !words.empty() && json::text(value) == words.front());
 }
 
 const Schema& flow_schema() {

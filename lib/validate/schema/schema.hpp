@@ -24,7 +24,7 @@ struct Schema {
   // Null if there is none.
   const Schema* field(std::string_view field_name) const;
   // Whether leaving the field out means the same as `value`. A field inside a list cannot declare a default, so there
-  // an optional enum means its first word.
+  // an optional enum means its first word, and a flag means false.
   bool is_default(const json::Value& value) const;
 };
 

@@ -21,6 +21,11 @@ model::FailureRule read_rule(const Field& field, RuleNames& names) {
   for (const Field& reason : field["onReasons"].items()) {
     rule.reasons.emplace_back(reason.word().value_or(""));
   }
+  for (const Field& code : field["onExitCodes"].items()) {
+    const auto number = code.integer(-max_int32 - 1);
+    if (number == 0) code.report(model::ErrorType::Invalid, "is the code of success");
+    rule.exit_codes.push_back(static_cast<std::int32_t>(number.value_or(0)));
+  }
   rule.action = field["action"].required().choice<model::RuleAction>();
   return rule;
 }
@@ -33,6 +38,14 @@ std::string RuleNames::read_next(const Field& field) {
   if (!field.empty()) name = field.text(syntax::rule_name, max_length).value_or("");
   if (!name.empty() && !taken_.insert(name).second) field.report_text(model::ErrorType::Duplicate, name);
   return name;
+}
+
+model::Duration read_timeout(const Field& field) {
+  if (!field.present()) return {};
+  const auto timeout = read_duration(field);
+  if (timeout == model::Duration::zero())
+    field.report(model::ErrorType::Invalid, "must be at least 1ms; leave it out for no limit");
+  return timeout.value_or(model::Duration::zero());
 }
 
 model::RetryPolicy read_retry_policy(const Field& policy, const model::RetryPolicy& inherited) {

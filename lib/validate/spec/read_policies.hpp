@@ -20,6 +20,8 @@ class RuleNames {
   std::unordered_set<std::string> taken_;
 };
 
+// Zero if it is absent or bad.
+model::Duration read_timeout(const Field& field);
 // What `policy` leaves out comes from `inherited`.
 model::RetryPolicy read_retry_policy(const Field& policy, const model::RetryPolicy& inherited);
 model::SuccessPolicy read_success_policy(const Field& policy);

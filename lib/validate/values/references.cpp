@@ -20,7 +20,7 @@ using json::at;
 using Kind = model::Reference::Kind;
 using Names = std::set<std::string, std::less<>>;
 
-bool gains_targets(const model::DependsOn& depends_on) {
+bool has_plain_condition(const model::DependsOn& depends_on) {
   return depends_on.when == model::When::Succeeded && depends_on.strategy == model::Quantifier::All &&
          !depends_on.probe;
 }
@@ -61,12 +61,13 @@ class Search {
     if (reference.kind == Kind::Unknown) {
       refuse(
           "a reference is $(params.NAME), $(steps.STEP.outputs.NAME), $(steps.STEP.state), $(flow.name), "
-          "$(flow.namespace) or $(flow.uid); write $$( for none");
+          "$(flow.namespace), $(flow.uid), $(flow.outcome) or $(flow.failedSteps); write $$( for none");
     }
     if (reference.kind == Kind::Param) {
       if (!flow_.spec.short_form->params.contains(reference.name)) refuse("there is no such parameter in spec.params");
       params_.emplace(reference.name);
     }
+    if (reference.tells_outcome() && !in_finally_step_) refuse("only a finally step can know this");
     if (!reference.names_step()) return;
     if (!in_step_) refuse("the flow's own fields may not refer to steps");
     const auto step = outputs_.find(reference.step);
@@ -122,6 +123,7 @@ class Search {
 
   std::size_t search_step(const Field& step, json::Value& filled) {
     in_step_ = true;
+    in_finally_step_ = json::is_true(step["finally"].value());
     values::Filler filler = new_filler();
     model::StepShortForm& form = result_.steps.emplace_back(read_step_short_form(step));
     report_failure([&] { filler.fill_env(form.settings.env, step["env"].path()); });
@@ -141,6 +143,7 @@ class Search {
   const model::Resolve stand_ins_;
   std::unordered_map<std::string_view, const json::Value*> outputs_;  // by step
   bool in_step_ = false;
+  bool in_finally_step_ = false;
   Names params_;  // that the present filler has met
   Names steps_;
   Searched result_;
@@ -159,7 +162,7 @@ void restore_references(const json::Value& spec, std::vector<model::StepShortFor
     if (at(written, "job").IsObject()) step.job = json::dump(at(written, "job"));
     if (!step.patch.empty()) step.patch = json::dump(at(written, "patch", "jobSpec"));
     std::vector<std::string>& targets = step.depends_on.targets;
-    if (gains_targets(step.depends_on)) {
+    if (!step.finally && has_plain_condition(step.depends_on)) {
       const Names listed(targets.begin(), targets.end());
       std::ranges::set_difference(forms[index].referenced_steps, listed, std::back_inserter(targets));
     }
@@ -170,7 +173,7 @@ void restore_references(const json::Value& spec, std::vector<model::StepShortFor
 void check_referenced_ancestors(model::Flow& flow) {
   const std::vector<model::Step>& steps = flow.spec.steps;
   const auto needs_check = [](const model::Step& step) {
-    return !step.short_form->referenced_steps.empty() && !gains_targets(step.depends_on);
+    return !step.short_form->referenced_steps.empty() && !step.finally && !has_plain_condition(step.depends_on);
   };
   if (std::ranges::none_of(steps, needs_check)) return;
 
@@ -179,6 +182,7 @@ void check_referenced_ancestors(model::Flow& flow) {
   std::vector<std::bitset<model::max_steps>> ancestors(steps.size());
   for (const model::StepIndex index : flow.graph.order) {
     for (const model::StepIndex target : flow.graph.targets[index]) (ancestors[index] |= ancestors[target]).set(target);
+    if (steps[index].finally) continue;
     for (const std::string& name : steps[index].short_form->referenced_steps) {
       const auto found = positions.find(name);
       if (found == positions.end() || ancestors[index][found->second] || flow.errors.size() >= model::max_errors)

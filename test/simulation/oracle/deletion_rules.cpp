@@ -30,7 +30,8 @@ void check_job_deletion(const Ledger& ledger, const Attempt& attempt, bool foreg
     require(foreground, "{} is cancelled in the background", job);
     require(cancelled || ledger.is_exempt(attempt.step), "{} is cancelled, and the record does not say so", job);
     const Spec& spec = ledger.spec(ledger.seen);
-    require(spec.valid() && !spec.suspend, "{} is cancelled under a spec that forbids it", job);
+    const bool even_if_suspended = ledger.may_be_interrupted(spec) || !attempt.deadlines_passed.empty();
+    require(spec.valid() && (!spec.suspend || even_if_suspended), "{} is cancelled under a spec that forbids it", job);
   } else if (attempt.life->ended && !cancelled && !ledger.is_exempt(attempt.step)) {
     require(may_clean_up(ledger, attempt, now), "{} is deleted without cause", job);
   }

@@ -45,16 +45,32 @@ struct Attempt {
 
   bool end_may_be_missed = false;  // it was deleted by hand, and then looked for
 
+  // The reasons for which a time limit may have failed it, and since when.
+  std::map<std::string, Instant> deadlines_passed;
+
   bool follows(const Attempt& other) const { return ancestry.runs.contains({other.step, other.claim.run}); }
   bool may_be_forgotten() const { return gone_unrecorded && !recorded_time; }
   bool was_known_by(Instant time) const { return !recorded_late && recorded_time && *recorded_time <= time; }
   bool may_seem_live_at(Generation generation) const { return !result_at || *result_at >= generation; }
 };
 
+// The work that the user saw when giving a token.
+struct Approval {
+  std::string step;
+  std::string token;
+  Definition definition;
+  std::int64_t rerun = 0;
+  model::RunRefs runs;  // of all steps
+};
+
 struct Ledger {
   std::map<Generation, Spec> specs;
   std::list<Attempt> attempts;  // in the order of their creation
   model::StoredStatus stored;
+
+  std::vector<Approval> approvals;
+  Instant created;
+  bool may_have_timed_out = false;
 
   Generation seen = 0;  // the newest that a leading operator has been shown
   bool deletion_seen = false;
@@ -69,6 +85,7 @@ struct Ledger {
   // Whether a template of the flow has changed, and its policy may have made that an edit. The oracle then lets any
   // step rerun, and asks only that no stale run stays.
   bool may_follow_a_template() const;
+  bool may_be_interrupted(const Spec& under) const { return under.stop || may_have_timed_out; }
   bool has_met_limit(std::string_view step) const;
   // Whether the step has met a limit, or has ever depended on one that has. Its order and reruns are then not judged.
   bool is_exempt(std::string_view step) const;

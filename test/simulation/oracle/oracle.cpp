@@ -4,6 +4,7 @@
 
 #include "jobs/attempt_annotation.hpp"
 #include "simulation/breach.hpp"
+#include "simulation/oracle/control_rules.hpp"
 #include "simulation/oracle/rules.hpp"
 #include "store/read_status.hpp"
 
@@ -24,7 +25,7 @@ std::string breach_of(const Check& check) {
 }
 
 std::string describe(const model::StoredStatus& stored) {
-  constexpr std::array skips = {"", ",skip:Condition", ",skip:Success", ",skip:Failure"};
+  constexpr std::array skips = {"", ",skip:Condition", ",skip:Success", ",skip:Failure", ",skip:Interruption"};
   const model::Record& record = *stored.record;
   std::string text = fmt::format("generation {} of {}, {}:", record.flow().generation,
                                  stored.status.observed_generation, model::to_string(record.flow().phase));
@@ -82,8 +83,13 @@ Oracle::Oracle(Stage& stage, Store& store, Cluster& cluster) : stage_(stage), st
 }
 
 void Oracle::edited(const Object& flow, const Spec& spec) {
+  if (!ledgers_.contains(flow.uid)) ledgers_[flow.uid].created = stage_.now();
   ledgers_[flow.uid].specs.emplace(flow.generation, spec);
   ledgers_[flow.uid].edited_templates = &edited_templates_;
+}
+
+void Oracle::approved(const Object& flow, const std::string& step, const std::string& token) {
+  note_approval(ledgers_.at(flow.uid), step, token);
 }
 
 void Oracle::template_edited(const std::string& name) {
@@ -94,7 +100,8 @@ void Oracle::template_edited(const std::string& name) {
 
 bool Oracle::fits_format_1() const {
   const auto uses_values = [](Generation, const Spec& spec) {
-    return spec.param || std::ranges::any_of(spec.steps, [](const Step& step) { return step.definition.output; });
+    return spec.param || spec.uses_controls() ||
+           std::ranges::any_of(spec.steps, [](const Step& step) { return step.definition.output; });
   };
   return edited_templates_.empty() && std::ranges::none_of(ledgers_, [&](const auto& entry) {
            return entry.second.in_some_spec(1, entry.second.generation(), uses_values);
@@ -133,7 +140,10 @@ void Oracle::read(const Object& object) {
 
 Witness::Arrival Oracle::requested(const kube::Request& request, const Target& target) {
   using enum kube::Method;
-  if (request.method != Get) ++writes_;
+  if (request.method != Get) {
+    ++writes_;
+    for (auto& [uid, ledger] : ledgers_) note_deadlines(ledger, stage_.now());
+  }
   if (target.kind == Kind::Flow && request.method == Delete) return flow_delete();
   if (target.kind == Kind::Flow && request.method == Patch) {
     return [this, name = target.name](const kube::Response& reply, bool late) {

@@ -14,6 +14,7 @@ class Oracle : public Witness {
   void edited(const Object& flow, const Spec& spec);
   // Volcano's controller has made this job, and its status tells of it.
   void inherited(const ObjectPtr& job, const Step& step);
+  void approved(const Object& flow, const std::string& step, const std::string& token);
   void template_edited(const std::string& name);
   // Whether the first release could have stored all that there is.
   bool fits_format_1() const;

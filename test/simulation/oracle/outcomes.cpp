@@ -14,6 +14,7 @@ Names possible_reasons(const Attempt& attempt) {
   // Killing a job's pods can fail it.
   const bool killed = life.killed_by_hand && !life.succeeded();
   if (life.gone && (killed || (life.deleted_by_hand && attempt.end_may_be_missed))) reasons.emplace_back("JobDeleted");
+  for (const auto& [reason, since] : attempt.deadlines_passed) reasons.push_back(reason);
   return reasons;
 }
 
@@ -49,7 +50,8 @@ bool may_lose_condition(const Ledger& ledger, const Spec& spec, const Step& step
 }
 
 bool may_have_failure(const Ledger& ledger, const Spec& spec) {
-  return std::ranges::any_of(spec.steps, [&](const Step& step) { return ever_fails(ledger, step.name); });
+  return std::ranges::any_of(spec.steps,
+                             [&](const Step& step) { return !step.finally && ever_fails(ledger, step.name); });
 }
 
 bool may_meet_success(const Ledger& ledger, const Spec& spec) {
@@ -57,7 +59,8 @@ bool may_meet_success(const Ledger& ledger, const Spec& spec) {
   const auto counts = [&](const std::string& name) {
     return ever_succeeds(ledger, name) || (!spec.any_success && may_lose_condition(ledger, spec, *spec.find(name)));
   };
-  return spec.any_success ? std::ranges::any_of(targets, counts) : std::ranges::all_of(targets, counts);
+  return spec.any_success && !targets.empty() ? std::ranges::any_of(targets, counts)
+                                              : std::ranges::all_of(targets, counts);
 }
 
 // A policy that names every step under All leaves none to stop.
@@ -69,8 +72,11 @@ bool may_halt_by_success(const Ledger& ledger, const Spec& spec) {
 
 std::optional<Instant> failure_time(const Attempt& attempt) {
   if (possible_reasons(attempt).empty()) return std::nullopt;
-  return attempt.life->failure.empty() && !(attempt.definition.output && attempt.life->ended) ? attempt.life->gone
-                                                                                              : attempt.life->ended;
+  const Life& life = *attempt.life;
+  std::optional<Instant> time =
+      life.failure.empty() && !(attempt.definition.output && life.ended) ? life.gone : life.ended;
+  for (const auto& [reason, since] : attempt.deadlines_passed) time = std::min(time.value_or(since), since);
+  return time;
 }
 
 bool may_be_judged(const Ledger& ledger, const Attempt& attempt, Verdict verdict) {
@@ -93,7 +99,8 @@ bool passes_while_live(const Step& step, const Life& target) {
 }
 
 bool may_be_skipped(const Ledger& ledger, const Spec& spec, const Step& step) {
-  return may_lose_condition(ledger, spec, step) || may_halt_by_success(ledger, spec) ||
+  return may_lose_condition(ledger, spec, step) || ledger.may_be_interrupted(spec) ||
+         may_halt_by_success(ledger, spec) ||
          (spec.failure_action != FailureAction::Continue && may_have_failure(ledger, spec));
 }
 
@@ -107,8 +114,8 @@ bool may_have_been_skipped(const Ledger& ledger, const Attempt& attempt, Generat
 bool may_be_cancelled(const Ledger& ledger, const Attempt& attempt, Generation last) {
   return ledger.in_some_spec(attempt.claim.generation, last, [&](Generation generation, const Spec& spec) {
     const Step* step = spec.find(attempt.step);
-    if (step == nullptr || spec.is_handler(*step) || spec.suspend || !attempt.may_seem_live_at(generation))
-      return false;
+    if (step == nullptr || spec.is_handler(*step) || !attempt.may_seem_live_at(generation)) return false;
+    if (ledger.may_be_interrupted(spec) || spec.suspend) return ledger.may_be_interrupted(spec);
     return may_halt_by_success(ledger, spec) ||
            (spec.failure_action == FailureAction::Cancel && may_have_failure(ledger, spec));
   });

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "simulation/breach.hpp"
+#include "simulation/oracle/control_rules.hpp"
 #include "simulation/oracle/outcomes.hpp"
 #include "simulation/oracle/rules.hpp"
 #include "simulation/oracle/staleness.hpp"
@@ -50,8 +51,18 @@ struct Standing {
   }
 
   bool is_stopped_by_failure() const {
-    return spec.failure_action != FailureAction::Continue &&
-           std::ranges::any_of(spec.steps, [&](const Step& step) { return of(step.name).state == NodeState::Failed; });
+    return spec.failure_action != FailureAction::Continue && std::ranges::any_of(spec.steps, [&](const Step& step) {
+             return !step.finally && of(step.name).state == NodeState::Failed;
+           });
+  }
+  bool is_interrupted() const { return spec.stop || record.flow().timed_out(); }
+  bool fails_whatever_its_success_policy() const {
+    const bool needs_every_step = !spec.any_success && spec.success_targets.empty();
+    return std::ranges::any_of(spec.steps, [&](const Step& step) {
+      const bool has_failed = step.finally && of(step.name).state == NodeState::Failed;
+      return of(step.name).skip_cause == model::SkipCause::Interruption ||
+             (has_failed && (needs_every_step || spec.failure_action != FailureAction::Continue));
+    });
   }
 };
 
@@ -65,7 +76,7 @@ class RestRules : Standing {
   void check() const {
     require(ledger_.stored.status.observed_generation == ledger_.generation(), "the last edit is not observed");
     const bool planned = record.flow().generation == ledger_.generation();
-    check_jobs_are_tracked(planned && !spec.suspend);
+    check_jobs_are_tracked(planned && (!spec.suspend || is_interrupted()));
     for (const model::NodeRecord& step : record.nodes()) check_block(step, planned);
     if (!planned) return check_refusal();
     require(record.steps().size() == spec.steps.size(), "the record has other steps than the spec");
@@ -74,6 +85,7 @@ class RestRules : Standing {
       if (of(step.name).run.number != 0 && !ledger_.is_exempt(step.name))
         check_freshness(step, *ledger_.latest(step.name));
     }
+    check_controls_at_rest(ledger_, spec);
     check_phase();
     check_clean_up();
   }
@@ -132,7 +144,8 @@ class RestRules : Standing {
     const model::NodeRecord& state = of(step.name);
     const bool halts = ledger_.halted_since_last_edit && !spec.is_handler(step);
     if (is_stopped(state)) {
-      const bool may_halt = !spec.is_handler(step) && (is_stopped_by_failure() || meets_success(false));
+      const bool may_halt =
+          !spec.is_handler(step) && (is_stopped_by_failure() || meets_success(false) || is_interrupted());
       require(may_halt || has_lost_condition(step) || !spec.allows(step), "{} stays skipped or cancelled without cause",
               step.name);
     } else if (state.state == NodeState::Live) {
@@ -140,10 +153,12 @@ class RestRules : Standing {
       require(!halts || !cancels || spec.suspend, "{} is not cancelled", step.name);
     } else if (!state.finished()) {
       require(state.state != NodeState::AttemptFailed, "the failure of {} is not judged", step.name);
-      require(!halts && !has_lost_condition(step), "{} is not skipped", step.name);
+      require(!halts && (!has_lost_condition(step) || waits_for_other_steps(ledger_, spec, step)), "{} is not skipped",
+              step.name);
       const bool has_slot = has_free_slot() || step.overlaps_targets();
       const bool ready = step.enough_targets([&](const std::string& target) { return is_met(step, target); });
-      require(!ready || !has_slot || spec.suspend, "{} could start, and does not", step.name);
+      require(!ready || !has_slot || spec.suspend || is_held_by_controls(ledger_, spec, step),
+              "{} could start, and does not", step.name);
     }
   }
 
@@ -180,6 +195,8 @@ class RestRules : Standing {
       require(!succeeded && (failed ? !handles : handles || may_be_reopened), "the phase is wrong after a failure");
     } else if (waits) {
       require(!failed && !succeeded, "the flow has ended with steps still to run");
+    } else if (fails_whatever_its_success_policy()) {
+      require(failed, "the flow does not fail");
     } else if (live_ == 0) {
       require(succeeded ? meets_success(false) : failed && !meets_success(true), "the flow ends in the wrong phase");
     }

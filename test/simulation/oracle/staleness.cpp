@@ -45,7 +45,7 @@ class Causes {
     if (essence(spec) == essence(ledger_.spec(generation - 1))) return false;
     const Step* step = spec.find(run.step);
     if (step == nullptr) return run.may_seem_live_at(generation) || run.life->gone;
-    if (forces(*step, &run) || may_be_stopped(ledger_, run, generation)) return true;
+    if (step->finally || forces(*step, &run) || may_be_stopped(ledger_, run, generation)) return true;
     return (spec.reruns_stale() || follows_forced(*step, generation, spec)) && stale(run, generation, spec);
   }
 
@@ -58,6 +58,7 @@ class Causes {
   }
 
   // A forced rerun takes along its descendants. If it lifts a halt, it also takes those of the steps that were stopped.
+  // So does taking back `stop` or a timeout.
   bool follows_forced(const Step& step, Generation generation, const Spec& spec) const {
     const bool follows_stopped = ledger_.in_some_spec(1, generation, [&](Generation, const Spec& earlier) {
       return std::ranges::any_of(earlier.steps, [&](const Step& each) {
@@ -65,6 +66,9 @@ class Causes {
         return spec.depends(step, each.name) && !spec.is_handler(*today) && may_be_skipped(ledger_, earlier, each);
       });
     });
+    const bool was_interrupted = ledger_.in_some_spec(
+        1, generation - 1, [&](Generation, const Spec& earlier) { return ledger_.may_be_interrupted(earlier); });
+    if (was_interrupted && !step.targets.empty()) return true;
     return std::ranges::any_of(spec.steps, [&](const Step& other) {
       return forces(other, ledger_.latest_before(other.name, generation)) &&
              (spec.depends(step, other.name) || (follows_stopped && may_lift_halt(other, spec)));

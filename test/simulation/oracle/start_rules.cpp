@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "simulation/breach.hpp"
+#include "simulation/oracle/control_rules.hpp"
 #include "simulation/oracle/outcomes.hpp"
 #include "simulation/oracle/rules.hpp"
 #include "simulation/oracle/staleness.hpp"
@@ -22,6 +23,7 @@ class StartRules {
     claim_.run == claim_.attempt ? check_new_run(previous) : check_retry(previous);
     for (const std::string& target : step_.definition.inputs) check_input(target, input_of(body, target));
     check_not_stopped();
+    check_controls_at_start(ledger_, attempt_, spec_, step_);
     check_parallelism();
   }
 
@@ -36,11 +38,11 @@ class StartRules {
     const Attempt* run = ledger_.latest(target);
     if (run == nullptr || rerun_is_due(ledger_, *run, spec_)) return false;
     if (spec_.reruns_stale() && is_surely_stale(ledger_, *run, spec_)) return false;
+    if (run->life->alive()) return passes_while_live(step_, *run->life);
     const bool failed = may_be_judged(ledger_, *run, Verdict::Final);
     if (step_.when == When::Failed) return failed;
     if (may_succeed(ledger_, *run) || passes_while_live(step_, *run->life)) return true;
-    return step_.when == When::Finished &&
-           (failed || (!run->life->alive() && may_be_stopped(ledger_, *run, claim_.generation)));
+    return step_.when == When::Finished && (failed || may_be_stopped(ledger_, *run, claim_.generation));
   }
 
   // Whether the annotation names the target. If it does, that has to be true.

@@ -6,8 +6,19 @@ namespace jobflow::simulation {
 
 namespace {
 
+// Drops the edges that a `finally` step may not have, and timeouts that would be retried without end.
+void settle_controls(Spec& spec) {
+  const bool retries_for_ever = std::ranges::count(spec.rules, RuleAction::RetryUncounted, &Rule::action) > 0;
+  for (Step& step : spec.steps) {
+    std::erase_if(step.targets, [&](const std::string& name) { return spec.find(name)->finally != step.finally; });
+    if (step.finally) std::erase(spec.success_targets, step.name);
+    if (retries_for_ever) step.timeout = step.pending_timeout = std::nullopt;
+  }
+}
+
 // Makes each definition say what the step now takes from the parameter and from its targets.
-Spec with_values_settled(Spec spec) {
+Spec settled(Spec spec) {
+  settle_controls(spec);
   for (Step& step : spec.steps) {
     Definition& definition = step.definition;
     if ((definition.param || step.only_if_param) && !spec.param) spec.param = 0;
@@ -27,6 +38,7 @@ void Author::use_added_fields() {
   conditions_ = dice_.one_of({0, 25, 60});
   sources_ = dice_.one_of({0, 40});
   values_ = dice_.one_of({0, 0, 50});
+  controls_ = dice_.one_of({0, 0, 50});
   policies_ = dice_.one_of({0, 30, 60, 90});
 }
 
@@ -41,17 +53,22 @@ Spec Author::invent() {
   for (int count = 0; count < 10; ++count) {
     if (sometimes(values_)) draw_values(spec);
   }
+  for (int count = 0; count < 5; ++count) {
+    if (sometimes(controls_)) draw_controls(spec);
+  }
+  spec.stop = spec.stop && dice_.percent(20);
   spec.delete_jobs = dice_.percent(20);
   if (dice_.percent(3)) spec.flaw = Flaw::UnknownTarget;
-  return with_values_settled(spec);
+  return settled(spec);
 }
 
 Spec Author::edit(Spec spec) {
   earlier_.push_back(spec);
   if (dice_.percent(70)) spec.flaw = Flaw::None;
   if (dice_.percent(40)) spec.suspend = false;
+  if (spec.stop && dice_.percent(50)) spec.stop = false;
   for (int count = dice_.one_of({1, 1, 1, 2, 3}); count > 0; --count) change(spec);
-  return with_values_settled(spec);
+  return settled(spec);
 }
 
 Spec Author::mend(Spec spec) {
@@ -99,7 +116,7 @@ void Author::draw_condition(Step& step) {
 
 Rule Author::draw_rule(const Spec& spec) {
   Rule rule{.targets = some_steps(spec)};
-  for (const auto* reason : {"JobDeleted", "JobFailed", "Terminated", "DeadlineExceeded"}) {
+  for (const auto* reason : {"JobDeleted", "JobFailed", "Terminated", "DeadlineExceeded", "TimedOut"}) {
     if (dice_.percent(30)) rule.reasons.emplace_back(reason);
   }
   rule.action = dice_.one_of({RuleAction::Retry, RuleAction::RetryUncounted, RuleAction::Fail, RuleAction::Ignore});
@@ -128,6 +145,32 @@ void Author::draw_values(Spec& spec) {
       step.definition.inputs = step.targets;
       for (Step& other : spec.steps)
         other.definition.output = contains(step.targets, other.name) || other.definition.output;
+  }
+}
+
+void Author::draw_controls(Spec& spec) {
+  using Number = std::optional<int>;
+  if (spec.steps.empty()) return;
+  Step& step = dice_.pick(spec.steps);
+  switch (dice_.below(7)) {
+    case 0:
+    case 1:
+      spec.stop = !spec.stop;
+      break;
+    case 2:
+      spec.timeout = dice_.one_of<Number>({{}, 5, 15, 40});
+      break;
+    case 3:
+      step.timeout = dice_.one_of<Number>({{}, 2, 10});
+      break;
+    case 4:
+      step.pending_timeout = dice_.one_of<Number>({{}, 2, 10});
+      break;
+    case 5:
+      step.finally = !step.finally;
+      break;
+    default:
+      step.needs_approval = !step.needs_approval;
   }
 }
 
@@ -244,7 +287,9 @@ void Author::change_step(Spec& spec, Step& step) {
 
 void Author::change(Spec& spec) {
   const int roll = dice_.between(0, 99);
-  if (sometimes(values_ / 2)) {
+  if (sometimes(controls_ / 2)) {
+    draw_controls(spec);
+  } else if (sometimes(values_ / 2)) {
     draw_values(spec);
   } else if (sometimes(policies_ / 2)) {
     draw_policy(spec);

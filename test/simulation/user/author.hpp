@@ -32,6 +32,7 @@ class Author {
   void draw_definition(Step& step);
   void draw_condition(Step& step);
   void draw_values(Spec& spec);
+  void draw_controls(Spec& spec);
   void draw_retries(Spec& spec);
   void draw_policy(Spec& spec);
   Rule draw_rule(const Spec& spec);
@@ -48,6 +49,7 @@ class Author {
   int conditions_ = 0;
   int sources_ = 0;
   int values_ = 0;
+  int controls_ = 0;
   int policies_ = 0;
   std::vector<Spec> earlier_;
   std::vector<Step> removed_;

@@ -81,6 +81,10 @@ void write_order(json::Editor out, const Step& step) {
   write_values(out, step);
   if (step.rerun != 0) out.set("rerun", step.rerun);
   if (step.retry_limit) out.object("retryPolicy").set("limit", *step.retry_limit);
+  if (step.timeout) out.set("timeout", fmt::format("{}s", *step.timeout));
+  if (step.pending_timeout) out.set("pendingTimeout", fmt::format("{}s", *step.pending_timeout));
+  if (step.finally) out.set_flag("finally", true);
+  if (step.needs_approval) out.set("approval", "Required");
   if (step.targets.empty()) return;
   json::Editor depends_on = out.object("dependsOn");
   write_names(depends_on, "targets", step.targets);
@@ -102,6 +106,8 @@ void write_policies(json::Editor out, const Spec& spec) {
     out.set("updatePolicy", word(spec.update_policy, {"", "KeepStarted", "Reject"}));
   }
   if (spec.suspend) out.set_flag("suspend", true);
+  if (spec.stop) out.set_flag("stop", true);
+  if (spec.timeout) out.set("timeout", fmt::format("{}s", *spec.timeout));
   if (spec.parallelism) out.set("parallelism", *spec.parallelism);
   if (spec.ttl) out.set("ttlSecondsAfterFinished", *spec.ttl);
   if (spec.retry_limit != 0) out.object("retryPolicy").set("limit", spec.retry_limit);

@@ -21,16 +21,24 @@ bool Spec::depends(const Step& step, std::string_view on) const {
 }
 
 bool Spec::is_handler(const Step& step) const {
-  return std::ranges::any_of(step.targets, [&](const auto& name) {
-    return step.when == When::Failed || step.when == When::Finished || is_handler(*find(name));
-  });
+  return step.finally || std::ranges::any_of(step.targets, [&](const auto& name) {
+           return step.when == When::Failed || step.when == When::Finished || is_handler(*find(name));
+         });
 }
 
 Names Spec::steps_for_success() const {
   if (!success_targets.empty()) return success_targets;
   Names all;
-  for (const Step& step : steps) all.push_back(step.name);
+  for (const Step& step : steps) {
+    if (!step.finally) all.push_back(step.name);
+  }
   return all;
+}
+
+bool Spec::uses_controls() const {
+  return stop || timeout || std::ranges::any_of(steps, [](const Step& step) {
+           return step.timeout || step.pending_timeout || step.finally || step.needs_approval;
+         });
 }
 
 bool contains(const Names& names, std::string_view name) {

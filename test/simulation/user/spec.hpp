@@ -40,6 +40,10 @@ struct Step {
   int rerun = 0;
   std::optional<int> retry_limit;
   std::optional<int> only_if_param;
+  std::optional<int> timeout;
+  std::optional<int> pending_timeout;
+  bool finally = false;
+  bool needs_approval = false;
 
   bool operator==(const Step&) const = default;
   // Empty for an inline job.
@@ -71,6 +75,8 @@ struct Spec {
   bool delete_jobs = false;
   UpdatePolicy update_policy = UpdatePolicy::Rerun;
   bool suspend = false;
+  bool stop = false;
+  std::optional<int> timeout;
   std::optional<int> parallelism;
   std::optional<int> ttl;
   int retry_limit = 0;
@@ -90,6 +96,7 @@ struct Spec {
   bool depends(const Step& step, std::string_view on) const;
   bool is_handler(const Step& step) const;
   Names steps_for_success() const;
+  bool uses_controls() const;
 };
 
 bool contains(const Names& names, std::string_view name);

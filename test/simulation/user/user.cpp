@@ -104,6 +104,26 @@ void User::leave_flow_of_volcano() {
   });
 }
 
+bool User::is_asked_to_approve() const {
+  return flow() && flow()->text.find(R"("reason":"WaitingForApproval")") != std::string::npos;
+}
+
+void User::approve() {
+  if (!is_asked_to_approve()) return;
+  store_.update(flow(), [&](json::Editor body) {
+    constexpr std::string_view key = "flow.volcano.sh/approved";
+    std::string tokens(json::text(json::at(body.value(), "metadata", "annotations", key)));
+    for (const json::Value& step : json::items(json::at(body.value(), "status", "steps"))) {
+      const std::string token(json::text(json::at(step, "approval")));
+      if (token.empty()) continue;
+      tokens += "," + token;
+      oracle_.approved(*flow(), std::string(json::text(json::at(step, "name"))), token);
+    }
+    body.object("metadata").object("annotations").set(key, tokens);
+  });
+  stage_.trace("user", "approves @{}", store_.version());
+}
+
 void User::label_flow() {
   if (!flow()) return;
   store_.update(flow(), [&](json::Editor body) {

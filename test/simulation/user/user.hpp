@@ -17,6 +17,9 @@ class User {
   void edit_flow();
   void mend_flow();
 
+  // Gives each token that the status shows.
+  void approve();
+  bool is_asked_to_approve() const;
   void label_flow();
   void delete_flow();
   void delete_job();

@@ -90,6 +90,7 @@ void Cluster::advance(const ObjectPtr& job) {
     stage_.trace("cluster", "{} listens", job->name);
   } else if (!job->deleting) {
     facts.ran = true;
+    facts.running_since = stage_.now();
     store_.update(job, [&](json::Editor body) { write_running(body.object("status"), job->kind, store_.timestamp()); });
     stage_.trace("cluster", "{} runs @{}", job->name, store_.version());
     start_pod(job);

@@ -12,6 +12,7 @@ namespace jobflow::simulation {
 // What has really happened to one job.
 struct Life {
   bool ran = false;
+  Instant running_since;
   bool pod_runs = false;
   bool listened = false;  // its pod has accepted connections
   bool gave_output = false;

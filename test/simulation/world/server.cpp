@@ -43,7 +43,7 @@ kube::Response refusal(int code, std::string_view reason, std::string_view messa
 Answer Server::answer(const kube::Request& request, const Target& target) {
   if (target.path.starts_with("/openapi/")) return {openapi(target)};
   if (const auto listed = discovery(target)) return {*listed};
-  if (target.path.ends_with("/events")) return {{.code = 201, .body = request.body}};
+  if (target.path.starts_with("/apis/events.k8s.io/")) return {{.code = 201, .body = request.body}};
   require(target.kind.has_value(), "a request for the unknown path {}", target.path);
   if (!serves(*target.kind)) return {plain_404()};
   if (request.method == kube::Method::Post) return create(*target.kind, request.body);

@@ -3,7 +3,7 @@
 #include <catch2/catch.hpp>
 
 #include "base/text.hpp"
-#include "cli/render/log_lines.hpp"
+#include "cli/pods/log_lines.hpp"
 #include "cli/render/render_flow.hpp"
 #include "cli/render/render_graph.hpp"
 #include "cli/render/render_plan.hpp"

@@ -1,4 +1,4 @@
-#include "jobs/outputs.hpp"
+#include "jobs/pods/outputs.hpp"
 
 #include <catch2/catch.hpp>
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/time.hpp"
+
 namespace jobflow::cli {
 
 std::string count_of(std::size_t count, std::string_view noun) {
@@ -14,6 +16,15 @@ std::string count_of(std::size_t count, std::string_view noun) {
 std::string name_list(std::span<const std::string> names, std::size_t limit) {
   if (names.size() <= limit) return fmt::format("{}", fmt::join(names, ", "));
   return fmt::format("{} and {} more", fmt::join(names.first(limit), ", "), names.size() - limit);
+}
+
+std::string timestamp(model::Time time) {
+  return format_time(std::chrono::floor<std::chrono::seconds>(time));
+}
+
+// This machine's clock may be behind the cluster's.
+std::string elapsed(model::Time start, model::Time end) {
+  return format_duration(std::chrono::floor<std::chrono::seconds>(std::max(end, start) - start));
 }
 
 std::string lower_case(std::string_view text) {

@@ -1,4 +1,4 @@
-#include "cli/render/log_lines.hpp"
+#include "cli/pods/log_lines.hpp"
 
 #include <utility>
 

@@ -1,0 +1,94 @@
+#include "cli/commands/commands.hpp"
+
+#include <fmt/format.h>
+#include <cstdlib>
+#include <stdexcept>
+
+#include "base/text.hpp"
+#include "cli/cluster/stored_flow.hpp"
+#include "model/names.hpp"
+
+namespace jobflow::cli {
+namespace {
+
+// Enough for every step of the largest flow. The oldest go first.
+constexpr std::size_t most_tokens = model::max_steps;
+
+std::vector<const StepView*> choose_steps(const FlowView& flow, const std::vector<std::string>& names) {
+  std::vector<const StepView*> chosen;
+  for (const std::string& name : names) {
+    const StepView* step = flow.find(name);
+    if (step == nullptr) throw std::runtime_error(fmt::format(R"(jobflow "{}" has no step "{}")", flow.name, name));
+    if (step->approval.empty()) {
+      throw std::runtime_error(fmt::format("step \"{}\" does not wait for approval: it is {}{}{}", name,
+                                           model::to_string(step->state), step->note.message.empty() ? "" : ". ",
+                                           step->note.message));
+    }
+    chosen.push_back(step);
+  }
+  for (const StepView& step : flow.steps) {
+    if (names.empty() && !step.approval.empty()) chosen.push_back(&step);
+  }
+  if (chosen.empty()) throw std::runtime_error(fmt::format("no step of jobflow \"{}\" waits for approval", flow.name));
+  return chosen;
+}
+
+std::string_view annotation_of(const json::Value& flow) {
+  return json::text(json::at(flow, "metadata", "annotations", model::key::approved));
+}
+
+// It fails if someone else has approved a step meanwhile. A resourceVersion would fail with each write of the status.
+std::string patch_for(const json::Value& flow, const std::vector<const StepView*>& steps) {
+  std::string tokens(annotation_of(flow));
+  for (const StepView* step : steps) {
+    if (tokens.find(step->approval) == std::string::npos)
+      tokens.append(tokens.empty() ? "" : ",").append(step->approval);
+  }
+  constexpr std::size_t most_bytes = most_tokens * (model::approval_token_length + 1);
+  if (tokens.size() > most_bytes) tokens.erase(0, tokens.find(',', tokens.size() - most_bytes) + 1);
+
+  json::Document patch;
+  const auto add = [&](std::string_view operation, std::string_view path) {
+    return json::Editor(patch).append_object("operations").set("op", operation).set("path", path);
+  };
+  const json::Value& annotations = json::at(flow, "metadata", "annotations");
+  constexpr std::string_view path = "/metadata/annotations/flow.volcano.sh~1approved";
+  if (annotations.IsNull()) {
+    add("test", "/metadata/annotations").copy("value", annotations);
+    add("add", "/metadata/annotations").object("value").set(model::key::approved, tokens);
+  } else {
+    add("test", path).copy("value", json::at(annotations, model::key::approved));
+    add("add", path).set("value", tokens);
+  }
+  return json::dump(json::at(patch, "operations"));
+}
+
+}  // namespace
+
+int run_approve(const ApproveOptions& options, const ClusterOptions& where, const Console& console) {
+  Cluster cluster(where);
+  json::Document flow = get_flow(cluster, options.name);
+  // What was shown first is what is approved, however the flow changes meanwhile.
+  const FlowView view = StoredFlow(flow).view();
+  const std::vector<const StepView*> steps = choose_steps(view, options.steps);
+  if (!view.observed)
+    throw std::runtime_error("the operator has not yet seen the last edit, which may change what is approved");
+  for (;;) {
+    const std::string target = job_flows.object(cluster.ns(), options.name);
+    const kube::Response reply = cluster.send({.method = kube::Method::Patch,
+                                               .target = kube::with_query(target, "fieldManager", field_manager),
+                                               .body = patch_for(flow, steps),
+                                               .content_type = kube::media::json_patch});
+    if (reply.ok()) break;
+    json::Document latest = get_flow(cluster, options.name);
+    const bool overtaken = json::at(latest, "metadata", "annotations") != json::at(flow, "metadata", "annotations");
+    if (reply.code != http::unprocessable || !overtaken) throw cluster.failure(reply);
+    flow = std::move(latest);
+  }
+  for (const StepView* step : steps)
+    console.print(
+        fmt::format("jobflow.flow.volcano.sh/{} step {} approved\n", printable(options.name), printable(step->name)));
+  return EXIT_SUCCESS;
+}
+
+}  // namespace jobflow::cli

@@ -1,0 +1,112 @@
+#include "cli/pods/pod_report.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <algorithm>
+#include <cstdint>
+
+#include "base/text.hpp"
+#include "cli/pods/log_lines.hpp"
+#include "cli/pods/step_pods.hpp"
+#include "cli/render/terminal/table.hpp"
+
+namespace jobflow::cli {
+namespace {
+
+constexpr std::size_t most_pods = 50;
+constexpr std::size_t most_logs = 3;
+constexpr std::string_view log_lines = "10";
+constexpr std::string_view log_bytes = "1000000";
+constexpr std::size_t longest_log_line = 500;
+// A kubelet that is gone must not hold up the rest.
+constexpr Duration log_timeout = std::chrono::seconds(5);
+
+template <class Test>
+std::vector<StepJob> jobs_of(const FlowView& flow, std::size_t most, const Test& test) {
+  std::vector<StepJob> jobs;
+  for (const StepView& step : flow.steps) {
+    if (jobs.size() < most && !step.job.empty() && test(step)) jobs.push_back({step.name, step.job});
+  }
+  return jobs;
+}
+
+std::string remark(const Style& style, std::string_view text) {
+  return fmt::format("\n{}\n", style.paint(Colour::Dim, text));
+}
+
+Row row_of(const Pod& pod) {
+  std::vector<std::string> running;
+  std::vector<std::string> others;
+  for (const Container& each : pod.containers) {
+    if (each.running) running.push_back(each.name);
+    if (!each.running && !each.state.empty()) others.push_back(fmt::format("{} ({})", each.name, each.state));
+  }
+  return {cell(pod.step),
+          cell(pod.name),
+          cell(pod.phase),
+          cell(pod.node),
+          cell(fmt::to_string(fmt::join(running, ", ")), Colour::Cyan),
+          cell(fmt::to_string(fmt::join(others, ", ")))};
+}
+
+// Of a progress bar, only its last state.
+std::string last_lines(std::string_view log) {
+  std::string text;
+  while (!log.empty()) {
+    std::string_view line = log.substr(0, log.find('\n'));
+    log.remove_prefix(std::min(log.size(), line.size() + 1));
+    line = line.substr(0, line.find_last_not_of('\r') + 1);
+    text += LogLines("  ", true).feed(shorten(line.substr(line.rfind('\r') + 1), longest_log_line) + '\n');
+  }
+  return text;
+}
+
+std::string report_log(Cluster& cluster, const Pod& pod, const Style& style) {
+  kube::Request request = log_request(cluster, pod, pod.failure->container);
+  request.target = kube::with_query(kube::with_query(request.target, "tailLines", log_lines), "limitBytes", log_bytes);
+  request.timeout = log_timeout;
+  const kube::Response reply = cluster.send(std::move(request));
+  if (!reply.ok()) return remark(style, fmt::format("The log of {} cannot be read: {}", pod.step, reply.message()));
+  if (reply.body.empty()) return remark(style, fmt::format("The log of {} is empty.", pod.step));
+  const std::string title = fmt::format("Last lines of {} ({}/{}):", pod.step, pod.name, pod.failure->container);
+  return fmt::format("\n{}\n{}", style.paint(Colour::Bold, title), last_lines(reply.body));
+}
+
+}  // namespace
+
+std::string report_live_pods(Cluster& cluster, const FlowView& flow, const Style& style, bool all) try {
+  const std::size_t most = all ? SIZE_MAX : most_pods;
+  const std::vector<Pod> pods =
+      list_pods(cluster, jobs_of(flow, most, [](const StepView& step) { return step.live(); }));
+  if (pods.empty()) return {};
+  std::vector<Row> rows(1);
+  for (const char* title : {"STEP", "POD", "PHASE", "NODE", "RUNNING", "NOT RUNNING"})
+    rows.front().push_back(cell(title, Colour::Bold));
+  for (std::size_t index = 0; index < std::min(pods.size(), most); ++index) rows.push_back(row_of(pods[index]));
+  const bool has_more =
+      pods.size() > most || flow.count(model::StepState::Running) + flow.count(model::StepState::Pending) > most;
+  return '\n' + render_table(rows, style) +
+         (has_more ? style.paint(Colour::Dim, "… --all lists the others") + '\n' : "");
+} catch (const RequestError& error) {
+  return remark(style, fmt::format("The pods cannot be listed: {}", error.what()));
+}
+
+std::string report_failed_logs(Cluster& cluster, const FlowView& flow, const Style& style) try {
+  const auto jobs =
+      jobs_of(flow, most_logs, [](const StepView& step) { return step.state == model::StepState::Failed; });
+  const std::vector<Pod> pods = list_pods(cluster, jobs);
+  std::string text;
+  for (const StepJob& job : jobs) {
+    const Pod* last = nullptr;
+    for (const Pod& pod : pods) {
+      const bool has_log = pod.step == job.step && pod.failure && !pod.failure->container.empty();
+      if (has_log && (last == nullptr || pod.failure->time >= last->failure->time)) last = &pod;
+    }
+    if (last != nullptr) text += report_log(cluster, *last, style);
+  }
+  return text;
+} catch (const RequestError& error) {
+  return remark(style, fmt::format("The logs cannot be read: {}", error.what()));
+}
+
+}  // namespace jobflow::cli

@@ -1,0 +1,44 @@
+// The pods of some steps' jobs, whatever their kinds.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/cluster/cluster.hpp"
+#include "jobs/pods/failure.hpp"
+
+namespace jobflow::cli {
+
+struct Container {
+  std::string name;
+  std::int64_t restarts = 0;  // each has a log of its own
+  bool has_log = false;       // it has started
+  bool running = false;
+  std::string state;  // "running", or the kubelet's reason why it waits or has ended
+};
+
+struct Pod {
+  std::string step;
+  std::string name;
+  std::string uid;
+  std::string phase;
+  std::string node;
+  std::vector<Container> containers;  // init containers first
+  std::optional<jobs::FailedPod> failure;
+};
+
+struct StepJob {
+  std::string step;
+  std::string name;
+  std::string uid;  // if known, the pods that an earlier job of that name left behind are passed over
+  std::optional<model::JobKind> kind;
+};
+
+// In the order of `jobs`.
+std::vector<Pod> list_pods(Cluster& cluster, const std::vector<StepJob>& jobs);
+kube::Request log_request(const Cluster& cluster, const Pod& pod, const std::string& container);
+
+}  // namespace jobflow::cli

@@ -1,0 +1,84 @@
+#include "cli/view/advice.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "cli/render/terminal/words.hpp"
+
+namespace jobflow::cli {
+namespace {
+
+using model::StepState;
+
+struct Remedy {
+  std::string_view reason;
+  std::string_view action;  // {flow} and {step} stand for their names
+};
+
+// docs/reference.md lists the reasons. Those that pass by themselves have no remedy.
+constexpr auto remedies = std::to_array<Remedy>({
+    {"WaitingForApproval", "run `kubectl jobflow approve {flow} {step}`, or `kubectl jobflow stop {flow}` to refuse"},
+    {"WaitingForProbe", "if this lasts, check that network policies let the operator reach the target's pods"},
+    {"WaitingForPreviousJob", "if this lasts, look for finalizers on that job, and for its pods on a lost node"},
+    {"ReadingOutputs", "if this lasts, check that the operator may list pods"},
+    {"TemplateNotFound", "create the JobTemplate, or correct the step's `template`"},
+    {"KindNotServed", "install the controller of that job kind, or use another"},
+    {"CannotConvert", "change the field that the message names, or install Volcano"},
+    {"CreateRefused", "remove the cause that the server gives; the step then starts by itself"},
+    {"Unschedulable", "ask for less in `container.resources`, loosen the placement in `pod`, or add nodes or quota"},
+    {"ImagePullBackOff", "correct the image's name, or add `pod.imagePullSecrets`"},
+    {"InvalidImageName", "correct the image's name"},
+    {"CreateContainerConfigError", "create the Secret or ConfigMap that it names, or correct the container"},
+    {"CrashLoopBackOff", "read `kubectl jobflow logs {flow} {step}`, and change the step"},
+    {"FailedCreate", "raise the quota, or make the pods fit the policy that refuses them"},
+    {"FailedMount", "create the claim, Secret or ConfigMap that it names, or correct the volume"},
+    {"FailedCreatePodSandBox", "have the node's network and container runtime checked"},
+    {"Suspended", "if this lasts, check the queue and its quota, or ask for less"},
+    {"Aborted", "resume the Volcano Job with `vcctl job resume`, or delete it"},
+    {"OOMKilled", "raise the memory in `container.resources`; only what has failed runs again"},
+    {"TimedOut", "raise the step's `timeout`, then run `kubectl jobflow retry {flow}`"},
+    {"OutputMissing", "make the step write each of its `outputs` to $JOBFLOW_OUTPUTS"},
+    {"OutputTooLarge", "pass the value through the workspace"},
+    {"InvalidValue", "correct the step that gave the value, or how this one uses it"},
+});
+constexpr std::string_view after_failure = "change the step, or run it again with `kubectl jobflow retry {flow}`";
+
+std::string_view remedy_for(const StepView& step) {
+  const bool failed = step.state == StepState::Failed;
+  if (step.ended() && !failed) return {};
+  for (const std::string& reason : {failed ? step.pod_failure.cause : "", step.note.reason}) {
+    const auto* found = std::ranges::find(remedies, reason, &Remedy::reason);
+    if (found != remedies.end()) return found->action;
+  }
+  return failed ? after_failure : "";
+}
+
+std::string_view remedy_for(const FlowView& flow) {
+  if (!flow.managed_by.empty()) return {};
+  if (!flow.problems.empty()) return "mend the spec; until then nothing is started, cancelled or timed out";
+  if (!flow.observed)
+    return "if the operator does not catch up, read `kubectl events --for jobflow/{flow}` and its log";
+  if (flow.interruption == model::Outcome::TimedOut) return "raise `spec.timeout` to let it go on";
+  const bool is_held = flow.interruption || (flow.suspended && !flow.ended());
+  return is_held ? "run `kubectl jobflow resume {flow}` to let it go on" : "";
+}
+
+}  // namespace
+
+std::vector<Advice> advise(const FlowView& flow) {
+  const auto filled = [&](std::string_view action, const std::string& step) {
+    return fmt::format(fmt::runtime(action), fmt::arg("flow", flow.name), fmt::arg("step", step));
+  };
+  std::vector<Advice> advice;
+  if (const std::string_view action = remedy_for(flow); !action.empty()) advice.push_back({"", filled(action, "")});
+  std::map<std::string_view, std::vector<std::string>> steps_by_action;
+  for (const StepView& step : flow.steps) steps_by_action[remedy_for(step)].push_back(step.name);
+  steps_by_action.erase("");
+  for (const auto& [action, steps] : steps_by_action)
+    advice.push_back({name_list(steps, 2), filled(action, steps.front())});
+  return advice;
+}
+
+}  // namespace jobflow::cli

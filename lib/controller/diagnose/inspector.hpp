@@ -1,0 +1,33 @@
+// All that looks at pods and their like for one flow. It takes memory only while there is something to look for.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <utility>
+
+#include "controller/diagnose/result_reader.hpp"
+
+namespace jobflow::controller {
+
+class Inspector {
+ public:
+  Inspector(const FlowContext& context, SymptomWatches& watches, const RecordStore& records,
+            const model::JobTable& jobs)
+      : diagnoser_(context, watches, records, jobs, findings_), results_(context, diagnoser_, findings_) {}
+
+  // After each pass.
+  void follow(std::span<const model::NodeId> changed, const plan::Plan& plan) {
+    diagnoser_.follow(changed);
+    results_.read(plan.unread_jobs);
+  }
+  // For the next pass.
+  plan::Findings take_findings() { return std::exchange(findings_, {}); }
+  bool idle() const { return diagnoser_.idle() && results_.idle(); }
+
+ private:
+  plan::Findings findings_;
+  Diagnoser diagnoser_;
+  ResultReader results_;
+};
+
+}  // namespace jobflow::controller

@@ -1,0 +1,86 @@
+#include "controller/diagnose/result_reader.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/log.hpp"
+#include "controller/act/job_pods.hpp"
+
+namespace jobflow::controller {
+namespace {
+
+constexpr std::size_t page_size = 100;
+// The watch of pods may be behind that of jobs.
+constexpr Duration wait_for_disruption = std::chrono::seconds(2);
+
+bool has_rule_on_pods(const model::FlowSpec& spec) {
+  return has_rule_on_disruption(spec) || std::ranges::any_of(spec.failure.rules, [](const model::FailureRule& rule) {
+           return !rule.exit_codes.empty() || std::ranges::count(rule.reasons, model::failure::oom_killed) > 0;
+         });
+}
+
+}  // namespace
+
+void ResultReader::read(std::span<const model::Job* const> jobs) {
+  for (const model::Job* job : jobs) {
+    if (reading_.contains(job->node)) continue;
+    if (context_.wait_until(failing_.until())) return;
+    Slot slot = context_.take(context_.shared.lanes.reads);
+    if (!slot) return;
+    reading_[job->node] = {};
+    job->has_outputs() ? read_page(std::make_shared<jobs::OutputCollector>(*job), "", std::move(slot))
+                       : read_page(std::make_shared<jobs::FailureCollector>(*job), "", std::move(slot));
+  }
+}
+
+template <class Collector>
+void ResultReader::read_page(const std::shared_ptr<Collector>& collector, std::string_view continue_token, Slot slot) {
+  const model::Job& job = collector->job();
+  std::string target = pods_of_job(context_.flow.meta.ns, job.kind, job.name,
+                                   job.has_outputs() ? "status.phase=Succeeded" : "status.phase=Failed", page_size);
+  if (!continue_token.empty()) target = kube::with_query(std::move(target), "continue", continue_token);
+  context_.send({.target = std::move(target)}, std::move(slot),
+                [this, collector](const kube::Response& reply, const Slot& held) {
+                  const json::Document page = object_in(reply);
+                  if (kube::version_of(page) == 0) return on_refusal(collector->job(), reply);
+                  failing_.succeeded();
+                  for (const json::Value& pod : json::items(json::at(page, "items"))) collector->add_pod(pod);
+                  const std::string_view more = metadata_text(page, "continue");
+                  more.empty() ? conclude(*collector) : read_page(collector, more, held);
+                });
+}
+
+void ResultReader::conclude(const jobs::OutputCollector& collector) {
+  const model::Job& job = collector.job();
+  auto result = collector.result();
+  if (auto* failure = std::get_if<model::Note>(&result))
+    return report(job, {job.attempt, model::Failure{std::move(*failure)}});
+  report(job, {job.attempt, std::get<model::TextMap>(std::move(result))});
+}
+
+void ResultReader::conclude(jobs::FailureCollector collector, bool has_waited) {
+  const model::Job& job = collector.job();
+  if (const jobs::Symptom* disruption = diagnoser_.disruption_of(job)) collector.add_disruption(*disruption);
+  if (collector.has_pod() || has_waited || !has_rule_on_disruption(context_.flow.spec))
+    return report(job, {job.attempt, collector.result()});
+  reading_[job.node] =
+      context_.shared.loop.after(wait_for_disruption, [this, collector] { conclude(collector, true); });
+}
+
+// The whole flow waits for the cause of a failure, so that is asked for again only if a rule needs it.
+void ResultReader::on_refusal(const model::Job& job, const kube::Response& reply) {
+  log::warning("{}: cannot read the pods of job {}: {}", context_.name(), job.name, reply.message());
+  if (!job.has_outputs() && (reply.code == 403 || !has_rule_on_pods(context_.flow.spec)))
+    return report(job, {job.attempt, model::Failure{job.note}});
+  failing_.failed(context_.now());
+  reading_.erase(job.node);
+  context_.wake();
+}
+
+void ResultReader::report(const model::Job& job, plan::Finding finding) {
+  findings_[job.node] = std::move(finding);
+  reading_.erase(job.node);
+  context_.wake();
+}
+
+}  // namespace jobflow::controller

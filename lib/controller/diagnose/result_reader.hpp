@@ -1,0 +1,39 @@
+// Lists the pods of jobs that have ended, for their outputs or the cause of their failure. It keeps no pod.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <span>
+
+#include "controller/diagnose/diagnoser.hpp"
+#include "jobs/pods/failure.hpp"
+#include "jobs/pods/outputs.hpp"
+
+namespace jobflow::controller {
+
+class ResultReader {
+ public:
+  // Adds to `findings`, and asks for a pass.
+  ResultReader(const FlowContext& context, const Diagnoser& diagnoser, plan::Findings& findings)
+      : context_(context), diagnoser_(diagnoser), findings_(findings) {}
+
+  // After each pass.
+  void read(std::span<const model::Job* const> jobs);
+  bool idle() const { return reading_.empty() && failing_.until() <= context_.now(); }
+
+ private:
+  template <class Collector>
+  void read_page(const std::shared_ptr<Collector>& collector, std::string_view continue_token, Slot slot);
+  void conclude(const jobs::OutputCollector& collector);
+  void conclude(jobs::FailureCollector collector, bool has_waited = false);
+  void on_refusal(const model::Job& job, const kube::Response& reply);
+  void report(const model::Job& job, plan::Finding finding);
+
+  const FlowContext& context_;
+  const Diagnoser& diagnoser_;
+  plan::Findings& findings_;
+  std::map<model::NodeId, Pending> reading_;
+  Backoff failing_;
+};
+
+}  // namespace jobflow::controller

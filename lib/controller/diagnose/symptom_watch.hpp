@@ -1,0 +1,68 @@
+// Watches one kind of object in one namespace, for as long as a job there is late, and keeps only the symptoms.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "controller/context.hpp"
+#include "jobs/pods/symptoms.hpp"
+#include "kube/watch/reflector.hpp"
+
+namespace jobflow::controller {
+
+// The first three are in the order of model::JobKind.
+enum class SymptomSource : std::uint8_t { BatchPods, VolcanoPods, JobSetPods, Events, Workloads, PodGroups };
+
+inline SymptomSource pods_of(model::JobKind kind) {
+  return static_cast<SymptomSource>(kind);
+}
+
+class SymptomWatch {
+ public:
+  SymptomWatch(const Context& context, SymptomSource source, std::string ns);
+
+  // Whether it has been listed, or found not served.
+  bool synced() const { return synced_; }
+  // The oldest first. A `subject` that ends in a dash stands for all that start with it.
+  std::vector<const jobs::Symptom*> find(const std::string& subject) const;
+  // The last of the job's pods to be disrupted, even if it is gone. Null if there is none.
+  const jobs::Symptom* disruption_of(const model::Job& job) const;
+
+  // Each is told of changes, at most once a second.
+  std::map<const void*, std::function<void()>> listeners;
+
+ private:
+  void open(std::size_t version);
+  std::optional<jobs::Symptom> read(const json::Value& object) const;
+  void on_changed(const json::Value& object, bool deleted);
+  void note_disruption(const json::Value& pod);
+  void notify_soon();
+
+  const Context& context_;
+  const SymptomSource source_;
+  const std::string ns_;
+  std::map<std::pair<std::string, std::string>, jobs::Symptom> symptoms_;  // by subject, and the object's own name
+  std::map<std::string, std::string> subjects_;                            // by the object's name
+  std::map<std::string, jobs::Symptom, std::less<>> disruptions_;          // by job
+  bool synced_ = false;
+  Pending timer_;
+  std::unique_ptr<kube::Reflector> reflector_;
+};
+
+// The watches that the flows of a namespace share.
+class SymptomWatches {
+ public:
+  explicit SymptomWatches(const Context& context) : context_(context) {}
+
+  std::shared_ptr<SymptomWatch> open(SymptomSource source, const std::string& ns);
+
+ private:
+  const Context& context_;
+  std::map<std::pair<SymptomSource, std::string>, std::weak_ptr<SymptomWatch>> watches_;
+};
+
+}  // namespace jobflow::controller

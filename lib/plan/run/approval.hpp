@@ -1,0 +1,13 @@
+// A step's `approval`.
+#pragma once
+
+#include <string>
+
+#include "plan/run/counters.hpp"
+
+namespace jobflow::plan {
+
+// Of a node whose condition holds: the token that the flow's annotation still lacks, or empty if it may start.
+std::string missing_approval(const Pass& pass, const Nodes& nodes, const Counters& counters, NodeIndex index);
+
+}  // namespace jobflow::plan

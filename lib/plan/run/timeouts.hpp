@@ -1,0 +1,19 @@
+// The time limits of attempts, and of the flow.
+#pragma once
+
+#include <optional>
+
+#include "plan/run/counters.hpp"
+
+namespace jobflow::plan {
+
+// For a node with a live job. Empty while no limit applies to it.
+std::optional<model::Time> deadline_of(const Pass& pass, const model::NodeRecord& node, const model::Step& step);
+void time_out(Pass& pass, const model::NodeRecord& node, const model::Step& step);
+
+// Returns whether the flow has just timed out. The phase must be up to date, since reopening resets the clock.
+bool time_out_flow(Pass& pass, const Counters::Totals& totals);
+// Lets a flow that has timed out go on, with a new clock.
+void lift_flow_timeout(Pass& pass);
+
+}  // namespace jobflow::plan
