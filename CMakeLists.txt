@@ -27,6 +27,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC 12 reports these inside std::string and std::optional (GCC bugs 105329 and 80635).
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
 endif()
+# Code that nothing calls would still be paged in with its neighbours.
+add_compile_options(-ffunction-sections)
+add_link_options(-Wl,--gc-sections)
 if(JOBFLOW_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -18,6 +18,8 @@ constexpr Duration kind_poll_interval = std::chrono::seconds(3);
 constexpr Duration drain_poll_interval = std::chrono::milliseconds(20);
 // The garbage collector removes the jobs of a deleted flow one by one, and each look at them is a walk of all.
 constexpr Duration orphan_delay = std::chrono::seconds(1);
+// A new reconciler begins with a walk of the whole flow.
+constexpr std::size_t max_steps_to_replan_cheaply = 50;
 
 }  // namespace
 
@@ -96,12 +98,16 @@ class Controller::Parts {
     awaiting_.erase(key);
     if (cached == nullptr || !cached->managed() || !acting_) {
       reconcilers_.erase(key);
+      if (cached != nullptr) cached->phase_count.set(std::nullopt);
       // No pass will record these, and no watch will ever remove them.
       return jobs_.drop_unwatched(key);
     }
     Reconciler& reconciler = reconcilers_.try_emplace(key, services_, *cached).first->second;
     reconciler.reconcile();
     if (reconciler.starter().awaits_template() || reconciler.starter().awaits_kind()) awaiting_.insert(key);
+    const bool is_spare = reconcilers_.size() > context_.options.kept_reconcilers &&
+                          cached->flow.spec.steps.size() <= max_steps_to_replan_cheaply;
+    if (is_spare && reconciler.at_rest()) reconcilers_.erase(key);
   }
 
   // An empty namespace stands for all.
@@ -116,9 +122,12 @@ class Controller::Parts {
     template_status_.check(ns, name);
     retry_blocked(ns);
     const FlowKey prefix = flow_key(ns, "");
-    for (auto each = reconcilers_.lower_bound(prefix); each != reconcilers_.end() && each->first.starts_with(prefix);
-         ++each) {
-      each->second.on_template(name);
+    // Each flow that has had a pass has a table of jobs.
+    const auto& owners = jobs_.by_owner();
+    for (auto each = owners.lower_bound(prefix); each != owners.end() && each->first.starts_with(prefix); ++each) {
+      const CachedFlow* cached = flows_.find(each->first);
+      if (cached != nullptr && std::ranges::count(cached->flow.spec.steps, name, &model::Step::template_name) > 0)
+        tell(each->first, &Reconciler::on_template);
     }
   }
 

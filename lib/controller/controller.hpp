@@ -18,6 +18,7 @@ struct Options {
   std::vector<std::string> namespaces;  // empty: all
   model::TopologyLevels topology_levels;
   std::string instance = "jobflow-operator";  // names this process in Events
+  std::size_t kept_reconcilers = 64;  // past this many, that of a small flow is dropped while the flow is at rest
 };
 
 // It keeps nothing that the API server does not hold, so it may be destroyed at any instant. No callback follows.

@@ -9,15 +9,18 @@ using namespace std::chrono_literals;
 void FlowContext::send(kube::Request request, Slot slot, Done done) const {
   constexpr std::size_t bytes_per_slot = std::size_t{64} << 10U;
   if (request.method == kube::Method::Post) kube::FairShare::weigh(slot, request.body.size() / bytes_per_slot);
-  shared.send(std::move(request), [alive = std::weak_ptr(alive_), slot = std::move(slot),
+  ++*in_flight_;
+  shared.send(std::move(request), [in_flight = std::weak_ptr(in_flight_), slot = std::move(slot),
                                    done = std::move(done)](const kube::Response& reply) mutable {
     const Slot held = std::move(slot);
-    if (!alive.expired()) done(reply, held);
+    if (in_flight.expired()) return;
+    --*in_flight.lock();
+    done(reply, held);
   });
 }
 
 std::function<bool()> FlowContext::while_unchanged() const {
-  return [this, alive = std::weak_ptr(alive_), generation = flow.meta.generation] {
+  return [this, alive = std::weak_ptr(in_flight_), generation = flow.meta.generation] {
     return !alive.expired() && !flow.meta.deleting && flow.meta.generation == generation;
   };
 }

@@ -22,6 +22,7 @@ class FlowContext {
   Slot take(kube::FairShare& lane) const { return lane.take(flow.meta.ns, key()); }
   // The slot is free again after `done`, unless that keeps it. A large create counts as several slots.
   void send(kube::Request request, Slot slot, Done done) const;
+  bool awaits_reply() const { return *in_flight_ != 0; }
   // For Request::still_wanted: whether what was planned under this generation should still be done.
   std::function<bool()> while_unchanged() const;
 
@@ -35,7 +36,7 @@ class FlowContext {
   const model::Flow& flow;
 
  private:
-  std::shared_ptr<void> alive_ = std::make_shared<bool>();
+  std::shared_ptr<std::size_t> in_flight_ = std::make_shared<std::size_t>();  // callbacks hold it weakly
 };
 
 // Spaces the tries at something that keeps failing.

@@ -47,11 +47,19 @@ void Reconciler::retry_blocked() {
   on_change();
 }
 
-void Reconciler::on_template(std::string_view name) {
-  const auto& steps = cached_.flow.spec.steps;
-  if (templates_changed_ || std::ranges::find(steps, name, &model::Step::template_name) == steps.end()) return;
+void Reconciler::on_template() {
   templates_changed_ = true;
   on_change();
+}
+
+// A new one would have to ask for the workspace's claim again.
+bool Reconciler::at_rest() const {
+  if (has_actions_) return false;
+  const bool needs_claim =
+      !cached_.flow.spec.short_form->workspace.claim.empty() && !cached_.records.record().flow().ended();
+  return !needs_claim && idle() && !context_.awaits_reply() && !writer_.has_been_refused() && events_.idle() &&
+         starter_.has_nothing_to_remember() && reader_.idle() && deleter_.idle() && mover_.idle() && !inspector_ &&
+         with_gone_jobs_.empty();
 }
 
 std::optional<model::Note> Reconciler::obstacle() const {
@@ -63,6 +71,7 @@ std::optional<model::Note> Reconciler::obstacle() const {
 
 void Reconciler::reconcile() {
   if (const auto found = obstacle()) {
+    has_actions_ = true;
     writer_.give_up();
     return events_.report_obstacle(*found);
   }
@@ -84,12 +93,12 @@ void Reconciler::reconcile() {
   const std::int64_t generation = record.flow().generation;
   const model::Phase phase = record.flow().phase;
   const plan::Plan plan = planner_.pass(inputs, record);
+  has_actions_ = plan.has_actions();
   report(plan, generation, phase);
 
   inspect(changed, plan);
   if (!services_.draining) act(inputs, plan);
-  if (!plan.deferred)
-    writer_.save([&] { return planner_.describe(inputs, record, plan, cached_.records.conditions()); });
+  if (!plan.deferred) writer_.save([&] { return planner_.describe(inputs, record, plan); });
   if (plan.delete_flow && !services_.draining && !writer_.busy()) deleter_.delete_flow(cached_, services_.flows);
   if (plan.wake) context_.wake(std::min(*plan.wake - inputs.now, longest_sleep));
   if (!plan.awaits_save && !plan.more_starts && starter_.started_all()) news_since_.reset();
@@ -127,7 +136,7 @@ void Reconciler::report(const plan::Plan& plan, std::int64_t generation_before, 
     events_.note_replan(plan::summarize(plan.changes));
   }
   if (plan.errors.empty()) flow_metrics::count_reruns(plan.changes);
-  phase_count_.set(flow.phase);
+  cached_.phase_count.set(flow.phase);
   events_.note_failures(cached_.records.record(), plan);
   events_.note_waits(cached_.records.record(), plan);
 

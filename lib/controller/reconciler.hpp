@@ -5,7 +5,6 @@
 #include "controller/act/job_starter.hpp"
 #include "controller/act/queue_mover.hpp"
 #include "controller/diagnose/inspector.hpp"
-#include "controller/flow_metrics.hpp"
 #include "controller/probe/probes.hpp"
 #include "controller/save/status_writer.hpp"
 #include "plan/planner.hpp"
@@ -26,7 +25,7 @@ struct Services {
   bool draining = false;  // passes only store the status
 };
 
-// Exists while this process runs the flow.
+// All that outlasts it is in the caches, so one that is at rest can be dropped and made again.
 class Reconciler {
  public:
   Reconciler(Services& services, CachedFlow& cached);
@@ -39,10 +38,11 @@ class Reconciler {
   void on_job_progress();
   // A template or a kind that a block waits for may have come.
   void retry_blocked();
-  // A template of the flow's namespace is new, or has changed.
-  void on_template(std::string_view name);
+  // A template that the flow uses is new, or has changed.
+  void on_template();
 
   const JobStarter& starter() const { return starter_; }
+  bool at_rest() const;
   bool idle() const { return writer_.idle() && starter_.idle(); }
 
  private:
@@ -75,7 +75,7 @@ class Reconciler {
   bool blocks_may_have_lifted_ = false;
   bool templates_changed_ = false;
   bool has_overlapping_steps_ = false;
-  flow_metrics::PhaseCount phase_count_;
+  bool has_actions_ = true;
 };
 
 }  // namespace jobflow::controller

@@ -21,7 +21,7 @@ void write_labels(json::Editor labels, const Order& order, Scope scope) {
 }
 
 void write_term(json::Editor term, const Order& order, Scope scope) {
-  const std::string& domain = scope == Scope::Flow ? order.flow.spec.pack_domain : order.step.pack_domain;
+  const std::string& domain = scope == Scope::Flow ? order.flow.spec.pack_domain : *order.step.pack_domain;
   const auto level = order.topology_levels.find(domain);
   if (level == order.topology_levels.end()) {
     throw CannotConvert(fmt::format("the operator's --topology-levels has no node label for the domain {}", domain));

@@ -12,6 +12,7 @@
 #include "model/reasons.hpp"
 #include "model/run.hpp"
 #include "model/spec.hpp"
+#include "model/values/sparse_text.hpp"
 
 namespace jobflow::model {
 
@@ -24,7 +25,7 @@ struct AttemptRecord {
   std::int64_t rerun = 0;
   Definition definition;
   RunRefs after;
-  std::string after_steps;  // in place of a long `after`: ranges of positions among the steps of that generation
+  SparseText after_steps;  // in place of a long `after`: ranges of positions among the steps of that generation
   TemplateDigest template_digest = 0;
   std::vector<std::string> outputs;  // the names that it has to give
 
@@ -96,7 +97,7 @@ struct Job {
   std::uint32_t restarts = 0;
   std::uint32_t seen_in_list = 0;             // for the cache, to tell what a later list lacks
   std::shared_ptr<const KueueLabels> queued;  // while it waits, suspended, in a queue
-  std::string running_duration;               // Volcano's
+  SparseText running_duration;                // Volcano's
   std::vector<Task> tasks;
 
   bool has_outputs() const { return phase == JobPhase::Succeeded && started && !started->outputs.empty(); }

@@ -10,6 +10,7 @@
 
 #include "model/definition.hpp"
 #include "model/values/short_form.hpp"
+#include "model/values/sparse_text.hpp"
 
 namespace jobflow::model {
 
@@ -92,18 +93,18 @@ struct Step {
   std::string name;
   DependsOn depends_on;
   std::string template_name;  // with its default filled in; empty for an inline job
-  std::string job;            // JSON text of the inline job, or of the one that holds a lone container, or empty
+  SparseText job;             // JSON text of the inline job, or of the one that holds a lone container, or empty
   JobKind job_kind = JobKind::Batch;
   bool finally = false;
   bool needs_approval = false;
-  std::string patch;  // JSON text of patch.jobSpec as its user wrote it, or empty
+  SparseText patch;  // JSON text of patch.jobSpec as its user wrote it, or empty
   Definition definition;
   std::shared_ptr<const PatchVariants> patch_variants;  // null if there are none
   std::int64_t rerun = 0;
   RetryPolicy retry;   // the step's own fields over the flow's
   Duration timeout{};  // zero: none, as for the next
   Duration pending_timeout{};
-  std::string pack_domain;
+  SparseText pack_domain;
   Sparse<StepShortForm> short_form;
 
   // Whether it starts while its targets run.

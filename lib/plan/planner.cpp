@@ -156,11 +156,10 @@ model::AttemptRecord Planner::next_attempt(const Inputs& inputs, model::Record& 
   return plan::next_attempt({inputs, record, unused}, schedule_->nodes(), *schedule_->nodes().find(node));
 }
 
-model::Status Planner::describe(const Inputs& inputs, model::Record& record, const Plan& plan,
-                                std::span<const model::Condition> before) const {
+model::Status Planner::describe(const Inputs& inputs, model::Record& record, const Plan& plan) const {
   Plan unused;
   const Pass pass{inputs, record, unused};
-  return {inputs.flow.meta.generation, describe_steps(pass, schedule_.get()), describe_conditions(pass, plan, before)};
+  return {inputs.flow.meta.generation, describe_steps(pass, schedule_.get()), describe_conditions(pass, plan)};
 }
 
 }  // namespace jobflow::plan

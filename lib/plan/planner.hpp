@@ -25,9 +25,8 @@ class Planner {
 
   // These two go by the last pass. What the job of a start must carry:
   model::AttemptRecord next_attempt(const Inputs& inputs, model::Record& record, model::NodeId node) const;
-  // A condition whose truth has not changed keeps its time from `before`.
-  model::Status describe(const Inputs& inputs, model::Record& record, const Plan& plan,
-                         std::span<const model::Condition> before) const;
+  // Each condition has the present time.
+  model::Status describe(const Inputs& inputs, model::Record& record, const Plan& plan) const;
 
  private:
   struct RefusedEdit;

@@ -14,6 +14,7 @@ class Deleter {
 
   // Before each pass: lets the planner name again the jobs that have outlasted their deletes.
   void expire_requests();
+  bool idle() const { return requested_.empty(); }
   // Takes as many as there are slots for.
   void delete_jobs(std::span<const plan::Deletion> deletions);
   void delete_flow(CachedFlow& cached, FlowCache& flows);

@@ -21,6 +21,7 @@ class JobReader {
 
   // Looks for the recorded jobs of these nodes under every served kind. Each ends up in the cache, if only as Gone.
   void seek(std::span<const model::NodeId> nodes);
+  bool idle() const { return polls_.empty(); }
 
  private:
   using JobName = std::pair<model::JobKind, std::string>;

@@ -27,6 +27,7 @@ class JobStarter {
 
   LaunchTable& launches() { return launches_; }
   bool idle() const { return in_flight_ == 0; }
+  bool has_nothing_to_remember() const { return launches_.all().empty() && timers_.empty(); }
 
   // Before a pass, once the spec, a template or the served kinds have changed. A blocked node that waits for a slot is
   // not tried, but the caches tell whether what it lacked has come.

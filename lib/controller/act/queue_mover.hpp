@@ -17,6 +17,7 @@ class QueueMover {
   void note(std::span<const model::NodeId> changed);
   // After each pass that follows a spec which is not suspended. Moves one job at a time.
   void move(const model::Record& record);
+  bool idle() const { return to_check_.empty() && refused_.empty(); }
 
  private:
   // False if it has to be tried again.

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "controller/cache/watch_set.hpp"
+#include "controller/flow_metrics.hpp"
 #include "controller/save/record_store.hpp"
 #include "validate/validate.hpp"
 
@@ -16,6 +17,7 @@ struct CachedFlow {
   RecordStore records;
   kube::Version version = 0;  // the newest seen or written
   std::uint32_t decodes = 0;  // how often `flow` has been replaced as a whole
+  flow_metrics::PhaseCount phase_count;
   Epoch seen = 0;
   bool gone = false;  // a reply has said so, ahead of the watch
 

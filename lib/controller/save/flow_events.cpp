@@ -43,7 +43,7 @@ void FlowEvents::note_waits(const model::Record& record, const plan::Plan& plan)
     const bool for_approval = node->reason == model::waiting::for_approval;
     if ((!for_approval && !node->stuck()) || !is_news(*node)) continue;
     add({!for_approval && node->reason != model::waiting::suspended, node->reason, "Start",
-         fmt::format("step {}: {}", node->name, for_approval ? "Waits for approval" : node->details.message)});
+         fmt::format("step {}: {}", node->name, for_approval ? "Waits for approval" : *node->details.message)});
   }
 }
 
@@ -56,15 +56,13 @@ bool FlowEvents::is_news(const model::NodeRecord& node) {
   return true;
 }
 
-void FlowEvents::note_conditions(std::span<const model::Condition> before, std::span<const model::Condition> now) {
-  for (const auto& [type, holds, note, since] : now) {
-    const auto old = std::ranges::find(before, type, &model::Condition::type);
-    const bool turned = old == before.end() || old->holds != holds;
-    if (!turned && old->note == note) continue;
-    if (type == "Planned" && !holds) add({true, note.reason, "Plan", note.message});
-    if (type == "Blocked" && holds) add({true, note.reason, "Start", note.message});
-    if (type == "Failed" && holds && turned) add({true, "FlowFailed", "Run", note.message});
-  }
+void FlowEvents::note_condition(const model::Condition& condition, KnownConditions::Change change) {
+  const auto& [type, holds, note, since] = condition;
+  if (change == KnownConditions::Change::None) return;
+  if (type == "Planned" && !holds) add({true, note.reason, "Plan", note.message});
+  if (type == "Blocked" && holds) add({true, note.reason, "Start", note.message});
+  if (type == "Failed" && holds && change == KnownConditions::Change::Truth)
+    add({true, "FlowFailed", "Run", note.message});
 }
 
 void FlowEvents::send(std::size_t count) {

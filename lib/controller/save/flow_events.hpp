@@ -2,6 +2,7 @@
 #pragma once
 
 #include "controller/flow_context.hpp"
+#include "controller/save/known_conditions.hpp"
 #include "kube/events.hpp"
 #include "model/status.hpp"
 #include "plan/plan.hpp"
@@ -16,7 +17,8 @@ class FlowEvents {
   void note_replan(std::string summary);
   void note_failures(const model::Record& record, const plan::Plan& plan);
   void note_waits(const model::Record& record, const plan::Plan& plan);
-  void note_conditions(std::span<const model::Condition> before, std::span<const model::Condition> now);
+  void note_condition(const model::Condition& condition, KnownConditions::Change change);
+  bool idle() const { return waiting_.empty() && obstacle_.empty(); }
   std::size_t waiting() const { return waiting_.size(); }
   void send(std::size_t count);
   void drop() { waiting_.clear(); }

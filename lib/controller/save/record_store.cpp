@@ -43,7 +43,7 @@ void RecordStore::load(const json::Value& object, const model::Flow& flow,
   open_ = overwritten_ = false;
   record_ = std::move(status.record);
   volcano_ = record_ ? nullptr : std::make_unique<model::VolcanoStatus>(std::move(status.volcano));
-  conditions_ = std::move(status.status.conditions);
+  conditions_.assign(status.status.conditions);
   unreadable_.clear();
   // A record of an older format is up to date as it is, and is migrated only by a write that is needed anyway.
   stored_ = record_ ? record_->revision() : 0;

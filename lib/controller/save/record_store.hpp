@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "controller/save/known_conditions.hpp"
 #include "model/job_table.hpp"
 #include "store/volcano/layout.hpp"
 
@@ -29,7 +30,7 @@ class RecordStore {
   // Null if the record lacks the node, or there is no record.
   const model::NodeRecord* find(model::NodeId node) const { return record_ ? record_->find(node) : nullptr; }
   // As they were loaded or last written.
-  std::vector<model::Condition>& conditions() { return conditions_; }
+  KnownConditions& conditions() { return conditions_; }
 
   // The newest revision that the server is known to hold.
   model::Revision stored() const { return stored_; }
@@ -66,7 +67,7 @@ class RecordStore {
   const std::string& writer_;
   std::optional<model::Record> record_;
   std::unique_ptr<model::VolcanoStatus> volcano_;  // only while there is no record
-  std::vector<model::Condition> conditions_;
+  KnownConditions conditions_;
   std::string unreadable_;
   bool open_ = false;  // until then, each new version of the flow replaces the record
   bool overwritten_ = false;

@@ -69,9 +69,10 @@ void StatusWriter::save(const std::function<model::Status()>& describe) {
   urgency_ = Urgency::Usual;
 
   model::Status status = describe();
+  KnownConditions& known = cached_.records.conditions();
+  for (model::Condition& condition : status.conditions) events_.note_condition(condition, known.carry_over(condition));
+  known.assign(status.conditions);
   std::optional<RecordStore::Write> write = next_write(status);
-  events_.note_conditions(cached_.records.conditions(), status.conditions);
-  cached_.records.conditions() = std::move(status.conditions);
   if (write && write->patch.fits) return send(std::move(*write), slot);
   if (!write) return events_.send(events_.waiting());
   events_.report_obstacle(

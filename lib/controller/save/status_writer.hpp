@@ -25,6 +25,7 @@ class StatusWriter {
   void give_up() { changed_since_.reset(); }
 
   bool busy() const { return busy_; }
+  bool has_been_refused() const { return failures_ != 0 || refused_bytes_ != 0; }
   bool idle() const { return !busy_ && !changed_since_; }
 
  private:

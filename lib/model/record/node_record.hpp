@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/job.hpp"
+#include "model/values/sparse_text.hpp"
 
 namespace jobflow::model {
 
@@ -63,8 +64,8 @@ struct PhaseChange {
 
 // For readers. No decision rests on these, and a large flow stores only some.
 struct NodeDetails {
-  std::string message;                // goes with NodeRecord::reason
-  std::string rerun_cause;            // "its patch changed"
+  SparseText message;                 // goes with NodeRecord::reason
+  SparseText rerun_cause;             // "its patch changed"
   std::shared_ptr<const Note> block;  // why a node that is ready has no job
   std::optional<Time> start_time;
   std::optional<Time> completion_time;
@@ -83,13 +84,13 @@ struct NodeRecord {
   bool reopened = false;                   // an edit asked for it after the flow had halted, so the halt spares it
   Attempt attempt = 0;                     // the highest used
   std::string job;                         // of `attempt`
-  std::string reason;                      // how the run ended, why the node was skipped, or what it is stuck on
+  SparseText reason;                       // how the run ended, why the node was skipped, or what it is stuck on
   Run run;
   RunRefs after;  // what the run, or else the skip, came after; sorted
   std::vector<PastRun> past;
-  std::int64_t rerun = 0;   // the highest seen
-  Time rerun_at;            // when an edit of the flow last gave up its run
-  std::string pack_domain;  // may not change under a run
+  std::int64_t rerun = 0;  // the highest seen
+  Time rerun_at;           // when an edit of the flow last gave up its run
+  SparseText pack_domain;  // may not change under a run
 
   NodeDetails details;
 

@@ -9,7 +9,6 @@ namespace jobflow::plan {
 // There is no schedule while the spec is not followed.
 std::vector<model::StepStatus> describe_steps(const Pass& pass, const Schedule* schedule);
 
-std::vector<model::Condition> describe_conditions(const Pass& pass, const Plan& plan,
-                                                  std::span<const model::Condition> before);
+std::vector<model::Condition> describe_conditions(const Pass& pass, const Plan& plan);
 
 }  // namespace jobflow::plan

@@ -41,14 +41,11 @@ model::Note failure_note(const model::Record& record) {
 
 }  // namespace
 
-std::vector<model::Condition> describe_conditions(const Pass& pass, const Plan& plan,
-                                                  std::span<const model::Condition> before) {
+std::vector<model::Condition> describe_conditions(const Pass& pass, const Plan& plan) {
   const model::Record& record = pass.record;
   std::vector<model::Condition> conditions;
   const auto add = [&](std::string type, bool holds, model::Note note) {
-    const auto old = std::ranges::find(before, type, &model::Condition::type);
-    const model::Time since = old != before.end() && old->holds == holds ? old->since : pass.in.now;
-    conditions.push_back({std::move(type), holds, std::move(note), since});
+    conditions.push_back({std::move(type), holds, std::move(note), pass.in.now});
   };
   const bool valid = plan.errors.empty();
   const bool succeeded = valid && record.flow().phase == model::Phase::Succeed;

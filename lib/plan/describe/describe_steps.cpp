@@ -66,7 +66,7 @@ model::Note hold_note(const Pass& pass, const model::NodeRecord& node, Hold hold
 
 model::Note with_rerun_cause(model::Note note, const model::NodeRecord& node) {
   if (node.details.rerun_cause.empty()) return note;
-  const std::string cause = "Runs again because " + node.details.rerun_cause;
+  const std::string cause = "Runs again because " + *node.details.rerun_cause;
   if (note.reason.empty()) return {"Rerun", cause};
   return {std::move(note.reason), fmt::format("{}. {}", cause, note.message)};
 }

@@ -23,7 +23,9 @@ class Deployment {
  private:
   struct Process {
     Process(Network& network, net::NetworkProbe& probe)
-        : connection(network), controller(connection, network.stage.loop, probe, {}) {}
+        : connection(network),
+          controller(connection, network.stage.loop, probe,
+                     {.kept_reconcilers = network.stage.dice.one_of<std::size_t>({0, 64})}) {}
 
     Connection connection;
     controller::Controller controller;

@@ -82,7 +82,7 @@ json::Document running(std::string_view spec, const model::VolcanoStatus& jobs) 
   const std::set<plan::ProbeKey> no_probes;
   const plan::Inputs inputs{flow, no_jobs, no_launches, no_probes};
   plan::Planner planner;
-  const model::Status status = planner.describe(inputs, record, planner.pass(inputs, record), {});
+  const model::Status status = planner.describe(inputs, record, planner.pass(inputs, record));
   const store::Patch patch =
       store::Layout(store::Layout::Crd::Standard).encode(store::Place::Status, {flow, record, status});
   json::Editor(object).copy("status", json::parse(patch.body)[0]["value"]);
