@@ -315,7 +315,7 @@ spec:
                   enum: [Rerun, KeepStarted, Reject]
                   default: Rerun
                 suspend:
-                  description: While true, nothing is started and nothing is cancelled. Running jobs go on.
+                  description: While true, nothing is started, and only stop and timeouts cancel. Running jobs go on.
                   type: boolean
                   default: false
                 stop:

@@ -4,10 +4,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from benchmark.rig import NAMESPACE, Rig
-from cluster.api import JOB_FLOW, VOLCANO_JOB, Json
+from cluster.api import JOB_FLOW, POD, VOLCANO_JOB, Json
 from cluster.waiting import until
 from integration.support.audit import Audit
-from integration.support.builders import graph, task
+from integration.support.builders import graph, name_of, pod_template, task
 from integration.support.namespace import Namespace
 
 Figures = dict[str, float]
@@ -60,6 +60,32 @@ def flood(rig: Rig, size: int = 9000) -> Figures:
     began = time.perf_counter()
     until(lambda: any("/status" in write for write in audit.writes()), "a status")
     return {"ms from the start to the first status": (time.perf_counter() - began) * 1000, **start_and_cancel(rig)}
+
+
+def stuck(rig: Rig, size: int = 5000) -> Figures:
+    def add_pod(job: Json) -> None:
+        labels = {"volcano.sh/job-name": name_of(job)}
+        rig.api.create(other.path(POD), POD.new(name_of(job), metadata={"labels": labels}, **pod_template()))
+        refusal = {"type": "PodScheduled", "status": "False", "message": "0/3 nodes are available"}
+        rig.api.patch(f"{other.path(POD, name_of(job))}/status", {"status": {"conditions": [refusal]}})
+
+    def all_say_why() -> bool:
+        time.sleep(1)
+        steps = rig.api.get(other.path(JOB_FLOW, "f0"))["status"]["steps"]
+        return all(step.get("reason") == "Unschedulable" for step in steps)
+
+    other = crowd(rig, 1, size)
+    rig.wait_until_quiet()
+    rig.operator.kill()
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(add_pod, other.items(VOLCANO_JOB)))
+    audit, began = Audit(rig.plane), time.perf_counter()
+    rig.spawn_operator()
+    until(all_say_why, "every step to say why it waits")
+    seconds = time.perf_counter() - began
+    time.sleep(30)
+    return {"s from the start until all say why": seconds, "requests until 30 s later": len(audit.requests()),
+            "peak MiB": rig.operator.memory_kib("VmHWM") / 1024, **start_and_cancel(rig)}
 
 
 def heavy(rig: Rig, size: int = 100) -> Figures:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from benchmark.rig import NAMESPACE, Rig
-from benchmark.tenants import Figures, flood, heavy, quota
+from benchmark.tenants import Figures, flood, heavy, quota, stuck
 from cluster.api import VOLCANO_JOB, Json
 from cluster.control_plane import ControlPlane
 from integration.support.audit import Audit
@@ -129,7 +129,7 @@ def overtake(rig: Rig, size: int = 5000) -> Figures:
 
 
 WORKLOADS: dict[str, Callable[..., Figures]] = {
-    workload.__name__: workload for workload in (chain, many, wide, lanes, hold, overtake, quota, flood, heavy)}
+    workload.__name__: workload for workload in (chain, many, wide, lanes, hold, overtake, quota, flood, stuck, heavy)}
 
 
 def main() -> None:

@@ -11,7 +11,9 @@ from integration.support.plugin import Plugin
 pytestmark = [pytest.mark.install("native"), pytest.mark.usefixtures("operator", "node")]
 
 TRAINING = "training-pipeline.yaml"
+RELEASE = "release-with-approval.yaml"
 OUTCOMES = {
+    RELEASE: ("release", "Succeed", "build publish report"),
     TRAINING: ("training", "Succeed", "prepare train-small train-large evaluate"),
     "server-and-client.yaml": ("load-test", "Succeed", "server client"),
     "cleanup-after-failure.yaml": ("migration", "Failed", "snapshot migrate migrate alert clean-up"),
@@ -36,6 +38,9 @@ def test_the_example_runs(namespace, file):
     name, phase, steps = OUTCOMES[file]
     namespace.kubectl("apply", "--filename", EXAMPLES / file)
     flow = namespace.flow(name)
+    if file == RELEASE:
+        flow.wait_for_step("publish", reason="WaitingForApproval")
+        Plugin(namespace).run("approve", name)
     flow.wait_for_phase(phase, seconds=90)
     flow.assert_ran(steps)
     if file == TRAINING:

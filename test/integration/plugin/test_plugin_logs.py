@@ -34,6 +34,38 @@ def test_logs_prints_the_containers_of_one_attempt(namespace, operator, kubelet)
     assert plugin.on_terminal("logs", "flow", "a", "--attempt=1") == "failing\\x1b[2J\r\n"
 
 
+def test_logs_without_a_step_follows_them_all_until_the_flow_ends(namespace, operator, kubelet):
+    flow = namespace.submit(graph("a b:a"))
+    kubelet.run_pod(flow.job("a"), "first", main="one\n")
+    with Plugin(namespace).started("logs", "flow", "-f") as logs:
+        flow.finish("a")
+        kubelet.run_pod(flow.job("b"), "second", main="two\n")
+        until(lambda: "[b second/main] two\n" in logs.log(), "the log of b")
+        kubelet.exit_containers()
+        flow.finish("b")
+        assert logs.wait() == 0
+    assert Plugin(namespace).run("logs", "flow").stdout == "[a first/main] one\n[b second/main] two\n"
+
+
+def test_get_shows_a_sidecar_that_outlives_its_work_and_the_end_of_a_failed_log(namespace, operator, kubelet):
+    flow = namespace.submit(graph("a"))
+    log = "".join(f"line {number}\n" for number in range(30)) + "5%\r99%\r\n\x1b[2Jboom"
+    kubelet.run_pod(flow.job("a"), "pod", main=log, proxy="serving\n")
+    status = f"{namespace.path(POD, 'pod')}/status"
+    ended = {"name": "main", "state": {"terminated": {"exitCode": 42, "reason": "Error"}}}
+    namespace.api.patch(status, {"status": {"containerStatuses": [ended, {"name": "proxy", "state": {"running": {}}}]}})
+    flow.wait_for_states(a="Pending")
+    rows = [line.split() for line in Plugin(namespace).run("get", "flow", "-o", "wide").stdout.splitlines()]
+    assert ["a", "pod", "Running", namespace.name, "proxy", "main", "(Error)"] in rows
+
+    namespace.api.patch(status, {"status": {"phase": "Failed"}})
+    flow.fail("a")
+    flow.wait_for_phase("Failed")
+    shown = Plugin(namespace).run("get", "flow").stdout
+    assert "exit code 42" in shown and "kubectl jobflow retry flow" in shown
+    assert "(pod/main):\n  line 22\n" in shown and "  line 29\n  99%\n  \\x1b[2Jboom\n" in shown
+
+
 def test_follow_waits_for_the_step_takes_in_late_pods_and_ends_with_the_job(namespace, operator, kubelet):
     flow = namespace.submit(graph("a b:a"))
     with Plugin(namespace).started("logs", "flow", "b", "-f") as logs:

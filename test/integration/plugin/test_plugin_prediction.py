@@ -52,13 +52,15 @@ class Snapshot:
         if any("deletionTimestamp" in job["metadata"] for job in self.jobs.values()):
             return False
         tracked = {step["job"] for step in self.steps.values() if step["state"] in LIVE}
-        if self.flow["spec"]["suspend"] or not self.planned:
+        if (self.flow["spec"]["suspend"] and not self.flow["spec"].get("stop")) or not self.planned:
             return tracked <= self.live_jobs
         return tracked == self.live_jobs and all(map(self._has_cause_to_wait, self.flow["spec"]["flows"]))
 
     def _has_cause_to_wait(self, step: Json) -> bool:
         status, targets = self.steps[step["name"]], step.get("dependsOn", {}).get("targets", [])
-        return status["state"] != "Waiting" or (
+        if step.get("finally"):
+            targets = [*targets, *(other["name"] for other in self.flow["spec"]["flows"] if not other.get("finally"))]
+        return status["state"] != "Waiting" or status["reason"] == "FlowSuspended" or (
             status["reason"] == "WaitingForTargets" and any(self.steps[name]["state"] not in ENDED for name in targets))
 
 

@@ -15,7 +15,7 @@ RELEASED_FLOW_CRD = STAND_INS / "released-flow.yaml"
 
 INSTALLS = {
     "native": [MANIFESTS / "default"],
-    "volcano": [MANIFESTS / "volcano", VOLCANO_JOB_CRD, JOB_SET_CRD],
+    "volcano": [MANIFESTS / "volcano", VOLCANO_JOB_CRD, JOB_SET_CRD, STAND_INS / "queues.yaml"],
     "stock": [MANIFESTS / "operator", STOCK_FLOW_CRDS, VOLCANO_JOB_CRD],
     "released": [MANIFESTS / "operator", RELEASED_FLOW_CRD, MANIFESTS / "crds" / "jobtemplates.yaml", VOLCANO_JOB_CRD],
     "no-crds": [MANIFESTS / "operator"],

@@ -25,7 +25,8 @@ class RandomSpec:
     def spec(self) -> Json:
         steps = []
         for name, step in self._steps.items():
-            targets = [target for target in step["dependsOn"]["targets"] if target in self._steps]
+            targets = [target for target in step["dependsOn"]["targets"]
+                       if target in self._steps and self._steps[target].get("finally") == step.get("finally")]
             steps.append({**step, "name": name, "dependsOn": {**step["dependsOn"], "targets": targets}})
             if not targets:
                 del steps[-1]["dependsOn"]
@@ -34,10 +35,11 @@ class RandomSpec:
     def edit(self) -> None:
         edits = [self._add, self._remove, self._rewire, self._patch, self._patch, self._switch_template,
                  self._set_rerun, self._change_policy, self._reorder, self._use_param, self._set_param,
-                 self._set_param, self._set_if, self._move]
+                 self._set_param, self._set_if, self._move, self._make_finally]
         for _ in range(self._random.randint(1, 3)):
             self._random.choice(edits)()
         self._policies["suspend"] = self._random.random() < 0.15
+        self._policies["stop"] = self._random.random() < 0.1
 
     def follow_templates(self) -> None:
         self._policies["templatePolicy"] = "Follow"
@@ -82,6 +84,9 @@ class RandomSpec:
 
     def _move(self) -> None:
         self._steps[self._any_name()]["pod"] = {"nodeSelector": {"pool": self._random.choice("xyz")}}
+
+    def _make_finally(self) -> None:
+        self._steps[self._any_name()]["finally"] = True
 
     def _switch_template(self) -> None:
         self._steps[self._any_name()]["template"] = self._random.choice(TEMPLATES)

@@ -25,7 +25,9 @@ std::string step_yaml(std::string_view text) {
   std::string depends_on = fmt::format("targets: [{}]", targets);
   while (!text.empty()) {
     const std::string_view word = take(text, '/');
-    if (word.starts_with('v')) {
+    if (const std::size_t sign = word.find('='); sign != std::string_view::npos) {
+      fields += fmt::format(", {}: {}", word.substr(0, sign), word.substr(sign + 1));
+    } else if (word.starts_with('v')) {
       fields += fmt::format(", patch: {{jobSpec: {{queue: {}}}}}", word);
     } else if (word.starts_with('t')) {
       fields += fmt::format(", patch: {{jobSpec: {{ttlSecondsAfterFinished: {}}}}}", word.substr(1));
@@ -72,7 +74,11 @@ void Scenario::play(std::string_view script) {
 
 void Scenario::obey(std::string_view verb, std::string_view rest) {
   if (verb == "apply") {
+    const auto approved = flow_.meta.approved;
     flow_ = read_flow_text(rest, flow_.meta.generation + 1);
+    flow_.meta.approved = approved;
+  } else if (verb == "approve") {
+    approve(rest);
   } else if (verb == "wait") {
     now_ += std::chrono::seconds(std::stoi(std::string(rest)));
   } else if (verb == "stall" || verb == "store") {
@@ -97,6 +103,12 @@ void Scenario::obey(std::string_view verb, std::string_view rest) {
   }
 }
 
+void Scenario::approve(std::string_view step) {
+  model::ApprovalTokens tokens = *flow_.meta.approved;
+  tokens.insert(token_of(step));
+  flow_.meta.approved = model::Sparse(std::move(tokens));
+}
+
 const model::Job& Scenario::latest_job(std::string_view step) const {
   const auto jobs = jobs_.of(model::node_id(step));
   if (jobs.empty()) throw std::runtime_error(fmt::format("{} has no job", step));
@@ -114,6 +126,9 @@ void Scenario::change_job(std::string_view verb, const std::string& step) {
   } else if (verb == "fail") {
     job->phase = model::JobPhase::Failed;
     job->note = {"DeadlineExceeded", "too slow"};
+  } else if (verb == "queue" || verb == "admit") {
+    job->in_queue = verb == "queue";
+    job->phase = job->in_queue ? model::JobPhase::Pending : model::JobPhase::Running;
   } else if (verb == "succeed") {
     job->phase = model::JobPhase::Succeeded;
   } else {
@@ -126,7 +141,7 @@ Inputs Scenario::inputs(std::span<const model::NodeId> changed) const {
 }
 
 model::Status Scenario::describe() const {
-  return planner_.describe(inputs(), record_, plan_, {});
+  return planner_.describe(inputs(), record_, plan_);
 }
 
 // Whether anything happened.
@@ -155,6 +170,7 @@ void Scenario::start(const Start& wanted) {
                  .name = fmt::format("{}-{}", step.name, attempt->attempt),
                  .step = step.name,
                  .started = attempt,
+                 .created = now_,
                  .tasks = {{.pods = 1}}};
   if (step.name != delayed_step_) {
     note('+', job);
@@ -183,13 +199,17 @@ std::string Scenario::reason_of(model::StepIndex step) const {
   return describe().steps.at(step).note.reason;
 }
 
+std::string Scenario::token_of(std::string_view step) const {
+  return describe().steps.at(record_.step_of(model::node_id(step)).value()).approval;
+}
+
 std::string Scenario::planned() const {
   const std::vector<model::Condition> conditions = describe().conditions;
   return std::ranges::find(conditions, "Planned", &model::Condition::type)->note.message;
 }
 
 Preview Scenario::preview_of(std::string_view spec) const {
-  return preview(read_flow_text(spec, flow_.meta.generation + 1), {stored_}, &jobs_);
+  return preview(read_flow_text(spec, flow_.meta.generation + 1), {stored_}, &jobs_, nullptr, now_);
 }
 
 }  // namespace jobflow::plan

@@ -15,6 +15,8 @@ namespace jobflow::plan {
 //
 //   apply a b:a c:a,b/Any | suspend: true   the next generation: steps with their targets, then other fields in YAML
 //   succeed a b, fail a, delete a           what happens to the steps' latest jobs
+//   queue a, admit a                        the step's job goes back to a queue, or runs again
+//   approve a                               the token that the step shows is given
 //   refuse a                                the server refuses the step's create
 //   wait 10                                 seconds
 //   stall, store                            between the two, no write of the record lands
@@ -24,7 +26,7 @@ namespace jobflow::plan {
 //   land a                                  the first of them lands after all, and the delay ends
 //
 // After a slash a step may have a `when`, Any, a Probe that never passes, a patch such as v2 or default, a `rerun` such
-// as r1, or its job's TTL: t5.
+// as r1, its job's TTL: t5, or any other field: timeout=5s.
 class Scenario {
  public:
   explicit Scenario(std::string_view script) { play(script); }
@@ -35,6 +37,7 @@ class Scenario {
   // "Running: a=Succeeded b=Running(outdated)"
   std::string status() const;
   std::string reason_of(model::StepIndex step) const;
+  std::string token_of(std::string_view step) const;
   // Of the step's latest job.
   const model::AttemptRecord& attempt_of(std::string_view step) const;
   // The message of the condition Planned.
@@ -44,6 +47,7 @@ class Scenario {
 
  private:
   void obey(std::string_view verb, std::string_view rest);
+  void approve(std::string_view step);
   const model::Job& latest_job(std::string_view step) const;
   void change_job(std::string_view verb, const std::string& step);
   Inputs inputs(std::span<const model::NodeId> changed = {}) const;
@@ -60,7 +64,7 @@ class Scenario {
   std::set<ProbeKey> passing_probes_;
   Planner planner_;
   Plan plan_;
-  model::Time now_;
+  model::Time now_{std::chrono::seconds(1)};
   bool stalled_ = false;
   std::string delayed_step_;
   std::optional<model::Job> delayed_job_;

@@ -53,6 +53,22 @@ model::RunRefs sorted(model::RunRefs runs) {
   return runs;
 }
 
+TEST_CASE("clocks, causes and an interruption open as they were written") {
+  const json::Document holder = testing::from_yaml(
+      "record: {format: 2, write: me-1, generation: 1, phase: Failed, reopenedAt: 5000, timedOutAfter: 60000, "
+      "interruption: TimedOut, steps: [runs, queued, killed, stopped], texts: [OOMKilled], "
+      "nodes: 'L gzz;L w;U A Y0 X3t;K k4'}");
+  const model::Record record = decoded(holder);
+  CHECK((std::tie(record.flow().reopened_at, record.flow().timed_out_after, record.flow().interruption) ==
+         std::tuple(model::Time(5s), 1min, model::Outcome::TimedOut)));
+  CHECK(record[node_id("runs")].run.running_since == model::Time(1295ms));
+  CHECK(record[node_id("queued")].run.was_running);
+  const model::NodeRecord& killed = record[node_id("killed")];
+  CHECK((killed.aborted && killed.cancelling && *killed.run.pod_failure == model::PodFailure{"OOMKilled", 137}));
+  CHECK(record[node_id("stopped")].skip_cause == model::SkipCause::Interruption);
+  CHECK(json::canonical(encoded(record, Detail::Full)) == json::canonical(holder));
+}
+
 TEST_CASE("a record opens whole in either format") {
   const model::Record record = decoded(fixture(GENERATE(1, 2)));
   const auto node = [&](std::string_view name) -> const model::NodeRecord& { return record[node_id(name)]; };

@@ -131,7 +131,12 @@ TEST_CASE("the largest flow that validation admits keeps its whole record, with 
     node.attempt = most;
     node.job = model::hashed_job_name("flow", node.name, most, 40);
     node.reason = "RetryBackoff";
-    node.run = {most - 1, most, model::Time(model::Duration(last_millisecond)), definition, true, definition};
+    node.run = {.number = most - 1,
+                .retries = most,
+                .retry_at = model::Time(model::Duration(last_millisecond)),
+                .definition = definition,
+                .outdated = true,
+                .newer_definition = definition};
     node.rerun = most;
     node.pack_domain = "datacenter";
     node.details.message = node.name + std::string(900, '<');
