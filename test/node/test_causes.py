@@ -5,8 +5,8 @@ from integration.support.plugin import Plugin
 
 
 def test_a_container_past_its_memory_limit_is_named_with_its_last_words(namespace):
-    greedy = {"image": IMAGE, "command": ["sh", "-c", "echo loading; exec dd if=/dev/zero of=/dev/null bs=200M count=1"],
-              "resources": {"limits": {"memory": "32Mi"}}}
+    script = "echo loading; exec dd if=/dev/zero of=/dev/null bs=200M count=1"
+    greedy = {"image": IMAGE, "command": ["sh", "-c", script], "resources": {"limits": {"memory": "32Mi"}}}
     flow = namespace.submit(graph("a", a={"container": greedy}))
     assert "OOMKilled" in flow.wait_for_step("a", state="Failed", exitCode=137)["message"]
     shown = Plugin(namespace).run("get", "flow").stdout

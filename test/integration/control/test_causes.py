@@ -12,7 +12,7 @@ from integration.support.namespace import QUOTA, Namespace
 
 KINDS = {"batch": {"job": batch_job()}, "volcano": {"job": volcano_job()}, "set": {"job": job_set()}}
 ALL_KINDS = graph("batch volcano set", **KINDS)
-CONTINUE = {"action": "Continue"}
+CONTINUE: Json = {"action": "Continue"}
 CORE_EVENT = Resource("v1", "Event")
 WORKLOAD = Resource("kueue.x-k8s.io/v1beta1", "Workload")
 POD_GROUP = Resource("scheduling.volcano.sh/v1beta1", "PodGroup")
