@@ -48,7 +48,7 @@ int run_hold(const HoldOptions& options, const ClusterOptions& where, const Cons
                                                  .content_type = kube::media::merge_patch});
     if (!patch_for(written, options.action).empty()) {
       throw std::runtime_error(
-          fmt::format("the cluster's JobFlow CRD drops `{}`, as Volcano's stock CRD does: install manifests/volcano",
+          fmt::format("the cluster has Volcano's stock JobFlow CRD, which drops `{}`: install manifests/volcano",
                       field_of(options.action)));
     }
   }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import ssl
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -67,7 +68,7 @@ class FakeKubelet:
         url = urlsplit(request.path)
         *_, pod, container = url.path.split("/")
         query = parse_qs(url.query)
-        lines = self._logs[pod, container].splitlines(keepends=True)
+        lines = io.StringIO(self._logs[pod, container]).readlines()  # only a line feed ends one
         request.send_response(200)
         request.send_header("Transfer-Encoding", "chunked")
         request.send_header("Connection", "close")

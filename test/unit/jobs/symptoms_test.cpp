@@ -98,7 +98,7 @@ TEST_CASE("a failure goes by the container that caused it, in the pod that faile
   collector.add_pod(pod(failed(ended("main", 143, "Error", 3)), "killed", "deletionTimestamp: '2026-01-01T00:00:00Z'"));
   collector.add_pod(pod(failed(ended("main", 2, "Error", 4)), "stranger", "ownerReferences: [{uid: other}]"));
   CHECK(collector.result().note ==
-        model::Note{"BackoffLimitExceeded", "Container main of pod second ended with Error, exit code 42. No more"});
+        model::Note{"BackoffLimitExceeded", "Container main of pod second ended with Error, exit code 42; No more"});
   CHECK(collector.result().pods == model::PodFailure{"", 42});
 
   collector.add_pod(pod(failed(ended("a", 1, "Error", 5) + "," + ended("b", 137, "OOMKilled", 5))));

@@ -8,7 +8,7 @@ TEST_CASE("stop cancels and skips all but handlers, and can be taken back") {
   check_rows(
       "apply a b:a h:b/Finished",
       {
-          {"it stops", "apply a b:a h:b/Finished | stop: true", "-a +h", "Running: a=Cancelled b=Skipped h=Running"},
+          {"it stops", "apply a b:a h:b/Finished | stop: true", "+h -a", "Running: a=Cancelled b=Skipped h=Running"},
           {"the flow fails though every handler succeeds",
            "apply a b:a h:b/Finished | stop: true, successPolicy: {operator: Any}; succeed h", "",
            "Failed: a=Cancelled b=Skipped h=Succeeded"},
