@@ -103,7 +103,7 @@ lint-cpp:
 	@$(INSTALL) build test lint
 	@clang-format-16 --dry-run --Werror $(CPP_FILES)
 	cmake --preset lint --log-level=WARNING -DJOBFLOW_TESTS=ON $(CMAKE_FLAGS)
-	run-clang-tidy-16 -p build/lint -j $(CORES) -quiet -extra-arg=-Wno-unknown-warning-option
+	run-clang-tidy-22 -p build/lint -j $(CORES) -quiet
 
 format: ## Format the C++ code
 	@$(INSTALL) lint

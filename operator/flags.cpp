@@ -64,7 +64,7 @@ Store one_of(Choice& field, std::vector<std::pair<std::string_view, Choice>> cho
   };
 }
 
-const std::string& namespace_name(const std::string& value) {
+std::string namespace_name(const std::string& value) {
   if (validate::syntax::dns_label.matches(value)) return value;
   throw std::invalid_argument(fmt::format("\"{}\" {}", value, validate::syntax::dns_label.demand));
 }

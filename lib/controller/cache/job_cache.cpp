@@ -63,7 +63,8 @@ void JobCache::created(const FlowKey& owner, model::Job job, const json::Value& 
   model::JobTable& jobs = of(owner);
   const model::Job* known = jobs.find(job.kind, job.name);
   if (known != nullptr && known->version >= job.version) return;
-  note_template(owner, known != nullptr ? jobs.replace(*known, std::move(job)) : jobs.add(std::move(job)));
+  const model::Job& cached = known != nullptr ? jobs.replace(*known, std::move(job)) : jobs.add(std::move(job));
+  note_template(owner, cached);
 }
 
 bool JobCache::read(const FlowKey& owner, model::JobKind kind, const json::Value& object) {

@@ -65,7 +65,7 @@ void TemplateStatus::collect() {
 void TemplateStatus::write_next() {
   while (!unwritten_.empty() && in_flight_ < max_in_flight) {
     auto entry = unwritten_.extract(unwritten_.begin());
-    const Name name = entry.key();
+    Name name = std::move(entry.key());
     std::vector<std::string>& jobs = entry.mapped();
     std::ranges::sort(jobs);
     jobs.resize(std::min(jobs.size(), max_listed));

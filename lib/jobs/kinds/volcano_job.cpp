@@ -58,7 +58,7 @@ void read_tasks(const json::Value& object, model::Job& job) {
   std::unordered_set<std::string> names;
   for (const json::Value& spec : tasks_to_read(at(object, "spec", "tasks"))) {
     model::Task task{.name = volcano_task_name(spec, job.tasks.size()), .pods = count(at(spec, "replicas"))};
-    const json::Value& counts = at(object, "status", "taskStatusCount", task.name, "phase");
+    const json::Value& counts = at(at(object, "status", "taskStatusCount"), task.name, "phase");
     std::ranges::transform(pod_phases, task.pods_by_phase.begin(),
                            [&](std::string_view phase) { return count(at(counts, phase)); });
     // The names become the keys of a map in the status.

@@ -35,7 +35,7 @@ bool holds_addition(const json::Value& value, const validate::Schema& schema, co
 
 bool is_owned_but_absent(const json::Value& object, const std::string& part, std::string_view field) {
   const auto owns = [&](const json::Value& manager) {
-    return json::at(manager, "fieldsV1", "f:" + part, std::string("f:").append(field)).IsObject();
+    return json::at(json::at(manager, "fieldsV1", "f:" + part), std::string("f:").append(field)).IsObject();
   };
   return json::at(object, part, field).IsNull() &&
          std::ranges::any_of(json::items(json::at(object, "metadata", "managedFields")), owns);

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "base/digest.hpp"
 #include "unit/plan/scenario.hpp"
 
