@@ -35,7 +35,7 @@ MUTANTS = [
     Mutant("any forced rerun takes along what follows any skip", "plan/edit/staleness.cpp",
            "mark.forced || lifted_by_force", "mark.forced || lifted_by_force || !swept_.changes.empty()"),
     Mutant("a step starts on an output that is not stored", "plan/run/ready_queue.cpp",
-           "return node.run.outputs && is_unstored(node);", "return false;"),
+           "node.run.outputs || node.stopped()", "node.stopped()"),
     Mutant("a flow does not follow its templates", "plan/edit/templates.cpp",
            "pass.record.change_flow().recheck = true;", ""),
     Mutant("a suspended flow starts jobs", "plan/run/schedule.cpp",

@@ -81,12 +81,18 @@ class Sweep {
     const model::NodeRecord& entry = node(index);
     swept_.changes.push_back({Change::Kind::Rerun, entry.name, cause, entry.state == NodeState::Live});
     forced_a_failure_ = forced_a_failure_ || (forced && entry.state == NodeState::Failed);
-    record_.reset(entry.id);
+    reset(index);
     record_.details(entry.id).rerun_cause = std::move(cause);
     lift_flow_timeout(pass_);
     counters_.recount(pass_, index);
     marks_[index] = {.redone = true, .forced = forced};
     note_if_forced(index);
+  }
+
+  // The record does not show what a `finally` step came after. So no other step starts until it shows the rerun.
+  void reset(NodeIndex index) {
+    record_.reset(node(index).id);
+    if (nodes_.group_of(index).step->finally) record_.raise_start_barrier();
   }
 
   void note_if_forced(NodeIndex index) {
@@ -112,12 +118,10 @@ class Sweep {
     counters_.recount(pass_, index);
   }
 
-  // The record does not show what a `finally` step came after. So no other step starts until it shows the rerun.
   void follow_other_steps(NodeIndex index) {
     const model::NodeRecord& entry = node(index);
     if (counters_.totals().only_finally_unfinished() || (!entry.has_run() && !entry.stopped())) return;
     entry.has_run() ? rerun(index, "it comes after steps that have yet to end", true) : unskip(index);
-    record_.raise_start_barrier();
   }
 
   void judge_run(NodeIndex index) {
@@ -211,7 +215,7 @@ class Sweep {
                                             (entry.skip_cause == SkipCause::Success && forced_a_success_target_) ||
                                             entry.skip_cause == SkipCause::Interruption);
     swept_.changes.push_back({Change::Kind::Unskipped, entry.name});
-    record_.reset(entry.id);
+    reset(index);
     Mark& mark = marks_[index];
     mark = {.redone = mark.redone, .forced = mark.forced || lifted_by_force, .unskipped = true};
   }

@@ -11,22 +11,22 @@ bool only_servers_run(const Pass& pass, const Counters::Totals& totals) {
   return totals.occupied == totals.running_servers && pass.out.probes.empty();
 }
 
-// A job's annotation can restore its own attempt, but not why the last one ended, what an edit did to others, or the
-// outputs that it started on.
+// A job's annotation can restore its own attempt, but not why the last one ended, or what an edit did to others. Nor
+// can the jobs of its targets restore their outputs, or a skip, which may rest on the outputs of others.
 bool must_store_first(const Pass& pass, const Nodes& nodes, NodeIndex index) {
   const auto is_unstored = [&](const model::NodeRecord& node) {
     return !pass.record.is_stored(node.id, pass.in.stored);
   };
-  const auto has_unstored_outputs = [&](const model::NodeRecord& node) {
-    return node.run.outputs && is_unstored(node);
+  const auto has_unstored_end = [&](const model::NodeRecord& node) {
+    return (node.run.outputs || node.stopped()) && is_unstored(node);
   };
   const model::NodeRecord& node = *nodes[index].record;
   const Group& group = nodes.group_of(index);
   if (pass.record.start_barrier() > pass.in.stored || (node.attempt != 0 && is_unstored(node))) return true;
   return std::ranges::any_of(group.targets,
-                             [&](GroupIndex target) { return has_unstored_outputs(*nodes.head_of(target).record); }) ||
+                             [&](GroupIndex target) { return has_unstored_end(*nodes.head_of(target).record); }) ||
          std::ranges::any_of(group.step->short_form->referenced_steps, [&](const std::string& name) {
-           return has_unstored_outputs(pass.record[model::node_id(name)]);
+           return has_unstored_end(pass.record[model::node_id(name)]);
          });
 }
 

@@ -49,7 +49,7 @@ struct Attempt {
   std::map<std::string, Instant> deadlines_passed;
 
   bool follows(const Attempt& other) const { return ancestry.runs.contains({other.step, other.claim.run}); }
-  bool may_be_forgotten() const { return gone_unrecorded && !recorded_time; }
+  bool may_be_forgotten() const { return gone_unrecorded && (!recorded_time || recorded_late); }
   bool was_known_by(Instant time) const { return !recorded_late && recorded_time && *recorded_time <= time; }
   bool may_seem_live_at(Generation generation) const { return !result_at || *result_at >= generation; }
 };

@@ -54,10 +54,6 @@ void note_what_is_recorded(Ledger& ledger, Instant now, bool late) {
       attempt.recorded_late = late;
     }
     if (!attempt.result_at && holds_result(*step, attempt.claim.attempt)) attempt.result_at = ledger.generation();
-    // A skip that followed from the true end may have started a step before a crash lost both.
-    if (attempt.end_may_be_missed && attempt.life->ended) {
-      for (const auto& [skipped, generation] : ledger.skips_relied_on) ledger.met_limit.insert(skipped);
-    }
   }
 }
 

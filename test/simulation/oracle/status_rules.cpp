@@ -25,8 +25,8 @@ void check_job_lists(const Ledger& ledger, const json::Value& status) {
     if (ledger.is_exempt(step.name)) continue;
     const Attempt* attempt = ledger.find(step.name, step.attempt);
     if (step.run.number == 0 || step.state == model::NodeState::Cancelled || attempt->life->gone) continue;
-    // A job that has completed without its output is listed as its step stands.
-    if (attempt->life->succeeded() && failure_time(*attempt)) continue;
+    // A job that has timed out, or completed without its output, is listed as its step stands.
+    if (step.aborted || (attempt->life->succeeded() && failure_time(*attempt))) continue;
     const auto is_it = [&](const json::Value& name) { return json::text(name) == attempt->job->name; };
     require(std::ranges::any_of(json::items(at(status, list_for(*attempt))), is_it), "{} is not in {}",
             attempt->job->name, list_for(*attempt));

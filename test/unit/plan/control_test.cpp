@@ -10,7 +10,7 @@ TEST_CASE("stop cancels and skips all but handlers, and can be taken back") {
   check_rows(
       "apply a b:a h:b/Finished",
       {
-          {"it stops", "apply a b:a h:b/Finished | stop: true", "+h -a", "Running: a=Cancelled b=Skipped h=Running"},
+          {"it stops", "apply a b:a h:b/Finished | stop: true", "-a +h", "Running: a=Cancelled b=Skipped h=Running"},
           {"the flow fails though every handler succeeds",
            "apply a b:a h:b/Finished | stop: true, successPolicy: {operator: Any}; succeed h", "",
            "Failed: a=Cancelled b=Skipped h=Succeeded"},
@@ -26,6 +26,13 @@ TEST_CASE("stop cancels and skips all but handlers, and can be taken back") {
           {"it cancels what a failure left running", "apply a x; fail a; apply a x | stop: true", "-x",
            "Failed: a=Failed x=Cancelled"},
       });
+}
+
+TEST_CASE("a step that follows a skip waits until that is stored") {
+  Scenario scenario("apply a x:a/Failed h:x/Finished; stall; succeed a");
+  CHECK(scenario.actions().empty());
+  scenario.play("store");
+  CHECK(scenario.actions() == "+h");
 }
 
 TEST_CASE("a step's timeout counts its running time, and fails it like any other failure") {
@@ -84,6 +91,8 @@ TEST_CASE("a finally step comes last, and again after any other step") {
           {"not for a removal", "succeed a b; succeed f; apply f/finally=true a", "",
            "Succeed: f=Succeeded a=Succeeded"},
           {"a crash cannot hide that another step ran", "succeed a b; succeed f; stall; apply f/finally=true a b c", "",
+           "Running: f=Waiting a=Succeeded b=Succeeded c=Waiting"},
+          {"not even if its own rerun was raised", "succeed a b; succeed f; stall; apply f/finally=true/r1 a b c", "",
            "Running: f=Waiting a=Succeeded b=Succeeded c=Waiting"},
       });
 }
