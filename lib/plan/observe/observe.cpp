@@ -40,6 +40,11 @@ void follow_live_job(Pass& pass, const model::Job& job) {
   }
 }
 
+// A watch that lags can still show the end of a job that was given up as deleted.
+bool has_ended_with_its_job(const model::NodeRecord& node) {
+  return node.has_run() && node.state != NodeState::Cancelled && node.reason != model::failure::job_deleted;
+}
+
 }  // namespace
 
 void observe(Pass& pass, std::span<const model::NodeId> changed) {
@@ -58,7 +63,7 @@ void observe(Pass& pass, std::span<const model::NodeId> changed) {
     if (job == nullptr) continue;
     if (node->state == NodeState::Live) {
       follow_live_job(pass, *job);
-    } else if (job->ended() && node->has_run() && node->state != NodeState::Cancelled) {
+    } else if (job->ended() && has_ended_with_its_job(*node)) {
       // The stored history may stop short of an end that is recorded.
       note_phase(pass, *job);
     }
