@@ -177,7 +177,7 @@ void Schedule::fail_without_job(Pass& pass, NodeIndex index) const {
 void Schedule::queue_or_hold(Pass& pass, NodeIndex index, bool condition_holds) {
   const model::NodeRecord& node = *nodes_[index].record;
   std::optional<Hold> hold = own_hold(pass, node);
-  if (condition_holds && !hold && !approval_token(pass, index).empty()) hold = Hold::Approval;
+  if (!hold && awaits_approval(pass, index, condition_holds)) hold = Hold::Approval;
   if (node.state == NodeState::Waiting) note_approval(pass, node, hold == Hold::Approval);
   if (hold == Hold::Backoff) timers_.set(node.id, node.run.retry_at);
   // A block outlasts a wait for a slot, or nodes that take turns at being refused would never be shown as blocked.
@@ -201,6 +201,12 @@ std::string Schedule::approval_token(const Pass& pass, NodeIndex index) const {
   return missing_approval(pass, nodes_, counters_, index);
 }
 
+// A new process has to probe afresh, and a node that has asked for approval goes on asking meanwhile.
+bool Schedule::awaits_approval(const Pass& pass, NodeIndex index, bool condition_holds) const {
+  const bool has_asked = nodes_[index].record->reason == model::waiting::for_approval;
+  return (condition_holds || (has_asked && probing_.contains(index))) && !approval_token(pass, index).empty();
+}
+
 std::vector<Hold> Schedule::holds(const Pass& pass) const {
   list_probes(pass);
   const std::set<NodeIndex> with_slot = ready_.with_slot(pass, counters_.totals());
@@ -208,10 +214,12 @@ std::vector<Hold> Schedule::holds(const Pass& pass) const {
   for (NodeIndex index = 0; index < nodes_.size(); ++index) {
     const model::NodeRecord& node = *nodes_[index].record;
     if (node.finished() || node.state == NodeState::Live || pass.create_in_flight(node.id)) continue;
-    if (counters_.condition(pass, index).holds()) {
+    const bool condition_holds = counters_.condition(pass, index).holds();
+    if (awaits_approval(pass, index, condition_holds)) {
+      holds[index] = own_hold(pass, node).value_or(Hold::Approval);
+    } else if (condition_holds) {
       const bool lacks_slot = ready_.contains(index) && !with_slot.contains(index);
-      const Hold otherwise = lacks_slot ? Hold::Parallelism : Hold::Starting;
-      holds[index] = own_hold(pass, node).value_or(approval_token(pass, index).empty() ? otherwise : Hold::Approval);
+      holds[index] = own_hold(pass, node).value_or(lacks_slot ? Hold::Parallelism : Hold::Starting);
     } else {
       // A new process has to probe afresh, and the status must not change meanwhile.
       const bool probes = nodes_.group_of(index).step->depends_on.probe != nullptr;

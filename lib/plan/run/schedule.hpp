@@ -49,6 +49,7 @@ class Schedule {
   void visit_live(Pass& pass, NodeIndex index);
   void fail_without_job(Pass& pass, NodeIndex index) const;
   void queue_or_hold(Pass& pass, NodeIndex index, bool condition_holds);
+  bool awaits_approval(const Pass& pass, NodeIndex index, bool condition_holds) const;
   void list_probes(const Pass& pass) const;
 
   const Nodes nodes_;

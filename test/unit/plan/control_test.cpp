@@ -115,6 +115,17 @@ TEST_CASE("an approval holds for the work that was shown, and for its retries") 
       });
 }
 
+TEST_CASE("a step goes on asking for approval while a new process repeats its probe") {
+  Scenario scenario("apply a b:a/Probe/approval=Required");
+  CHECK(scenario.reason_of(1) == "WaitingForProbe");
+  scenario.play("listen; crash");
+  CHECK(scenario.reason_of(1) == "WaitingForApproval");
+  scenario.play("approve b");
+  CHECK(scenario.actions().empty());
+  scenario.play("listen");
+  CHECK(scenario.actions() == "+b");
+}
+
 TEST_CASE("a token is as docs/formats.md says, since users store it") {
   const Scenario scenario("apply a b:a/r2/approval=Required; succeed a");
   CHECK(scenario.token_of("b") == digest(fmt::format("/b//0/2/0/{}:1", model::node_id("a")), 12));

@@ -87,6 +87,10 @@ void Scenario::obey(std::string_view verb, std::string_view rest) {
     record_ = stored_;
     planner_ = {};
     stalled_ = false;
+    passing_probes_.clear();
+  } else if (verb == "listen") {
+    for (const WantedProbe& probe : plan_.probes) passing_probes_.insert(probe.key);
+    jobs_.mark_all_changed();
   } else if (verb == "lose") {
     stored_ = record_ = adopt(flow_, {}, jobs_);
     planner_ = {};

@@ -17,6 +17,7 @@ namespace jobflow::plan {
 //   succeed a b, fail a, delete a           what happens to the steps' latest jobs
 //   queue a, admit a                        the step's job goes back to a queue, or runs again
 //   approve a                               the token that the step shows is given
+//   listen                                  the probes that are wanted pass, until a crash
 //   refuse a                                the server refuses the step's create
 //   wait 10                                 seconds
 //   stall, store                            between the two, no write of the record lands
@@ -25,7 +26,7 @@ namespace jobflow::plan {
 //   delay a, delay                          between the two, the step's creates seem lost
 //   land a                                  the first of them lands after all, and the delay ends
 //
-// After a slash a step may have a `when`, Any, a Probe that never passes, a patch such as v2 or default, a `rerun` such
+// After a slash a step may have a `when`, Any, a Probe, a patch such as v2 or default, a `rerun` such
 // as r1, its job's TTL: t5, or any other field: timeout=5s.
 class Scenario {
  public:
