@@ -9,3 +9,5 @@ if(JOBFLOW_SANITIZERS)
 else()
   add_test(NAME simulation COMMAND simulate)
 endif()
+# It takes longest, so ctest starts it first.
+set_tests_properties(simulation PROPERTIES COST 1000)
