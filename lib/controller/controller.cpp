@@ -14,7 +14,7 @@
 namespace jobflow::controller {
 namespace {
 
-constexpr Duration kind_poll_interval = std::chrono::seconds(3);
+constexpr Duration poll_interval = std::chrono::seconds(3);
 constexpr Duration drain_poll_interval = std::chrono::milliseconds(20);
 // The garbage collector removes the jobs of a deleted flow one by one, and each look at them is a walk of all.
 constexpr Duration orphan_delay = std::chrono::seconds(1);
@@ -47,7 +47,7 @@ class Controller::Parts {
         symptoms_(context_),
         full_namespaces_(loop) {
     flow_metrics::declare();
-    poll_kinds();
+    poll();
   }
 
   // The caches of a standby may be behind the last writes of the leader before it.
@@ -167,7 +167,23 @@ class Controller::Parts {
     for (const model::JobKind kind : jobs::all_kinds) {
       if (awaited || kind == model::JobKind::Volcano) jobs_.watch(kind).look_again();
     }
-    kind_timer_ = context_.loop.after(kind_poll_interval, [this] { poll_kinds(); });
+  }
+
+  // The server publishes a new schema a while after it starts to use it, and a watch goes on under the old one for a
+  // moment. So neither is trusted while a flow waits for its fields.
+  void poll_crd() {
+    if (!acting_) return;
+    for (const auto& [key, cached] : flows_.all()) {
+      if (!cached.managed() || !crd_.layout()->obstacle(cached.flow)) continue;
+      crd_.check();
+      if (cached.flow.schema.stock && !crd_.layout()->is_stock()) read_again(key, cached.flow.meta);
+    }
+  }
+
+  void poll() {
+    poll_kinds();
+    poll_crd();
+    poll_timer_ = context_.loop.after(poll_interval, [this] { poll(); });
   }
 
   void await_drained(std::function<void()> done) {
@@ -192,7 +208,7 @@ class Controller::Parts {
   std::set<FlowKey> awaiting_;  // flows with a step that waits for a template or a kind
   std::string_view crd_warning_;
   bool acting_ = false;
-  Pending kind_timer_;
+  Pending poll_timer_;
   Pending drain_timer_;
 };
 

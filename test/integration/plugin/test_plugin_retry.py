@@ -23,8 +23,10 @@ def test_applying_the_unchanged_file_neither_undoes_nor_repeats_a_retry(namespac
         done = plugin.run("retry", "flow")
         assert done.stdout.endswith("jobflow.flow.volcano.sh/flow retried\n") and done.stderr == ""
         assert flow.status(), "retry returned before the operator had seen it"
+        flow.wait_for_step("b", state="Pending", attempt=attempt + 1)
         (plan,) = plugin.json("plan", how, "-f", "-", stdin=flow_file(steps))["flows"]
-        assert {step["action"] for step in plan["steps"]} == {"keep"}
+        assert [step["action"] for step in plan["steps"]] == ["keep", "change", "keep"]
+        assert plan["steps"][1]["reason"].endswith("so it does not run again")
         namespace.kubectl("apply", how, "-f", "-", stdin=flow_file(steps))
 
     flow.finish("b", 3)
