@@ -19,6 +19,8 @@ class Definition {
     Pod = 'o',
     Workspace = 'w',
     OutputNames = 'u',
+    FanOut = 'f',
+    Results = 'r',  // the lists of the steps whose `results` it takes
     PatchDefaults = 'd',
     Placement = 'l',  // no part of the definition, but it travels with it
   };

@@ -18,6 +18,7 @@ namespace jobflow::model {
 
 // Travels in an annotation of the job, so that a job which a crash left unrecorded can still be recorded.
 struct AttemptRecord {
+  ItemKey item = no_item;
   Attempt attempt = 1;
   Attempt run = 1;
   std::uint32_t retries = 0;  // used before this attempt

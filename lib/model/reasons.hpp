@@ -26,6 +26,9 @@ inline constexpr std::string_view invalid_value = "InvalidValue";
 inline constexpr std::string_view timed_out = "TimedOut";
 inline constexpr std::string_view pending_timed_out = "PendingTimedOut";
 inline constexpr std::string_view deactivated = "Deactivated";
+// Those of a step that fans out.
+inline constexpr std::string_view items_failed = "ItemsFailed";
+inline constexpr std::string_view too_many_items = "TooManyItems";
 // Those that a job itself can give.
 inline constexpr std::array<std::string_view, 8> reasons = {
     "BackoffLimitExceeded", "DeadlineExceeded", "FailedIndexes", "MaxFailedIndexesExceeded",

@@ -17,6 +17,14 @@ constexpr NodeId node_id(std::string_view name) {
   return id;
 }
 
+// Tells the items of a step apart. Twins have the same one.
+using ItemKey = std::uint64_t;
+inline constexpr ItemKey no_item = 0;
+// Stored format. Of the step itself for no_item.
+constexpr NodeId item_id(NodeId step, ItemKey item) {
+  return step ^ item;
+}
+
 // Counts a node's jobs from 1, and is never reused. A run goes by the number of its first attempt.
 using Attempt = std::uint32_t;
 // In place of a run: the node was skipped.
@@ -28,6 +36,10 @@ struct RunRef {
   auto operator<=>(const RunRef&) const = default;
 };
 using RunRefs = std::vector<RunRef>;
+// Stored format: in an item's RunRefs, this stands for its twin in the step. So all items can share one list.
+constexpr NodeId twin_in(NodeId step) {
+  return ~step;
+}
 
 // A run of the node at some position of a list that reader and writer both know.
 struct PlacedRun {

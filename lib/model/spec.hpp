@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "model/definition.hpp"
+#include "model/values/items.hpp"
 #include "model/values/short_form.hpp"
 #include "model/values/sparse_text.hpp"
 
@@ -25,6 +26,7 @@ enum class When : std::uint8_t { Succeeded, Failed, Finished, Running };
 enum class Quantifier : std::uint8_t { All, Any };
 enum class UpdatePolicy : std::uint8_t { Rerun, KeepStarted, Reject };
 enum class TemplatePolicy : std::uint8_t { Pin, Follow };
+enum class RetainPolicy : std::uint8_t { Retain, Delete, DeleteSucceeded };
 enum class FailureAction : std::uint8_t { Stop, Continue, Cancel };
 enum class RuleAction : std::uint8_t { Retry, RetryUncounted, Fail, Ignore };
 
@@ -97,6 +99,7 @@ struct Step {
   JobKind job_kind = JobKind::Batch;
   bool finally = false;
   bool needs_approval = false;
+  std::uint32_t retry_failed = 0;  // the counter `retry`
   SparseText patch;  // JSON text of patch.jobSpec as its user wrote it, or empty
   Definition definition;
   std::shared_ptr<const PatchVariants> patch_variants;  // null if there are none
@@ -106,6 +109,7 @@ struct Step {
   Duration pending_timeout{};
   SparseText pack_domain;
   Sparse<StepShortForm> short_form;
+  std::shared_ptr<const ForEach> for_each;  // null unless it fans out
 
   // Whether it starts while its targets run.
   bool overlaps_targets() const {
@@ -115,7 +119,7 @@ struct Step {
 
 struct FlowSpec {
   std::vector<Step> steps;
-  bool delete_jobs = false;  // jobRetainPolicy: delete
+  RetainPolicy retain_policy = RetainPolicy::Retain;
   UpdatePolicy update_policy = UpdatePolicy::Rerun;
   TemplatePolicy template_policy = TemplatePolicy::Pin;
   bool suspend = false;

@@ -20,10 +20,22 @@ std::string_view to_string(PodPhase phase) {
   return word_for(phase, pod_phase_words);
 }
 
+void ItemCounts::count(const NodeRecord& item) {
+  const StepState state = shown_state(item);
+  ++total;
+  succeeded += state == StepState::Succeeded ? 1 : 0;
+  failed += state == StepState::Failed ? 1 : 0;
+  running += state == StepState::Running ? 1 : 0;
+  skipped += item.stopped() ? 1 : 0;
+  done += item.done() ? 1 : 0;
+}
+
 StepState shown_state(const NodeRecord& node) {
   switch (node.state) {
     case NodeState::Live:
       return StepState::Running;
+    case NodeState::FannedOut:
+      return node.run.was_running ? StepState::Running : StepState::Pending;
     case NodeState::Succeeded:
       return StepState::Succeeded;
     case NodeState::AttemptFailed:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,12 +22,37 @@ std::string_view to_string(PodPhase phase);
 // As far as the record alone tells: it does not know whether a live job has started to run.
 StepState shown_state(const NodeRecord& node);
 
+struct ItemsStatus;
+
+// Of an item too.
 struct StepStatus {
   NodeId node = 0;
   StepState state = StepState::Waiting;
   Note note;
   const Job* job = nullptr;  // of its latest attempt, while the status is being written
   std::string approval;      // the token that it waits for
+  std::shared_ptr<const ItemsStatus> items;  // of a step that fans out
+};
+
+struct ItemStatus {
+  std::string label;
+  StepStatus status;
+};
+
+struct ItemCounts {
+  std::size_t total = 0;
+  std::size_t succeeded = 0;
+  std::size_t failed = 0;
+  std::size_t running = 0;  // Pending too
+  std::size_t skipped = 0;  // Cancelled too
+  std::size_t done = 0;     // as the flow's progress counts them
+
+  void count(const NodeRecord& item);
+};
+
+struct ItemsStatus {
+  ItemCounts counts;
+  std::vector<ItemStatus> list;  // all, or else some of those that matter most
 };
 
 struct Condition {

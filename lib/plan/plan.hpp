@@ -94,7 +94,6 @@ struct Plan {
   std::vector<model::NodeId> missing_jobs;     // nodes whose recorded job is not among the inputs
   std::vector<const model::Job*> unread_jobs;  // that have ended, and whose pods have to be read
   std::vector<WantedProbe> probes;
-  model::Outcome outcome = model::Outcome::Failed;  // for `finally` steps among `starts`
   bool delete_flow = false;
   std::optional<model::Time> wake;
   bool more_starts = false;  // than `starts` holds

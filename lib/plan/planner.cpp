@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "plan/describe/describe.hpp"
+#include "plan/edit/membership.hpp"
 #include "plan/edit/replan.hpp"
 #include "plan/edit/templates.hpp"
 #include "plan/edit/update_rules.hpp"
@@ -11,6 +12,7 @@
 #include "plan/run/next_attempt.hpp"
 #include "plan/run/retry.hpp"
 #include "plan/run/schedule.hpp"
+#include "plan/run/start_values.hpp"
 
 namespace jobflow::plan {
 namespace {
@@ -39,6 +41,15 @@ model::Errors spec_errors(const Pass& pass) {
 bool has_same_steps(const Pass& pass) {
   return std::ranges::equal(pass.record.steps(), pass.spec().steps, {}, {},
                             [](const model::Step& step) { return model::node_id(step.name); });
+}
+
+// Gives the record the items that the lists now have, and rechecks it if need be.
+Lists take_in_lists(Pass& pass) {
+  for (;;) {
+    Lists lists = read_lists(pass, false);
+    if (!align_items(pass, lists, nullptr) && !pass.record.flow().recheck) return lists;
+    std::ranges::move(recheck(pass, std::move(lists)), std::back_inserter(pass.out.changes));
+  }
 }
 
 bool any_create_in_flight(const Pass& pass) {
@@ -78,13 +89,13 @@ Plan Planner::pass(const Inputs& inputs, model::Record& record) {
   append(changed, record.take_changed());
 
   if (follow_spec(pass, changed)) {
-    schedule_->run(pass, changed);
+    run_schedule(pass, changed);
     may_have_blocks_ = true;
   } else {
     schedule_.reset();
     // No create is tried now, so nothing would tell when a block's cause has gone.
     if (!out.deferred && std::exchange(may_have_blocks_, false)) {
-      for (const model::NodeId id : record.steps()) record.details(id).block.reset();
+      for (const model::NodeRecord& node : record.nodes()) record.details(node.id).block.reset();
     }
   }
   list_missing_jobs(pass, changed);
@@ -92,8 +103,8 @@ Plan Planner::pass(const Inputs& inputs, model::Record& record) {
   return out;
 }
 
-// Whether the record follows the spec. If so, there is a schedule, which has yet to hear of `changed`.
-bool Planner::follow_spec(Pass& pass, std::vector<model::NodeId>& changed) {
+// Whether the record follows the spec.
+bool Planner::follow_spec(Pass& pass, std::span<const model::NodeId> changed) {
   pass.out.errors = spec_errors(pass);
   if (pass.out.errors.empty()) pass.out.errors = check_update_rules(pass);
   if (!pass.out.errors.empty()) return false;
@@ -102,16 +113,21 @@ bool Planner::follow_spec(Pass& pass, std::vector<model::NodeId>& changed) {
   is_settled ? compare_templates(pass, changed) : compare_all_templates(pass);
   if (is_edited(pass) || (!schedule_ && !has_same_steps(pass))) {
     schedule_.reset();
-    if (!try_edit(pass)) return false;
-  } else {
-    apply_failure_policy(pass, schedule_ ? changed : pass.record.steps());
-    if (pass.record.flow().recheck) pass.out.changes = recheck(pass);
+    return try_edit(pass);
   }
-  if (!schedule_) {
-    schedule_ = std::make_unique<Schedule>(pass);
+  schedule_ ? apply_failure_policy(pass, changed) : apply_failure_policy(pass);
+  return true;
+}
+
+void Planner::run_schedule(Pass& pass, std::vector<model::NodeId>& changed) {
+  // A recheck can change which items there are.
+  if (pass.record.flow().recheck) schedule_.reset();
+  while (!schedule_ || !schedule_->run(pass, changed)) {
+    if (std::exchange(schedule_, nullptr)) prune(pass);
+    schedule_ = std::make_unique<Schedule>(pass, take_in_lists(pass));
+    findings_.forget_room();
     changed = every_node(pass);
   }
-  return true;
 }
 
 bool Planner::try_edit(Pass& pass) {
@@ -151,9 +167,22 @@ void Planner::list_missing_jobs(Pass& pass, std::span<const model::NodeId> chang
   }
 }
 
-model::AttemptRecord Planner::next_attempt(const Inputs& inputs, model::Record& record, model::NodeId node) const {
+NextJob Planner::next_job(const Inputs& inputs, model::Record& record, model::NodeId node) const {
   Plan unused;
-  return plan::next_attempt({inputs, record, unused}, schedule_->nodes(), *schedule_->nodes().find(node));
+  const Pass pass{inputs, record, unused};
+  const Nodes& nodes = schedule_->nodes();
+  const NodeIndex index = *nodes.find(node);
+  return {next_attempt(pass, nodes, index), nodes.item(index), start_values(pass, nodes, index, schedule_->outcome(pass))};
+}
+
+std::vector<model::ItemStatus> Planner::describe_items(const Inputs& inputs, model::Record& record, model::StepIndex step) const {
+  Plan unused;
+  return schedule_ ? plan::describe_items({inputs, record, unused}, *schedule_, step) : std::vector<model::ItemStatus>();
+}
+
+std::optional<std::string> Planner::name_of(model::NodeId node) const {
+  const std::optional<NodeIndex> index = schedule_ ? schedule_->nodes().find(node) : std::nullopt;
+  return index ? std::optional(schedule_->nodes().name(*index)) : std::nullopt;
 }
 
 model::Status Planner::describe(const Inputs& inputs, model::Record& record, const Plan& plan) const {

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "model/status.hpp"
+#include "model/values/reference.hpp"
 #include "plan/observe/findings.hpp"
 #include "plan/pass.hpp"
 
@@ -11,8 +12,16 @@ namespace jobflow::plan {
 
 class Schedule;
 
-// One for each flow. The first pass, and one that applies an edit, walk the whole flow; any other costs only what has
-// changed. Make a new one whenever the record is replaced, or the same generation is decoded again.
+// What goes into the job of a start. `values` lasts until the next pass.
+struct NextJob {
+  model::AttemptRecord attempt;
+  model::Item item;
+  model::Resolve values;
+};
+
+// One for each flow. The first pass, one that applies an edit and one that reads a list walk the whole flow; any
+// other costs only what has changed.
+// Make a new one whenever the record is replaced, or the same generation is decoded again.
 class Planner {
  public:
   Planner();
@@ -23,15 +32,20 @@ class Planner {
   // Brings `record` up to date with the jobs and the spec, and says what to do.
   Plan pass(const Inputs& inputs, model::Record& record);
 
-  // These two go by the last pass. What the job of a start must carry:
-  model::AttemptRecord next_attempt(const Inputs& inputs, model::Record& record, model::NodeId node) const;
+  // These go by the last pass.
+  NextJob next_job(const Inputs& inputs, model::Record& record, model::NodeId node) const;
   // Each condition has the present time.
   model::Status describe(const Inputs& inputs, model::Record& record, const Plan& plan) const;
+  // Every item of a step, where describe() names only some.
+  std::vector<model::ItemStatus> describe_items(const Inputs& inputs, model::Record& record, model::StepIndex step) const;
+  // "train", or "train[rate=0.1]". Empty if the node is not among those that the spec asks for.
+  std::optional<std::string> name_of(model::NodeId node) const;
 
  private:
   struct RefusedEdit;
 
-  bool follow_spec(Pass& pass, std::vector<model::NodeId>& changed);
+  bool follow_spec(Pass& pass, std::span<const model::NodeId> changed);
+  void run_schedule(Pass& pass, std::vector<model::NodeId>& changed);
   bool try_edit(Pass& pass);
   void list_missing_jobs(Pass& pass, std::span<const model::NodeId> changed);
 

@@ -5,10 +5,24 @@
 
 namespace jobflow::model {
 
+const NodeRecord& Record::insert(NodeRecord node) {
+  const NodeId id = node.id;
+  if (trial_ != nullptr) trial_->added_.push_back(id);
+  nodes_[id] = {.node = std::move(node), .on_trial = trial_ != nullptr};
+  return change(id);
+}
+
 const NodeRecord& Record::add(std::string name, Attempt attempts_used) {
   const NodeId id = node_id(name);
-  nodes_[id].node = {.id = id, .group = id, .name = std::move(name), .attempt = attempts_used};
-  return change(id);
+  return insert({.id = id, .group = id, .name = std::move(name), .attempt = attempts_used});
+}
+
+const NodeRecord& Record::add_item(NodeId step, ItemKey item, Attempt attempts_used) {
+  return insert({.id = item_id(step, item), .group = step, .unlisted = true, .attempt = attempts_used});
+}
+
+void Record::set_listed(NodeId item, bool listed) {
+  change_attempt(item).unlisted = !listed;
 }
 
 void Record::set_steps(std::vector<NodeId> steps) {
@@ -28,13 +42,15 @@ void Record::forget_run(NodeId id) {
   node = {.id = id,
           .group = node.group,
           .name = node.name,
+          .unlisted = node.unlisted,
           .attempt = node.attempt,
+          .retry_failed = node.retry_failed,
           .past = node.past,
           .rerun = node.rerun};
 }
 
 void Record::forget(NodeId id) {
-  change_flow().attempt_floor = std::max(flow_.attempt_floor, (*this)[id].attempt);
+  change_flow().attempt_floor = std::max(flow_.attempt_floor, touch(id).node.attempt);
   nodes_.erase(id);
 }
 

@@ -16,6 +16,7 @@ enum class NodeState : std::uint8_t {
   Failed,
   Skipped,  // with a run only if it was waiting for a retry
   Cancelled,
+  FannedOut,  // of a step: some of its items have run, and it has not ended
 };
 
 // Why a node was skipped or cancelled. A policy halts a flow by Success or by Failure. `stop` and the flow's `timeout`
@@ -82,7 +83,9 @@ struct NodeRecord {
   bool cancelling = false;                 // the job of `attempt` is to be deleted, and not yet known to be gone
   bool aborted = false;                    // with `cancelling`: the attempt has failed while its job was live
   bool reopened = false;                   // an edit asked for it after the flow had halted, so the halt spares it
+  bool unlisted = false;                   // an item that its step does not have at present
   Attempt attempt = 0;                     // the highest used
+  std::uint32_t retry_failed = 0;          // the highest `retry` seen, of a step
   std::string job;                         // of `attempt`
   SparseText reason;                       // how the run ended, why the node was skipped, or what it is stuck on
   Run run;
@@ -94,7 +97,11 @@ struct NodeRecord {
 
   NodeDetails details;
 
+  ItemKey item() const { return id ^ group; }
+  bool is_item() const { return id != group; }
   bool has_run() const { return run.number != 0; }
+  // Its run has no job, and stands for those of its items.
+  bool has_fanned_out() const { return !is_item() && !run.definition[Definition::Part::FanOut].empty(); }
   bool stopped() const { return state == NodeState::Skipped || state == NodeState::Cancelled; }
   bool finished() const { return stopped() || state == NodeState::Succeeded || state == NodeState::Failed; }
   // What a flow's progress counts.

@@ -7,11 +7,14 @@ namespace jobflow::model {
 
 Record::Record(FlowRecord flow, std::vector<NodeRecord> nodes, std::vector<NodeId> steps)
     : flow_(std::move(flow)), steps_(std::move(steps)) {
-  for (NodeRecord& node : nodes) {
-    any_reopened_ = any_reopened_ || node.reopened;
-    nodes_[node.id].node = std::move(node);
-  }
+  for (NodeRecord& node : nodes) restore(std::move(node));
   number_steps();
+}
+
+bool Record::restore(NodeRecord node) {
+  any_reopened_ = any_reopened_ || node.reopened;
+  const NodeId id = node.id;
+  return nodes_.try_emplace(id, Entry{std::move(node)}).second;
 }
 
 const NodeRecord* Record::find(NodeId id) const {
@@ -21,7 +24,8 @@ const NodeRecord* Record::find(NodeId id) const {
 
 std::optional<StepIndex> Record::step_of(NodeId id) const {
   const auto found = nodes_.find(id);
-  return found == nodes_.end() ? std::nullopt : found->second.step;
+  if (found == nodes_.end() || found->second.node.unlisted) return std::nullopt;
+  return found->second.node.is_item() ? step_of(found->second.node.group) : found->second.step;
 }
 
 void Record::number_steps() {
@@ -52,8 +56,15 @@ FlowRecord& Record::change_flow() {
   return flow_;
 }
 
-NodeRecord& Record::change(NodeId id) {
+Record::Entry& Record::touch(NodeId id) {
   Entry& entry = nodes_.at(id);
+  if (trial_ != nullptr && !entry.on_trial) trial_->before_.nodes_.emplace(id, entry);
+  entry.on_trial = trial_ != nullptr;
+  return entry;
+}
+
+NodeRecord& Record::change(NodeId id) {
+  Entry& entry = touch(id);
   ++revision_;
   if (!std::exchange(entry.listed_as_changed, true)) changed_.push_back(id);
   return entry.node;
@@ -63,6 +74,26 @@ NodeRecord& Record::change_attempt(NodeId id) {
   NodeRecord& node = change(id);
   nodes_.at(id).must_store = revision_;
   return node;
+}
+
+Record::Trial::Trial(Record& record) : record_(record) {
+  auto nodes = std::exchange(record.nodes_, {});
+  before_ = record;
+  record.nodes_ = std::move(nodes);
+  record.trial_ = this;
+}
+
+Record::Trial::~Trial() {
+  if (record_.trial_ == nullptr) {
+    for (Entry& entry : std::views::values(record_.nodes_)) entry.on_trial = false;
+    return;
+  }
+  for (const NodeId id : added_) record_.nodes_.erase(id);
+  for (const NodeId id : std::views::keys(before_.nodes_)) record_.nodes_.erase(id);
+  before_.nodes_.merge(record_.nodes_);
+  record_ = std::move(before_);
+  for (Entry& entry : std::views::values(record_.nodes_)) entry.step.reset();
+  record_.number_steps();
 }
 
 }  // namespace jobflow::model

@@ -48,17 +48,22 @@ struct FlowRecord {
 // Each change marks itself for storing. A reference to a node lasts until the node is forgotten.
 class Record {
  public:
+  class Trial;
+
   Record() = default;
   // As it was stored. Each of `steps` is among `nodes`.
   Record(FlowRecord flow, std::vector<NodeRecord> nodes, std::vector<NodeId> steps);
+  // The same for one more node. False if the record has it already.
+  bool restore(NodeRecord node);
 
   const FlowRecord& flow() const { return flow_; }
   // The steps of the spec that was last applied, in its order. Any other node has been removed.
   const std::vector<NodeId>& steps() const { return steps_; }
   auto nodes() const { return std::views::values(nodes_) | std::views::transform(&Entry::node); }
+  std::size_t size() const { return nodes_.size(); }
   const NodeRecord& operator[](NodeId id) const { return nodes_.at(id).node; }
   const NodeRecord* find(NodeId id) const;
-  // Where its step stands in steps(), unless it has been removed.
+  // Where its step stands in steps(), unless that or the item has been removed.
   std::optional<StepIndex> step_of(NodeId id) const;
   bool in_spec(NodeId id) const { return step_of(id).has_value(); }
   // What a run or skip came after, or null if the record does not hold it.
@@ -78,10 +83,13 @@ class Record {
   std::vector<NodeId> take_changed();
 
   FlowRecord& change_flow();
-  NodeDetails& details(NodeId id) { return nodes_.at(id).node.details; }
+  NodeDetails& details(NodeId id) { return touch(id).node.details; }
 
   // Which nodes there are: membership.cpp.
   const NodeRecord& add(std::string name, Attempt attempts_used = 0);
+  // Unlisted at first. The record must have the step.
+  const NodeRecord& add_item(NodeId step, ItemKey item, Attempt attempts_used = 0);
+  void set_listed(NodeId item, bool listed);
   void set_steps(std::vector<NodeId> steps);
   void keep_past_runs(NodeId id, const std::function<bool(Attempt)>& needed);
   // All but what keeps attempt numbers and `rerun` from being used again.
@@ -102,6 +110,10 @@ class Record {
   // `after` counts only for a node that has neither run nor been skipped before.
   void skip(NodeId id, SkipCause cause, Note why, RunRefs after);
   void cancel(NodeId id, SkipCause cause, Note why, Time time);
+  // Gives a step that fans out a run, which has no job.
+  void fan_out(NodeId id, Definition definition, RunRefs after, Time time);
+  // Ends that run.
+  void conclude(NodeId id, NodeState state, SkipCause cause, Note why, Time time);
   // The job is gone, or has ended by itself.
   void finish_cancelling(NodeId id, bool job_is_gone);
   // Gives up the run or skip, and cancels a live job.
@@ -119,9 +131,10 @@ class Record {
   void restate_definition(NodeId id, Definition definition);
   void set_template_use(NodeId id, TemplateUse use);
   // For a run that was recorded without one. It is no reason to write.
-  void assume_template(NodeId id, TemplateDigest digest) { nodes_.at(id).node.run.made_from.digest = digest; }
+  void assume_template(NodeId id, TemplateDigest digest) { touch(id).node.run.made_from.digest = digest; }
   void set_rerun_time(NodeId id, Time time);
   void raise_rerun(NodeId id, std::int64_t rerun);
+  void raise_retry(NodeId id, std::uint32_t retry);
   void set_pack_domain(NodeId id, std::string domain);
   void add_predecessors(NodeId id, const RunRefs& runs);
 
@@ -131,9 +144,13 @@ class Record {
     Revision must_store = 0;
     std::optional<StepIndex> step;
     bool listed_as_changed = false;
+    bool on_trial = false;  // what it was before is known
   };
 
   void number_steps();
+  // Every change of a node goes through this, so that a trial can undo it.
+  Entry& touch(NodeId id);
+  const NodeRecord& insert(NodeRecord node);
   // For a change that the next write will store.
   NodeRecord& change(NodeId id);
   // For one that is_stored() also waits for.
@@ -147,6 +164,26 @@ class Record {
   Revision steps_changed_at_ = 0;
   Revision start_barrier_ = 0;
   bool any_reopened_ = false;
+  Trial* trial_ = nullptr;
+};
+
+// Undoes all changes to the record that are made while it lasts, unless they are kept. It copies only the nodes that
+// change. A record has one at a time, and is not copied or moved meanwhile.
+class Record::Trial {
+ public:
+  explicit Trial(Record& record);
+  ~Trial();
+  Trial(const Trial&) = delete;
+  Trial& operator=(const Trial&) = delete;
+
+  void keep() { record_.trial_ = nullptr; }
+
+ private:
+  friend Record;
+
+  Record& record_;
+  Record before_;  // with only the nodes that have changed
+  std::vector<NodeId> added_;
 };
 
 }  // namespace jobflow::model

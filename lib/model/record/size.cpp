@@ -12,6 +12,9 @@ constexpr std::size_t reference_bytes = 8;
 constexpr std::size_t past_run_bytes = 48;
 
 constexpr std::size_t param_bytes = 8;
+// Items that have fared alike share all but their ids. Those that are live at one time may all differ.
+constexpr std::size_t item_id_bytes = 11;
+constexpr std::size_t most_distinct_items = 2000;
 
 std::size_t definition_bytes(const Step& step, const FlowSpec& spec) {
   constexpr std::size_t part_bytes = 1 + Definition::digest_length;
@@ -27,8 +30,13 @@ std::size_t largest_record_bytes(const FlowSpec& spec) {
   for (const Step& step : spec.steps) {
     bytes +=
         step_bytes + step.name.size() + definition_bytes(step, spec) + reference_bytes * step.depends_on.targets.size();
+    if (step.for_each && step.for_each->list) bytes += item_record_bytes(*step.for_each, step.for_each->list->size());
   }
   return bytes;
+}
+
+std::size_t item_record_bytes(const ForEach& for_each, std::size_t items) {
+  return item_id_bytes * items + step_bytes * std::min({items, std::size_t{for_each.parallelism}, most_distinct_items});
 }
 
 std::size_t output_bytes(const TextMap& outputs) {
@@ -53,13 +61,21 @@ std::size_t output_bytes(const Record& record) {
 
 std::size_t leftover_record_bytes(const Record& record, const Flow& flow) {
   std::size_t bytes = 0;
+  std::vector<std::size_t> items(record.steps().size());
   for (const NodeRecord& node : record.nodes()) {
+    if (node.is_item()) {
+      const std::optional<StepIndex> step = record.step_of(node.id);
+      step ? ++items[*step] : bytes += item_id_bytes;
+      continue;
+    }
     if (!record.in_spec(node.id)) bytes += step_bytes + node.name.size() + node.run.definition.text().size();
     bytes += reference_bytes * node.after.size();
     for (const PastRun& past : node.past) bytes += past_run_bytes + reference_bytes * past.after.size();
   }
   for (StepIndex step = 0; step < record.steps().size(); ++step) {
     bytes -= reference_bytes * std::min(record[record.steps()[step]].after.size(), flow.graph.targets[step].size());
+    const ForEach* for_each = flow.spec.steps[step].for_each.get();
+    if (for_each != nullptr && !for_each->list) bytes += item_record_bytes(*for_each, items[step]);
   }
   return bytes;
 }

@@ -118,6 +118,21 @@ void Record::cancel(NodeId id, SkipCause cause, Note why, Time time) {
   node.details.completion_time = time;
 }
 
+void Record::fan_out(NodeId id, Definition definition, RunRefs after, Time time) {
+  start_attempt(id, {.attempt = (*this)[id].attempt + 1, .run = (*this)[id].attempt + 1, .definition = std::move(definition)},
+                std::move(after), "");
+  NodeRecord& node = change_attempt(id);
+  node.state = NodeState::FannedOut;
+  node.details.start_time = time;
+}
+
+void Record::conclude(NodeId id, NodeState state, SkipCause cause, Note why, Time time) {
+  NodeRecord& node = change_attempt(id);
+  if (!node.finished()) node.details.completion_time = time;
+  enter(node, state, std::move(why), cause);
+  node.details.block.reset();
+}
+
 // The stored intent to cancel already explains a job that is gone, so the next attempt waits for no further write.
 void Record::finish_cancelling(NodeId id, bool job_is_gone) {
   NodeRecord& node = job_is_gone ? change(id) : change_attempt(id);
@@ -126,7 +141,8 @@ void Record::finish_cancelling(NodeId id, bool job_is_gone) {
 
 void Record::reset(NodeId id) {
   NodeRecord& node = change_attempt(id);
-  if (node.has_run()) node.past.push_back({node.run.number, std::move(node.after)});
+  // No run names an item as its predecessor, so none is traced through one.
+  if (node.has_run() && !node.is_item()) node.past.push_back({node.run.number, std::move(node.after)});
   node.cancelling = node.cancelling || node.state == NodeState::Live;
   enter(node, NodeState::Waiting);
   node.run = {};
@@ -135,13 +151,13 @@ void Record::reset(NodeId id) {
 }
 
 void Record::set_running_since(NodeId id, Time time, bool must_store) {
-  Run& run = (must_store ? change(id) : nodes_.at(id).node).run;
+  Run& run = (must_store ? change(id) : touch(id).node).run;
   run.running_since = time;
   run.was_running = true;
 }
 
 void Record::set_stuck(NodeId id, Note why) {
-  NodeRecord& node = nodes_.at(id).node;
+  NodeRecord& node = touch(id).node;
   node.reason = std::move(why.reason);
   node.details.message = std::move(why.message);
 }
@@ -177,6 +193,12 @@ void Record::set_rerun_time(NodeId id, Time time) {
 
 void Record::raise_rerun(NodeId id, std::int64_t rerun) {
   if (rerun > (*this)[id].rerun) change(id).rerun = rerun;
+}
+
+void Record::raise_retry(NodeId id, std::uint32_t retry) {
+  change(id).retry_failed = retry;
+  // No job carries it, so a later process would take it for a wish to retry what has failed since.
+  raise_start_barrier();
 }
 
 void Record::set_pack_domain(NodeId id, std::string domain) {

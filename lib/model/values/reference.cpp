@@ -26,6 +26,7 @@ Reference parse_step_reference(std::string_view text, std::string_view path) {
   const std::string_view head = path.substr(0, dot);
   const std::string_view last = path.substr(dot + 1);
   if (head.ends_with(outputs)) return {Kind::Output, text, head.substr(0, head.size() - outputs.size()), last};
+  if (last == "results") return {Kind::Results, text, head};
   return last == "state" ? Reference{Kind::State, text, head} : Reference{.text = text};
 }
 
@@ -33,6 +34,7 @@ Reference parse(std::string_view text) {
   if (!text.ends_with(')')) return {.text = text};
   std::string_view path = text.substr(2, text.size() - 3);
   if (take_prefix(path, "params.")) return {.kind = Kind::Param, .text = text, .name = path};
+  if (take_prefix(path, "item.")) return {.kind = Kind::ItemValue, .text = text, .name = path};
   if (take_prefix(path, "steps.")) return parse_step_reference(text, path);
   if (path == "flow.name") return {Kind::FlowName, text};
   if (path == "flow.namespace") return {Kind::FlowNamespace, text};

@@ -13,6 +13,7 @@ namespace jobflow::model {
 struct Reference {
   enum class Kind : std::uint8_t {
     Param,
+    ItemValue,
     FlowName,
     FlowNamespace,
     FlowUid,
@@ -20,16 +21,17 @@ struct Reference {
     FailedSteps,
     Output,
     State,
+    Results,
     Unknown
   };
 
   Kind kind = Kind::Unknown;
   std::string_view text;  // all of it
-  std::string_view step;  // of Output and State
-  std::string_view name;  // of Param and Output
+  std::string_view step;  // of Output, State and Results
+  std::string_view name;  // of Param, ItemValue and Output
 
   bool tells_outcome() const { return kind == Kind::Outcome || kind == Kind::FailedSteps; }
-  bool names_step() const { return kind == Kind::Output || kind == Kind::State; }
+  bool names_step() const { return kind == Kind::Output || kind == Kind::State || kind == Kind::Results; }
 };
 
 // The first one, which points into `text`. Other uses of `$(`, and all that `$$` escapes, are none.

@@ -66,11 +66,13 @@ Resolve start_values(const Flow& flow, const Record& record, const JobTable& job
   return [&, outcome, failed = std::optional<std::string>()](const Reference& reference) mutable -> Value {
     if (reference.kind == Kind::Outcome) return to_string(outcome);
     if (reference.kind == Kind::FailedSteps) return failed ? *failed : failed.emplace(failed_steps(flow, record));
-    if (!reference.names_step()) return flow_value(flow, reference);
-    const NodeRecord& node = record[node_id(reference.step)];
-    if (reference.kind == Kind::State) return to_string(state_of(node, jobs));
-    return look_up(*node.run.outputs, reference.name).value_or("");
+    return reference.names_step() ? value_of(record[node_id(reference.step)], jobs, reference) : flow_value(flow, reference);
   };
+}
+
+std::string_view value_of(const NodeRecord& node, const JobTable& jobs, const Reference& reference) {
+  if (reference.kind == Kind::State) return to_string(state_of(node, jobs));
+  return look_up(*node.run.outputs, reference.name).value_or("");
 }
 
 std::string digest_params(const TextMap& params) {

@@ -14,8 +14,10 @@ namespace jobflow::model {
 Resolve flow_values(const Flow& flow);
 // With a stand-in that fits nearly anywhere for what is not known yet, to check a job before it can run.
 Resolve trial_values(const Flow& flow);
-// As they are for a step that starts now.
+// As they are for a step that starts now, less items and results.
 Resolve start_values(const Flow& flow, const Record& record, const JobTable& jobs, Outcome outcome);
+// The node's state, or one of its outputs.
+std::string_view value_of(const NodeRecord& node, const JobTable& jobs, const Reference& reference);
 
 // A stored format: for each parameter, a short digest of its name and one of its value.
 std::string digest_params(const TextMap& params);

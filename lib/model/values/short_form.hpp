@@ -42,6 +42,7 @@ struct StepShortForm {
   std::vector<std::string> outputs;  // sorted
   std::vector<Requirement> requirements;
   std::vector<std::string> referenced_steps;  // sorted
+  std::vector<std::string> results_of;        // those of them whose `results` it takes, sorted
   std::vector<std::string> used_params;       // by its own fields, sorted
 
   bool operator==(const StepShortForm&) const = default;

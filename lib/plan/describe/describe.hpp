@@ -8,6 +8,7 @@ namespace jobflow::plan {
 
 // There is no schedule while the spec is not followed.
 std::vector<model::StepStatus> describe_steps(const Pass& pass, const Schedule* schedule);
+std::vector<model::ItemStatus> describe_items(const Pass& pass, const Schedule& schedule, GroupIndex step);
 
 std::vector<model::Condition> describe_conditions(const Pass& pass, const Plan& plan);
 

@@ -1,129 +1,109 @@
-#include <fmt/format.h>
+#include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+
+#include "base/text.hpp"
 #include "plan/describe/describe.hpp"
+#include "plan/describe/describer.hpp"
 
 namespace jobflow::plan {
 namespace {
 
-std::string_view awaited_event(const model::DependsOn& depends_on) {
-  if (depends_on.probe) return "pass its probe";
-  switch (depends_on.when) {
-    case model::When::Succeeded:
-      return "succeed";
-    case model::When::Failed:
-      return "fail";
-    case model::When::Finished:
-      return "finish";
-    case model::When::Running:
-      return "run";
-  }
-  return {};
+using model::NodeState;
+
+constexpr std::size_t most_listed_in_step = 100;
+constexpr std::size_t most_listed_in_flow = 2000;
+constexpr std::size_t max_label_bytes = 300;
+
+// Of a large step, the status lists the items of the first kinds, as far as there is room.
+enum class Concern : std::uint8_t { Failed, Stuck, Live, Retrying, None };
+
+Concern concern_of(const model::NodeRecord& item) {
+  if (item.state == NodeState::Failed || item.state == NodeState::AttemptFailed) return Concern::Failed;
+  if (item.stuck() || item.details.block) return Concern::Stuck;
+  if (item.state == NodeState::Live) return Concern::Live;
+  return item.state == NodeState::Backoff ? Concern::Retrying : Concern::None;
 }
 
-model::Note waiting_for_targets(const Pass& pass, const Nodes& nodes, NodeIndex index) {
-  constexpr std::size_t max_named = 3;
-  const model::DependsOn& depends_on = nodes.group_of(index).step->depends_on;
-  if (nodes.group_of(index).step->finally && depends_on.targets.empty())
-    return {"WaitingForTargets", "Waits for all other steps to end"};
-  std::vector<std::string_view> named;
-  std::size_t count = 0;
-  for (const GroupIndex group : nodes.group_of(index).targets) {
-    const model::NodeRecord& target = *nodes.head_of(group).record;
-    const bool runs_as_awaited = depends_on.when == model::When::Running && !depends_on.probe &&
-                                 standing_of(pass, target).state == Standing::State::Runs;
-    if ((target.finished() && !target.cancelling) || runs_as_awaited) continue;
-    if (++count <= max_named) named.push_back(target.name);
+std::vector<NodeIndex> items_to_list(const Nodes& nodes, const Group& group, std::size_t most) {
+  if (group.size() <= most) return {group.items().begin(), group.items().end()};
+  std::array<std::vector<NodeIndex>, static_cast<std::size_t>(Concern::None)> by_concern;
+  for (const NodeIndex index : group.items()) {
+    const auto concern = static_cast<std::size_t>(concern_of(*nodes[index].record));
+    if (concern < by_concern.size() && by_concern.at(concern).size() < most) by_concern.at(concern).push_back(index);
   }
-  const bool one_of = depends_on.strategy == model::Quantifier::Any && count > 1;
-  const std::string rest = count > max_named ? fmt::format(" and {} more", count - max_named) : "";
-  return {depends_on.probe ? "WaitingForProbe" : "WaitingForTargets",
-          fmt::format("Waits for {}{}{} to {}", one_of ? "one of " : "",
-                      count == 0 ? "its targets" : fmt::to_string(fmt::join(named, ", ")), rest,
-                      awaited_event(depends_on))};
+  std::vector<NodeIndex> listed;
+  for (const std::vector<NodeIndex>& some : by_concern) listed.insert(listed.end(), some.begin(), some.end());
+  listed.resize(std::min(listed.size(), most));
+  return listed;
 }
 
-model::Note hold_note(const Pass& pass, const model::NodeRecord& node, Hold hold) {
-  switch (hold) {
-    case Hold::InvalidSpec:
-      return {"NotPlanned", "Nothing starts until the spec is put right"};
-    case Hold::PreviousJob:
-      return {"WaitingForPreviousJob", fmt::format("Waits until job {} is gone", node.job)};
-    case Hold::PreviousPods:
-      return {"WaitingForPreviousJob", fmt::format("Waits until the pods of job {} have stopped", node.job)};
-    case Hold::Suspended:
-      return {"FlowSuspended", "Waits until the flow is resumed"};
-    case Hold::Approval:
-      return {std::string(model::waiting::for_approval), "Waits for approval"};
-    case Hold::Parallelism:
-      return {"ParallelismLimit",
-              fmt::format("Waits for one of the flow's {} slots", pass.spec().parallelism.value_or(0))};
-    case Hold::Backoff:
-      return {"RetryBackoff", "Waits for its retry"};
-    default:
-      return {"Starting", "Its job is being created"};
+// The item whose wait says most about that of its step: one that is stuck, or else the next, if none is live.
+std::optional<NodeIndex> telling_item(const Nodes& nodes, const Group& group) {
+  std::optional<NodeIndex> next;
+  bool any_live = false;
+  for (const NodeIndex index : group.items()) {
+    const model::NodeRecord& item = *nodes[index].record;
+    if (concern_of(item) == Concern::Stuck) return index;
+    any_live = any_live || item.state == NodeState::Live;
+    if (!next && !item.finished()) next = index;
   }
+  return any_live ? std::nullopt : next;
 }
 
-model::Note with_rerun_cause(model::Note note, const model::NodeRecord& node) {
-  if (node.details.rerun_cause.empty()) return note;
-  const std::string cause = "Runs again because " + *node.details.rerun_cause;
-  if (note.reason.empty()) return {"Rerun", cause};
-  return {std::move(note.reason), fmt::format("{}. {}", cause, note.message)};
+void explain_by_item(const Describer& describer, const Nodes& nodes, const Group& group, model::StepStatus& status) {
+  const model::NodeRecord& step = *nodes[group.head].record;
+  const std::optional<NodeIndex> index = step.finished() ? std::nullopt : telling_item(nodes, group);
+  if (index) {
+    const model::NodeRecord& item = *nodes[*index].record;
+    status.note = describer.describe(item).note;
+    if (concern_of(item) != Concern::None)
+      status.note.message = fmt::format("{}: {}", shorten(nodes.name(*index), max_label_bytes), status.note.message);
+  }
+  if (index || step.state == NodeState::FannedOut) status.note = with_rerun_cause(std::move(status.note), step);
 }
 
-void describe_live(const model::NodeRecord& node, model::StepStatus& status) {
-  const model::Job* job = status.job;
-  if (job == nullptr || job->phase != model::JobPhase::Running) status.state = model::StepState::Pending;
-  model::Note note = job != nullptr && !node.stuck() ? job->note : node.note();
-  if (job != nullptr && job->presence == model::Presence::Deleting)
-    note = {"JobDeleting", "Someone is deleting its job"};
-  if (job != nullptr && job->has_outputs()) {
-    status.state = model::StepState::Running;
-    note = {"ReadingOutputs", "Its job has succeeded, and its outputs are being read"};
+std::map<model::NodeId, model::ItemCounts> count_items(const model::Record& record) {
+  std::map<model::NodeId, model::ItemCounts> counts;
+  for (const model::NodeRecord& node : record.nodes()) {
+    if (node.is_item() && !node.unlisted) counts[node.group].count(node);
   }
-  status.note = with_rerun_cause(std::move(note), node);
+  return counts;
 }
-
-class Describer {
- public:
-  Describer(const Pass& pass, const Schedule* schedule) : pass_(pass), schedule_(schedule) {
-    if (schedule != nullptr) holds_ = schedule->holds(pass);
-  }
-
-  model::StepStatus describe(const model::NodeRecord& node) const {
-    model::StepStatus status{node.id, model::shown_state(node), node.note(), pass_.latest_job(node)};
-    if (status.state == model::StepState::Blocked) status.note = *node.details.block;
-    if (status.state == model::StepState::Waiting) status.note = why_waiting(node);
-    if (status.note.reason == model::waiting::for_approval)
-      status.approval = schedule_->approval_token(pass_, *schedule_->nodes().find(node.id));
-    if (node.state == model::NodeState::Live) describe_live(node, status);
-    return status;
-  }
-
- private:
-  model::Note why_waiting(const model::NodeRecord& node) const {
-    if (schedule_ == nullptr) return with_rerun_cause(hold_note(pass_, node, Hold::InvalidSpec), node);
-    const NodeIndex index = *schedule_->nodes().find(node.id);
-    const Hold hold = holds_[index];
-    if (hold == Hold::Backoff && !node.reason.empty()) return node.note();
-    return with_rerun_cause(
-        hold == Hold::Targets ? waiting_for_targets(pass_, schedule_->nodes(), index) : hold_note(pass_, node, hold),
-        node);
-  }
-
-  const Pass& pass_;
-  const Schedule* schedule_;
-  std::vector<Hold> holds_;
-};
 
 }  // namespace
 
 std::vector<model::StepStatus> describe_steps(const Pass& pass, const Schedule* schedule) {
   const Describer describer(pass, schedule);
+  std::map<model::NodeId, model::ItemCounts> counts = count_items(pass.record);
+  const std::size_t most = std::min(most_listed_in_flow / std::max<std::size_t>(counts.size(), 1), most_listed_in_step);
   std::vector<model::StepStatus> steps;
   steps.reserve(pass.record.steps().size());
-  for (const model::NodeId id : pass.record.steps()) steps.push_back(describer.describe(pass.record[id]));
+  for (const model::NodeId id : pass.record.steps()) {
+    const Group* group = schedule != nullptr ? &schedule->nodes().groups()[steps.size()] : nullptr;
+    model::StepStatus& status = steps.emplace_back(describer.describe(pass.record[id]));
+    if (!counts.contains(id) && (group == nullptr || !group->list.items)) continue;
+    model::ItemsStatus items{counts[id]};
+    if (group != nullptr) {
+      const Nodes& nodes = schedule->nodes();
+      explain_by_item(describer, nodes, *group, status);
+      for (const NodeIndex index : items_to_list(nodes, *group, most)) {
+        items.list.push_back({shorten(model::item_label(nodes.item(index)), max_label_bytes), describer.describe(*nodes[index].record)});
+      }
+    }
+    status.items = std::make_shared<const model::ItemsStatus>(std::move(items));
+  }
   return steps;
+}
+
+std::vector<model::ItemStatus> describe_items(const Pass& pass, const Schedule& schedule, GroupIndex step) {
+  const Describer describer(pass, &schedule);
+  const Nodes& nodes = schedule.nodes();
+  std::vector<model::ItemStatus> items;
+  for (const NodeIndex index : nodes.groups()[step].items())
+    items.push_back({model::item_label(nodes.item(index)), describer.describe(*nodes[index].record)});
+  return items;
 }
 
 }  // namespace jobflow::plan

@@ -80,13 +80,16 @@ struct Asker {
 void link_runs(model::Record& record, const Nodes& nodes, bool outdated) {
   RunGraph graph(record, !outdated);
   std::map<model::RunRef, std::vector<Asker>> askers;  // by the run that they may descend from
+  // Items mostly came after the same runs, so one of them can stand for the next.
+  const model::NodeRecord* stand_in = nullptr;
   for (NodeIndex index = 0; index < nodes.size(); ++index) {
     const model::NodeRecord& node = *nodes[index].record;
     if (!node.has_run() || node.run.outdated != outdated) continue;
     for (const GroupIndex group : nodes.group_of(index).targets) {
       const model::NodeRecord& target = *nodes.head_of(group).record;
       if ((!target.has_run() && !target.stopped()) || directly_follows(node, target)) continue;
-      askers[target.current_run()].push_back({node.id, graph.add(node.current_run())});
+      if (stand_in == nullptr || !stand_in->is_item() || !node.is_item() || stand_in->after != node.after) stand_in = &node;
+      askers[target.current_run()].push_back({node.id, graph.add(stand_in->current_run())});
     }
   }
 
@@ -111,6 +114,10 @@ bool directly_follows(const model::NodeRecord& node, const model::NodeRecord& ta
   const auto follows = [&](model::RunRef run) { return std::ranges::binary_search(node.after, run); };
   // An adopted run may follow a target that had yet to start, and a later skip of that target does not make it stale.
   return follows(target.current_run()) || (!target.has_run() && follows({target.id, target.attempt + 1}));
+}
+
+model::RunRef run_as_twin(const model::NodeRecord& twin) {
+  return {model::twin_in(twin.group), twin.current_run().run};
 }
 
 // An outdated run may have outlived a skip that it followed, and a later skip of that node says nothing of it.

@@ -12,8 +12,8 @@ std::string phrase(const std::vector<Change>& changes, Change::Kind kind, std::s
   std::size_t count = 0;
   for (const Change& change : changes) {
     if (change.kind != kind || ++count > max_named) continue;
-    std::string text = change.step;
-    if (kind == Change::Kind::Removed && change.cancels_job) text += " (cancelling its job)";
+    std::string text = subject_of(change);
+    if (kind == Change::Kind::Removed && change.cancels_job) text += change.items > 1 ? " (cancelling what runs)" : " (cancelling its job)";
     if (!change.cause.empty()) text += " because " + change.cause;
     named.push_back(std::move(text));
   }
@@ -23,6 +23,21 @@ std::string phrase(const std::vector<Change>& changes, Change::Kind kind, std::s
 }
 
 }  // namespace
+
+void add_change(std::vector<Change>& changes, Change change) {
+  for (auto known = changes.rbegin(); change.items > 0 && known != changes.rend() && known->step == change.step; ++known) {
+    if (known->items == 0 || known->kind != change.kind || known->cause != change.cause) continue;
+    known->items += change.items;
+    known->cancels_job = known->cancels_job || change.cancels_job;
+    return;
+  }
+  changes.push_back(std::move(change));
+}
+
+std::string subject_of(const Change& change) {
+  if (change.items == 0) return change.step;
+  return fmt::format("{} item{} of {}", change.items, change.items == 1 ? "" : "s", change.step);
+}
 
 std::string summarize(const std::vector<Change>& changes) {
   using Kind = Change::Kind;

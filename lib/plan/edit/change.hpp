@@ -22,8 +22,14 @@ struct Change {
   std::string step;
   std::string cause;         // follows "because": "its patch changed", "b reruns". May be empty.
   bool cancels_job = false;  // a live job is deleted
+  std::size_t items = 0;     // how many of the step's items it is about. 0: the step as a whole.
   bool operator==(const Change&) const = default;
 };
+
+// Counts a change of items into an earlier one like it, if that stands among the last, about the same step.
+void add_change(std::vector<Change>& changes, Change change);
+// "train", or "2 items of train".
+std::string subject_of(const Change& change);
 
 // "added x; rerunning b because its patch changed, d because b reruns". Names a few steps of each kind.
 std::string summarize(const std::vector<Change>& changes);

@@ -32,12 +32,12 @@ std::string OwnChanges::blame(NodeIndex index, std::string otherwise) const {
 }
 
 std::optional<std::string> OwnChanges::change_from(const model::Definition& recorded, NodeIndex index) const {
-  auto change = definition_change(recorded, *nodes_[index].definition, *nodes_.group_of(index).step);
+  auto change = definition_change(recorded, nodes_.definition(index), *nodes_.group_of(index).step);
   return change ? std::optional(blame(index, std::move(*change))) : std::nullopt;
 }
 
 std::optional<std::string> OwnChanges::of_placement(const model::Definition& recorded, NodeIndex index) const {
-  if (!placement_differs(recorded, *nodes_[index].definition)) return std::nullopt;
+  if (!placement_differs(recorded, nodes_.definition(index))) return std::nullopt;
   return blame(index, "its placement changed");
 }
 

@@ -18,23 +18,30 @@ model::FieldError forbidden(std::string path, std::string detail) {
   return {model::ErrorType::Forbidden, std::move(path), "", std::move(detail)};
 }
 
+std::string full_subject(const Change& change) {
+  return change.items == 0 ? "step " + change.step : subject_of(change);
+}
+
 model::Errors rejections(const model::Record& record, const std::vector<Change>& changes, const Swept& swept) {
   model::Errors errors;
   for (const Change& change : changes) {
     if (change.kind != Change::Kind::Removed || !change.cancels_job) continue;
     errors.push_back(forbidden(
-        "spec.flows", fmt::format("updatePolicy is Reject, and removing step {} would cancel its job", change.step)));
+        "spec.flows", fmt::format("updatePolicy is Reject, and removing {} would cancel its job", full_subject(change))));
   }
   for (const Change& change : swept.withheld) {
     errors.push_back(
         forbidden(fmt::format("spec.flows[{}]", *record.step_of(model::node_id(change.step))),
-                  fmt::format("updatePolicy is Reject, and this would {} step {} because {}",
-                              change.cancels_job ? "cancel and rerun" : "rerun", change.step, change.cause)));
+                  fmt::format("updatePolicy is Reject, and this would {} {} because {}",
+                              change.cancels_job ? "cancel and rerun" : "rerun", full_subject(change), change.cause)));
   }
   return errors;
 }
 
 void check_room(const Pass& pass, model::Errors& errors) {
+  const auto is_listed = [](const model::NodeRecord& node) { return node.is_item() && !node.unlisted; };
+  if (std::cmp_greater(std::ranges::count_if(pass.record.nodes(), is_listed), model::max_items))
+    errors.push_back(forbidden("spec.flows", fmt::format("the flow would have more than {} items", model::max_items)));
   const model::RecordRoom& room = pass.in.room;
   const std::size_t own = model::largest_record_bytes(pass.spec());
   const std::size_t all =
@@ -49,11 +56,14 @@ void check_room(const Pass& pass, model::Errors& errors) {
 // A failure that came with the edit may be older than it, so it stops nothing that the edit added.
 void apply_failure_policy_sparing(Pass& pass, const std::vector<Change>& changes) {
   std::vector<model::NodeId> added;
+  std::set<model::NodeId> steps;
   for (const Change& change : changes) {
-    const model::NodeId id = model::node_id(change.step);
-    if (change.kind == Change::Kind::Added && pass.record[id].reopened) added.push_back(id);
+    if (change.kind == Change::Kind::Added) steps.insert(model::node_id(change.step));
   }
-  apply_failure_policy(pass, pass.record.steps());
+  for (const model::NodeRecord& node : pass.record.nodes()) {
+    if (node.reopened && steps.contains(node.group)) added.push_back(node.id);
+  }
+  apply_failure_policy(pass);
   for (const model::NodeId id : added) pass.record.set_reopened(id, true);
 }
 
@@ -64,21 +74,27 @@ bool reopens_after_timeout(const Pass& pass, const std::vector<Change>& changes)
          std::ranges::count(changes, Change::Kind::Added, &Change::kind) > 0;
 }
 
-// A step that a sweep skips and then lifts was never skipped, as far as users can tell.
-void drop_passing_skips(const model::Record& before, std::vector<Change>& changes) {
-  std::erase_if(changes, [&](const Change& change) {
-    const model::NodeRecord* known = before.find(model::node_id(change.step));
-    return change.kind == Change::Kind::Unskipped && (known == nullptr || !known->stopped());
-  });
+// A sweep reports only what it newly marks.
+std::vector<std::string> outdated_comebacks(const model::Record& record, const std::vector<Change>& changes) {
+  std::vector<std::string> steps;
+  for (const Change& change : changes) {
+    const bool restored = change.kind == Change::Kind::Restored && change.items == 0;
+    if (restored && record[model::node_id(change.step)].run.outdated) steps.push_back(change.step);
+  }
+  return steps;
 }
 
-// A sweep reports only what it newly marks.
-void note_outdated_comebacks(const model::Record& before, const model::Record& after, std::vector<Change>& changes) {
-  for (std::size_t index = 0, count = changes.size(); index < count; ++index) {
-    const model::NodeId id = model::node_id(changes[index].step);
-    if (changes[index].kind != Change::Kind::Restored || !before[id].run.outdated || !after[id].run.outdated) continue;
-    changes.push_back({Change::Kind::Outdated, changes[index].step, "it was outdated when it was removed"});
-  }
+// A step that is new, or back, speaks for its items.
+void align(Pass& pass, std::vector<Change>& changes, Lists& lists) {
+  align_steps(pass, changes);
+  lists = read_lists(pass, true);
+  const std::size_t of_steps = changes.size();
+  align_items(pass, lists, &changes);
+  std::set<std::string> whole;
+  for (const Change& change : changes | std::views::take(of_steps)) whole.insert(change.step);
+  std::erase_if(changes, [&](const Change& change) {
+    return change.items > 0 && change.kind != Change::Kind::Removed && whole.contains(change.step);
+  });
 }
 
 std::string first_plan_message(const model::Record& record) {
@@ -106,25 +122,30 @@ bool is_edited(const Pass& pass) {
 }
 
 Edit replan(Pass& pass) {
-  model::Record record = pass.record;
+  model::Record& record = pass.record;
+  model::Record::Trial undo(record);
   Plan judged;
   Pass trial{pass.in, record, judged};
   Edit edit;
+  Lists lists;
   prune(trial);
-  align_steps(trial, edit.changes);
+  align(trial, edit.changes, lists);
   apply_failure_policy_sparing(trial, edit.changes);
   if (reopens_after_timeout(trial, edit.changes)) lift_flow_timeout(trial);
 
-  Swept swept = sweep(trial);
+  const std::vector<std::string> comebacks = outdated_comebacks(record, edit.changes);
+  Swept swept = sweep(trial, std::move(lists));
   if (pass.spec().update_policy == model::UpdatePolicy::Reject) edit.refusals = rejections(record, edit.changes, swept);
   edit.rejected = !edit.refusals.empty();
   if (edit.rejected) {
     std::erase_if(swept.changes, [](const Change& change) { return change.kind == Change::Kind::Outdated; });
     edit.changes.insert(edit.changes.end(), swept.withheld.begin(), swept.withheld.end());
   }
-  drop_passing_skips(pass.record, swept.changes);
   edit.changes.insert(edit.changes.end(), swept.changes.begin(), swept.changes.end());
-  note_outdated_comebacks(pass.record, record, edit.changes);
+  for (const std::string& step : comebacks) {
+    if (record[model::node_id(step)].run.outdated)
+      edit.changes.push_back({Change::Kind::Outdated, step, "it was outdated when it was removed"});
+  }
   if (pass.spec().suspend && !trial.interrupted()) {
     for (Change& change : edit.changes) change.cancels_job = false;
   }
@@ -132,22 +153,18 @@ Edit replan(Pass& pass) {
   prune(trial);
   check_room(trial, edit.refusals);
   if (!edit.refusals.empty()) return edit;
-  for (const Change& change : edit.changes) {
-    if (change.kind == Change::Kind::Rerun) record.set_rerun_time(model::node_id(change.step), pass.in.now);
-  }
+  for (const model::NodeId id : swept.rerun) record.set_rerun_time(id, pass.in.now);
   accept(trial, edit.changes);
-  pass.record = std::move(record);
+  undo.keep();
   pass.out.failed = std::move(judged.failed);
   return edit;
 }
 
-std::vector<Change> recheck(Pass& pass) {
+std::vector<Change> recheck(Pass& pass, Lists lists) {
   pass.record.change_flow().recheck = false;
-  const model::Record before = pass.record;
-  std::vector<Change> changes = sweep(pass).changes;
+  std::vector<Change> changes = sweep(pass, std::move(lists)).changes;
   const auto follows_template = [](const Change& change) { return change.cause == template_changed; };
   if (std::ranges::any_of(changes, follows_template)) {
-    drop_passing_skips(before, changes);
     pass.record.change_flow().last_edit = summarize(changes);
   } else {
     std::erase_if(changes, [](const Change& change) { return change.kind != Change::Kind::Rerun; });

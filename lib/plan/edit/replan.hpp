@@ -1,7 +1,7 @@
 // Applies an edit to the record, or refuses it whole.
 #pragma once
 
-#include "plan/pass.hpp"
+#include "plan/expand/lists.hpp"
 
 namespace jobflow::plan {
 
@@ -18,7 +18,8 @@ bool is_edited(const Pass& pass);
 // For a valid spec. Unless it is refused, the record then has the spec's steps.
 Edit replan(Pass& pass);
 
-// Applies the same spec again, to jobs that were recorded late.
-std::vector<Change> recheck(Pass& pass);
+// Applies the same spec again, to jobs that were recorded late and to the items of a list that has become known. The
+// record must have these items.
+std::vector<Change> recheck(Pass& pass, Lists lists);
 
 }  // namespace jobflow::plan

@@ -7,6 +7,7 @@
 #include "plan/edit/ancestry.hpp"
 #include "plan/edit/own_change.hpp"
 #include "plan/edit/templates.hpp"
+#include "plan/run/conclusion.hpp"
 #include "plan/run/counters.hpp"
 #include "plan/run/halt.hpp"
 #include "plan/run/timeouts.hpp"
@@ -23,31 +24,36 @@ struct Mark {
   bool unskipped = false;
   bool stale = false;  // but kept
   bool newly_stale = false;
-  std::string cause;
+  model::SparseText cause;
 };
 
 class Sweep {
  public:
-  explicit Sweep(Pass& pass)
+  Sweep(Pass& pass, Lists lists)
       : pass_(pass),
         record_(pass.record),
-        nodes_(expand(pass.in.flow, record_)),
+        nodes_(expand(pass.in.flow, record_, std::move(lists))),
         counters_(pass, nodes_),
         own_(pass, nodes_),
-        marks_(nodes_.size()) {}
+        marks_(nodes_.size()) {
+    for (NodeIndex index = 0; index < nodes_.size(); ++index) was_stopped_.push_back(node(index).stopped());
+  }
 
   Swept run() {
     link_ancestors(record_, nodes_);
-    for (const Group& group : nodes_.groups()) force_if_asked(group.head);
+    for (const Group& group : nodes_.groups()) force_if_asked(group);
     // A rerun or a condition that holds again can lift the halt, which lifts skips, which makes more runs stale. Runs
     // only ever go, and no halt replaces the skip of a condition that is still lost, so this ends.
     for (bool again = true; again;) {
       const Halt halt = counters_.halt(pass_);
-      for (NodeIndex index = 0; index < nodes_.size(); ++index) visit(index, halt);
+      for (NodeIndex head = 0; head < nodes_.size(); head += 1 + nodes_.group_of(head).size())
+        nodes_.is_fanned_out(head) ? visit_fanned_out(head, halt) : visit(head, halt);
       again = counters_.halt(pass_) != halt;
     }
     for (NodeIndex index = 0; index < nodes_.size(); ++index) keep(index);
-    for (const Group& group : nodes_.groups()) report_cancellation(group.head);
+    for (const Group& group : nodes_.groups()) {
+      for (NodeIndex index = group.head; index <= group.head + group.size(); ++index) report_cancellation(index);
+    }
     return std::move(swept_);
   }
 
@@ -59,11 +65,27 @@ class Sweep {
                                  [this](GroupIndex target) { return nodes_.groups()[target].head; });
   }
 
-  // Raising `rerun`, and changing a step that has failed, rerun it under every policy.
-  void force_if_asked(NodeIndex index) {
+  // Raising `rerun` or `retry`, and changing a step that has failed, rerun it under every policy.
+  void force_if_asked(const Group& group) {
+    const model::NodeRecord& head = node(group.head);
+    const model::Step& step = *group.step;
+    const bool reruns_all = step.rerun > head.rerun;
+    // With no record before, there is nothing to tell that the counter was raised since a failure.
+    const bool retries = step.retry_failed > head.retry_failed && record_.flow().generation != 0;
+    if (step.retry_failed > head.retry_failed) record_.raise_retry(head.id, step.retry_failed);
+    for (const NodeIndex index : group.items()) {
+      const auto& reruns = step.for_each->reruns;
+      const auto own = reruns.empty() ? reruns.end() : reruns.find(model::item_label(nodes_.item(index)));
+      const std::int64_t wanted = std::max(step.rerun, own == reruns.end() ? 0 : own->second);
+      force_if_asked(index, wanted, reruns_all || wanted > node(index).rerun, retries);
+    }
+    const bool goes_by_items = counters_.items(nodes_[group.head].group).with_run > 0;
+    if (goes_by_items && !reruns_all) return;
+    force_if_asked(group.head, step.rerun, reruns_all, retries);
+  }
+
+  void force_if_asked(NodeIndex index, std::int64_t rerun_wanted, bool raised, bool retries) {
     const model::NodeRecord& entry = node(index);
-    const std::int64_t rerun_wanted = nodes_.group_of(index).step->rerun;
-    const bool raised = rerun_wanted > entry.rerun;
     record_.raise_rerun(entry.id, rerun_wanted);
     if (auto fix = own_.fix_of_failure(index)) {
       rerun(index, std::move(*fix), true);
@@ -71,6 +93,8 @@ class Sweep {
       rerun(index, std::string(template_changed), true);
     } else if (raised && entry.has_run()) {
       rerun(index, "its rerun was raised", true);
+    } else if (retries && entry.state == NodeState::Failed) {
+      rerun(index, "its retry was raised", true);
     } else if (raised && entry.stopped()) {
       marks_[index] = {.redone = true, .forced = true};
       lift_flow_timeout(pass_);
@@ -79,12 +103,14 @@ class Sweep {
 
   void rerun(NodeIndex index, std::string cause, bool forced) {
     const model::NodeRecord& entry = node(index);
-    swept_.changes.push_back({Change::Kind::Rerun, entry.name, cause, entry.state == NodeState::Live});
+    report(swept_.changes, index, Change::Kind::Rerun, cause, entry.state == NodeState::Live);
+    swept_.rerun.push_back(entry.id);
     forced_a_failure_ = forced_a_failure_ || (forced && entry.state == NodeState::Failed);
     reset(index);
-    record_.details(entry.id).rerun_cause = std::move(cause);
+    record_.details(entry.group).rerun_cause = std::move(cause);
     lift_flow_timeout(pass_);
     counters_.recount(pass_, index);
+    if (entry.is_item()) with_rerun_items_.insert(nodes_[index].group);
     marks_[index] = {.redone = true, .forced = forced};
     note_if_forced(index);
   }
@@ -102,20 +128,82 @@ class Sweep {
 
   void visit(NodeIndex index, Halt halt) {
     const model::NodeRecord& entry = node(index);
-    Mark& mark = marks_[index];
+    if (entry.state == NodeState::FannedOut) rerun(index, "it no longer fans out", false);
     if (nodes_.group_of(index).step->finally) follow_other_steps(index);
     if (entry.has_run()) judge_run(index);
-    if (!entry.has_run()) {
-      for (const NodeIndex target : targets_of(index)) {
-        mark.redone = mark.redone || marks_[target].redone;
-        mark.forced = mark.forced || marks_[target].forced;
-      }
-      if (mark.redone) record_.set_reopened(entry.id, true);
-    }
+    if (!entry.has_run()) follow_redone_targets(index);
     const bool has_yet_to_start = !entry.has_run() && !pass_.is_launch(entry, Launch::State::Creating);
     if (entry.stopped() || has_yet_to_start) judge_skip(index, halt);
     note_if_forced(index);
     counters_.recount(pass_, index);
+  }
+
+  void follow_redone_targets(NodeIndex index) {
+    for (const NodeIndex target : targets_of(index)) follow_if_redone(index, target);
+    if (const auto twin = nodes_.twin(index)) follow_if_redone(index, *twin);
+    if (marks_[index].redone) record_.set_reopened(node(index).id, true);
+  }
+
+  void follow_if_redone(NodeIndex index, NodeIndex other) {
+    marks_[index].redone = marks_[index].redone || marks_[other].redone;
+    marks_[index].forced = marks_[index].forced || marks_[other].forced;
+  }
+
+  void visit_fanned_out(NodeIndex head, Halt halt) {
+    const model::NodeRecord& entry = node(head);
+    const Mark of_items = visit_items(head, halt);
+    if (nodes_.group_of(head).step->finally) follow_other_steps(head);
+    if (counters_.items(nodes_[head].group).with_run > 0) {
+      marks_[head].stale = of_items.stale;
+      marks_[head].newly_stale = of_items.newly_stale;
+    } else if (entry.state == NodeState::FannedOut) {
+      reset(head);
+    } else if (entry.has_run()) {
+      judge_run(head);
+    }
+
+    const Conclusion now = conclude(pass_, nodes_, counters_, head, halt);
+    const bool was_rerun = with_rerun_items_.erase(nodes_[head].group) > 0;
+    const bool holds = entry.finished() ? entry.state == now.state || (entry.stopped() && now.stopped()) : true;
+    if (!holds || (was_rerun && entry.has_run() && (entry.state != NodeState::Failed || now.state != entry.state)))
+      reopen(head, of_items);
+    if (!entry.has_run()) {
+      marks_[head].redone = marks_[head].redone || of_items.redone;
+      marks_[head].forced = marks_[head].forced || of_items.forced;
+      follow_redone_targets(head);
+    }
+    // Success is left to the schedule, so that this walk makes no run that another could follow.
+    const Conclusion next = conclude(pass_, nodes_, counters_, head, halt);
+    const bool is_news = next.state != entry.state || next.cause != entry.skip_cause;
+    if (next.ended() && next.state != NodeState::Succeeded && is_news && !pass_.occupied(entry))
+      record_conclusion(pass_, nodes_, head, next);
+    note_if_forced(head);
+    counters_.recount(pass_, head);
+  }
+
+  // Returns their marks, taken together.
+  Mark visit_items(NodeIndex head, Halt halt) {
+    Mark all;
+    for (const NodeIndex index : nodes_.group_of(head).items()) {
+      // An item that the edit has added.
+      marks_[index].redone = marks_[index].redone || (node(index).reopened && node(head).finished());
+      visit(index, halt);
+      const Mark& mark = marks_[index];
+      all = {.redone = all.redone || mark.redone,
+             .forced = all.forced || mark.forced,
+             .stale = all.stale || mark.stale,
+             .newly_stale = all.newly_stale || mark.newly_stale};
+    }
+    return all;
+  }
+
+  // Takes back how a step that fans out has ended, or the run that steps which overlap it have followed.
+  void reopen(NodeIndex head, const Mark& of_items) {
+    if (node(head).stopped()) return unskip(head);
+    forced_a_failure_ = forced_a_failure_ || (of_items.forced && node(head).state == NodeState::Failed);
+    reset(head);
+    lift_flow_timeout(pass_);
+    marks_[head] = {.redone = true, .stale = false};
   }
 
   void follow_other_steps(NodeIndex index) {
@@ -139,14 +227,18 @@ class Sweep {
     // A suspended flow cancels nothing, so its stale runs wait for the edit that resumes it.
     const bool reruns = pass_.spec().update_policy == model::UpdatePolicy::Rerun && !pass_.spec().suspend;
     if (found.stale && (reruns || found.forced)) {
-      rerun(index, std::move(found.cause), found.forced);
+      rerun(index, *found.cause, found.forced);
     } else {
       marks_[index] = std::move(found);
     }
   }
 
   Mark broken_ancestry(NodeIndex index) const {
-    const auto follows = [&](NodeIndex target) { return directly_follows(node(index), node(target)); };
+    const std::optional<NodeIndex> twin = nodes_.is_item(index) ? nodes_.twin(index) : std::nullopt;
+    const auto follows = [&](NodeIndex target) {
+      return target == twin ? std::ranges::binary_search(node(index).after, run_as_twin(node(target)))
+                            : directly_follows(node(index), node(target));
+    };
     const auto valid = [&](NodeIndex target) { return !marks_[target].stale && follows(target); };
     const bool any = nodes_.group_of(index).step->depends_on.strategy == model::Quantifier::Any;
     std::vector<NodeIndex> needed;
@@ -158,6 +250,7 @@ class Sweep {
     if (!any || std::ranges::none_of(targets_of(index), suffices))
       std::ranges::copy(targets_of(index), std::back_inserter(needed));
     add_sources_of_values(index, needed);
+    if (twin) needed.push_back(*twin);
 
     Mark found;
     for (const NodeIndex target : needed) {
@@ -184,11 +277,15 @@ class Sweep {
   std::string target_cause(NodeIndex target) const {
     const Mark& mark = marks_[target];
     const model::NodeRecord& entry = node(target);
-    if (mark.unskipped) return fmt::format("{} is no longer skipped", entry.name);
+    const std::string& name = nodes_.group_of(target).step->name;
+    if (mark.unskipped) return fmt::format("{} is no longer skipped", name);
     const bool rejected = mark.newly_stale && pass_.spec().update_policy == model::UpdatePolicy::Reject;
-    if (mark.stale) return fmt::format("{} {}", entry.name, rejected ? "would rerun" : "is outdated");
-    if (!entry.has_run() && !entry.past.empty()) return fmt::format("{} reruns", entry.name);
-    return fmt::format("it did not start after {}", entry.name);
+    if (mark.stale) return fmt::format("{} {}", name, rejected ? "would rerun" : "is outdated");
+    if (!entry.has_run() && (entry.is_item() ? mark.redone : !entry.past.empty())) {
+      const bool only_grows = nodes_.is_fanned_out(target) && counters_.items(nodes_[target].group).with_run > 0;
+      return fmt::format("{} {}", name, only_grows ? "has items to run" : "reruns");
+    }
+    return fmt::format("it did not start after {}", name);
   }
 
   void judge_skip(NodeIndex index, Halt halt) {
@@ -196,7 +293,8 @@ class Sweep {
     const Verdict condition = counters_.condition(pass_, index);
     const SkipCause cause = skip_cause(nodes_, index, condition, halt);
     if (cause == entry.skip_cause) {
-      if (condition.unmet && cause == condition.cause) record_.details(entry.id).message = skip_note(condition).message;
+      if (condition.unmet && cause == condition.cause && !entry.is_item())
+        record_.details(entry.id).message = why_stopped(pass_, condition, cause).message;
       return;
     }
     if (cause == SkipCause::None) return unskip(index);
@@ -214,7 +312,8 @@ class Sweep {
         !nodes_.group_of(index).handler && ((entry.skip_cause == SkipCause::Failure && forced_a_failure_) ||
                                             (entry.skip_cause == SkipCause::Success && forced_a_success_target_) ||
                                             entry.skip_cause == SkipCause::Interruption);
-    swept_.changes.push_back({Change::Kind::Unskipped, entry.name});
+    // A node that this walk skips and then lifts was never skipped, as far as users can tell.
+    if (was_stopped_[index]) report(swept_.changes, index, Change::Kind::Unskipped, "", false);
     reset(index);
     Mark& mark = marks_[index];
     mark = {.redone = mark.redone, .forced = mark.forced || lifted_by_force, .unskipped = true};
@@ -224,14 +323,15 @@ class Sweep {
     const model::NodeRecord& entry = node(index);
     const Mark& mark = marks_[index];
     if (mark.stale && !entry.run.outdated) {
-      swept_.changes.push_back({Change::Kind::Outdated, entry.name, mark.cause});
+      report(swept_.changes, index, Change::Kind::Outdated, mark.cause, false);
       if (mark.newly_stale) {
-        swept_.withheld.push_back({Change::Kind::Rerun, entry.name, mark.cause, entry.state == NodeState::Live});
+        report(swept_.withheld, index, Change::Kind::Rerun, mark.cause, entry.state == NodeState::Live);
       }
     }
     if (!entry.has_run()) return;
-    const model::Definition& wanted = *nodes_[index].definition;
-    const bool differs = own_.of_definition(index).has_value();
+    const model::Definition& wanted = nodes_.definition(index);
+    const bool goes_by_items = nodes_.is_fanned_out(index) && counters_.items(nodes_[index].group).with_run > 0;
+    const bool differs = !goes_by_items && own_.of_definition(index).has_value();
     if (!differs && !own_.of_pending_placement(index)) record_.restate_definition(entry.id, wanted);
     const model::TemplateUse& use = entry.run.made_from;
     record_.set_template_use(entry.id, {use.digest, use.newer, is_behind_template(pass_, entry)});
@@ -243,8 +343,14 @@ class Sweep {
     const SkipCause cause = cancel_cause(pass_, nodes_, index, counters_.halt(pass_));
     if (cause == SkipCause::None) return;
     const char* policy = cause == SkipCause::Success ? "the successPolicy is met" : "the failurePolicy is Cancel";
-    swept_.changes.push_back({Change::Kind::Cancelled, node(index).name,
-                              cause == SkipCause::Interruption ? "the flow is stopped" : policy, true});
+    report(swept_.changes, index, Change::Kind::Cancelled, cause == SkipCause::Interruption ? "the flow is stopped" : policy, true);
+  }
+
+  // Items speak for their step.
+  void report(std::vector<Change>& changes, NodeIndex index, Change::Kind kind, std::string cause, bool cancels_job) const {
+    const Group& group = nodes_.group_of(index);
+    if (index == group.head && group.size() > 0) return;
+    add_change(changes, {kind, group.step->name, std::move(cause), cancels_job, nodes_.is_item(index) ? 1U : 0U});
   }
 
   Pass& pass_;
@@ -253,6 +359,8 @@ class Sweep {
   Counters counters_;
   const OwnChanges own_;
   std::vector<Mark> marks_;
+  std::vector<bool> was_stopped_;
+  std::set<GroupIndex> with_rerun_items_;  // since their steps were last visited
   bool forced_a_failure_ = false;
   bool forced_a_success_target_ = false;
   Swept swept_;
@@ -260,8 +368,8 @@ class Sweep {
 
 }  // namespace
 
-Swept sweep(Pass& pass) {
-  return Sweep(pass).run();
+Swept sweep(Pass& pass, Lists lists) {
+  return Sweep(pass, std::move(lists)).run();
 }
 
 }  // namespace jobflow::plan

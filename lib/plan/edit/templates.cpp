@@ -2,6 +2,8 @@
 
 #include <chrono>
 
+#include "plan/observe/attempts.hpp"
+
 namespace jobflow::plan {
 namespace {
 
@@ -10,7 +12,7 @@ constexpr model::Duration apply_window = std::chrono::seconds(10);
 void compare(Pass& pass, const model::NodeRecord& node, const model::Step& step) {
   using Part = model::Definition::Part;
   // A deleted template changes nothing, and a run of another one is stale anyway.
-  const model::TemplateDigest today = node.has_run() ? template_of(pass, step) : 0;
+  const model::TemplateDigest today = node.has_run() && !node.has_fanned_out() ? template_of(pass, step) : 0;
   const auto is_same = [&](Part part) { return node.run.definition[part] == step.definition[part]; };
   if (today == 0 || !is_same(Part::Template) || !is_same(Part::Job)) return;
 
@@ -33,8 +35,9 @@ model::TemplateDigest template_of(const Pass& pass, const model::Step& step) {
 }
 
 void compare_all_templates(Pass& pass) {
-  for (const model::Step& step : pass.spec().steps) {
-    if (const model::NodeRecord* node = pass.record.find(model::node_id(step.name))) compare(pass, *node, step);
+  StepLookup steps(pass.spec());
+  for (const model::NodeRecord& node : pass.record.nodes()) {
+    if (const model::Step* step = node.has_run() ? steps.find(node.group) : nullptr) compare(pass, node, *step);
   }
 }
 

@@ -20,16 +20,25 @@ bool came_too_late(const model::NodeRecord& node, const model::AttemptRecord& at
   return node.stopped() || run_was_given_up || attempt.rerun < node.rerun;
 }
 
-// It was started before the last edit, or after a run that is stale. A template can make one so with no edit.
+const model::NodeRecord* predecessor(const model::Record& record, const model::NodeRecord& node, model::RunRef run) {
+  const model::NodeRecord* target = record.find(run.node);
+  return target != nullptr ? target : record.find(model::item_id(model::twin_in(run.node), node.item()));
+}
+
+// It was started before the last edit, or after a run that is gone. A template can end one with no edit.
 bool may_be_stale(const model::Record& record, const model::NodeRecord& node, const model::AttemptRecord& attempt) {
-  const auto is_stale = [&](model::RunRef run) {
-    const model::NodeRecord* target = record.find(run.node);
-    if (target == nullptr) return false;
-    const bool was_given_up = run.run <= target->attempt && target->current_run() != run;
-    return target->run.outdated || was_given_up;
+  const auto was_given_up = [&](model::RunRef run) {
+    const model::NodeRecord* target = predecessor(record, node, run);
+    return target != nullptr && run.run <= target->attempt && target->current_run().run != run.run;
   };
-  return node.run.outdated || attempt.generation < record.flow().generation ||
-         std::ranges::any_of(node.after, is_stale);
+  return attempt.generation < record.flow().generation || std::ranges::any_of(node.after, was_given_up);
+}
+
+bool follows_outdated_run(const model::Record& record, const model::NodeRecord& node) {
+  return node.run.outdated || std::ranges::any_of(node.after, [&](model::RunRef run) {
+           const model::NodeRecord* target = predecessor(record, node, run);
+           return target != nullptr && target->run.outdated;
+         });
 }
 
 void record_attempt(model::Record& record, const model::NodeRecord& node, const model::AttemptRecord& attempt,
@@ -38,7 +47,10 @@ void record_attempt(model::Record& record, const model::NodeRecord& node, const 
   if (!ahead && came_too_late(node, attempt)) return record.disown_attempt(node.id, attempt.attempt, std::move(job));
 
   record.start_attempt(node.id, attempt, std::move(after), std::move(job));
-  if (may_be_stale(record, node, attempt)) record.change_flow().recheck = true;
+  const bool outdated = follows_outdated_run(record, node);
+  // A recheck for each item would walk the flow as often as it has items.
+  if (outdated && node.is_item()) record.set_outdated(node.id, true, node.run.newer_definition);
+  if (may_be_stale(record, node, attempt) || (outdated && !node.is_item())) record.change_flow().recheck = true;
   // The edit that added the step must not take it for one that was removed earlier.
   if (ahead && record.flow().generation != 0 && !record.in_spec(node.id)) record.set_reopened(node.id, true);
 }
@@ -63,13 +75,19 @@ model::RunRefs predecessors_of(const model::Job& job, const model::Record& recor
     const auto ids = std::views::transform(flow.spec.steps, [](const auto& step) { return model::node_id(step.name); });
     return runs_at_positions(attempt, std::vector(ids.begin(), ids.end()));
   }
-  const model::Step* today = record.flow().generation == 0 ? steps.find(job.node) : nullptr;
+  const model::Step* today = record.flow().generation == 0 ? steps.find(model::node_id(job.step)) : nullptr;
   return today != nullptr ? runs_of_targets(record, *today) : model::RunRefs();
 }
 
 const model::NodeRecord& find_or_add(model::Record& record, const std::string& step) {
   const model::NodeRecord* known = record.find(model::node_id(step));
   return known != nullptr ? *known : record.add(step);
+}
+
+const model::NodeRecord& find_or_add(model::Record& record, const model::Job& job) {
+  if (const model::NodeRecord* known = record.find(job.node)) return *known;
+  const model::NodeRecord& step = find_or_add(record, job.step);
+  return step.id == job.node ? step : record.add_item(step.id, job.started->item);
 }
 
 }  // namespace
@@ -98,7 +116,7 @@ void record_new_jobs(model::Record& record, const model::Flow& flow, std::vector
                     [](const model::Job* job) { return std::tie(job->attempt, job->created, job->name); });
   StepLookup steps(flow.spec);
   for (const model::Job* job : unrecorded) {
-    const model::NodeRecord& node = find_or_add(record, job->step);
+    const model::NodeRecord& node = find_or_add(record, *job);
     if (job->attempt <= node.attempt) continue;
     if (job->started) {
       record_attempt(record, node, *job->started, predecessors_of(*job, record, flow, steps), job->name);
@@ -116,7 +134,7 @@ void list_steps_without_spec(model::Record& record) {
   if (record.flow().generation != 0) return;
   std::vector<model::NodeId> steps = record.steps();
   for (const model::NodeRecord& node : record.nodes()) {
-    if (!record.in_spec(node.id)) steps.push_back(node.id);
+    if (!node.is_item() && !record.in_spec(node.id)) steps.push_back(node.id);
   }
   record.set_steps(std::move(steps));
 }

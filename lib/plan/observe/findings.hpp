@@ -15,6 +15,8 @@ class FindingIntake {
   void take_in(Pass& pass, std::span<const model::NodeId> changed);
   // Names the next few jobs to read in the plan.
   void list_unread(Pass& pass) const;
+  // For when items have taken some of the room.
+  void forget_room() { known_room_ = 0; }
   // What follows from a failure can depend on its cause, so nothing may be decided meanwhile.
   bool awaits_cause_of_failure() const { return !failed_.empty(); }
 

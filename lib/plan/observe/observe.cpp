@@ -10,6 +10,7 @@ namespace {
 using model::NodeState;
 
 void note_phase(Pass& pass, const model::Job& job) {
+  if (pass.record[job.node].is_item()) return;
   std::vector<model::PhaseChange>& history = pass.record.details(job.node).history;
   if (job.volcano_phase.empty() || (!history.empty() && history.back().volcano_phase == job.volcano_phase)) return;
   if (history.size() == model::max_phase_changes) history.erase(history.begin());

@@ -21,6 +21,7 @@ std::string token_of(const Pass& pass, const Nodes& nodes, const Counters& count
   for (const GroupIndex target : group.targets) runs.push_back(nodes.head_of(target).record->current_run());
   std::ranges::sort(runs);
   for (const auto [node, run] : runs) work += fmt::format("/{}:{}", node, run);
+  if (step.for_each) work += "/" + step.for_each->list_digest;
   return digest(work, model::approval_token_length);
 }
 
@@ -28,8 +29,12 @@ std::string token_of(const Pass& pass, const Nodes& nodes, const Counters& count
 
 std::string missing_approval(const Pass& pass, const Nodes& nodes, const Counters& counters, NodeIndex index) {
   // A retry goes by the approval of its run.
-  if (!nodes.group_of(index).step->needs_approval || nodes[index].record->has_run()) return {};
-  std::string token = token_of(pass, nodes, counters, index);
+  const Group& group = nodes.group_of(index);
+  const bool has_started = nodes.is_fanned_out(index) && group.size() > 0
+                               ? counters.items(nodes[index].group).unstarted == 0
+                               : nodes[index].record->has_run();
+  if (!group.step->needs_approval || has_started) return {};
+  std::string token = token_of(pass, nodes, counters, group.head);
   return pass.in.flow.meta.approved->contains(token) ? "" : token;
 }
 

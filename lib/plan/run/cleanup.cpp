@@ -10,7 +10,7 @@ namespace {
 constexpr model::Attempt old_attempts_kept = 10;
 
 bool deletes_all_jobs(const Pass& pass) {
-  return pass.spec().delete_jobs && pass.record.flow().phase == model::Phase::Succeed;
+  return pass.spec().retain_policy == model::RetainPolicy::Delete && pass.record.flow().phase == model::Phase::Succeed;
 }
 
 bool can_be_deleted(const model::Job& job) {
@@ -37,8 +37,10 @@ std::optional<Deletion::Kind> why_delete(const Pass& pass, const model::NodeReco
   // Its pods have yet to be read.
   if (latest && node.state == model::NodeState::Live) return std::nullopt;
   const auto expiry = expiry_of(job, node);
+  const bool has_served = pass.spec().retain_policy == model::RetainPolicy::DeleteSucceeded &&
+                          job.phase == model::JobPhase::Succeeded && (!latest || node.state != model::NodeState::Failed);
   const bool unwanted =
-      delete_all || (expiry && *expiry <= pass.in.now) || job.attempt + old_attempts_kept < node.attempt;
+      delete_all || has_served || (expiry && *expiry <= pass.in.now) || job.attempt + old_attempts_kept < node.attempt;
   return job.ended() && unwanted ? std::optional(Deletion::Kind::CleanUp) : std::nullopt;
 }
 

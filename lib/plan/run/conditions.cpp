@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "model/values/requirements.hpp"
-#include "model/values/resolve.hpp"
+#include "plan/run/start_values.hpp"
 
 namespace jobflow::plan {
 namespace {
@@ -25,6 +25,12 @@ bool applies_to(const model::Probe& probe, const model::Job& job) {
   return std::ranges::any_of(probe.statuses, has_pods_to_check) || std::ranges::any_of(probe.ports, has_pods_to_check);
 }
 
+const model::Job* job_to_probe(const Pass& pass, const model::DependsOn& depends_on, const model::NodeRecord& target) {
+  const model::Job* job = target.state == model::NodeState::Live ? pass.latest_job(target) : nullptr;
+  if (job == nullptr || job->presence == model::Presence::Deleting || !applies_to(*depends_on.probe, *job)) return nullptr;
+  return depends_on.when != When::Running || job->phase == model::JobPhase::Running ? job : nullptr;
+}
+
 // A skip keeps the cause that it has, so that an unrelated edit cannot change how the flow ended.
 bool outranks(SkipCause cause, SkipCause other, SkipCause recorded) {
   return cause != other && (other == SkipCause::None || cause == recorded || (other != recorded && cause > other));
@@ -36,6 +42,7 @@ Standing standing_of(const Pass& pass, const model::NodeRecord& node) {
   if (node.stopped()) return {Standing::State::Stopped, node.skip_cause, pass.occupied(node)};
   if (node.state == model::NodeState::Succeeded) return {.state = Standing::State::Succeeded, .stopping = node.aborted};
   if (node.state == model::NodeState::Failed) return {.state = Standing::State::Failed, .stopping = node.aborted};
+  if (node.state == model::NodeState::FannedOut && node.run.was_running) return {Standing::State::Runs};
   const model::Job* job = node.state == model::NodeState::Live ? pass.latest_job(node) : nullptr;
   const bool runs = job != nullptr && job->phase == model::JobPhase::Running;
   return {runs && job->presence != model::Presence::Deleting ? Standing::State::Runs : Standing::State::Waits};
@@ -58,19 +65,35 @@ Verdict judge_standing(const model::DependsOn& depends_on, Standing target) {
   return {};
 }
 
-std::optional<WantedProbe> wanted_probe(const Pass& pass, const Nodes& nodes, NodeIndex node, GroupIndex target) {
-  const model::DependsOn& depends_on = nodes.group_of(node).step->depends_on;
-  const model::NodeRecord& probed = *nodes.head_of(target).record;
-  const model::Job* job =
-      depends_on.probe && probed.state == model::NodeState::Live ? pass.latest_job(probed) : nullptr;
-  if (job == nullptr || job->presence == model::Presence::Deleting || !applies_to(*depends_on.probe, *job)) return {};
-  if (depends_on.when == When::Running && job->phase != model::JobPhase::Running) return {};
-  return WantedProbe{{nodes[node].id, probed.id, probed.attempt}, depends_on.probe.get(), job};
+std::vector<WantedProbe> wanted_probes(const Pass& pass, const Nodes& nodes, NodeIndex node, GroupIndex target) {
+  const Group& group = nodes.group_of(node);
+  const Group& probed = nodes.groups()[target];
+  std::vector<WantedProbe> probes;
+  if (!group.step->depends_on.probe || nodes[probed.head].record->finished()) return probes;
+  // The last item starts last, so this mostly ends at once.
+  for (NodeIndex index = probed.head + probed.size() + 1; index-- > probed.head + (probed.fans_out ? 1 : 0);) {
+    const model::NodeRecord& each = *nodes[index].record;
+    if (each.finished()) continue;
+    const model::Job* job = job_to_probe(pass, group.step->depends_on, each);
+    if (job == nullptr) return {};
+    probes.push_back({{nodes[group.head].id, each.id, each.attempt}, group.step->depends_on.probe.get(), job});
+  }
+  return probes;
+}
+
+Verdict judge_twin(const Pass& pass, const Nodes& nodes, NodeIndex twin) {
+  const model::NodeRecord& record = *nodes[twin].record;
+  Verdict verdict = judge_standing({}, standing_of(pass, record));
+  // The failure of an item is for its own step to weigh.
+  if (record.is_item() && record.state == model::NodeState::Failed) verdict.cause = SkipCause::Condition;
+  verdict.target = &record;
+  return verdict;
 }
 
 Verdict judge_target(const Pass& pass, const Nodes& nodes, NodeIndex node, GroupIndex target) {
-  if (const auto probe = wanted_probe(pass, nodes, node, target)) {
-    return {pass.in.passing_probes.contains(probe->key) ? State::Holds : State::Waits};
+  if (const auto probes = wanted_probes(pass, nodes, node, target); !probes.empty()) {
+    const auto passes = [&](const WantedProbe& probe) { return pass.in.passing_probes.contains(probe.key); };
+    return {std::ranges::all_of(probes, passes) ? State::Holds : State::Waits};
   }
   const model::NodeRecord& record = *nodes.head_of(target).record;
   Verdict verdict = judge_standing(nodes.group_of(node).step->depends_on, standing_of(pass, record));
@@ -99,9 +122,11 @@ Verdict judge_targets(const Pass& pass, const Nodes& nodes, NodeIndex node) {
 }
 
 Verdict judge_requirements(const Pass& pass, const Nodes& nodes, NodeIndex node, model::Outcome outcome) try {
-  const std::vector<model::Requirement>& requirements = nodes.group_of(node).step->short_form->requirements;
+  const model::Step& step = *nodes.group_of(node).step;
+  std::span<const model::Requirement> requirements = step.short_form->requirements;
+  if (nodes.is_fanned_out(node)) requirements = requirements.first(step.for_each->step_requirements);
   if (requirements.empty() || nodes[node].record->has_run()) return {State::Holds};
-  auto unmet = model::first_unmet(requirements, model::start_values(pass.in.flow, pass.record, pass.in.jobs, outcome));
+  auto unmet = model::first_unmet(requirements, start_values(pass, nodes, node, outcome));
   return unmet ? Verdict{.state = State::Never, .cause = SkipCause::Condition, .unmet = std::move(unmet)}
                : Verdict{State::Holds};
 } catch (const model::InvalidValue&) {

@@ -13,6 +13,8 @@ struct Standing {
   model::SkipCause cause = model::SkipCause::None;  // of Stopped
   bool stopping = false;                            // it has ended, but its pods may still be running
   bool operator==(const Standing&) const = default;
+
+  bool unfinished() const { return state == State::Waits || state == State::Runs; }
 };
 Standing standing_of(const Pass& pass, const model::NodeRecord& node);
 
@@ -40,7 +42,10 @@ Verdict judge_targets(const Pass& pass, const Nodes& nodes, NodeIndex node);
 // Of a node whose targets let it start. A value that its `if` cannot compare is left for its start to fail on.
 Verdict judge_requirements(const Pass& pass, const Nodes& nodes, NodeIndex node, model::Outcome outcome);
 
-// The probe of this target that the node waits for, if there is one.
-std::optional<WantedProbe> wanted_probe(const Pass& pass, const Nodes& nodes, NodeIndex node, GroupIndex target);
+// What an item's twin means to it.
+Verdict judge_twin(const Pass& pass, const Nodes& nodes, NodeIndex twin);
+
+// The probes of this target that the node waits for: one for each live job, once all of its items have one or have ended.
+std::vector<WantedProbe> wanted_probes(const Pass& pass, const Nodes& nodes, NodeIndex node, GroupIndex target);
 
 }  // namespace jobflow::plan

@@ -16,8 +16,6 @@ model::Note halt_note(const Pass& pass, SkipCause halt) {
   return {"FlowFailed", "Another step failed, and the failurePolicy stops the flow"};
 }
 
-}  // namespace
-
 model::Note skip_note(const Verdict& condition) {
   if (condition.unmet) return {"ConditionNotMet", "Its `if` does not hold: " + *condition.unmet};
   const model::NodeRecord& target = *condition.target;
@@ -25,7 +23,21 @@ model::Note skip_note(const Verdict& condition) {
   if (target.state == model::NodeState::Succeeded) outcome = "succeeded";
   if (target.state == model::NodeState::Failed) outcome = "failed";
   if (target.state == model::NodeState::Cancelled) outcome = "was cancelled";
-  return {"ConditionNotMet", fmt::format("Its condition can no longer hold: {} {}", target.name, outcome)};
+  return {"ConditionNotMet", fmt::format("Its condition can no longer hold: {} {}", target.is_item() ? "its twin" : target.name, outcome)};
+}
+
+// Thousands of items would keep the same words, and describe() can find them again.
+model::Note to_keep(const model::NodeRecord& node, model::Note note) {
+  if (node.is_item()) note.message.clear();
+  return note;
+}
+
+}  // namespace
+
+model::Note why_stopped(const Pass& pass, const Verdict& condition, SkipCause cause) {
+  if (condition.cause == cause && cause != SkipCause::Interruption) return skip_note(condition);
+  return cause == SkipCause::Condition ? model::Note{"ConditionNotMet", "Its condition could no longer hold"}
+                                       : halt_note(pass, cause);
 }
 
 bool is_spared_by_halt(const Nodes& nodes, NodeIndex index) {
@@ -49,8 +61,7 @@ void skip(Pass& pass, const Nodes& nodes, NodeIndex index, const Verdict& condit
     const model::NodeRecord& node = *nodes.head_of(target).record;
     if (node.finished()) after.push_back(node.current_run());
   }
-  const bool by_condition = condition.cause == cause && cause != SkipCause::Interruption;
-  pass.record.skip(nodes[index].id, cause, by_condition ? skip_note(condition) : halt_note(pass, cause),
+  pass.record.skip(nodes[index].id, cause, to_keep(*nodes[index].record, why_stopped(pass, condition, cause)),
                    std::move(after));
 }
 
@@ -62,8 +73,8 @@ SkipCause cancel_cause(const Pass& pass, const Nodes& nodes, NodeIndex index, Ha
   return halt.interrupted && !nodes.group_of(index).handler ? SkipCause::Interruption : SkipCause::None;
 }
 
-void cancel(Pass& pass, model::NodeId id, SkipCause cause) {
-  pass.record.cancel(id, cause, halt_note(pass, cause), pass.in.now);
+void cancel(Pass& pass, const model::NodeRecord& node, SkipCause cause) {
+  pass.record.cancel(node.id, cause, to_keep(node, halt_note(pass, cause)), pass.in.now);
 }
 
 }  // namespace jobflow::plan

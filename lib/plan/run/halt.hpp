@@ -14,8 +14,8 @@ void skip(Pass& pass, const Nodes& nodes, NodeIndex index, const Verdict& condit
 
 // Why a node's live job is cancelled, or None.
 model::SkipCause cancel_cause(const Pass& pass, const Nodes& nodes, NodeIndex index, Halt halt);
-void cancel(Pass& pass, model::NodeId id, model::SkipCause cause);
-// For a condition that can never hold.
-model::Note skip_note(const Verdict& condition);
+void cancel(Pass& pass, const model::NodeRecord& node, model::SkipCause cause);
+// In words. `condition` need not be the cause.
+model::Note why_stopped(const Pass& pass, const Verdict& condition, model::SkipCause cause);
 
 }  // namespace jobflow::plan

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plan/edit/ancestry.hpp"
 #include "plan/edit/templates.hpp"
 #include "plan/run/conditions.hpp"
 
@@ -24,32 +25,57 @@ void shorten_to_positions(const Pass& pass, model::AttemptRecord& attempt) {
   attempt.after = {};
 }
 
+// No order is traced through an item, so its twin's predecessors become its own.
+void add_twin(const model::Record& record, const model::NodeRecord& twin, model::RunRefs& after) {
+  after.push_back(run_as_twin(twin));
+  std::ranges::copy_if(twin.after, std::back_inserter(after), [&](model::RunRef run) {
+    const model::NodeRecord* earlier = record.find(run.node);
+    return earlier != nullptr && earlier->current_run() == run;
+  });
+}
+
 }  // namespace
+
+model::RunRefs predecessors_now(const Pass& pass, const Nodes& nodes, NodeIndex index) {
+  const Group& group = nodes.group_of(index);
+  model::RunRefs after;
+  for (const GroupIndex target : group.targets) {
+    if (judge_target(pass, nodes, index, target).holds()) after.push_back(nodes.head_of(target).record->current_run());
+  }
+  for (const NodeIndex source : sources_of_values(pass, nodes, index)) {
+    const model::NodeRecord& node = *nodes[source].record;
+    const bool has_results = std::ranges::binary_search(group.step->short_form->results_of, node.name) && node.has_run();
+    if ((node.run.outputs || has_results) && !node.is_item() && !group.step->finally) after.push_back(node.current_run());
+  }
+  if (group.of && nodes.is_item(index)) add_twin(pass.record, *nodes[*nodes.twin(index)].record, after);
+  std::ranges::sort(after);
+  after.erase(std::unique(after.begin(), after.end()), after.end());
+  return after;
+}
+
+std::vector<NodeIndex> sources_of_values(const Pass& pass, const Nodes& nodes, NodeIndex index) {
+  const model::StepShortForm& form = *nodes.group_of(index).step->short_form;
+  std::vector<NodeIndex> sources;
+  for (const std::string& name : form.referenced_steps) {
+    const GroupIndex step = *pass.record.step_of(model::node_id(name));
+    sources.push_back(std::ranges::binary_search(form.results_of, name) ? nodes.groups()[step].head : nodes.counterpart(index, step));
+  }
+  return sources;
+}
 
 model::AttemptRecord next_attempt(const Pass& pass, const Nodes& nodes, NodeIndex index) {
   const model::NodeRecord& node = *nodes[index].record;
   const model::Step& step = *nodes.group_of(index).step;
-  model::AttemptRecord attempt{.attempt = node.attempt + 1,
+  model::AttemptRecord attempt{.item = node.item(),
+                               .attempt = node.attempt + 1,
                                .run = node.current_run().run,
                                .retries = node.run.retries,
                                .generation = pass.record.flow().generation,
                                .rerun = node.rerun,
-                               .definition = *nodes[index].definition,
-                               .after = node.after,
+                               .definition = step.definition,
+                               .after = node.has_run() ? node.after : predecessors_now(pass, nodes, index),
                                .template_digest = template_of(pass, step),
                                .outputs = step.short_form->outputs};
-  if (!node.has_run()) {
-    for (const GroupIndex target : nodes.group_of(index).targets) {
-      if (!judge_target(pass, nodes, index, target).holds()) continue;
-      attempt.after.push_back(nodes.head_of(target).record->current_run());
-    }
-    for (const std::string& name : step.short_form->referenced_steps) {
-      const model::NodeRecord& source = pass.record[model::node_id(name)];
-      if (source.run.outputs && !step.finally) attempt.after.push_back(source.current_run());
-    }
-    std::ranges::sort(attempt.after);
-    attempt.after.erase(std::unique(attempt.after.begin(), attempt.after.end()), attempt.after.end());
-  }
   shorten_to_positions(pass, attempt);
   return attempt;
 }

@@ -2,7 +2,8 @@
 #pragma once
 
 #include <functional>
-#include <map>
+#include <set>
+#include <vector>
 
 #include "plan/run/counters.hpp"
 
@@ -10,16 +11,16 @@ namespace jobflow::plan {
 
 class ReadyQueue {
  public:
-  explicit ReadyQueue(const Nodes& nodes) : nodes_(nodes) {}
+  explicit ReadyQueue(const Nodes& nodes) : nodes_(nodes), places_(nodes.size(), queue_.end()) {}
 
   void add(const Pass& pass, NodeIndex index);
   void remove(NodeIndex index);
   bool contains(NodeIndex index) const;
 
   // Names the next few starts in the plan.
-  void select(Pass& pass, const Counters::Totals& totals) const;
+  void select(Pass& pass, const Counters& counters) const;
   // All nodes for which there is a slot.
-  std::set<NodeIndex> with_slot(const Pass& pass, const Counters::Totals& totals) const;
+  std::set<NodeIndex> with_slot(const Pass& pass, const Counters& counters) const;
 
  private:
   // A step that overlaps its targets is exempt from `parallelism`. Creates that were refused are tried rarely, so they
@@ -37,12 +38,12 @@ class ReadyQueue {
   };
 
   // Offers the free slots in order. `take` returns false for a node that ends the walk of its line.
-  void offer_slots(const Pass& pass, const Counters::Totals& totals,
+  void offer_slots(const Pass& pass, const Counters& counters,
                    const std::function<bool(Line, NodeIndex)>& take) const;
 
   const Nodes& nodes_;
   std::set<Place> queue_;
-  std::map<NodeIndex, std::set<Place>::const_iterator> places_;
+  std::vector<std::set<Place>::const_iterator> places_;  // by node
 };
 
 }  // namespace jobflow::plan

@@ -8,7 +8,8 @@
 namespace jobflow::plan {
 namespace {
 
-const model::FailureRule* matching_rule(const model::FailurePolicy& policy, const model::NodeRecord& node) {
+const model::FailureRule* matching_rule(const model::FailurePolicy& policy, const model::NodeRecord& node,
+ const std::string& step) {
   const auto covers = [](const std::vector<std::string>& list, const std::string& value) {
     return list.empty() || std::ranges::find(list, value) != list.end();
   };
@@ -17,7 +18,7 @@ const model::FailureRule* matching_rule(const model::FailurePolicy& policy, cons
     const bool has_code =
         each.exit_codes.empty() || std::ranges::count(each.exit_codes, pods.exit_code.value_or(0)) > 0;
     return (covers(each.reasons, node.reason) || covers(each.reasons, pods.cause)) && has_code &&
-           covers(each.targets, node.name);
+           covers(each.targets, step);
   });
   return rule == policy.rules.end() ? nullptr : &*rule;
 }
@@ -30,8 +31,9 @@ model::Duration backoff(const model::RetryPolicy& policy, const model::NodeRecor
   return model::Duration(std::llround(std::min(grown, static_cast<double>(policy.max_duration.count()))));
 }
 
-void decide(Pass& pass, const model::NodeRecord& node, const model::RetryPolicy& policy) {
-  const model::FailureRule* rule = matching_rule(pass.spec().failure, node);
+void decide(Pass& pass, const model::NodeRecord& node, const model::Step& step) {
+  const model::RetryPolicy& policy = step.retry;
+  const model::FailureRule* rule = matching_rule(pass.spec().failure, node, step.name);
   const model::RuleAction action = rule != nullptr ? rule->action : model::RuleAction::Retry;
   const std::string failure = fmt::format("({}): {}", node.reason, node.details.message);
   if (action == model::RuleAction::Ignore) {
@@ -59,12 +61,23 @@ void apply_failure_policy(Pass& pass, std::span<const model::NodeId> nodes) {
   for (const model::NodeId id : nodes) {
     const std::optional<model::StepIndex> step = pass.record.step_of(id);
     if (!step || pass.record[id].state != model::NodeState::AttemptFailed) continue;
-    decide(pass, pass.record[id], pass.spec().steps[*step].retry);
+    decide(pass, pass.record[id], pass.spec().steps[*step]);
     pass.out.failed.push_back(id);
-    failed = failed || pass.record[id].state == model::NodeState::Failed;
+    failed = failed || (pass.record[id].state == model::NodeState::Failed && !pass.record[id].is_item());
   }
-  // A new failure stops what an edit had reopened.
-  if (failed && pass.spec().failure.action != model::FailureAction::Continue) pass.record.clear_reopened();
+  if (failed) stop_reopened_nodes(pass);
+}
+
+void apply_failure_policy(Pass& pass) {
+  std::vector<model::NodeId> nodes = pass.record.steps();
+  for (const model::NodeRecord& node : pass.record.nodes()) {
+    if (node.is_item() && node.state == model::NodeState::AttemptFailed) nodes.push_back(node.id);
+  }
+  apply_failure_policy(pass, nodes);
+}
+
+void stop_reopened_nodes(Pass& pass) {
+  if (pass.spec().failure.action != model::FailureAction::Continue) pass.record.clear_reopened();
 }
 
 }  // namespace jobflow::plan

@@ -1,0 +1,94 @@
+#include "model/values/items.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "base/text.hpp"
+
+namespace jobflow::model {
+namespace {
+
+constexpr std::size_t largest_size = std::size_t{1} << 40U;
+
+// The last step of SplitMix64. Without it, sums of FNV hashes of similar texts would collide.
+std::uint64_t mix(std::uint64_t bits) {
+  bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111eb;
+  return bits ^ (bits >> 31U);
+}
+
+// A sum, so that the hash of a combination is that of its parts.
+std::uint64_t hash_of(const Item& item) {
+  std::uint64_t sum = 0;
+  for (const ItemValue& value : item) sum += mix(node_id(value.name + "=" + value.text));
+  return sum;
+}
+
+Item counted_item(std::size_t position) {
+  return {{"index", std::to_string(position), true}};
+}
+
+}  // namespace
+
+std::string item_label(const Item& item) {
+  std::string label;
+  for (const ItemValue& value : item) label.append(label.empty() ? "" : ",").append(value.name + "=" + value.text);
+  return label;
+}
+
+std::string item_name(std::string_view step, const Item& item) {
+  return fmt::format("{}[{}]", step, item_label(item));
+}
+
+std::string item_json(const Item& item) {
+  std::string members;
+  for (const ItemValue& value : item) {
+    members += fmt::format("{}{}:{}", members.empty() ? "" : ",", quote(value.name),
+                           value.is_json ? value.text : quote(value.text));
+  }
+  return "{" + members + "}";
+}
+
+ItemList::ItemList(std::vector<Axis> axes) {
+  for (Axis& given : axes) {
+    Axis& axis = axes_.emplace_back();
+    std::vector<std::uint64_t>& hashes = hashes_.emplace_back();
+    std::unordered_set<std::uint64_t> seen;
+    for (Item& entry : given) {
+      std::ranges::sort(entry, {}, &ItemValue::name);
+      const std::uint64_t hash = hash_of(entry);
+      if (!seen.insert(hash).second) continue;
+      axis.push_back(std::move(entry));
+      hashes.push_back(hash);
+    }
+    size_ = std::min(size_ * axis.size(), largest_size);
+  }
+}
+
+Item ItemList::operator[](std::size_t position) const {
+  if (axes_.empty()) return counted_item(position);
+  Item item;
+  for (std::size_t axis = axes_.size(); axis-- > 0; position /= axes_[axis].size()) {
+    const Item& entry = axes_[axis][position % axes_[axis].size()];
+    item.insert(item.end(), entry.begin(), entry.end());
+  }
+  std::ranges::sort(item, {}, &ItemValue::name);
+  return item;
+}
+
+ItemKey ItemList::key(std::size_t position) const {
+  std::uint64_t sum = axes_.empty() ? hash_of(counted_item(position)) : 0;
+  for (std::size_t axis = axes_.size(); axis-- > 0; position /= axes_[axis].size())
+    sum += hashes_[axis][position % axes_[axis].size()];
+  return std::max(mix(sum), no_item + 1);
+}
+
+std::uint64_t ItemList::digest() const {
+  std::uint64_t sum = 0;
+  for (std::size_t position = 0; position < size_; ++position) sum += key(position);
+  return sum;
+}
+
+}  // namespace jobflow::model

@@ -1,0 +1,76 @@
+// The items of a step that fans out.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/run.hpp"
+#include "model/values/reference.hpp"
+
+namespace jobflow::model {
+
+// In all steps of a flow together.
+inline constexpr std::size_t max_items = 100'000;
+
+struct ItemValue {
+  std::string name;
+  std::string text;     // what $(item.NAME) stands for
+  bool is_json = false;  // the text is a number, a boolean, a list or an object, and not a string
+
+  bool operator==(const ItemValue&) const = default;
+};
+// Sorted by name.
+using Item = std::vector<ItemValue>;
+
+// "rate=0.1,size=small"
+std::string item_label(const Item& item);
+// "train[rate=0.1,size=small]"
+std::string item_name(std::string_view step, const Item& item);
+std::string item_json(const Item& item);
+
+// Every combination of one entry of each axis. It builds an item only when asked for it.
+class ItemList {
+ public:
+  using Axis = std::vector<Item>;
+
+  // No two axes have a name in common. An entry that stands twice counts once.
+  explicit ItemList(std::vector<Axis> axes);
+  explicit ItemList(std::size_t count) : size_(count) {}
+
+  // Stops growing at a number far above max_items.
+  std::size_t size() const { return size_; }
+  Item operator[](std::size_t position) const;
+  // Stored format. It depends only on the names and texts of the item's values.
+  ItemKey key(std::size_t position) const;
+  // Stored format. The same for any order of the same items.
+  std::uint64_t digest() const;
+  // Empty for a count.
+  const std::vector<Axis>& axes() const { return axes_; }
+
+ private:
+  std::vector<Axis> axes_;
+  std::vector<std::vector<std::uint64_t>> hashes_;  // of their entries
+  std::size_t size_ = 1;
+};
+
+struct ForEach {
+  std::shared_ptr<const ItemList> list;  // null if it comes from outputs
+  // For a list that does, and those steps. Throws InvalidValue.
+  std::function<ItemList(const Resolve&)> read_list;
+  std::vector<std::string> sources;
+  std::string list_digest;  // changes when the spec gives it other items
+
+  std::string of;              // the step whose items it shares, or empty
+  bool waits_for_all = false;  // of those, and not only for each item's twin
+  std::uint32_t parallelism = 500;
+  std::uint32_t max_failures = 0;
+  std::size_t step_requirements = 0;  // this many entries of `if`, which stand first, are the same for every item
+  std::map<std::string, std::int64_t, std::less<>> reruns;  // by item_label()
+};
+
+}  // namespace jobflow::model

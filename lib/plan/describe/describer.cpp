@@ -1,0 +1,130 @@
+#include "plan/describe/describer.hpp"
+
+#include <fmt/format.h>
+
+#include "plan/run/halt.hpp"
+
+namespace jobflow::plan {
+namespace {
+
+std::string_view awaited_event(const model::DependsOn& depends_on) {
+  if (depends_on.probe) return "pass its probe";
+  switch (depends_on.when) {
+    case model::When::Succeeded:
+      return "succeed";
+    case model::When::Failed:
+      return "fail";
+    case model::When::Finished:
+      return "finish";
+    case model::When::Running:
+      return "run";
+  }
+  return {};
+}
+
+model::Note waiting_for_targets(const Pass& pass, const Nodes& nodes, NodeIndex index) {
+  constexpr std::size_t max_named = 3;
+  const model::DependsOn& depends_on = nodes.group_of(index).step->depends_on;
+  if (nodes.group_of(index).step->finally && depends_on.targets.empty())
+    return {"WaitingForTargets", "Waits for all other steps to end"};
+  std::vector<std::string_view> named;
+  std::size_t count = 0;
+  for (const GroupIndex group : nodes.group_of(index).targets) {
+    const model::NodeRecord& target = *nodes.head_of(group).record;
+    const bool runs_as_awaited = depends_on.when == model::When::Running && !depends_on.probe &&
+                                 standing_of(pass, target).state == Standing::State::Runs;
+    if ((target.finished() && !target.cancelling) || runs_as_awaited) continue;
+    if (++count <= max_named) named.push_back(target.name);
+  }
+  if (const auto twin = nodes.twin(index); twin && count == 0) {
+    return {"WaitingForTargets", fmt::format("Waits for {} to succeed", nodes.name(*twin))};
+  }
+  const bool one_of = depends_on.strategy == model::Quantifier::Any && count > 1;
+  const std::string rest = count > max_named ? fmt::format(" and {} more", count - max_named) : "";
+  return {depends_on.probe ? "WaitingForProbe" : "WaitingForTargets",
+          fmt::format("Waits for {}{}{} to {}", one_of ? "one of " : "",
+                      count == 0 ? "its targets" : fmt::to_string(fmt::join(named, ", ")), rest,
+                      awaited_event(depends_on))};
+}
+
+model::Note hold_note(const Pass& pass, const model::NodeRecord& node, Hold hold) {
+  switch (hold) {
+    case Hold::InvalidSpec:
+      return {"NotPlanned", "Nothing starts until the spec is put right"};
+    case Hold::PreviousJob:
+      return {"WaitingForPreviousJob",
+              fmt::format("Waits until job {} is gone", pass.occupied(node) ? node.job : pass.record[node.group].job)};
+    case Hold::PreviousPods:
+      return {"WaitingForPreviousJob", fmt::format("Waits until the pods of job {} have stopped", node.job)};
+    case Hold::Suspended:
+      return {"FlowSuspended", "Waits until the flow is resumed"};
+    case Hold::Approval:
+      return {std::string(model::waiting::for_approval), "Waits for approval"};
+    case Hold::Parallelism:
+      return {"ParallelismLimit",
+              fmt::format("Waits for one of the flow's {} slots", pass.spec().parallelism.value_or(0))};
+    case Hold::Backoff:
+      return {"RetryBackoff", "Waits for its retry"};
+    default:
+      return {"Starting", "Its job is being created"};
+  }
+}
+
+void describe_live(const model::NodeRecord& node, model::StepStatus& status) {
+  const model::Job* job = status.job;
+  if (job == nullptr || job->phase != model::JobPhase::Running) status.state = model::StepState::Pending;
+  model::Note note = job != nullptr && !node.stuck() ? job->note : node.note();
+  if (job != nullptr && job->presence == model::Presence::Deleting)
+    note = {"JobDeleting", "Someone is deleting its job"};
+  if (job != nullptr && job->has_outputs()) {
+    status.state = model::StepState::Running;
+    note = {"ReadingOutputs", "Its job has succeeded, and its outputs are being read"};
+  }
+  status.note = with_rerun_cause(std::move(note), node);
+}
+
+}  // namespace
+
+model::Note with_rerun_cause(model::Note note, const model::NodeRecord& node) {
+  if (node.details.rerun_cause.empty()) return note;
+  const std::string cause = "Runs again because " + *node.details.rerun_cause;
+  if (note.reason.empty()) return {"Rerun", cause};
+  return {std::move(note.reason), fmt::format("{}. {}", cause, note.message)};
+}
+
+Describer::Describer(const Pass& pass, const Schedule* schedule) : pass_(pass), schedule_(schedule) {
+  if (schedule != nullptr) with_slot_ = schedule->with_slot(pass);
+}
+
+model::StepStatus Describer::describe(const model::NodeRecord& node) const {
+  model::StepStatus status{node.id, model::shown_state(node), node.note(), pass_.latest_job(node)};
+  if (status.state == model::StepState::Blocked) status.note = *node.details.block;
+  if (status.state == model::StepState::Waiting) status.note = why_waiting(node);
+  if (node.state == model::NodeState::Live) describe_live(node, status);
+  if (schedule_ == nullptr) return status;
+
+  if (status.note.reason == model::waiting::for_approval)
+    status.approval = schedule_->approval_token(pass_, index_of(node));
+  if (node.is_item() && node.stopped())
+    status.note = why_stopped(pass_, schedule_->condition(pass_, index_of(node)), node.skip_cause);
+  return status;
+}
+
+NodeIndex Describer::index_of(const model::NodeRecord& node) const {
+  return *schedule_->nodes().find(node.id);
+}
+
+model::Note Describer::why_waiting(const model::NodeRecord& node) const {
+  if (schedule_ == nullptr) return with_rerun_cause(hold_note(pass_, node, Hold::InvalidSpec), node);
+  const Nodes& nodes = schedule_->nodes();
+  const NodeIndex index = index_of(node);
+  const Hold hold = schedule_->hold(pass_, index, with_slot_);
+  if (hold == Hold::Backoff && !node.reason.empty()) return node.note();
+  if (hold == Hold::ItemParallelism) {
+    return {"ParallelismLimit",
+            fmt::format("Waits for one of the step's {} slots", nodes.group_of(index).step->for_each->parallelism)};
+  }
+  return with_rerun_cause(hold == Hold::Targets ? waiting_for_targets(pass_, nodes, index) : hold_note(pass_, node, hold), node);
+}
+
+}  // namespace jobflow::plan
