@@ -12,7 +12,7 @@ constexpr std::size_t most_parts = 16;
 
 std::optional<Definition> Definition::parse(std::string_view text) {
   Definition definition;
-  definition.text_ = text;
+  definition.text_ = Sparse(std::string(text));
   if (definition.inexact()) text.remove_suffix(1);
   const bool well_formed = text.size() % part_length == 0 && text.size() <= most_parts * part_length &&
                            text.find_first_not_of("abcdefghijklmnopqrstuvwxyz234567") == std::string_view::npos;
@@ -20,24 +20,25 @@ std::optional<Definition> Definition::parse(std::string_view text) {
 }
 
 void Definition::add(Part part, std::string_view content) {
-  text_ += static_cast<char>(part) + digest(content, digest_length);
+  text_ = Sparse(text() + static_cast<char>(part) + digest(content, digest_length));
 }
 
 std::string_view Definition::operator[](Part part) const {
-  for (std::size_t at = 0; at + part_length <= text_.size(); at += part_length) {
-    if (text_[at] == static_cast<char>(part)) return std::string_view(text_).substr(at + 1, digest_length);
+  const std::string_view parts = text();
+  for (std::size_t at = 0; at + part_length <= parts.size(); at += part_length) {
+    if (parts[at] == static_cast<char>(part)) return parts.substr(at + 1, digest_length);
   }
   return {};
 }
 
 void Definition::mark_inexact() {
-  if (!inexact()) text_ += inexact_mark;
+  if (!inexact()) text_ = Sparse(text() + inexact_mark);
 }
 
 std::string_view Definition::shown() const {
-  std::size_t parts = text_.size() / part_length;
+  std::size_t parts = text().size() / part_length;
   for (const Part hidden : {Part::PatchDefaults, Part::Placement}) parts -= (*this)[hidden].empty() ? 0 : 1;
-  return std::string_view(text_).substr(0, parts * part_length);
+  return std::string_view(text()).substr(0, parts * part_length);
 }
 
 }  // namespace jobflow::model

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "model/values/sparse.hpp"
+
 namespace jobflow::model {
 
 class Definition {
@@ -28,7 +30,7 @@ class Definition {
 
   // Empty if the text cannot be a definition.
   static std::optional<Definition> parse(std::string_view text);
-  const std::string& text() const { return text_; }
+  const std::string& text() const { return *text_; }
 
   // Parts are added in their order.
   void add(Part part, std::string_view content);
@@ -36,7 +38,7 @@ class Definition {
   std::string_view operator[](Part part) const;
 
   // The API server may have added defaults to the patch, so PatchDefaults does not show what the user wrote.
-  bool inexact() const { return text_.ends_with(inexact_mark); }
+  bool inexact() const { return text_->ends_with(inexact_mark); }
   void mark_inexact();
   // Without PatchDefaults and Placement, as the status shows it.
   std::string_view shown() const;
@@ -45,7 +47,7 @@ class Definition {
 
  private:
   static constexpr char inexact_mark = '?';
-  std::string text_;
+  Sparse<std::string> text_;  // copies share it
 };
 
 }  // namespace jobflow::model

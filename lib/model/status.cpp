@@ -20,14 +20,20 @@ std::string_view to_string(PodPhase phase) {
   return word_for(phase, pod_phase_words);
 }
 
-void ItemCounts::count(const NodeRecord& item) {
-  const StepState state = shown_state(item);
-  ++total;
-  succeeded += state == StepState::Succeeded ? 1 : 0;
-  failed += state == StepState::Failed ? 1 : 0;
-  running += state == StepState::Running ? 1 : 0;
-  skipped += item.stopped() ? 1 : 0;
-  done += item.done() ? 1 : 0;
+std::map<NodeId, ItemCounts> count_items(const Record& record) {
+  std::map<NodeId, ItemCounts> all;
+  for (const NodeRecord& node : record.nodes()) {
+    if (!node.is_item() || node.unlisted) continue;
+    const StepState state = shown_state(node);
+    ItemCounts& counts = all[node.group];
+    ++counts.total;
+    counts.succeeded += state == StepState::Succeeded ? 1 : 0;
+    counts.failed += state == StepState::Failed ? 1 : 0;
+    counts.running += state == StepState::Running ? 1 : 0;
+    counts.skipped += node.stopped() ? 1 : 0;
+    counts.done += node.done() ? 1 : 0;
+  }
+  return all;
 }
 
 StepState shown_state(const NodeRecord& node) {

@@ -46,9 +46,9 @@ struct ItemCounts {
   std::size_t running = 0;  // Pending too
   std::size_t skipped = 0;  // Cancelled too
   std::size_t done = 0;     // as the flow's progress counts them
-
-  void count(const NodeRecord& item);
 };
+// By step, of those that have any.
+std::map<NodeId, ItemCounts> count_items(const Record& record);
 
 struct ItemsStatus {
   ItemCounts counts;

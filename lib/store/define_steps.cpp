@@ -62,6 +62,8 @@ class Definer {
     const std::string& mount_path = flow_.spec.short_form->workspace.mount_path;
     add(Part::Workspace, mount_path.empty() ? "" : filled.workspace_claim + ":" + mount_path);
     add(Part::OutputNames, fmt::to_string(fmt::join(step.short_form->outputs, ",")));
+    add(Part::FanOut, step.for_each ? "forEach" : "");
+    add(Part::Results, lists_of(step.short_form->results_of));
     add(Part::PatchDefaults, patch.with_defaults);
     add(Part::Placement, placement);
     if (patch.inexact) step.definition.mark_inexact();
@@ -69,8 +71,18 @@ class Definer {
   }
 
  private:
+  std::string lists_of(const std::vector<std::string>& names) {
+    if (list_digests_.empty() && !names.empty()) {
+      for (const model::Step& step : flow_.spec.steps) list_digests_[step.name] = step.for_each ? step.for_each->list_digest : "";
+    }
+    std::string digests;
+    for (const std::string& name : names) digests += list_digests_[name];
+    return digests;
+  }
+
   const model::Flow& flow_;
   PatchReader patches_;
+  model::TextMap list_digests_;  // by step, filled at the first use
   bool saw_defaulted_patch_ = false;
 };
 

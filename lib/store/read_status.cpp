@@ -21,19 +21,33 @@ std::vector<model::Condition> read_conditions(const json::Value& holder) {
   return conditions;
 }
 
+void read_state(const json::Value& shown, model::StepStatus& step) {
+  step.state = model::value_for<model::StepState>(json::text(at(shown, "state")), model::step_state_words).value_or(step.state);
+  step.note = {text_at(shown, "reason"), text_at(shown, "message")};
+  step.approval = text_at(shown, "approval");
+}
+
+// Their nodes are not known.
+std::vector<model::ItemStatus> read_items(const json::Value& list) {
+  std::vector<model::ItemStatus> items;
+  for (const json::Value& shown : json::items(list)) read_state(shown, items.emplace_back(model::ItemStatus{text_at(shown, "item")}).status);
+  return items;
+}
+
 // As they are shown. Where the status has shed them, as the record tells.
 std::vector<model::StepStatus> read_steps(const json::Value& holder, const model::Record& record) {
   const auto shown = json::items(at(holder, "steps"));
+  std::map<model::NodeId, model::ItemCounts> counts = model::count_items(record);
   std::vector<model::StepStatus> steps;
   for (const model::NodeId id : record.steps()) {
     const std::size_t index = steps.size();
     model::StepStatus& step =
         steps.emplace_back(model::StepStatus{id, model::shown_state(record[id]), record[id].note()});
-    if (index >= shown.size() || json::text(at(shown[index], "name")) != record[id].name) continue;
-    const std::string_view state = json::text(at(shown[index], "state"));
-    step.state = model::value_for<model::StepState>(state, model::step_state_words).value_or(step.state);
-    step.note = {text_at(shown[index], "reason"), text_at(shown[index], "message")};
-    step.approval = text_at(shown[index], "approval");
+    const bool is_shown = index < shown.size() && json::text(at(shown[index], "name")) == record[id].name;
+    if (is_shown) read_state(shown[index], step);
+    if (!counts.contains(id)) continue;
+    step.items = std::make_shared<const model::ItemsStatus>(model::ItemsStatus{
+        counts[id], is_shown ? read_items(at(shown[index], "items", "list")) : std::vector<model::ItemStatus>()});
   }
   return steps;
 }

@@ -28,6 +28,7 @@ void write_conditions(json::Writer& out, const model::Status& status) {
 }
 
 void write_attempt(json::Writer& out, std::string_view flow, const model::NodeRecord& node, Detail detail) {
+  if (node.has_fanned_out()) return;
   const bool bare = detail == Detail::Bare;
   const bool implied = bare && node.attempt == 1 && node.has_run();
   if (node.attempt != 0 && !implied) out.number("attempt", node.attempt);
@@ -54,6 +55,42 @@ void write_values(json::Writer& out, const model::Run& run, Detail detail) {
   });
 }
 
+void write_item(json::Writer& out, const model::NodeRecord& node, const model::ItemStatus& item, Detail detail, MessageBudget& messages) {
+  out.text("item", item.label);
+  out.text("state", model::to_string(item.status.state));
+  out.text_if_any("job", node.job);
+  if (!node.job.empty()) out.number("attempt", node.attempt);
+  write_note(out, item.status, detail, messages.keeps(node));
+  out.flag("outdated", node.run.outdated);
+  write_values(out, node.run, detail);
+}
+
+void write_items(json::Writer& out, const model::Record& record, const model::ItemsStatus& items, Detail detail, MessageBudget& messages) {
+  constexpr std::size_t most_when_lean = 20;
+  const model::ItemCounts& counts = items.counts;
+  for (const auto& [key, count] : {std::pair{"total", counts.total}, {"succeeded", counts.succeeded}, {"failed", counts.failed},
+                                   {"running", counts.running}, {"skipped", counts.skipped}})
+    out.number(key, static_cast<std::int64_t>(count));
+
+  const auto is_shown = [&](const model::ItemStatus& item) { return detail <= Detail::Brief || item.status.state == model::StepState::Failed; };
+  auto shown = items.list | std::views::filter(is_shown) | std::views::take(detail <= Detail::Brief ? items.list.size() : most_when_lean);
+  if (detail > Detail::Lean || shown.empty()) return;
+  out.list("list", [&] {
+    for (const model::ItemStatus& item : shown) out.object_item([&] { write_item(out, record[item.status.node], item, detail, messages); });
+  });
+}
+
+std::string progress_of(const model::Record& record, const model::Status& status) {
+  std::size_t done = 0;
+  std::size_t total = 0;
+  for (const model::StepStatus& step : status.steps) {
+    const bool by_items = step.items && step.items->counts.total > 0;
+    done += by_items ? step.items->counts.done : static_cast<std::size_t>(record[step.node].done());
+    total += by_items ? step.items->counts.total : 1;
+  }
+  return fmt::format("{}/{}", done, total);
+}
+
 std::uint64_t fingerprint_without(const json::Value& object, std::initializer_list<std::string_view> keys) {
   std::uint64_t sum = 0;
   for (const auto& field : json::members(object)) {
@@ -69,13 +106,12 @@ std::uint64_t fingerprint_without(const json::Value& object, std::initializer_li
 
 void write_summary(json::Writer& out, const model::Record& record, const model::Status& status,
                    bool conditions_in_state) {
-  const auto done = std::ranges::count_if(record.steps(), [&](model::NodeId id) { return record[id].done(); });
   out.number("observedGeneration", status.observed_generation);
   out.object("state", [&] {
     out.text("phase", model::to_string(record.flow().phase));
     if (conditions_in_state) write_conditions(out, status);
   });
-  out.text("progress", fmt::format("{}/{}", done, record.steps().size()));
+  out.text("progress", progress_of(record, status));
   write_time(out, "startTime", record.flow().start_time);
   write_time(out, "completionTime", record.flow().completion_time);
   if (!conditions_in_state) write_conditions(out, status);
@@ -103,6 +139,7 @@ void write_steps(json::Writer& out, std::string_view flow, const model::Record& 
         out.text_if_any("definition", node.run.definition.shown());
         if (node.run.retries != 0) out.number("retries", node.run.retries);
         if (node.rerun != 0) out.number("rerun", node.rerun);
+        if (step.items && with_values) out.object("items", [&] { write_items(out, record, *step.items, detail, messages); });
       });
     }
   });

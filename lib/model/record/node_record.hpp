@@ -1,6 +1,8 @@
 // What the record holds of one node. Only Record's transitions change it.
 #pragma once
 
+#include <algorithm>
+
 #include "model/job.hpp"
 #include "model/values/sparse_text.hpp"
 
@@ -22,6 +24,26 @@ enum class NodeState : std::uint8_t {
 // Why a node was skipped or cancelled. A policy halts a flow by Success or by Failure. `stop` and the flow's `timeout`
 // interrupt it.
 enum class SkipCause : std::uint8_t { None, Condition, Success, Failure, Interruption };
+
+// Sorted runs, in a list that copies share.
+class SharedRuns {
+ public:
+  SharedRuns() = default;
+  SharedRuns(RunRefs runs) {
+    std::ranges::sort(runs);
+    runs.erase(std::unique(runs.begin(), runs.end()), runs.end());
+    runs_ = Sparse(std::move(runs));
+  }
+
+  const RunRefs& operator*() const { return *runs_; }
+  auto begin() const { return runs_->begin(); }
+  auto end() const { return runs_->end(); }
+  std::size_t size() const { return runs_->size(); }
+  bool operator==(const SharedRuns&) const = default;
+
+ private:
+  Sparse<RunRefs> runs_;
+};
 
 // The JobTemplate that a run's latest attempt was made from.
 struct TemplateUse {
@@ -89,7 +111,7 @@ struct NodeRecord {
   std::string job;                         // of `attempt`
   SparseText reason;                       // how the run ended, why the node was skipped, or what it is stuck on
   Run run;
-  RunRefs after;  // what the run, or else the skip, came after; sorted
+  SharedRuns after;  // what the run, or else the skip, came after
   std::vector<PastRun> past;
   std::int64_t rerun = 0;  // the highest seen
   Time rerun_at;           // when an edit of the flow last gave up its run

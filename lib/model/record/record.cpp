@@ -13,8 +13,16 @@ Record::Record(FlowRecord flow, std::vector<NodeRecord> nodes, std::vector<NodeI
 
 bool Record::restore(NodeRecord node) {
   any_reopened_ = any_reopened_ || node.reopened;
+  share_with_last(node);
   const NodeId id = node.id;
   return nodes_.try_emplace(id, Entry{std::move(node)}).second;
+}
+
+void Record::share_with_last(NodeRecord& node) {
+  if (!node.is_item()) return;
+  auto& [definition, after] = last_items_[node.group];
+  if (node.has_run()) node.run.definition == definition ? node.run.definition = definition : definition = node.run.definition;
+  if (node.after.size() > 0) node.after == after ? node.after = after : after = node.after;
 }
 
 const NodeRecord* Record::find(NodeId id) const {
@@ -35,7 +43,7 @@ void Record::number_steps() {
 const RunRefs* Record::predecessors(RunRef run) const {
   const NodeRecord* node = find(run.node);
   if (node == nullptr) return nullptr;
-  if (run.run == node->run.number) return &node->after;
+  if (run.run == node->run.number) return &*node->after;
   const auto past = std::ranges::find(node->past, run.run, &PastRun::number);
   return past == node->past.end() ? nullptr : &past->after;
 }

@@ -136,7 +136,7 @@ class Record {
   void raise_rerun(NodeId id, std::int64_t rerun);
   void raise_retry(NodeId id, std::uint32_t retry);
   void set_pack_domain(NodeId id, std::string domain);
-  void add_predecessors(NodeId id, const RunRefs& runs);
+  void add_predecessors(NodeId id, RunRefs runs);
 
  private:
   struct Entry {
@@ -150,6 +150,8 @@ class Record {
   void number_steps();
   // Every change of a node goes through this, so that a trial can undo it.
   Entry& touch(NodeId id);
+  // The items of a step mostly have the same definition and predecessors, which then take their room only once.
+  void share_with_last(NodeRecord& node);
   const NodeRecord& insert(NodeRecord node);
   // For a change that the next write will store.
   NodeRecord& change(NodeId id);
@@ -160,6 +162,7 @@ class Record {
   std::map<NodeId, Entry> nodes_;
   std::vector<NodeId> steps_;
   std::vector<NodeId> changed_;
+  std::map<NodeId, std::pair<Definition, SharedRuns>> last_items_;  // by step
   Revision revision_ = 0;
   Revision steps_changed_at_ = 0;
   Revision start_barrier_ = 0;

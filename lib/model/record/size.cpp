@@ -18,8 +18,9 @@ constexpr std::size_t most_distinct_items = 2000;
 
 std::size_t definition_bytes(const Step& step, const FlowSpec& spec) {
   constexpr std::size_t part_bytes = 1 + Definition::digest_length;
-  // The short form has six parts, in the run's definition and in a newer one.
-  const std::size_t short_form = step.short_form || spec.short_form ? 12 : 0;
+  // The short form has six parts, and fanning out two, in the run's definition and in a newer one.
+  const bool fans_out = step.for_each || !step.short_form->results_of.empty();
+  const std::size_t short_form = (step.short_form || spec.short_form ? 12 : 0) + (fans_out ? 4 : 0);
   return part_bytes * (short_form + (step.template_name != step.name ? 1 : 0) + (step.patch.empty() ? 0 : 1));
 }
 

@@ -23,11 +23,6 @@ void take_job(NodeRecord& node, Attempt attempt, std::string job) {
   node.details.block.reset();
 }
 
-void sort_runs(RunRefs& runs) {
-  std::ranges::sort(runs);
-  runs.erase(std::unique(runs.begin(), runs.end()), runs.end());
-}
-
 }  // namespace
 
 void Record::start_attempt(NodeId id, const AttemptRecord& attempt, RunRefs after, std::string job) {
@@ -36,7 +31,6 @@ void Record::start_attempt(NodeId id, const AttemptRecord& attempt, RunRefs afte
     reset(id);
     node.run.number = attempt.run;
     node.after = std::move(after);
-    sort_runs(node.after);
   }
   enter(node, NodeState::Live);
   take_job(node, attempt.attempt, std::move(job));
@@ -47,6 +41,7 @@ void Record::start_attempt(NodeId id, const AttemptRecord& attempt, RunRefs afte
   node.run.retries = std::max(node.run.retries, attempt.retries);
   node.rerun = std::max(node.rerun, attempt.rerun);
   node.details.history.clear();
+  share_with_last(node);
   flow_.completion_time.reset();
   // The job may have come and ended unseen, in a flow that the record shows as ended before and after.
   flow_.idle_since.reset();
@@ -103,10 +98,8 @@ void Record::fail(NodeId id) {
 
 void Record::skip(NodeId id, SkipCause cause, Note why, RunRefs after) {
   NodeRecord& node = change_attempt(id);
-  if (node.state == NodeState::Waiting) {
-    node.after = std::move(after);
-    sort_runs(node.after);
-  }
+  if (node.state == NodeState::Waiting) node.after = std::move(after);
+  share_with_last(node);
   enter(node, node.state == NodeState::Cancelled ? node.state : NodeState::Skipped, std::move(why), cause);
   node.details.block.reset();
 }
@@ -142,11 +135,11 @@ void Record::finish_cancelling(NodeId id, bool job_is_gone) {
 void Record::reset(NodeId id) {
   NodeRecord& node = change_attempt(id);
   // No run names an item as its predecessor, so none is traced through one.
-  if (node.has_run() && !node.is_item()) node.past.push_back({node.run.number, std::move(node.after)});
+  if (node.has_run() && !node.is_item()) node.past.push_back({node.run.number, *node.after});
   node.cancelling = node.cancelling || node.state == NodeState::Live;
   enter(node, NodeState::Waiting);
   node.run = {};
-  node.after.clear();
+  node.after = {};
   node.details = {.rerun_cause = node.details.rerun_cause, .block = node.details.block};
 }
 
@@ -205,10 +198,11 @@ void Record::set_pack_domain(NodeId id, std::string domain) {
   if ((*this)[id].pack_domain != domain) change(id).pack_domain = std::move(domain);
 }
 
-void Record::add_predecessors(NodeId id, const RunRefs& runs) {
-  RunRefs& after = change(id).after;
-  after.insert(after.end(), runs.begin(), runs.end());
-  sort_runs(after);
+void Record::add_predecessors(NodeId id, RunRefs runs) {
+  NodeRecord& node = change(id);
+  runs.insert(runs.end(), node.after.begin(), node.after.end());
+  node.after = std::move(runs);
+  share_with_last(node);
 }
 
 }  // namespace jobflow::model

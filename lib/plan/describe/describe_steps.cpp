@@ -64,19 +64,11 @@ void explain_by_item(const Describer& describer, const Nodes& nodes, const Group
   if (index || step.state == NodeState::FannedOut) status.note = with_rerun_cause(std::move(status.note), step);
 }
 
-std::map<model::NodeId, model::ItemCounts> count_items(const model::Record& record) {
-  std::map<model::NodeId, model::ItemCounts> counts;
-  for (const model::NodeRecord& node : record.nodes()) {
-    if (node.is_item() && !node.unlisted) counts[node.group].count(node);
-  }
-  return counts;
-}
-
 }  // namespace
 
 std::vector<model::StepStatus> describe_steps(const Pass& pass, const Schedule* schedule) {
   const Describer describer(pass, schedule);
-  std::map<model::NodeId, model::ItemCounts> counts = count_items(pass.record);
+  std::map<model::NodeId, model::ItemCounts> counts = model::count_items(pass.record);
   const std::size_t most = std::min(most_listed_in_flow / std::max<std::size_t>(counts.size(), 1), most_listed_in_step);
   std::vector<model::StepStatus> steps;
   steps.reserve(pass.record.steps().size());

@@ -70,8 +70,8 @@ std::set<model::RunRef> find_ancestors(const Pass& pass, const Keepers& keepers)
   std::set<model::RunRef> ancestors;
   std::vector<const model::RunRefs*> unvisited;
   for (const model::NodeRecord& node : pass.record.nodes()) {
-    const bool same_as_last = !unvisited.empty() && *unvisited.back() == node.after;
-    if (!same_as_last && keepers.stands_alone(node)) unvisited.push_back(&node.after);
+    const bool same_as_last = !unvisited.empty() && unvisited.back() == &*node.after;
+    if (!same_as_last && keepers.stands_alone(node)) unvisited.push_back(&*node.after);
   }
   while (!unvisited.empty()) {
     const model::RunRefs& after = *unvisited.back();

@@ -73,7 +73,7 @@ model::AttemptRecord next_attempt(const Pass& pass, const Nodes& nodes, NodeInde
                                .generation = pass.record.flow().generation,
                                .rerun = node.rerun,
                                .definition = step.definition,
-                               .after = node.has_run() ? node.after : predecessors_now(pass, nodes, index),
+                               .after = node.has_run() ? *node.after : predecessors_now(pass, nodes, index),
                                .template_digest = template_of(pass, step),
                                .outputs = step.short_form->outputs};
   shorten_to_positions(pass, attempt);

@@ -21,7 +21,9 @@ class MessageBudget {
 
   bool keeps(const model::NodeRecord& node) {
     constexpr std::size_t max_troubles_explained = 20;
-    if (detail_ <= Detail::Brief) return true;
+    constexpr std::size_t max_items_explained = 100;
+    if (detail_ <= Detail::Brief && !node.is_item()) return true;
+    if (detail_ <= Detail::Brief) return node.details.message.empty() && !node.details.block ? true : ++items_ <= max_items_explained;
     const model::StepState state = model::shown_state(node);
     const bool trouble = state == model::StepState::Failed || state == model::StepState::Blocked || node.stuck();
     return detail_ != Detail::RecordOnly && trouble && ++troubles_ <= max_troubles_explained;
@@ -30,6 +32,7 @@ class MessageBudget {
  private:
   Detail detail_;
   std::size_t troubles_ = 0;
+  std::size_t items_ = 0;
 };
 
 inline constexpr std::size_t max_message_bytes = 1000;

@@ -53,8 +53,28 @@ void NodeReader::read(std::string_view line, std::string_view step, model::NodeR
   node.run.pod_failure = model::Sparse(std::exchange(pod_failure_, {}));
   if (node.run.number > node.attempt) throw UnreadableRecord("its run is past its attempt");
   if (node.stopped() == (node.skip_cause == model::SkipCause::None)) throw UnreadableRecord("its skip has no cause");
-  if (node.job.empty()) node.job = derived_job(tables_.flow, step, node, job_length_);
+  if (node.job.empty() && !node.is_item()) node.job = derived_job(tables_.flow, step, node, job_length_);
   spend(node.job.size());
+}
+
+model::NodeRecord NodeReader::item_like(const model::NodeRecord& alike, model::NodeId id, std::string_view step,
+                                        std::span<const json::Value>& values) {
+  if (!alike.past.empty() || !alike.details.history.empty()) throw UnreadableRecord("an item has a step's fields");
+  model::NodeRecord item = alike;
+  item.id = id;
+  if (item.job.empty()) item.job = derived_job(tables_.flow, step, item, job_length_);
+  spend(alike.job.size() + item.reason->size() + item.pack_domain->size() + item.details.message->size() + item.details.rerun_cause->size());
+  if (!alike.run.outputs) return item;
+
+  model::TextMap outputs = *alike.run.outputs;
+  if (values.size() < outputs.size()) throw UnreadableRecord("an item lacks the values of its outputs");
+  for (auto& [name, value] : outputs) {
+    value = json::text(values.front());
+    values = values.subspan(1);
+    spend(name.size());
+  }
+  item.run.outputs = model::Outputs(std::move(outputs));
+  return item;
 }
 
 void NodeReader::read_field(char tag, std::string_view value, model::NodeRecord& node) {
@@ -87,6 +107,15 @@ void NodeReader::read_field(char tag, std::string_view value, model::NodeRecord&
       break;
     case tag::rerun:
       node.rerun = number(value, 0, std::numeric_limits<std::int64_t>::max());
+      break;
+    case tag::retry_failed:
+      node.retry_failed = count(value);
+      break;
+    case tag::unlisted:
+      node.unlisted = node.is_item();
+      break;
+    case tag::item_definition:
+      node.run.definition = definition(text(value));
       break;
     case tag::skip_cause:
       node.skip_cause =
@@ -127,7 +156,11 @@ void NodeReader::read_field(char tag, std::string_view value, model::NodeRecord&
       node.past.push_back({count(value)});
       break;
     case tag::after:
-      (node.past.empty() ? node.after : node.past.back().after) = runs(value);
+      if (node.past.empty()) {
+        node.after = runs(value);
+      } else {
+        node.past.back().after = runs(value);
+      }
       break;
     default:
       read_value(tag, value, node);

@@ -12,7 +12,7 @@ inline constexpr int number_base = 36;
 inline constexpr std::size_t max_name_bytes = 253;
 
 // In the order of model::NodeState.
-inline constexpr std::string_view state_letters = "WLUBSFKC";
+inline constexpr std::string_view state_letters = "WLUBSFKCO";
 
 namespace tag {
 inline constexpr char attempt = 'a';
@@ -22,12 +22,15 @@ inline constexpr char retry_at = 't';
 inline constexpr char running_since = 'g';
 inline constexpr char was_running = 'w';
 inline constexpr char rerun = 'x';
+inline constexpr char retry_failed = 'R';
+inline constexpr char unlisted = 'l';
 inline constexpr char skip_cause = 'k';
 inline constexpr char cancelling = 'c';
 inline constexpr char aborted = 'A';  // in place of `cancelling`
 inline constexpr char reopened = 'e';
 inline constexpr char outdated = 'o';
 inline constexpr char definition = 'd';
+inline constexpr char item_definition = 'i';  // in place of `definition`, among the texts
 inline constexpr char newer_definition = 'D';
 inline constexpr char pack_domain = 'z';
 inline constexpr char job_length = 'j';
@@ -40,7 +43,7 @@ inline constexpr char newer_template = 'N';
 inline constexpr char template_kept = 'K';
 inline constexpr char rerun_at = 'E';
 inline constexpr char output_name = 'v';
-inline constexpr char output_value = 'V';  // of the output just before it
+inline constexpr char output_value = 'V';  // of the output just before it. An item's stand apart from its line.
 inline constexpr char past_run = 'p';
 inline constexpr char after = '^';  // of the past run just before it, or else of the node
 // For readers.
@@ -62,7 +65,7 @@ inline model::Attempt implied_attempt(model::NodeState state) {
 // The job of the node's latest attempt, given the length of a hashed name. Without one, the usual name.
 inline std::string derived_job(std::string_view flow, std::string_view step, const model::NodeRecord& node,
                                std::optional<std::size_t> length = std::nullopt) {
-  const bool item = node.id != node.group;
+  const bool item = node.is_item();
   const std::size_t room = length.value_or(model::usual_hashed_length);
   if (node.attempt == 0 || room < (item ? model::shortest_item_length : model::shortest_hashed_length)) return {};
   if (item) return model::item_job_name(flow, step, node.id, node.attempt, room);

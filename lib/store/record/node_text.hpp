@@ -5,6 +5,7 @@
 #include <span>
 #include <unordered_map>
 
+#include "json/json.hpp"
 #include "store/record/detail.hpp"
 
 namespace jobflow::store {
@@ -23,13 +24,15 @@ class NodeWriter {
   NodeWriter(NodeTables& tables, Detail detail);
 
   // `step` is the name of the node's group.
-  std::string write(const model::NodeRecord& node, std::string_view step);
+  // The result lasts until the next call.
+  const std::string& write(const model::NodeRecord& node, std::string_view step);
 
  private:
   void number(char tag, std::int64_t value);
   void word(char tag, std::string_view value);
   void text(char tag, const std::string& value);
   void runs(const model::RunRefs& after);
+  void timer(char tag, model::Time time, const model::NodeRecord& node);
   void write_job(const model::NodeRecord& node, std::string_view step);
   void write_run(const model::NodeRecord& node);
   void write_values(const model::NodeRecord& node);
@@ -41,14 +44,19 @@ class NodeWriter {
   std::unordered_map<model::NodeId, std::uint32_t> positions_;
   std::map<std::string, std::int64_t> text_positions_;
   std::string line_;
+  const model::RunRefs* last_after_ = nullptr;  // which the next item likely shares
+  std::string last_ranges_;
 };
 
 class NodeReader {
  public:
   explicit NodeReader(const NodeTables& tables) : tables_(tables) {}
 
-  // Fills in all but the node's id, group and name. Throws UnreadableRecord.
+  // Fills in all but the node's id, group and name, and an item's job and the values of its outputs. Throws UnreadableRecord.
   void read(std::string_view line, std::string_view step, model::NodeRecord& node);
+  // One of the items that the line read last stands for. It takes the values of its outputs off the front of `values`.
+  model::NodeRecord item_like(const model::NodeRecord& alike, model::NodeId id, std::string_view step,
+                              std::span<const json::Value>& values);
 
  private:
   void read_field(char tag, std::string_view value, model::NodeRecord& node);

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "store/record/node_tags.hpp"
@@ -9,13 +11,15 @@ NodeWriter::NodeWriter(NodeTables& tables, Detail detail) : tables_(tables), det
   for (const model::NodeId id : tables.ids) positions_.emplace(id, positions_.size());
 }
 
-std::string NodeWriter::write(const model::NodeRecord& node, std::string_view step) {
+const std::string& NodeWriter::write(const model::NodeRecord& node, std::string_view step) {
   line_ = state_letters[static_cast<std::size_t>(node.state)];
   if (node.attempt != implied_attempt(node.state)) number(tag::attempt, node.attempt);
   if (node.skip_cause != model::SkipCause::None) number(tag::skip_cause, static_cast<int>(node.skip_cause));
   if (node.cancelling) word(node.aborted ? tag::aborted : tag::cancelling, "");
   if (node.reopened) word(tag::reopened, "");
   if (node.rerun != 0) number(tag::rerun, node.rerun);
+  if (node.retry_failed != 0) number(tag::retry_failed, node.retry_failed);
+  if (node.unlisted) word(tag::unlisted, "");
   text(tag::pack_domain, node.pack_domain);
   text(tag::reason, node.reason);
   write_job(node, step);
@@ -25,6 +29,11 @@ std::string NodeWriter::write(const model::NodeRecord& node, std::string_view st
 }
 
 void NodeWriter::write_job(const model::NodeRecord& node, std::string_view step) {
+  // Hashing 100,000 names would take longer than all the rest, and no other name is ever given to an item.
+  if (node.is_item() && node.state != model::NodeState::Live && !node.cancelling) {
+    if (node.attempt != 0) number(tag::job_length, std::ssize(node.job));
+    return;
+  }
   if (node.job == derived_job(tables_.flow, step, node)) return;
   if (node.job != derived_job(tables_.flow, step, node, node.job.size())) return text(tag::job, node.job);
   number(tag::job_length, std::ssize(node.job));
@@ -34,9 +43,9 @@ void NodeWriter::write_run(const model::NodeRecord& node) {
   const model::Run& run = node.run;
   if (run.number != node.attempt * implied_attempt(node.state)) number(tag::run, run.number);
   if (run.retries != 0) number(tag::retries, run.retries);
-  if (node.state == model::NodeState::Backoff) number(tag::retry_at, run.retry_at.time_since_epoch().count());
+  if (node.state == model::NodeState::Backoff) timer(tag::retry_at, run.retry_at, node);
   if (run.running_since != model::Time()) {
-    number(tag::running_since, run.running_since.time_since_epoch().count());
+    timer(tag::running_since, run.running_since, node);
   } else if (run.was_running) {
     word(tag::was_running, "");
   }
@@ -46,10 +55,14 @@ void NodeWriter::write_run(const model::NodeRecord& node) {
     if (run.pod_failure->exit_code) number(tag::exit_code, *run.pod_failure->exit_code);
   }
   if (run.outdated) word(tag::outdated, "");
-  if (!run.definition.text().empty()) word(tag::definition, run.definition.text());
+  if (node.is_item()) {
+    text(tag::item_definition, run.definition.text());
+  } else if (!run.definition.text().empty()) {
+    word(tag::definition, run.definition.text());
+  }
   if (run.newer_definition) word(tag::newer_definition, run.newer_definition->text());
   write_values(node);
-  runs(node.after);
+  runs(*node.after);
   for (const model::PastRun& past : node.past) {
     number(tag::past_run, past.number);
     runs(past.after);
@@ -59,7 +72,7 @@ void NodeWriter::write_run(const model::NodeRecord& node) {
 void NodeWriter::write_values(const model::NodeRecord& node) {
   for (const auto& [name, value] : *node.run.outputs) {
     text(tag::output_name, name);
-    text(tag::output_value, value);
+    if (!node.is_item()) text(tag::output_value, value);
   }
   // No room is set aside for these. A run without a digest takes today's.
   if (detail_ == Detail::RecordOnly) return;
@@ -76,7 +89,7 @@ void NodeWriter::write_details(const model::NodeRecord& node) {
     if (value) number(tag, std::chrono::floor<std::chrono::seconds>(*value - tables_.epoch).count());
   };
   // The times of 100,000 items would leave no two of them alike.
-  const Detail detail = node.id == node.group ? detail_ : std::max(detail_, Detail::Lean);
+  const Detail detail = node.is_item() ? std::max(detail_, Detail::Lean) : detail_;
   const bool with_messages = messages_.keeps(node);
   if (with_messages) text(tag::message, shorten(details.message, max_message_bytes));
   if (details.block) text(tag::block_reason, details.block->reason);
@@ -103,6 +116,13 @@ void NodeWriter::number(char tag, std::int64_t value) {
   append_number(line_, value, number_base);
 }
 
+// An item's is rounded up, so that many share a line. After a restart, its timer may ring that much later.
+void NodeWriter::timer(char tag, model::Time time, const model::NodeRecord& node) {
+  if (node.is_item()) time = std::chrono::ceil<std::chrono::seconds>(time);
+  if (node.is_item() && detail_ == Detail::RecordOnly) time = std::chrono::ceil<std::chrono::minutes>(time);
+  number(tag, time.time_since_epoch().count());
+}
+
 void NodeWriter::text(char tag, const std::string& value) {
   if (value.empty()) return;
   const auto [entry, is_new] = text_positions_.try_emplace(value, std::ssize(tables_.texts));
@@ -112,6 +132,7 @@ void NodeWriter::text(char tag, const std::string& value) {
 
 void NodeWriter::runs(const model::RunRefs& after) {
   if (after.empty()) return;
+  if (std::exchange(last_after_, &after) == &after) return word(tag::after, last_ranges_);
   std::vector<model::PlacedRun> placed;
   placed.reserve(after.size());
   for (const auto [node, run] : after) {
@@ -119,7 +140,8 @@ void NodeWriter::runs(const model::RunRefs& after) {
     if (is_new) tables_.ids.push_back(node);
     placed.push_back({entry->second, run});
   }
-  word(tag::after, model::encode_ranges(std::move(placed), number_base));
+  last_ranges_ = model::encode_ranges(std::move(placed), number_base);
+  word(tag::after, last_ranges_);
 }
 
 }  // namespace jobflow::store

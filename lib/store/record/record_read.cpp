@@ -19,7 +19,8 @@ using json::at;
 
 // Each takes some 400 bytes in memory, and as few as 6 in the record.
 constexpr std::size_t max_named_nodes = 20'000;
-constexpr std::size_t max_items = 100'000;
+// Removed ones too. No record that fits has the room for more.
+constexpr std::size_t max_item_nodes = 150'000;
 
 std::vector<model::NodeId> ids_at(const json::Value& object, std::string_view key) {
   const std::optional<std::string> bytes = decode_base64(json::text(at(object, key)));
@@ -73,8 +74,10 @@ class Format2 {
       read_node(line, node.name, node);
       lines.remove_prefix(std::min(lines.size(), line.size() + 1));
     }
-    for (const json::Value& alike : json::items(at(fields_, "items"))) add_items(alike);
-    return {std::move(flow_), std::move(nodes_), std::move(steps)};
+    const std::size_t named = nodes_.size();
+    model::Record record(std::move(flow_), std::move(nodes_), std::move(steps));
+    for (const json::Value& alike : json::items(at(fields_, "items"))) add_items(alike, named, record);
+    return record;
   }
 
  private:
@@ -95,14 +98,19 @@ class Format2 {
     }
   }
 
-  void add_items(const json::Value& alike) {
-    const std::string_view step = json::text(at(alike, "step"));
-    const model::NodeId group = model::node_id(step);
-    if (!known_.contains(group))
-      throw UnreadableRecord(fmt::format("{} has items, and is no step", model::shown(step)));
-    const std::vector<model::NodeId> ids = ids_at(alike, "ids");
-    if (nodes_.size() + ids.size() > max_named_nodes + max_items) throw UnreadableRecord("items is too long");
-    for (const model::NodeId id : ids) read_node(json::text(at(alike, "node")), step, add({.id = id, .group = group}));
+  void add_items(const json::Value& fields, std::size_t named, model::Record& record) {
+    const std::size_t position = count_at(fields, "step");
+    if (position >= named) throw UnreadableRecord("some items have no step");
+    const model::NodeRecord& step = record[tables_.ids[position]];
+    const std::vector<model::NodeId> ids = ids_at(fields, "ids");
+    if (record.size() + ids.size() > named + max_item_nodes) throw UnreadableRecord("items is too long");
+    model::NodeRecord alike{.id = ~step.id, .group = step.id};
+    read_node(json::text(at(fields, "node")), step.name, alike);
+    std::span<const json::Value> values = json::items(at(fields, "values"));
+    for (const model::NodeId id : ids) {
+      if (!record.restore(reader_.item_like(alike, id, step.name, values)))
+        throw UnreadableRecord(fmt::format("an item of {} is there twice", model::shown(step.name)));
+    }
   }
 
   void read_node(std::string_view line, std::string_view step, model::NodeRecord& node) {

@@ -45,22 +45,32 @@ void write_texts(json::Writer& out, std::string_view key, const Texts& texts) {
   });
 }
 
+void write_output_values(json::Writer& out, const model::Record& record, std::span<const model::NodeId> alike) {
+  if (!record[alike.front()].run.outputs) return;
+  out.list("values", [&] {
+    for (const model::NodeId id : alike) {
+      for (const std::string& value : std::views::values(*record[id].run.outputs)) out.text_item(value);
+    }
+  });
+}
+
 // Items of one step that have fared alike share a line, so each costs only its id.
-void write_items(json::Writer& out, const model::Record& record, NodeWriter& writer) {
-  std::map<std::pair<std::string_view, std::string>, std::vector<model::NodeId>> alike;
+void write_items(json::Writer& out, const model::Record& record, std::span<const model::NodeId> named, NodeWriter& writer) {
+  std::map<model::NodeId, std::map<std::string, std::vector<model::NodeId>>> lines;  // by step
   for (const model::NodeRecord& node : record.nodes()) {
-    if (node.id == node.group) continue;
-    const std::string& step = record[node.group].name;
-    alike[{step, writer.write(node, step)}].push_back(node.id);
+    if (node.is_item()) lines[node.group][writer.write(node, record[node.group].name)].push_back(node.id);
   }
-  if (alike.empty()) return;
+  if (lines.empty()) return;
   out.list("items", [&] {
-    for (const auto& each : alike) {
-      out.object_item([&] {
-        out.text("step", each.first.first);
-        out.text("node", each.first.second);
-        out.text("ids", encode_ids(each.second));
-      });
+    for (std::size_t step = 0; step < named.size(); ++step) {
+      for (const auto& alike : lines[named[step]]) {
+        out.object_item([&] {
+          out.number("step", static_cast<std::int64_t>(step));
+          out.text("node", alike.first);
+          out.text("ids", encode_ids(alike.second));
+          write_output_values(out, record, alike.second);
+        });
+      }
     }
   });
 }
@@ -76,7 +86,7 @@ void write_record(json::Writer& out, std::string_view flow, const model::Record&
   const model::Time epoch = std::chrono::floor<std::chrono::seconds>(record.flow().start_time.value_or(model::Time()));
   NodeTables tables{flow, epoch, record.steps()};
   for (const model::NodeRecord& node : record.nodes()) {
-    if (node.id == node.group && !record.in_spec(node.id)) tables.ids.push_back(node.id);
+    if (!node.is_item() && !record.in_spec(node.id)) tables.ids.push_back(node.id);
   }
   const std::vector<model::NodeId> named = tables.ids;
   const auto name_of = std::views::transform([&](model::NodeId id) -> const std::string& { return record[id].name; });
@@ -88,7 +98,7 @@ void write_record(json::Writer& out, std::string_view flow, const model::Record&
   for (const model::NodeId id : named)
     lines.append(lines.empty() ? "" : ";").append(writer.write(record[id], record[id].name));
   out.text_if_any("nodes", lines);
-  write_items(out, record, writer);
+  write_items(out, record, named, writer);
   out.text_if_any("otherIds", encode_ids(std::span(tables.ids).subspan(named.size())));
   write_texts(out, "texts", tables.texts);
 }
