@@ -7,6 +7,7 @@
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
+#include "json/hash.hpp"
 #include "model/errors.hpp"
 
 namespace jobflow::values {
@@ -37,6 +38,10 @@ std::int64_t to_count(std::string_view text, std::string_view reference) {
 }
 
 }  // namespace
+
+std::string as_text(const json::Value& value) {
+  return value.IsString() || value.IsNull() || json::too_deep(value) ? std::string(json::text(value)) : json::canonical(value);
+}
 
 void Filler::walk(json::Value& value, json::Allocator& allocator, Place place) {
   const std::size_t path_length = path_.size();

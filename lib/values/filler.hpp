@@ -15,6 +15,9 @@ inline constexpr std::size_t max_step_bytes = std::size_t{1} << 20U;
 // The most that the short form, filled in, may take in all steps of a flow together.
 inline constexpr std::size_t max_flow_bytes = std::size_t{32} << 20U;
 
+// A text as it is, and anything else as JSON.
+std::string as_text(const json::Value& value);
+
 // What Filler throws.
 struct InvalidField : model::InvalidValue {
   InvalidField(std::string at_path, const std::string& cause) : InvalidValue(cause), path(std::move(at_path)) {}

@@ -133,6 +133,49 @@ spec:
                               description: What it is compared with. One number for Gt, Ge, Lt and Le.
                               type: array
                               items: *scalar
+                      forEach:
+                        description: >-
+                          Runs the step once for each item, whose values it gets as $(item.NAME). It needs one of
+                          matrix, items, count and of. Each list, and the count, can be a reference to a parameter or
+                          to an output that holds JSON.
+                        type: object
+                        properties:
+                          matrix:
+                            description: Lists of values, by name. Each combination is an item.
+                            type: object
+                            additionalProperties: *scalar
+                          items:
+                            <<: *scalar
+                            description: A list of objects. A plain value stands for an object with the name value.
+                          count:
+                            <<: *scalar
+                            description: How many items there are. Each has an index, from 0.
+                          of:
+                            description: A step whose items this one has too. Each waits only for its twin there.
+                            type: string
+                          parallelism:
+                            description: How many of the step's jobs may be live at once. The default is 500.
+                            type: integer
+                            format: int32
+                            minimum: 1
+                          maxFailures:
+                            description: How many items may fail without failing the step.
+                            type: integer
+                            format: int32
+                            minimum: 0
+                          rerunItems:
+                            description: >-
+                              A counter like rerun for single items, by their values as the status shows them. It counts
+                              where it is above the step's own.
+                            type: object
+                            additionalProperties: {type: integer, format: int32, minimum: 0}
+                      retry:
+                        description: >-
+                          Raising this number runs again only what has failed, the step or some of its items, with the
+                          descendants. Lowering or removing it does nothing.
+                        type: integer
+                        format: int32
+                        minimum: 0
                       rerun:
                         description: >-
                           Raising this number runs the step and its descendants again. Lowering or removing it does
@@ -302,9 +345,11 @@ spec:
                   type: string
                   enum: [Pin, Follow]
                 jobRetainPolicy:
-                  description: Whether the jobs are kept or deleted once the flow has succeeded.
+                  description: >-
+                    Whether the jobs are kept, or deleted once the flow has succeeded. Under deleteSucceeded, each job
+                    that has succeeded is deleted as soon as its result is stored.
                   type: string
-                  enum: [retain, delete]
+                  enum: [retain, delete, deleteSucceeded]
                   default: retain
                 updatePolicy:
                   description: >-
@@ -537,6 +582,35 @@ spec:
                         description: The values that the step gave.
                         type: object
                         additionalProperties: {type: string}
+                      items:
+                        description: Of a step with forEach.
+                        type: object
+                        properties:
+                          total: {description: How many items the step has., type: integer}
+                          succeeded: {description: How many have succeeded., type: integer}
+                          failed: {description: How many have failed., type: integer}
+                          running: {description: How many have a live job., type: integer}
+                          skipped: {description: How many were skipped or cancelled., type: integer}
+                          list:
+                            description: Every item of a small step. Of a large one, some that have failed or are running.
+                            type: array
+                            x-kubernetes-list-type: atomic
+                            items:
+                              type: object
+                              properties:
+                                item: {description: 'Its values, such as rate=0.1,size=small.', type: string}
+                                state: {description: As that of a step., type: string}
+                                job: {description: The name of the job of the current attempt., type: string}
+                                attempt: {description: The number of the current attempt., type: integer}
+                                reason: {description: 'Why it is in its state, in one word.', type: string}
+                                message: {description: 'Why it is in its state, in a sentence.', type: string}
+                                exitCode: {description: Of the container that failed the latest attempt., type: integer}
+                                outdated: {description: 'It ran under an older spec, and that run was kept.', type: boolean}
+                                templateChanged: {description: The JobTemplate has changed since., type: boolean}
+                                outputs:
+                                  description: The values that it gave.
+                                  type: object
+                                  additionalProperties: {type: string}
                       startTime:
                         description: When the current attempt started.
                         type: string

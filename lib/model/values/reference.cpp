@@ -65,6 +65,12 @@ std::optional<Reference> find_reference(std::string_view text) {
   return std::nullopt;
 }
 
+std::optional<Reference> take_reference(std::string_view& text) {
+  const std::optional<Reference> reference = find_reference(text);
+  if (reference) text = {reference->text.end(), text.end()};
+  return reference;
+}
+
 bool is_value_name(std::string_view name) {
   constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
   return !name.empty() && name.find_first_not_of(letters) == std::string_view::npos;

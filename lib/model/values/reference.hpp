@@ -36,6 +36,8 @@ struct Reference {
 
 // The first one, which points into `text`. Other uses of `$(`, and all that `$$` escapes, are none.
 std::optional<Reference> find_reference(std::string_view text);
+// The same, and takes it off the text with all before it.
+std::optional<Reference> take_reference(std::string_view& text);
 // Whether a parameter or an output can have this name.
 bool is_value_name(std::string_view name);
 

@@ -64,6 +64,7 @@ model::Step read_step(const Field& field, const model::RetryPolicy& flow_retry) 
   read_definition(field, step);
   step.depends_on = read_depends_on(field["dependsOn"]);
   step.rerun = field["rerun"].integer().value_or(0);
+  step.retry_failed = field["retry"].integer().value_or(0);
   const Field retry = field["retryPolicy"];
   step.retry = retry.present() ? read_retry_policy(retry, flow_retry) : flow_retry;
   step.timeout = read_timeout(field["timeout"]);
@@ -74,9 +75,9 @@ model::Step read_step(const Field& field, const model::RetryPolicy& flow_retry) 
   return step;
 }
 
-bool read_retain_policy_deletes(const Field& policy) {
+model::RetainPolicy read_retain_policy(const Field& policy) {
   // To Volcano's Go types, an empty policy is an absent one.
-  return !policy.empty() && policy.word() == "delete";
+  return policy.empty() ? model::RetainPolicy::Retain : policy.choice<model::RetainPolicy>();
 }
 
 }  // namespace
@@ -93,7 +94,7 @@ std::vector<model::Step> read_steps(const Field& spec) {
 
 model::FlowSpec read_settings(const Field& spec) {
   model::FlowSpec result;
-  result.delete_jobs = read_retain_policy_deletes(spec["jobRetainPolicy"]);
+  result.retain_policy = read_retain_policy(spec["jobRetainPolicy"]);
   result.update_policy = spec["updatePolicy"].choice<model::UpdatePolicy>();
   result.template_policy = spec["templatePolicy"].choice<model::TemplatePolicy>();
   result.suspend = spec["suspend"].flag().value_or(false);

@@ -9,7 +9,7 @@
 #include "model/values/reference.hpp"
 #include "model/values/requirements.hpp"
 #include "validate/kinds/check_metadata.hpp"
-#include "validate/values/read_short_form.hpp"
+#include "values/filler.hpp"
 
 namespace jobflow::validate {
 namespace {
@@ -109,7 +109,7 @@ void check_requirement(const Field& entry) {
   if (value.present()) operands.push_back(value);
   for (const Field& operand : operands) {
     check_scalar(operand);
-    if (kind.compares_numbers() && !model::parse_number(as_text(operand.value())))
+    if (kind.compares_numbers() && !model::parse_number(values::as_text(operand.value())))
       operand.report(ErrorType::Invalid, "must be a number for this operator");
   }
 }

@@ -4,15 +4,16 @@
 #include <array>
 #include <iterator>
 
-#include "json/hash.hpp"
+#include "values/filler.hpp"
 
 namespace jobflow::validate {
 namespace {
 
 using json::at;
+using values::as_text;
 
 constexpr auto fields = std::to_array<std::string_view>(
-    {"params", "workspace", "env", "pod", "labels", "annotations", "container", "outputs", "if"});
+    {"params", "workspace", "env", "pod", "labels", "annotations", "container", "outputs", "if", "forEach"});
 
 bool has_any_field(const json::Value& holder) {
   return std::ranges::any_of(fields, [&](std::string_view field) { return !at(holder, field).IsNull(); });
@@ -41,20 +42,15 @@ bool uses_short_form(const json::Value& spec) {
   return has_any_field(spec) || std::ranges::any_of(json::items(at(spec, "flows")), has_any_field);
 }
 
-std::string as_text(const json::Value& value) {
-  return value.IsString() || value.IsNull() || json::too_deep(value) ? std::string(json::text(value))
-                                                                     : json::canonical(value);
-}
-
 model::FlowShortForm read_flow_short_form(const json::Value& spec) {
   const json::Value& workspace = at(spec, "workspace");
-  const auto has_outputs = [](const json::Value& step) { return !json::items(at(step, "outputs")).empty(); };
+  const auto has_values = [](const json::Value& step) { return !json::items(at(step, "outputs")).empty() || !at(step, "forEach").IsNull(); };
   return {.settings = read_settings(spec),
           .workspace = {as_text(at(workspace, "mountPath")), as_text(at(workspace, "claimName")),
                         as_text(at(workspace, "claim"))},
           .params = read_map(at(spec, "params")),
           .references_in_jobs = !json::members(at(spec, "params")).empty() ||
-                                std::ranges::any_of(json::items(at(spec, "flows")), has_outputs)};
+                                std::ranges::any_of(json::items(at(spec, "flows")), has_values)};
 }
 
 model::StepShortForm read_step_short_form(const Field& step) {

@@ -9,8 +9,6 @@ namespace jobflow::validate {
 
 // Whether the spec or any step has one of them.
 bool uses_short_form(const json::Value& spec);
-// A text as it is, and anything else as JSON.
-std::string as_text(const json::Value& value);
 
 // These leave out what only a search for references tells.
 model::FlowShortForm read_flow_short_form(const json::Value& spec);

@@ -10,6 +10,7 @@
 
 #include "base/text.hpp"
 #include "model/values/resolve.hpp"
+#include "validate/values/read_for_each.hpp"
 #include "validate/values/read_short_form.hpp"
 #include "values/filler.hpp"
 
@@ -25,11 +26,15 @@ bool has_plain_condition(const model::DependsOn& depends_on) {
          !depends_on.probe;
 }
 
+[[noreturn]] void refuse_reference(const model::Reference& reference, std::string_view cause) {
+  throw model::InvalidValue(fmt::format("{}: {}", shorten(reference.text, max_name_length), cause));
+}
+
 class Search {
  public:
   Search(const Field& spec, model::Flow& flow) : spec_(spec), flow_(flow), stand_ins_(model::trial_values(flow)) {
     for (const json::Value& step : json::items(at(spec.value(), "flows"))) {
-      outputs_.emplace(json::text(at(step, "name")), &at(step, "outputs"));
+      written_.emplace(json::text(at(step, "name")), &step);
     }
     result_.filled.CopyFrom(spec.value(), result_.filled.GetAllocator());
   }
@@ -40,6 +45,8 @@ class Search {
     form.used_params.assign(params_.begin(), params_.end());
     flow_.spec.short_form = model::Sparse(std::move(form));
 
+    in_step_ = true;
+    fan_outs_ = FanOuts(spec_, flow_, [this](const model::Reference& reference) { check(reference); });
     std::size_t bytes = 0;
     for (const Field& step : spec_["flows"].items()) {
       bytes +=
@@ -55,38 +62,93 @@ class Search {
 
  private:
   void check(const model::Reference& reference) {
-    const auto refuse = [&](std::string_view cause) {
-      throw model::InvalidValue(fmt::format("{}: {}", shorten(reference.text, max_name_length), cause));
-    };
+    const auto refuse = [&](std::string_view cause) { refuse_reference(reference, cause); };
     if (reference.kind == Kind::Unknown) {
       refuse(
-          "a reference is $(params.NAME), $(steps.STEP.outputs.NAME), $(steps.STEP.state), $(flow.name), "
-          "$(flow.namespace), $(flow.uid), $(flow.outcome) or $(flow.failedSteps); write $$( for none");
+          "a reference is $(params.NAME), $(item.NAME), $(steps.STEP.outputs.NAME), $(steps.STEP.results), "
+          "$(steps.STEP.state), $(flow.name), $(flow.namespace), $(flow.uid), $(flow.outcome) or $(flow.failedSteps); write $$( for none");
     }
     if (reference.kind == Kind::Param) {
       if (!flow_.spec.short_form->params.contains(reference.name)) refuse("there is no such parameter in spec.params");
       params_.emplace(reference.name);
     }
     if (reference.tells_outcome() && !in_finally_step_) refuse("only a finally step can know this");
-    if (!reference.names_step()) return;
+    if (reference.names_step()) check_step(reference);
+    if (reference.kind == Kind::ItemValue && fan_outs_.find(step_) == nullptr)
+      refuse("only the job and the `if` of a step with forEach can refer to an item");
+  }
+
+  void check_step(const model::Reference& reference) {
+    const auto refuse = [&](std::string_view cause) { refuse_reference(reference, cause); };
     if (!in_step_) refuse("the flow's own fields may not refer to steps");
-    const auto step = outputs_.find(reference.step);
-    if (step == outputs_.end()) refuse("there is no such step");
+    const auto step = written_.find(reference.step);
+    if (step == written_.end()) refuse("there is no such step");
     const auto is_it = [&](const json::Value& name) { return json::text(name) == reference.name; };
-    const auto declared = json::items(*step->second);
+    const auto declared = json::items(at(*step->second, "outputs"));
     if (reference.kind == Kind::Output &&
         std::ranges::none_of(declared.first(std::min(declared.size(), model::max_outputs)), is_it)) {
       refuse("that step declares no such output");
     }
+    const bool fans_out = !at(*step->second, "forEach").IsNull();
+    if (reference.kind == Kind::Results && !fans_out) refuse("only a step with forEach has results");
+    if (reference.kind == Kind::Output && fans_out && !fan_outs_.has_twin(step_, reference.step))
+      refuse("each item of that step has outputs of its own; use its results, or forEach.of");
     steps_.emplace(reference.step);
+    if (reference.kind == Kind::Results) results_.emplace(reference.step);
+  }
+
+  std::optional<std::string_view> stand_in(const model::Reference& reference) const {
+    const FanOut* fan_out = reference.kind == Kind::ItemValue ? fan_outs_.find(step_) : nullptr;
+    if (fan_out == nullptr || !fan_out->stand_in) return stand_ins_(reference);
+    const auto value = std::ranges::find(*fan_out->stand_in, reference.name, &model::ItemValue::name);
+    if (value == fan_out->stand_in->end()) refuse_reference(reference, "not every item of the step has such a value");
+    return value->text;
+  }
+
+  bool is_the_same_for_every_item(const model::Requirement& requirement) const {
+    const auto is_the_same = [&](std::string_view text) {
+      while (const auto reference = model::take_reference(text)) {
+        const bool of_twin = reference->names_step() && reference->kind != Kind::Results && fan_outs_.has_twin(step_, reference->step);
+        if (of_twin || reference->kind == Kind::ItemValue) return false;
+      }
+      return true;
+    };
+    return is_the_same(requirement.value) && std::ranges::all_of(requirement.values, is_the_same);
+  }
+
+  // Once the step has been searched.
+  void add_for_each(const Field& step, SearchedStep& searched) {
+    const FanOut* fan_out = fan_outs_.find(step_);
+    if (fan_out == nullptr) return;
+    model::ForEach for_each = fan_out->for_each;
+    steps_.insert(for_each.sources.begin(), for_each.sources.end());
+    for_each.waits_for_all = results_.contains(for_each.of) || json::text(step["approval"].value()) == "Required";
+    std::vector<model::Requirement>& requirements = searched.form.requirements;
+    const auto of_items = std::ranges::stable_partition(requirements, [&](const auto& each) { return is_the_same_for_every_item(each); });
+    for_each.step_requirements = requirements.size() - of_items.size();
+    searched.for_each = std::make_shared<const model::ForEach>(std::move(for_each));
+  }
+
+  // An item waits for a twin by itself, and a `finally` step for all others.
+  std::vector<std::string> implied_targets(const model::ForEach* for_each) const {
+    Names targets;
+    for (const std::string& name : steps_) {
+      const bool gives_list = for_each != nullptr && std::ranges::binary_search(for_each->sources, name);
+      const bool is_target = in_finally_step_ ? gives_list && json::is_true(at(*written_.at(name), "finally"))
+                                              : results_.contains(name) || !fan_outs_.has_twin(step_, name);
+      if (is_target) targets.insert(name);
+    }
+    if (for_each != nullptr && written_.contains(for_each->of)) targets.insert(for_each->of);
+    return {targets.begin(), targets.end()};
   }
 
   values::Filler new_filler() {
     params_.clear();
     steps_.clear();
+    results_.clear();
     const auto resolve = [this](const model::Reference& reference) {
       check(reference);
-      return stand_ins_(reference);
+      return stand_in(reference);
     };
     return {resolve, model::Escape::WhereNeeded};
   }
@@ -122,10 +184,11 @@ class Search {
   }
 
   std::size_t search_step(const Field& step, json::Value& filled) {
-    in_step_ = true;
+    step_ = json::text(step["name"].value());
     in_finally_step_ = json::is_true(step["finally"].value());
     values::Filler filler = new_filler();
-    model::StepShortForm& form = result_.steps.emplace_back(read_step_short_form(step));
+    SearchedStep& searched = result_.steps.emplace_back(SearchedStep{read_step_short_form(step)});
+    model::StepShortForm& form = searched.form;
     report_failure([&] { filler.fill_env(form.settings.env, step["env"].path()); });
     for (const std::string_view key : {"pod", "container"}) fill(filler, filled, step, key);
     if (flow_.spec.short_form->references_in_jobs) {
@@ -134,18 +197,24 @@ class Search {
     // `if` is no part of the definition, so its parameters are never why a step reruns.
     form.used_params.assign(params_.begin(), params_.end());
     fill(filler, filled, step, "if");
+    add_for_each(step, searched);
     form.referenced_steps.assign(steps_.begin(), steps_.end());
+    form.results_of.assign(results_.begin(), results_.end());
+    searched.implied_targets = implied_targets(searched.for_each.get());
     return filler.added_bytes();
   }
 
   const Field& spec_;
   model::Flow& flow_;
   const model::Resolve stand_ins_;
-  std::unordered_map<std::string_view, const json::Value*> outputs_;  // by step
+  std::unordered_map<std::string_view, const json::Value*> written_;  // each step, by its name
+  FanOuts fan_outs_;
+  std::string_view step_;
   bool in_step_ = false;
   bool in_finally_step_ = false;
   Names params_;  // that the present filler has met
   Names steps_;
+  Names results_;
   Searched result_;
 };
 
@@ -155,18 +224,23 @@ Searched search_references(const Field& spec, model::Flow& flow) {
   return Search(spec, flow).run(read_flow_short_form(spec.value()));
 }
 
-void restore_references(const json::Value& spec, std::vector<model::StepShortForm> forms, model::Flow& flow) {
-  for (std::size_t index = 0; index < std::min(forms.size(), flow.spec.steps.size()); ++index) {
+void restore_references(const json::Value& spec, std::vector<SearchedStep> searched, model::Flow& flow) {
+  for (std::size_t index = 0; index < std::min(searched.size(), flow.spec.steps.size()); ++index) {
     model::Step& step = flow.spec.steps[index];
     const json::Value& written = json::items(at(spec, "flows"))[index];
     if (at(written, "job").IsObject()) step.job = json::dump(at(written, "job"));
     if (!step.patch.empty()) step.patch = json::dump(at(written, "patch", "jobSpec"));
     std::vector<std::string>& targets = step.depends_on.targets;
-    if (!step.finally && has_plain_condition(step.depends_on)) {
-      const Names listed(targets.begin(), targets.end());
-      std::ranges::set_difference(forms[index].referenced_steps, listed, std::back_inserter(targets));
+    step.for_each = std::move(searched[index].for_each);
+    if (step.for_each && !step.for_each->of.empty() && !has_plain_condition(step.depends_on)) {
+      flow.errors.push_back({model::ErrorType::Forbidden, fmt::format("spec.flows[{}].dependsOn", index), "",
+                             "with forEach.of, when, strategy and probe must be the defaults"});
     }
-    step.short_form = model::Sparse(std::move(forms[index]));
+    if (step.finally || has_plain_condition(step.depends_on)) {
+      const Names listed(targets.begin(), targets.end());
+      std::ranges::set_difference(searched[index].implied_targets, listed, std::back_inserter(targets));
+    }
+    step.short_form = model::Sparse(std::move(searched[index].form));
   }
 }
 

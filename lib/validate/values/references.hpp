@@ -10,17 +10,23 @@
 
 namespace jobflow::validate {
 
+struct SearchedStep {
+  model::StepShortForm form;
+  std::shared_ptr<const model::ForEach> for_each;
+  std::vector<std::string> implied_targets;  // sorted
+};
+
 struct Searched {
   json::Document filled;  // the spec with its parameters, and with a stand-in for each value that a step will give
-  std::vector<model::StepShortForm> steps;
+  std::vector<SearchedStep> steps;
 };
 
 // Sets the flow's own short form.
 Searched search_references(const Field& spec, model::Flow& flow);
 
-// For steps that were read from the filled spec: gives them their short form and their references back, and makes
+// For steps that were read from the filled spec: gives them their short form, `forEach` and references, and makes
 // targets of the steps that they refer to.
-void restore_references(const json::Value& spec, std::vector<model::StepShortForm> forms, model::Flow& flow);
+void restore_references(const json::Value& spec, std::vector<SearchedStep> searched, model::Flow& flow);
 
 // A step with a `when`, `strategy` or `probe` of its own gains no targets, so it must refer only to its ancestors.
 void check_referenced_ancestors(model::Flow& flow);

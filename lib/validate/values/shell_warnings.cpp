@@ -22,10 +22,10 @@ bool takes_script(std::string_view flag) {
   return flag.starts_with('-') && !flag.starts_with("--") && flag.find('c') != std::string_view::npos;
 }
 
-std::optional<model::Reference> first_output(std::string_view text) {
-  while (const auto reference = model::find_reference(text)) {
-    if (reference->kind == model::Reference::Kind::Output) return reference;
-    text.remove_prefix(reference->text.data() + reference->text.size() - text.data());
+std::optional<model::Reference> first_made_value(std::string_view text) {
+  using enum model::Reference::Kind;
+  while (const auto reference = model::take_reference(text)) {
+    if (reference->kind == Output || reference->kind == ItemValue || reference->kind == Results) return reference;
   }
   return std::nullopt;
 }
@@ -43,7 +43,7 @@ void check_container(const json::Value& container, const std::string& path, mode
         in_shell = in_shell || is_shell(word);
         continue;
       }
-      if (const auto output = first_output(word)) {
+      if (const auto output = first_made_value(word)) {
         warnings.push_back({model::ErrorType::Invalid, fmt::format("{}.{}[{}]", path, list, index), "",
                             fmt::format("the shell would run {} as code; pass it through env",
                                         shorten(output->text, max_label_length))});
@@ -70,9 +70,9 @@ void search(const json::Value& value, const std::string& path, model::Errors& wa
 
 model::Errors shell_warnings(const json::Value& flow) {
   const json::Value& steps = json::at(flow, "spec", "flows");
-  const auto has_outputs = [](const json::Value& step) { return !json::at(step, "outputs").IsNull(); };
+  const auto has_values = [](const json::Value& step) { return !json::at(step, "outputs").IsNull() || !json::at(step, "forEach").IsNull(); };
   model::Errors warnings;
-  if (std::ranges::any_of(json::items(steps), has_outputs) && !json::too_deep(steps))
+  if (std::ranges::any_of(json::items(steps), has_values) && !json::too_deep(steps))
     search(steps, "spec.flows", warnings);
   return warnings;
 }

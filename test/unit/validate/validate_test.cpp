@@ -40,7 +40,7 @@ TEST_CASE("a flow is read with its defaults") {
             {name: a, dependsOn: {probe: {httpGetList: [{path: up}], taskStatusList: [{phase: Completed}]}}},
             {name: c, dependsOn: {targets: [b], strategy: Any, probe: {}}}])");
   REQUIRE(messages(flow.errors).empty());
-  CHECK(flow.spec.delete_jobs);
+  CHECK(flow.spec.retain_policy == model::RetainPolicy::Delete);
   CHECK(flow.spec.update_policy == model::UpdatePolicy::KeepStarted);
   CHECK(flow.spec.parallelism == 3);
   CHECK(flow.spec.ttl == 0s);

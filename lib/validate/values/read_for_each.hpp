@@ -1,0 +1,37 @@
+// Reads and checks the `forEach` of every step.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "model/flow.hpp"
+#include "validate/field.hpp"
+
+namespace jobflow::validate {
+
+struct FanOut {
+  model::ForEach for_each;
+  // Has the names that every item has, each with the value that is least likely to fit. Empty if the names are unknown.
+  std::optional<model::Item> stand_in;
+};
+
+class FanOuts {
+ public:
+  FanOuts() = default;
+  // `check` throws InvalidValue for a reference to what the flow lacks.
+  FanOuts(const Field& spec, model::Flow& flow, const std::function<void(const model::Reference&)>& check);
+
+  // Null unless the step has `forEach`.
+  const FanOut* find(std::string_view step) const;
+  // Whether `of` leads from one step to the other.
+  bool has_twin(std::string_view step, std::string_view other) const;
+
+ private:
+  void read_list(const Field& field, model::Flow& flow, const std::function<void(const model::Reference&)>& check, FanOut& fan_out);
+  void share_list(const Field& field, FanOut& twin) const;
+
+  std::map<std::string, FanOut, std::less<>> steps_;
+  std::size_t referred_bytes_ = 0;
+};
+
+}  // namespace jobflow::validate
