@@ -38,7 +38,8 @@ bool has_effect(const plan::Change& change, const Effect& effect) {
 }
 
 std::string describe(const plan::Change& change, const Effect& effect) {
-  return fmt::format("step {} {}{}{}", shorten(change.step, validate::max_label_length), effect.words,
+  const std::string items = change.items == 0 ? "" : fmt::format("{} item{} of ", change.items, change.items == 1 ? "" : "s");
+  return fmt::format("{}step {} {}{}{}", items, shorten(change.step, validate::max_label_length), effect.words,
                      change.cause.empty() ? "" : " because ", change.cause);
 }
 

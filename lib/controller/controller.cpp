@@ -106,7 +106,8 @@ class Controller::Parts {
     reconciler.reconcile();
     if (reconciler.starter().awaits_template() || reconciler.starter().awaits_kind()) awaiting_.insert(key);
     const bool is_spare = reconcilers_.size() > context_.options.kept_reconcilers &&
-                          cached->flow.spec.steps.size() <= max_steps_to_replan_cheaply;
+                          cached->flow.spec.steps.size() <= max_steps_to_replan_cheaply &&
+ std::ranges::none_of(cached->flow.spec.steps, &model::Step::fans_out);
     if (is_spare && reconciler.at_rest()) reconcilers_.erase(key);
   }
 

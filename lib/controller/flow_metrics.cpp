@@ -52,8 +52,9 @@ void count_replan() {
 }
 
 void count_reruns(const std::vector<plan::Change>& changes) {
-  series().reruns.Increment(
-      static_cast<double>(std::ranges::count(changes, plan::Change::Kind::Rerun, &plan::Change::kind)));
+  for (const plan::Change& change : changes) {
+    if (change.kind == plan::Change::Kind::Rerun) series().reruns.Increment(static_cast<double>(std::max<std::size_t>(change.items, 1)));
+  }
 }
 
 void count_start(Duration delay) {

@@ -137,8 +137,8 @@ void Reconciler::report(const plan::Plan& plan, std::int64_t generation_before, 
   }
   if (plan.errors.empty()) flow_metrics::count_reruns(plan.changes);
   cached_.phase_count.set(flow.phase);
-  events_.note_failures(cached_.records.record(), plan);
-  events_.note_waits(cached_.records.record(), plan);
+  events_.note_failures(cached_.records.record(), planner_, plan);
+  events_.note_waits(cached_.records.record(), planner_, plan);
 
   const bool has_ended = flow.phase != phase_before && flow.ended();
   const Urgency urgency = has_ended || services_.draining ? Urgency::Soon : Urgency::Usual;
@@ -149,7 +149,7 @@ void Reconciler::act(const plan::Inputs& inputs, const plan::Plan& plan) {
   model::Record& record = cached_.records.record();
   deleter_.delete_jobs(plan.deletions);
   starter_.start(
-      plan, [&](model::NodeId node) { return planner_.next_attempt(inputs, record, node); },
+      plan, [&](model::NodeId node) { return planner_.next_job(inputs, record, node); },
       news_since_.value_or(context_.now()));
   reader_.confirm(inputs.changed);
   reader_.seek(plan.missing_jobs);

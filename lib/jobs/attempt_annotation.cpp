@@ -42,6 +42,11 @@ bool decode_after(std::string_view text, model::RunRefs& after) {
 std::string encode_attempt(const model::AttemptRecord& attempt) {
   json::Writer out;
   out.number("format", annotation_format);
+  if (attempt.item != model::no_item) {
+    std::string key;
+    append_number(key, attempt.item, id_base);
+    out.text("item", key);
+  }
   out.number("attempt", attempt.attempt);
   out.number("generation", attempt.generation);
   if (attempt.run != attempt.attempt) out.number("run", attempt.run);
@@ -92,6 +97,8 @@ std::optional<model::AttemptRecord> decode_attempt(std::string_view text) {
   for (const json::Value& name : json::items(json::at(fields, "outputs"))) {
     if (record.outputs.size() < model::max_outputs) record.outputs.emplace_back(json::text(name));
   }
+  std::string_view item = json::text(json::at(fields, "item"));
+  if (!item.empty() && !take_number(item, record.item, id_base)) return std::nullopt;
   if (!decode_after(json::text(json::at(fields, "after")), record.after)) return std::nullopt;
   return record;
 }

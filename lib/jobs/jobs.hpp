@@ -35,6 +35,7 @@ struct Order {
   std::string_view template_spec;  // JSON text; unused for an inline job
   const model::TopologyLevels& topology_levels;
   model::Resolve values;
+  model::Item item;  // empty unless the attempt is an item's
 };
 
 struct Rendered {

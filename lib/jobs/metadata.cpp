@@ -26,7 +26,7 @@ bool obeys(std::string_view name, const NameRules& rules) {
 
 // An inline job may have been copied from one that a flow made, and must not pass for that one.
 void copy_users_keys(const json::Value& from, json::Editor to) {
-  constexpr std::array ours = {model::key::created_by_template, model::key::attempt, key::ttl_seconds, key::task,
+  constexpr std::array ours = {model::key::created_by_template, model::key::attempt, model::key::item, key::ttl_seconds, key::task,
                                key::dropped_plugins};
   for (const auto& member : json::members(from)) {
     const std::string_view name = json::text(member.name);
@@ -58,6 +58,7 @@ void write_annotations(json::Editor annotations, const Order& order, const json:
   copy_users_keys(own, annotations);
   for_each_origin(order, [&](std::string_view name, std::string_view text) { annotations.set(name, text); });
   annotations.set(model::key::attempt, encode_attempt(order.attempt));
+  if (!order.item.empty()) annotations.set(model::key::item, model::item_json(order.item));
   if (carried.ttl_seconds) annotations.set(key::ttl_seconds, std::to_string(*carried.ttl_seconds));
   const Conversion& conversion = carried.conversion;
   if (!conversion.task.empty()) annotations.set(key::task, conversion.task);
@@ -83,16 +84,20 @@ std::string_view step_from_name(std::string_view job, std::string_view flow) {
 
 std::string choose_name(const Order& order, const NameRules& rules) {
   const std::string& flow = order.flow.meta.name;
-  if (order.attempt.attempt == 1) {
+  const model::ItemKey item = order.attempt.item;
+  if (order.attempt.attempt == 1 && item == model::no_item) {
     std::string plain = model::plain_job_name(flow, order.step.name);
     if (obeys(plain, rules)) return plain;
   }
-  if (rules.suffix_length + model::shortest_hashed_length > max_pod_name_length) {
+  const std::size_t shortest = item == model::no_item ? model::shortest_hashed_length : model::shortest_item_length;
+  if (rules.suffix_length + shortest > max_pod_name_length) {
     throw CannotConvert(fmt::format("its pods' names would pass {} characters; shorten its longest task name by {}",
                                     max_pod_name_length,
-                                    rules.suffix_length + model::shortest_hashed_length - max_pod_name_length));
+                                    rules.suffix_length + shortest - max_pod_name_length));
   }
   const std::size_t length = std::min(model::usual_hashed_length, max_pod_name_length - rules.suffix_length);
+  if (item != model::no_item)
+ return model::item_job_name(flow, order.step.name, model::item_id(model::node_id(order.step.name), item), order.attempt.attempt, length);
   return model::hashed_job_name(flow, order.step.name, order.attempt.attempt, length);
 }
 
@@ -140,6 +145,7 @@ void read_metadata(const json::Value& metadata, std::string_view flow_name, mode
   if (const auto ttl = parse_number<std::uint32_t>(at(annotations, key::ttl_seconds))) job.ttl.emplace(*ttl);
   if (auto attempt = decode_attempt(json::text(at(annotations, model::key::attempt)))) {
     job.attempt = attempt->attempt;
+    job.node = model::item_id(job.node, attempt->item);
     job.started = std::make_shared<const model::AttemptRecord>(std::move(*attempt));
   }
 }

@@ -111,6 +111,7 @@ struct Step {
   Sparse<StepShortForm> short_form;
   std::shared_ptr<const ForEach> for_each;  // null unless it fans out
 
+  bool fans_out() const { return for_each != nullptr; }
   // Whether it starts while its targets run.
   bool overlaps_targets() const {
     return !depends_on.targets.empty() && (depends_on.when == When::Running || depends_on.probe != nullptr);

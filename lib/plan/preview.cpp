@@ -10,66 +10,109 @@ namespace jobflow::plan {
 namespace {
 
 Change why_cancelled(const model::Record& record, const model::NodeRecord& node) {
-  if (!record.in_spec(node.id)) return {Change::Kind::Removed, node.name, "", true};
-  if (node.aborted) return {Change::Kind::Cancelled, node.name, "its time is up", true};
-  if (node.skip_cause == model::SkipCause::Interruption)
-    return {Change::Kind::Cancelled, node.name,
-            record.flow().timed_out() ? "the flow's time is up" : "the flow is stopped", true};
-  if (node.state == model::NodeState::Cancelled)
-    return {Change::Kind::Cancelled, node.name, node.details.message, true};
-  return {Change::Kind::Rerun, node.name, node.details.rerun_cause, true};
+  const model::NodeRecord& step = record[node.group];
+  Change change{Change::Kind::Cancelled, step.name, "", true, node.is_item() ? 1U : 0U};
+  if (!record.in_spec(node.id)) {
+    change.kind = Change::Kind::Removed;
+  } else if (node.aborted) {
+    change.cause = "its time is up";
+  } else if (node.skip_cause == model::SkipCause::Interruption) {
+    change.cause = record.flow().timed_out() ? "the flow's time is up" : "the flow is stopped";
+  } else if (node.state == model::NodeState::Cancelled) {
+    change.cause = node.details.message;
+  } else {
+    change.kind = Change::Kind::Rerun;
+    change.cause = step.details.rerun_cause;
+  }
+  return change;
+}
+
+std::set<model::NodeId> cancellations_under_way(const model::Record& record) {
+  std::set<model::NodeId> nodes;
+  for (const model::NodeRecord& node : record.nodes()) {
+    if (node.cancelling && !record.flow().accepted.suspended) nodes.insert(node.id);
+  }
+  return nodes;
 }
 
 // Not every cancellation is the edit's own: resuming a flow releases those that earlier edits asked for.
-void add_cancellations(const Pass& pass, const model::Record& before, Preview& result) {
+void add_cancellations(const Pass& pass, const std::set<model::NodeId>& earlier, Preview& result) {
   std::set<std::string, std::less<>> explained;
   for (const Change& change : result.changes) {
     if (change.cancels_job) explained.insert(change.step);
   }
+  std::map<std::string_view, std::vector<Change>> unexplained;
   for (const model::NodeRecord& node : pass.record.nodes()) {
+    if (!node.cancelling || !pass.may_cancel(node)) continue;
     const model::Job* job = pass.latest_job(node);
-    const model::NodeRecord* earlier = before.find(node.id);
-    const bool under_way =
-        job != nullptr ? job->presence == model::Presence::Deleting
-                       : pass.in.jobs_known || (earlier && earlier->cancelling && !before.flow().accepted.suspended);
-    if (!node.cancelling || !pass.may_cancel(node) || under_way) continue;
-    result.cancelled_jobs.emplace(node.name, node.job);
-    if (!explained.contains(node.name)) result.changes.push_back(why_cancelled(pass.record, node));
+    const bool under_way = job != nullptr ? job->presence == model::Presence::Deleting : pass.in.jobs_known || earlier.contains(node.id);
+    if (under_way) continue;
+    const std::string& step = pass.record[node.group].name;
+    result.cancelled_jobs.emplace(step, node.job);
+    if (node.is_item()) ++result.cancelled_items[step];
+    if (!explained.contains(step)) add_change(unexplained[step], why_cancelled(pass.record, node));
   }
+  std::ranges::copy(std::views::join(std::views::values(unexplained)), std::back_inserter(result.changes));
 }
+
+// The inputs of a pass that no controller acts on.
+class DryInputs {
+ public:
+  DryInputs(const model::Flow& flow, const model::JobTable* jobs, const model::TemplateDigests* templates, model::Time now)
+      : inputs_{.flow = flow,
+                .jobs = jobs != nullptr ? *jobs : no_jobs_,
+                .launches = no_launches_,
+                .passing_probes = no_probes_,
+                .now = now,
+                .stored = std::numeric_limits<model::Revision>::max(),
+                .room = flow.room,
+                .jobs_known = jobs != nullptr,
+                .templates = templates} {}
+
+  const Inputs& operator*() const { return inputs_; }
+
+ private:
+  model::JobTable no_jobs_;
+  Launches no_launches_;
+  std::set<ProbeKey> no_probes_;
+  Inputs inputs_;
+};
 
 }  // namespace
 
-Preview preview(const model::Flow& flow, const model::StoredStatus& stored, const model::JobTable* jobs,
+Preview preview(const model::Flow& flow, model::StoredStatus stored, const model::JobTable* jobs,
                 const model::TemplateDigests* templates, model::Time now) {
-  const model::JobTable no_jobs;
-  const Launches no_launches;
-  const std::set<ProbeKey> no_probes;
-  const Inputs inputs{.flow = flow,
-                      .jobs = jobs != nullptr ? *jobs : no_jobs,
-                      .launches = no_launches,
-                      .passing_probes = no_probes,
-                      .now = now,
-                      .stored = std::numeric_limits<model::Revision>::max(),
-                      .room = flow.room,
-                      .jobs_known = jobs != nullptr,
-                      .templates = templates};
-  const model::Record before = stored.record ? *stored.record : adopt(flow, stored.volcano, inputs.jobs);
-  model::Record record = before;
-  Plan plan = Planner().pass(inputs, record);
+  const DryInputs inputs(flow, jobs, templates, now);
+  const bool has_record = stored.record.has_value();
+  model::Record record = has_record ? std::move(*stored.record) : adopt(flow, stored.volcano, (*inputs).jobs);
+  const std::set<model::NodeId> earlier = cancellations_under_way(record);
+  Plan plan = Planner().pass(*inputs, record);
 
   Preview result{.changes = std::move(plan.changes), .refusals = std::move(plan.errors)};
   // To a flow with no record every step is new, even one that is stored already.
-  if (!stored.record)
-    std::erase_if(result.changes, [](const Change& change) { return change.kind == Change::Kind::Added; });
+  if (!has_record) std::erase_if(result.changes, [](const Change& change) { return change.kind == Change::Kind::Added; });
   if (!result.refusals.empty()) return result;
-  add_cancellations({inputs, record, plan}, before, result);
-  for (const model::NodeId id : record.steps()) {
-    if (record[id].run.made_from.newer != 0) result.behind_templates.insert(record[id].name);
-    if (record[id].state == model::NodeState::Skipped)
-      result.skipped.emplace(record[id].name, record[id].details.message);
+  add_cancellations({*inputs, record, plan}, earlier, result);
+  for (const model::NodeRecord& node : record.nodes()) {
+    if (!record.in_spec(node.id)) continue;
+    const std::string& step = record[node.group].name;
+    if (node.run.made_from.newer != 0) result.behind_templates.insert(step);
+    if (node.is_item()) ++result.items[step];
+    if (!node.is_item() && node.state == model::NodeState::Skipped) result.skipped.emplace(step, node.details.message);
   }
   return result;
+}
+
+std::vector<ListedItem> list_items(const model::Flow& flow, model::StoredStatus stored, model::StepIndex step,
+                                   const model::JobTable* jobs, model::Time now) {
+  std::vector<ListedItem> items;
+  if (!stored.record) return items;
+  const DryInputs inputs(flow, jobs, nullptr, now);
+  Planner planner;
+  planner.pass(*inputs, *stored.record);
+  for (auto& [label, status] : planner.describe_items(*inputs, *stored.record, step))
+    items.push_back({std::move(label), status, (*stored.record)[status.node]});
+  return items;
 }
 
 }  // namespace jobflow::plan

@@ -11,14 +11,25 @@ namespace jobflow::plan {
 struct Preview {
   std::vector<Change> changes;                              // of several for one step, the last one tells the outcome
   std::map<std::string, std::string, std::less<>> skipped;  // each step that is skipped afterwards, and why
-  std::map<std::string, std::string, std::less<>> cancelled_jobs;  // by step
+  std::map<std::string, std::string, std::less<>> cancelled_jobs;  // by step; of items, just one
+  std::map<std::string, std::size_t, std::less<>> cancelled_items;  // how many jobs, by step
+  std::map<std::string, std::size_t, std::less<>> items;            // that each step has afterwards
   std::set<std::string, std::less<>> behind_templates;  // steps whose runs stay, though their templates have changed
   model::Errors refusals;                               // if there are any, `changes` says what the edit asks for
 };
 
 // `flow` must be valid and have the generation that it will be stored with. `jobs` are the flow's, if the caller knows
 // them: they bring a lagging record up to date. So do `templates`.
-Preview preview(const model::Flow& flow, const model::StoredStatus& stored, const model::JobTable* jobs = nullptr,
+Preview preview(const model::Flow& flow, model::StoredStatus stored, const model::JobTable* jobs = nullptr,
                 const model::TemplateDigests* templates = nullptr, model::Time now = {});
+
+struct ListedItem {
+  std::string label;
+  model::StepStatus status;
+  model::NodeRecord record;
+};
+// Every item of a step, of which the status lists only some. Empty while the spec is not followed.
+std::vector<ListedItem> list_items(const model::Flow& flow, model::StoredStatus stored, model::StepIndex step,
+                                   const model::JobTable* jobs, model::Time now);
 
 }  // namespace jobflow::plan

@@ -130,7 +130,7 @@ class HalfDoneFlow {
                .phase = model::JobPhase::Succeeded,
                .name = model::plain_job_name(flow_.meta.name, step),
                .step = step,
-               .started = std::make_shared<model::AttemptRecord>(planner_.next_attempt(inputs(), record_, node))});
+               .started = std::make_shared<model::AttemptRecord>(planner_.next_job(inputs(), record_, node).attempt)});
     ++finished_;
     const auto began = std::chrono::steady_clock::now();
     plan_ = planner_.pass(inputs(jobs_.take_changed()), record_);

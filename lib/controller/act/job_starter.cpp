@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "controller/flow_metrics.hpp"
 #include "model/values/requirements.hpp"
-#include "model/values/resolve.hpp"
+#include "plan/observe/attempts.hpp"
 
 namespace jobflow::controller {
 namespace {
@@ -31,12 +31,14 @@ model::Note name_taken(const std::string& job) {
       fmt::format("The name {} is held by a job that is not this step's; delete that job, or rename the step", job)};
 }
 
-std::vector<std::string> outputs_used_by(const model::Step& step, const model::Record& record) {
-  std::vector<std::string> values;
-  for (const std::string& name : step.short_form->referenced_steps) {
-    for (const auto& output : *record[model::node_id(name)].run.outputs) values.push_back(output.second);
-  }
-  return values;
+// Notes in `used` the values that no validation can have seen in their place.
+model::Resolve noting_late_values(model::Resolve values, std::vector<std::string>& used) {
+  return [values = std::move(values), &used](const model::Reference& reference) {
+    using enum model::Reference::Kind;
+    const std::optional<std::string_view> value = values(reference);
+    if (value && (reference.kind == Output || reference.kind == ItemValue)) used.emplace_back(*value);
+    return value;
+  };
 }
 
 // The server quotes a value that it finds invalid, unless it could not even decode it.
@@ -80,25 +82,25 @@ void JobStarter::review_blocks(bool spec_changed) {
   }
   for (const model::NodeId node : to_try) launches_.erase(node);
 
-  for (const model::Step& step : context_.flow.spec.steps) {
-    const model::NodeRecord* node = records_.record().find(model::node_id(step.name));
-    if (node == nullptr || !node->details.block) continue;
-    const std::string& reason = node->details.block->reason;
+  plan::StepLookup steps(context_.flow.spec);
+  for (const model::NodeRecord& node : records_.record().nodes()) {
+    const model::Step* step = node.details.block ? steps.find(node.group) : nullptr;
+    if (step == nullptr) continue;
+    const std::string& reason = node.details.block->reason;
     if (reason != template_not_found && reason != kind_not_served) continue;
-    const auto missing = find_missing(step);
-    records_.record().details(node->id).block = missing ? std::make_shared<const model::Note>(*missing) : nullptr;
+    const auto missing = find_missing(*step);
+    records_.record().details(node.id).block = missing ? std::make_shared<const model::Note>(*missing) : nullptr;
   }
 }
 
-void JobStarter::start(const plan::Plan& plan, const NextAttempt& next_attempt, Instant wanted_since) {
+void JobStarter::start(const plan::Plan& plan, const NextJob& next_job, Instant wanted_since) {
   started_all_ = true;
   for (const auto [node, step] : plan.starts) {
-    start_one(records_.record()[node], context_.flow.spec.steps[step], next_attempt, plan.outcome, wanted_since);
+    start_one(records_.record()[node], context_.flow.spec.steps[step], next_job, wanted_since);
   }
 }
 
-void JobStarter::start_one(const model::NodeRecord& node, const model::Step& step, const NextAttempt& next_attempt,
-                           model::Outcome outcome, Instant wanted_since) {
+void JobStarter::start_one(const model::NodeRecord& node, const model::Step& step, const NextJob& next_job, Instant wanted_since) {
   const model::Flow& flow = context_.flow;
   model::JobTable& jobs = cache_.of(context_.key());
   if (auto missing = find_missing(step)) return block(node, std::move(*missing));
@@ -117,7 +119,8 @@ void JobStarter::start_one(const model::NodeRecord& node, const model::Step& ste
   started_all_ = started_all_ && slot;
   if (!slot) return;
 
-  auto result = render(step, next_attempt(node.id), outcome);
+  std::vector<std::string> late_values;
+  auto result = render(step, next_job(node.id), late_values);
   if (auto* note = std::get_if<model::Note>(&result)) {
     return note->reason == model::failure::invalid_value ? give_up(node, std::move(*note))
                                                          : block(node, std::move(*note));
@@ -133,7 +136,7 @@ void JobStarter::start_one(const model::NodeRecord& node, const model::Step& ste
   launches_.enter(node.id, job.attempt, State::Creating);
   ++in_flight_;
   const auto create = std::make_shared<const Create>(
-      Create{std::move(job), flow.meta.generation, wanted_since, rarely, outputs_used_by(step, records_.record())});
+      Create{std::move(job), flow.meta.generation, wanted_since, rarely, std::move(late_values)});
   context_.send(
       {.method = kube::Method::Post,
        .target = resource_of(create->job.kind).collection(flow.meta.ns),
@@ -146,19 +149,17 @@ void JobStarter::start_one(const model::NodeRecord& node, const model::Step& ste
 }
 
 std::variant<jobs::Rendered, model::Note> JobStarter::render(const model::Step& step,
-                                                             const model::AttemptRecord& attempt,
-                                                             model::Outcome outcome) const {
+                                                             plan::NextJob next, std::vector<std::string>& late_values) const {
   const model::Flow& flow = context_.flow;
-  const model::Resolve values = model::start_values(flow, records_.record(), cache_.of(context_.key()), outcome);
   try {
-    if (attempt.run == attempt.attempt) model::first_unmet(step.short_form->requirements, values);
+    if (next.attempt.run == next.attempt.attempt) model::first_unmet(step.short_form->requirements, next.values);
   } catch (const model::InvalidValue& error) {
     return model::Note{std::string(model::failure::invalid_value), error.what()};
   }
   const std::string_view template_spec =
       step.job.empty() ? std::string_view(templates_.find(flow.meta.ns, step.template_name)->spec) : "";
   return jobs::render(
-      {flow, step, attempt, kind_of(step), template_spec, context_.shared.options.topology_levels, values});
+      {flow, step, next.attempt, kind_of(step), template_spec, context_.shared.options.topology_levels, noting_late_values(std::move(next.values), late_values), std::move(next.item)});
 }
 
 void JobStarter::give_up(const model::NodeRecord& node, model::Note why) {
@@ -195,7 +196,7 @@ void JobStarter::on_reply(const CreatePtr& create, const kube::Response& reply, 
   }
   if (!refusal && reply.code >= 400 && reply.code != 429 && reply.reason() != "AlreadyExists")
     refusal = refused(job.name, reply);
-  if (refusal && blames_any(reply, create->outputs)) refusal->reason = model::failure::invalid_value;
+  if (refusal && blames_any(reply, create->late_values)) refusal->reason = model::failure::invalid_value;
   const bool may_exist = reply.ok() || reply.uncertain() || reply.code == 409;
   may_exist && !has_turned_up(*create) ? verify(create, refusal, slot, 0) : conclude(*create, refusal, slot);
 }

@@ -8,12 +8,13 @@
 #include "controller/act/workspace_claim.hpp"
 #include "controller/cache/template_cache.hpp"
 #include "controller/save/record_store.hpp"
+#include "plan/planner.hpp"
 
 namespace jobflow::controller {
 
 class JobStarter {
  public:
-  using NextAttempt = std::function<model::AttemptRecord(model::NodeId)>;
+  using NextJob = std::function<plan::NextJob(model::NodeId)>;
 
   JobStarter(const FlowContext& context, RecordStore& records, JobCache& cache, TemplateCache& templates,
              FullNamespaces& full)
@@ -37,7 +38,7 @@ class JobStarter {
   bool awaits_kind() const { return awaits_kind_; }
 
   // Takes as many as there are slots for. `wanted_since` is when the news came that led to them.
-  void start(const plan::Plan& plan, const NextAttempt& next_attempt, Instant wanted_since);
+  void start(const plan::Plan& plan, const NextJob& next_job, Instant wanted_since);
 
   bool started_all() const { return started_all_; }
   void look_for_previous_pods() { previous_pods_.look(records_.record()); }
@@ -49,17 +50,15 @@ class JobStarter {
     std::int64_t generation;
     Instant wanted_since;
     bool in_refused_lane;
-    std::vector<std::string> outputs;  // of other steps, that stand in it
+    std::vector<std::string> late_values;  // outputs and item values that stand in it
   };
   using CreatePtr = std::shared_ptr<const Create>;
 
   model::JobKind kind_of(const model::Step& step) const;
   // The step's template or kind, if the cluster lacks it.
   std::optional<model::Note> find_missing(const model::Step& step);
-  void start_one(const model::NodeRecord& node, const model::Step& step, const NextAttempt& next_attempt,
-                 model::Outcome outcome, Instant wanted_since);
-  std::variant<jobs::Rendered, model::Note> render(const model::Step& step, const model::AttemptRecord& attempt,
-                                                   model::Outcome outcome) const;
+  void start_one(const model::NodeRecord& node, const model::Step& step, const NextJob& next_job, Instant wanted_since);
+  std::variant<jobs::Rendered, model::Note> render(const model::Step& step, plan::NextJob next, std::vector<std::string>& late_values) const;
   // Its attempt fails without a job.
   void give_up(const model::NodeRecord& node, model::Note why);
   // Until review_blocks().

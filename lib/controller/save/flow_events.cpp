@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/log.hpp"
+#include "base/text.hpp"
 
 namespace jobflow::controller {
 namespace {
@@ -11,6 +12,11 @@ namespace {
 constexpr std::size_t max_waiting_failures = 10;
 constexpr std::size_t max_waiting = 25;
 constexpr std::size_t max_recent_waits = 100;
+
+std::string name_of(const model::Record& record, const plan::Planner& planner, const model::NodeRecord& node) {
+  constexpr std::size_t max_name_bytes = 400;
+  return shorten(planner.name_of(node.id).value_or(record[node.group].name), max_name_bytes);
+}
 
 }  // namespace
 
@@ -22,28 +28,29 @@ void FlowEvents::note_replan(std::string summary) {
   add({false, "Replanned", "Plan", std::move(summary)});
 }
 
-void FlowEvents::note_failures(const model::Record& record, const plan::Plan& plan) {
+void FlowEvents::note_failures(const model::Record& record, const plan::Planner& planner, const plan::Plan& plan) {
   for (const model::NodeId id : plan.failed) {
     if (waiting_.size() >= max_waiting_failures) return;
     const model::NodeRecord& node = record[id];
+    const std::string name = name_of(record, planner, node);
     if (node.reason.empty()) continue;  // an edit that came with the failure reruns the step
     if (node.state == model::NodeState::Failed) {
-      add({true, "StepFailed", "Run",
-           fmt::format("step {} failed ({}): {}", node.name, node.reason, node.details.message)});
+      add({true, node.is_item() ? "ItemFailed" : "StepFailed", "Run",
+           fmt::format("step {} failed ({}): {}", name, node.reason, node.details.message)});
     } else {
-      add({true, "AttemptFailed", "Run", fmt::format("step {}: {}", node.name, node.details.message)});
+      add({true, "AttemptFailed", "Run", fmt::format("step {}: {}", name, node.details.message)});
     }
   }
 }
 
-void FlowEvents::note_waits(const model::Record& record, const plan::Plan& plan) {
+void FlowEvents::note_waits(const model::Record& record, const plan::Planner& planner, const plan::Plan& plan) {
   for (const model::NodeId id : plan.stuck) {
     const model::NodeRecord* node = record.find(id);
     if (node == nullptr || node->reason.empty()) continue;
     const bool for_approval = node->reason == model::waiting::for_approval;
     if ((!for_approval && !node->stuck()) || !is_news(*node)) continue;
     add({!for_approval && node->reason != model::waiting::suspended, node->reason, "Start",
-         fmt::format("step {}: {}", node->name, for_approval ? "Waits for approval" : *node->details.message)});
+         fmt::format("step {}: {}", name_of(record, planner, *node), for_approval ? "Waits for approval" : *node->details.message)});
   }
 }
 

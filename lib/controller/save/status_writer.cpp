@@ -15,13 +15,17 @@ constexpr std::size_t max_refusal_bytes = 600;
 // While a namespace's creates wait, a status counts as this many more, so that jobs come first and statuses still flow.
 constexpr std::size_t weight_behind_creates = 7;
 
-// A write stores the whole flow again, so a larger flow is written less often.
+std::int64_t items_of(const model::Record& record) {
+  return static_cast<std::int64_t>(record.size()) - std::ssize(record.steps());
+}
+
+// A write stores the whole flow again, so a larger flow is written less often. An item takes a tenth of a step's room.
 Duration usual_delay(const model::Record& record) {
-  return std::clamp<Duration>(1500us * record.steps().size(), 800ms, 4s);
+  return std::clamp<Duration>(1500us * record.steps().size(), 800ms, 4s) + 150us * items_of(record);
 }
 
 Duration least_spacing(const model::Record& record) {
-  return 200us * record.steps().size();
+  return 200us * std::ssize(record.steps()) + 30us * items_of(record);
 }
 
 // Strict, because a CRD that was replaced would otherwise prune the record in silence.

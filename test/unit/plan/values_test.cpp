@@ -13,7 +13,7 @@ class Edit {
 
   Edit& with_job(model::JobPhase phase) {
     const model::NodeId a = model::node_id("a");
-    const auto attempt = std::make_shared<model::AttemptRecord>(planner_.next_attempt(inputs({}), record_, a));
+    const auto attempt = std::make_shared<model::AttemptRecord>(planner_.next_job(inputs({}), record_, a).attempt);
     jobs_.add({.node = a, .phase = phase, .name = "a", .step = "a", .started = attempt, .note = {"JobFailed"}});
     pass();
     return *this;
