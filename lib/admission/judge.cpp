@@ -43,27 +43,27 @@ std::optional<model::StoredStatus> read_status(const json::Value& object, const 
   }
 }
 
-void preview(const model::Flow& old, const model::Flow& flow, const model::StoredStatus& stored, Verdict& verdict) {
+void preview(const Request& request, const model::Flow& old, const model::Flow& flow, model::StoredStatus stored, Verdict& verdict) {
   const auto now = std::chrono::floor<model::Duration>(std::chrono::system_clock::now());
-  const plan::Preview edit = plan::preview(flow, stored, nullptr, nullptr, now);
+  const plan::Preview edit = plan::preview(flow, std::move(stored), nullptr, nullptr, now);
   if (edit.refusals.empty()) {
     warn_of_changes(edit.changes, verdict.warnings);
     return;
   }
   // The stored spec may hold an edit that got past admission, and that the operator has refused.
-  const model::Errors inherited = old.errors.empty() ? plan::preview(old, stored).refusals : model::Errors{};
+  const model::Errors inherited = old.errors.empty() ? plan::preview(old, store::read_status(request.old_object, old)).refusals : model::Errors{};
   verdict.errors = validate::new_errors(inherited, edit.refusals, old.spec.steps, flow.spec.steps);
   if (verdict.errors.empty()) warn_of_errors(still_invalid, edit.refusals, verdict.warnings);
 }
 
-void judge_update(const model::Flow& old, const model::Flow& flow, const std::optional<model::StoredStatus>& stored,
+void judge_update(const Request& request, const model::Flow& old, const model::Flow& flow, std::optional<model::StoredStatus> stored,
                   bool same_spec, Verdict& verdict) {
   const validate::Started started =
       stored ? validate::find_started(old, stored->record, stored->volcano) : validate::Started{};
   verdict.errors = validate::validate_flow_update(old, flow, started);
   if (!verdict.errors.empty()) return;
   warn_of_errors(still_invalid, flow.errors, verdict.warnings);
-  if (stored && !same_spec && flow.errors.empty() && !flow.meta.deleting) preview(old, flow, *stored, verdict);
+  if (stored && !same_spec && flow.errors.empty() && !flow.meta.deleting) preview(request, old, flow, std::move(*stored), verdict);
 }
 
 }  // namespace
@@ -85,8 +85,8 @@ Verdict judge_flow(const Request& request, const validate::ValidationOptions& op
     verdict.errors = flow.errors.empty() && ours ? plan::preview(flow, {}).refusals : flow.errors;
   } else {
     const model::Flow old = store::load_flow(request.old_object, rules);
-    const auto stored = ours ? read_status(request.old_object, old, verdict.warnings) : std::nullopt;
-    judge_update(old, flow, stored, same_spec, verdict);
+    auto stored = ours ? read_status(request.old_object, old, verdict.warnings) : std::nullopt;
+    judge_update(request, old, flow, std::move(stored), same_spec, verdict);
   }
   if (same_spec) return verdict;
 
@@ -94,6 +94,7 @@ Verdict judge_flow(const Request& request, const validate::ValidationOptions& op
   warn_of_unknown_fields(request.object, verdict.warnings);
   if (ours && verdict.errors.empty()) {
     warn_of_shell_scripts(request.object, verdict.warnings);
+    warn_of_large_outputs(flow, verdict.warnings);
     warn_of_missing_templates(flow, template_exists, verdict.warnings);
     warn_of_overridden_names(request.object, request.ns, verdict.warnings);
   }

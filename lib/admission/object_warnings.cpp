@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "validate/schema/unknown_fields.hpp"
+#include "validate/values/room_warnings.hpp"
 #include "validate/values/shell_warnings.hpp"
 
 namespace jobflow::admission {
@@ -27,6 +28,12 @@ void warn_of_shell_scripts(const json::Value& flow, Warnings& warnings) {
   for (const model::FieldError& field : validate::shell_warnings(flow))
     lines.push_back(field.path + ": " + field.detail);
   warnings.add_some(lines, "scripts hold outputs");
+}
+
+void warn_of_large_outputs(const model::Flow& flow, Warnings& warnings) {
+  std::vector<std::string> lines;
+  for (const model::FieldError& field : validate::room_warnings(flow)) lines.push_back(field.path + ": " + field.detail);
+  warnings.add_some(lines, "outputs may not fit");
 }
 
 void warn_of_missing_templates(const model::Flow& flow, const TemplateExists& exists, Warnings& warnings) {

@@ -46,6 +46,11 @@ struct ItemCounts {
   std::size_t running = 0;  // Pending too
   std::size_t skipped = 0;  // Cancelled too
   std::size_t done = 0;     // as the flow's progress counts them
+
+  // By their fields in a status.
+  std::array<std::pair<std::string_view, std::size_t>, 5> shown() const {
+    return {{{"total", total}, {"succeeded", succeeded}, {"failed", failed}, {"running", running}, {"skipped", skipped}}};
+  }
 };
 // By step, of those that have any.
 std::map<NodeId, ItemCounts> count_items(const Record& record);

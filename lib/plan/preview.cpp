@@ -110,8 +110,10 @@ std::vector<ListedItem> list_items(const model::Flow& flow, model::StoredStatus 
   const DryInputs inputs(flow, jobs, nullptr, now);
   Planner planner;
   planner.pass(*inputs, *stored.record);
-  for (auto& [label, status] : planner.describe_items(*inputs, *stored.record, step))
+  for (auto& [label, status] : planner.describe_items(*inputs, *stored.record, step)) {
+    status.job = nullptr;
     items.push_back({std::move(label), status, (*stored.record)[status.node]});
+  }
   return items;
 }
 

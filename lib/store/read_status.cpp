@@ -1,5 +1,7 @@
 #include "store/read_status.hpp"
 
+#include <unordered_map>
+
 #include "model/words.hpp"
 #include "store/volcano/layout.hpp"
 #include "store/volcano/volcano_fields.hpp"
@@ -27,10 +29,26 @@ void read_state(const json::Value& shown, model::StepStatus& step) {
   step.approval = text_at(shown, "approval");
 }
 
-// Their nodes are not known.
-std::vector<model::ItemStatus> read_items(const json::Value& list) {
+using NodesByJob = std::unordered_map<std::string_view, model::NodeId>;
+
+// Of the items that the status lists.
+NodesByJob find_listed_items(const json::Value& holder, const model::Record& record) {
+  NodesByJob nodes;
+  for (const json::Value& step : json::items(at(holder, "steps"))) {
+    for (const json::Value& item : json::items(at(step, "items", "list"))) nodes.emplace(json::text(at(item, "job")), 0);
+  }
+  nodes.erase("");
+  for (const model::NodeRecord& node : record.nodes()) {
+    if (const auto found = nodes.find(node.job); found != nodes.end()) found->second = node.id;
+  }
+  return nodes;
+}
+
+// The node of one that has had no job is left unknown.
+std::vector<model::ItemStatus> read_items(const json::Value& list, NodesByJob& nodes) {
   std::vector<model::ItemStatus> items;
-  for (const json::Value& shown : json::items(list)) read_state(shown, items.emplace_back(model::ItemStatus{text_at(shown, "item")}).status);
+  for (const json::Value& shown : json::items(list))
+    read_state(shown, items.emplace_back(model::ItemStatus{text_at(shown, "item"), {nodes[json::text(at(shown, "job"))]}}).status);
   return items;
 }
 
@@ -38,6 +56,7 @@ std::vector<model::ItemStatus> read_items(const json::Value& list) {
 std::vector<model::StepStatus> read_steps(const json::Value& holder, const model::Record& record) {
   const auto shown = json::items(at(holder, "steps"));
   std::map<model::NodeId, model::ItemCounts> counts = model::count_items(record);
+  NodesByJob listed = find_listed_items(holder, record);
   std::vector<model::StepStatus> steps;
   for (const model::NodeId id : record.steps()) {
     const std::size_t index = steps.size();
@@ -47,7 +66,7 @@ std::vector<model::StepStatus> read_steps(const json::Value& holder, const model
     if (is_shown) read_state(shown[index], step);
     if (!counts.contains(id)) continue;
     step.items = std::make_shared<const model::ItemsStatus>(model::ItemsStatus{
-        counts[id], is_shown ? read_items(at(shown[index], "items", "list")) : std::vector<model::ItemStatus>()});
+        counts[id], is_shown ? read_items(at(shown[index], "items", "list"), listed) : std::vector<model::ItemStatus>()});
   }
   return steps;
 }

@@ -67,9 +67,7 @@ void write_item(json::Writer& out, const model::NodeRecord& node, const model::I
 
 void write_items(json::Writer& out, const model::Record& record, const model::ItemsStatus& items, Detail detail, MessageBudget& messages) {
   constexpr std::size_t most_when_lean = 20;
-  const model::ItemCounts& counts = items.counts;
-  for (const auto& [key, count] : {std::pair{"total", counts.total}, {"succeeded", counts.succeeded}, {"failed", counts.failed},
-                                   {"running", counts.running}, {"skipped", counts.skipped}})
+  for (const auto& [key, count] : items.counts.shown())
     out.number(key, static_cast<std::int64_t>(count));
 
   const auto is_shown = [&](const model::ItemStatus& item) { return detail <= Detail::Brief || item.status.state == model::StepState::Failed; };

@@ -46,8 +46,8 @@ class Trials {
                             fmt::format("step {} {}: {}", step.name, verdict, shorten(cause, max_cause_bytes))));
     };
     const model::JobKind kind = step.job.empty() ? kind_of_templates() : step.job_kind;
-    const model::AttemptRecord attempt;
-    const auto result = jobs::render({flow_, step, attempt, kind, template_spec, levels_, model::trial_values(flow_)});
+    const model::AttemptRecord attempt{.item = step.fans_out() ? model::no_item + 1 : model::no_item};
+    const auto result = jobs::render({flow_, step, attempt, kind, template_spec, levels_, model::trial_values(flow_, step)});
     if (const auto* note = std::get_if<model::Note>(&result)) {
       return report(found.refusals, "would be Blocked", note->message);
     }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <tuple>
 
 namespace jobflow::cli {
@@ -49,9 +50,16 @@ bool owns_steps(const json::Value& entry) {
 
 }  // namespace
 
-std::int64_t next_rerun(const model::Step& step, const std::optional<model::Record>& record) {
-  const model::NodeRecord* node = record ? record->find(model::node_id(step.name)) : nullptr;
-  return std::max(step.rerun, node != nullptr ? node->rerun : 0) + 1;
+std::int64_t Rerun::in_spec(const model::Step& of) const {
+  if (counter == Counter::Retry) return of.retry_failed;
+  const bool has_own = counter == Counter::Item && of.for_each && of.for_each->reruns.contains(item);
+  return std::max(of.rerun, has_own ? of.for_each->reruns.at(item) : 0);
+}
+
+std::int64_t Rerun::in_record(const std::optional<model::Record>& record) const {
+  const model::NodeRecord* recorded = record ? record->find(node) : nullptr;
+  if (recorded == nullptr) return 0;
+  return counter == Counter::Retry ? recorded->retry_failed : recorded->rerun;
 }
 
 bool has_same_spec(const json::Value& flow, const json::Value& other) {
@@ -60,8 +68,21 @@ bool has_same_spec(const json::Value& flow, const json::Value& other) {
 
 std::string rerun_patch(const json::Value& flow, const std::vector<Rerun>& reruns) {
   SpecPatch patch(flow);
-  for (const Rerun& rerun : reruns)
-    patch.add("add", fmt::format("/spec/flows/{}/rerun", rerun.step)).set("value", rerun.value);
+  std::map<model::StepIndex, std::vector<const Rerun*>> of_items;
+  for (const Rerun& rerun : reruns) {
+    if (rerun.counter == Rerun::Counter::Item) {
+      of_items[rerun.step].push_back(&rerun);
+    } else {
+      const char* field = rerun.counter == Rerun::Counter::Retry ? "retry" : "rerun";
+      patch.add("add", fmt::format("/spec/flows/{}/{}", rerun.step, field)).set("value", rerun.value);
+    }
+  }
+  for (const auto& [step, items] : of_items) {
+    json::Editor counters = patch.add("add", fmt::format("/spec/flows/{}/forEach/rerunItems", step)).object("value");
+    for (const auto& known : json::members(json::at(json::items(json::at(flow, "spec", "flows"))[step], "forEach", "rerunItems")))
+      counters.copy(json::text(known.name), known.value);
+    for (const Rerun* rerun : items) counters.set(rerun->item, rerun->value);
+  }
   return patch.text();
 }
 

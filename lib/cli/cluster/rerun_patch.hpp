@@ -15,13 +15,19 @@ namespace jobflow::cli {
 
 inline constexpr std::string_view retry_manager = "jobflow-retry";
 
+// One counter to raise.
 struct Rerun {
+  enum class Counter : std::uint8_t { Rerun, Retry, Item };
   model::StepIndex step = 0;  // in the spec
   std::int64_t value = 0;
-};
+  Counter counter = Counter::Rerun;
+  model::NodeId node = 0;
+  std::string item;  // its label
 
-// Above both the spec's and the record's, since an apply may have removed a value that the operator has seen.
-std::int64_t next_rerun(const model::Step& step, const std::optional<model::Record>& record);
+  // In the spec's step, and as far as the operator has seen it.
+  std::int64_t in_spec(const model::Step& of) const;
+  std::int64_t in_record(const std::optional<model::Record>& record) const;
+};
 
 // Whether a patch that was made for `flow` still applies to `other`.
 bool has_same_spec(const json::Value& flow, const json::Value& other);

@@ -113,6 +113,7 @@ class CommandLine {
     add_name(command, get_.name)->required();
     auto* watch = command.add_flag("-w,--watch", get_.watch, "Follow the flow until it ends; exit with 1 if it fails");
     add_timeout(command, get_.timeout, "Give up watching after this long")->needs(watch);
+    command.add_option("STEP", get_.step, "A step with forEach, to list all its items")->type_name("");
     command.add_flag("--all", get_.all, "List every step of a large flow");
     add_output(command, get_.output, {{"text", Output::Text}, {"wide", Output::Wide}, {"json", Output::Json}});
   }
@@ -168,7 +169,8 @@ class CommandLine {
                                     "  kubectl jobflow retry training prepare --dry-run",
                                     [this] { return run_retry(retry_, where_, console_); });
     add_name(command, retry_.name)->required();
-    command.add_option("STEP", retry_.steps, "The steps (default: the failed ones)")->type_name("")->take_all();
+    command.add_option("STEP", retry_.steps, "The steps, or items such as 'train[rate=0.1]' (default: the failed ones)")->type_name("")->take_all();
+    command.add_flag("--all-items", retry_.all_items, "Of a step with forEach, run every item again and not only the failed ones");
     add_dry_run(command, retry_.dry_run);
     add_timeout(command, retry_.timeout, "How long to wait for the operator (default 15s)");
   }
@@ -203,7 +205,7 @@ class CommandLine {
                                     "  kubectl jobflow logs training prepare --attempt=1 --tail=20",
                                     [this] { return run_logs(logs_, where_, console_); });
     add_name(command, logs_.name)->required();
-    CLI::Option* step = command.add_option("STEP", logs_.step, "The step (default: all)")->type_name("");
+    CLI::Option* step = command.add_option("STEP", logs_.step, "The step, or an item such as 'train[rate=0.1]' (default: all)")->type_name("");
     command.add_flag("-f,--follow", logs_.follow, "Wait for the step to start, and print until it or the flow ends");
     command.add_option("-c,--container", logs_.container, "Only this container")->type_name("NAME");
     command.add_option("--attempt", logs_.attempt, "An earlier attempt, if its job still exists")

@@ -19,6 +19,7 @@ enum class Output : std::uint8_t { Text, Wide, Json, Name, Mermaid, Dot };
 
 struct GetOptions {
   std::string name;
+  std::string step;  // whose items to list, or empty
   Output output = Output::Text;
   bool all = false;
   bool watch = false;
@@ -59,6 +60,7 @@ struct SetOptions {
 int run_set(const SetOptions& options, const ClusterOptions& where, const Console& console);
 
 struct RetryOptions {
+  bool all_items = false;
   std::string name;
   std::vector<std::string> steps;  // empty: the failed ones
   bool dry_run = false;
@@ -81,7 +83,7 @@ int run_approve(const ApproveOptions& options, const ClusterOptions& where, cons
 
 struct LogsOptions {
   std::string name;
-  std::string step;            // empty: all
+  std::string step;            // or item. Empty: all.
   std::string container;       // empty: all
   model::Attempt attempt = 0;  // 0: the latest
   std::int64_t tail = -1;      // negative: all lines

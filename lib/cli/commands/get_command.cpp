@@ -5,7 +5,7 @@
 #include <exception>
 #include <utility>
 
-#include "cli/cluster/stored_flow.hpp"
+#include "cli/cluster/stored_items.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/pods/pod_report.hpp"
 #include "cli/render/render_flow.hpp"
@@ -34,6 +34,18 @@ std::string render_in_full(Cluster& cluster, const FlowView& flow, const GetOpti
   if (options.output == Output::Json) return text;
   if (options.output == Output::Wide) text += report_live_pods(cluster, flow, console.style(), options.all);
   return text + report_failed_logs(cluster, flow, console.style()) + render_advice(flow, console.style());
+}
+
+std::string render_step(Cluster& cluster, const StoredFlow& stored, const GetOptions& options, const Console& console) {
+  if (options.watch) throw std::runtime_error("--watch follows a whole flow, so it takes no step");
+  const StepOrItem wanted(options.step);
+  std::vector<plan::ListedItem> listed = list_items(stored, wanted.step, jobs_for_preview(cluster, stored.flow, console).get());
+  if (wanted.item) listed = {find_item(listed, wanted)};
+  if (listed.empty()) console.note(fmt::format("step {} has no items at present", wanted.step));
+  std::vector<StepView> items;
+  items.reserve(listed.size());
+  for (plan::ListedItem& item : listed) items.push_back(view_item(wanted.step, std::move(item.label), item.record, item.status));
+  return options.output == Output::Json ? render_items_json(items) : render_items(items, layout_for(options, console));
 }
 
 // Overwrites the screen in place, so that it does not flicker, and cuts long lines, so that it does not scroll.
@@ -158,6 +170,10 @@ class Watch {
 int run_get(const GetOptions& options, const ClusterOptions& where, const Console& console) {
   Cluster cluster(where);
   const StoredFlow stored(get_flow(cluster, options.name));
+  if (!options.step.empty()) {
+    console.print(render_step(cluster, stored, options, console));
+    return EXIT_SUCCESS;
+  }
   const FlowView flow = stored.view();
   if (options.watch && !flow.ended()) {
     return Watch(cluster, options, console, stored).run() ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -8,6 +8,8 @@
 #include "cli/input/patch_warnings.hpp"
 #include "cli/render/pretty_json.hpp"
 #include "cli/render/terminal/words.hpp"
+#include "validate/validate.hpp"
+#include "validate/values/room_warnings.hpp"
 #include "validate/values/shell_warnings.hpp"
 
 namespace jobflow::cli {
@@ -25,6 +27,9 @@ void warn_of_flows(const std::vector<Manifest>& manifests, const Console& consol
     };
     for (const Problem& problem : unmatched_patches(flow, find_template)) console.warn(as_warning(problem));
     for (const Problem& problem : flow.problems(validate::shell_warnings(*flow.object)))
+      console.warn(as_warning(problem));
+    if (flow.kind != Kind::JobFlow) continue;
+    for (const Problem& problem : flow.problems(validate::room_warnings(validate::read_flow(*flow.object, {}))))
       console.warn(as_warning(problem));
   }
 }

@@ -14,6 +14,7 @@
 #include "cli/render/terminal/words.hpp"
 #include "store/load_flow.hpp"
 #include "validate/schema/unknown_fields.hpp"
+#include "validate/values/room_warnings.hpp"
 #include "validate/values/shell_warnings.hpp"
 
 namespace jobflow::cli {
@@ -33,7 +34,7 @@ std::vector<model::StepIndex> steps_to_start(const model::Flow& flow, const Flow
   for (const StepPlan& step : plan.steps) {
     const bool waits = step.state == model::StepState::Waiting || step.state == model::StepState::Blocked;
     const bool starts =
-        step.action == StepAction::Add || step.action == StepAction::Rerun || step.action == StepAction::Unskip;
+        step.action == StepAction::Add || step.action == StepAction::Rerun || step.action == StepAction::Unskip || step.adds_items;
     if (starts || (waits && step.action != StepAction::Skip)) names.insert(step.name);
   }
   std::vector<model::StepIndex> steps;
@@ -173,6 +174,7 @@ class Planner {
     if (templates.complete()) warn_of_missing_templates(flow, steps, plan);
     warn(unmatched_patches(manifest, find_template));
     warn(manifest.problems(validate::shell_warnings(*manifest.object)));
+    warn(manifest.problems(validate::room_warnings(flow)));
     const JobTrials trials = try_jobs(cluster_, manifest, flow, steps, find_template);
     warn(trials.warnings);
     report(trials.refusals);

@@ -6,7 +6,7 @@
 
 #include "base/text.hpp"
 #include "cli/cluster/rerun_patch.hpp"
-#include "cli/cluster/stored_flow.hpp"
+#include "cli/cluster/stored_items.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/render/render_plan.hpp"
 
@@ -24,23 +24,48 @@ struct Retry {
   std::vector<StepPlan> effects;
 };
 
-Names choose_steps(const RetryOptions& options, const StoredFlow& stored, const FlowView& view) {
-  Names chosen(options.steps.begin(), options.steps.end());
-  const std::vector<model::Step>& steps = stored.flow.spec.steps;
-  for (const std::string& name : chosen) {
-    if (std::ranges::find(steps, name, &model::Step::name) == steps.end()) {
-      throw std::runtime_error(fmt::format(R"(jobflow "{}" has no step "{}")", view.name, name));
-    }
-  }
-  if (!chosen.empty()) return chosen;
+Names failed_steps(const FlowView& view) {
+  Names failed;
   for (const StepView& step : view.steps) {
     const bool timed_out = view.interruption == model::Outcome::TimedOut && step.state == model::StepState::Cancelled;
-    if (step.state == model::StepState::Failed || timed_out) chosen.insert(step.name);
+    if (step.state == model::StepState::Failed || step.counts.failed > 0 || timed_out) failed.insert(step.name);
   }
-  if (chosen.empty()) {
+  if (failed.empty()) {
     throw std::runtime_error(fmt::format("jobflow \"{}\" has no failed step: name the steps to run again", view.name));
   }
-  return chosen;
+  return failed;
+}
+
+// Its value is above both the spec's and the record's, since an apply may have removed one that the operator has seen.
+Rerun counter_for(const StepOrItem& wanted, const StoredFlow& stored, bool all_items) {
+  Rerun rerun{.step = find_step(stored.flow, wanted.step), .node = model::node_id(wanted.step)};
+  const model::Step& step = stored.flow.spec.steps[rerun.step];
+  if (wanted.item) {
+    const plan::ListedItem item = find_item(list_items(stored, wanted.step), wanted);
+    rerun = {.step = rerun.step, .counter = Rerun::Counter::Item, .node = item.record.id, .item = item.label};
+  } else if (step.fans_out() && !all_items) {
+    rerun.counter = Rerun::Counter::Retry;
+  }
+  rerun.value = std::max(rerun.in_spec(step), rerun.in_record(stored.stored.record)) + 1;
+  return rerun;
+}
+
+void raise(const Rerun& rerun, model::Step& step) {
+  if (rerun.counter == Rerun::Counter::Rerun) step.rerun = rerun.value;
+  if (rerun.counter == Rerun::Counter::Retry) step.retry_failed = rerun.value;
+  if (rerun.counter != Rerun::Counter::Item) return;
+  auto for_each = std::make_shared<model::ForEach>(*step.for_each);
+  for_each->reruns[rerun.item] = rerun.value;
+  step.for_each = std::move(for_each);
+}
+
+void require_effect(const Rerun& rerun, const StepPlan& step) {
+  if (step.action != StepAction::Keep) return;
+  if (rerun.counter == Rerun::Counter::Item) throw std::runtime_error(fmt::format("{}[{}] has no run to repeat", step.name, rerun.item));
+  if (rerun.counter == Rerun::Counter::Retry)
+    throw std::runtime_error(fmt::format("step \"{}\" has no failed item: name an item, or add --all-items", step.name));
+  throw std::runtime_error(fmt::format("step \"{}\" is {}, so it has no run to repeat", step.name,
+                                       model::to_string(step.state.value_or(model::StepState::Waiting))));
 }
 
 Retry prepare(Cluster& cluster, const RetryOptions& options, const Console& console) {
@@ -54,26 +79,20 @@ Retry prepare(Cluster& cluster, const RetryOptions& options, const Console& cons
   if (view.stopped)
     throw std::runtime_error(
         fmt::format("jobflow \"{0}\" is stopped: run `kubectl jobflow resume {0}` first", view.name));
-  const Names chosen = choose_steps(options, stored, view);
+  const Names chosen = options.steps.empty() ? failed_steps(view) : Names(options.steps.begin(), options.steps.end());
   Retry retry{.before = std::move(object), .flow = stored.flow};
   ++retry.flow.meta.generation;
-  for (model::StepIndex index = 0; index < retry.flow.spec.steps.size(); ++index) {
-    model::Step& step = retry.flow.spec.steps[index];
-    if (!chosen.contains(step.name)) continue;
-    step.rerun = next_rerun(step, stored.stored.record);
-    retry.reruns.push_back({index, step.rerun});
+  for (const std::string& name : chosen) {
+    const Rerun& rerun = retry.reruns.emplace_back(counter_for(StepOrItem(name), stored, options.all_items));
+    raise(rerun, retry.flow.spec.steps[rerun.step]);
   }
 
   const plan::Preview outcome =
       plan::preview(retry.flow, stored.stored, jobs_for_preview(cluster, retry.flow, console).get());
   if (!outcome.refusals.empty()) throw std::runtime_error(model::to_string(outcome.refusals.front()));
   retry.effects = plan_steps(view, retry.flow.spec, retry.flow, outcome);
-  for (const StepPlan& step : retry.effects) {
-    if (step.action == StepAction::Keep && chosen.contains(step.name)) {
-      throw std::runtime_error(fmt::format("step \"{}\" is {}, so it has no run to repeat", step.name,
-                                           model::to_string(step.state.value_or(model::StepState::Waiting))));
-    }
-  }
+  for (const Rerun& rerun : retry.reruns)
+    require_effect(rerun, *std::ranges::find(retry.effects, retry.flow.spec.steps[rerun.step].name, &StepPlan::name));
   std::erase_if(retry.effects, [](const StepPlan& step) { return step.action == StepAction::Keep; });
   return retry;
 }
@@ -92,8 +111,8 @@ std::optional<json::Document> try_patch(Cluster& cluster, const json::Value& flo
 }
 
 void require_stored(const json::Value& written, const Rerun& rerun) {
-  const auto steps = json::items(json::at(written, "spec", "flows"));
-  if (rerun.step < steps.size() && json::integer(json::at(steps[rerun.step], "rerun")) == rerun.value) return;
+  const std::vector<model::Step> steps = StoredFlow(written).flow.spec.steps;
+  if (rerun.step < steps.size() && rerun.in_spec(steps[rerun.step]) == rerun.value) return;
   throw std::runtime_error(
       "the cluster has Volcano's stock JobFlow CRD, which drops `rerun`: install manifests/volcano, or change the "
       "step's patch to run it again");
@@ -107,10 +126,7 @@ void give_steps_back(Cluster& cluster, const Retry& retry, json::Document latest
 }
 
 bool is_recorded(const Retry& retry, const std::optional<model::Record>& record) {
-  return record && std::ranges::all_of(retry.reruns, [&](const Rerun& rerun) {
-           const model::NodeRecord* node = record->find(model::node_id(retry.flow.spec.steps[rerun.step].name));
-           return node != nullptr && node->rerun >= rerun.value;
-         });
+  return std::ranges::all_of(retry.reruns, [&](const Rerun& rerun) { return rerun.in_record(record) >= rerun.value; });
 }
 
 // Once the record has the new values, an apply that removes them from the spec changes nothing.

@@ -24,8 +24,8 @@ constexpr Duration log_timeout = std::chrono::seconds(5);
 template <class Test>
 std::vector<StepJob> jobs_of(const FlowView& flow, std::size_t most, const Test& test) {
   std::vector<StepJob> jobs;
-  for (const StepView& step : flow.steps) {
-    if (jobs.size() < most && !step.job.empty() && test(step)) jobs.push_back({step.name, step.job});
+  for (const StepView* step : flow.steps_and_items()) {
+    if (jobs.size() < most && !step->job.empty() && test(*step)) jobs.push_back({step->name, step->job});
   }
   return jobs;
 }

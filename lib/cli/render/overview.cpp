@@ -15,6 +15,7 @@ using model::StepState;
 using Counts = std::map<StepState, std::size_t>;
 
 constexpr std::size_t bar_width = 30;
+constexpr std::size_t items_bar_width = 20;
 
 // As they fill the progress bar.
 constexpr std::array states_by_progress = {StepState::Succeeded, StepState::Skipped, StepState::Cancelled,
@@ -59,26 +60,48 @@ Counts share_rows(const Counts& counts, std::size_t rows) {
   return shares;
 }
 
-}  // namespace
+// The record does not tell a pending item from a running one, nor a cancelled one from a skipped one.
+void add_items(const model::ItemCounts& items, Counts& counts) {
+  counts[StepState::Succeeded] += items.succeeded;
+  counts[StepState::Failed] += items.failed;
+  counts[StepState::Running] += items.running;
+  counts[StepState::Skipped] += items.skipped;
+  counts[StepState::Waiting] += items.total - items.succeeded - items.failed - items.running - items.skipped;
+}
 
-Cell progress_bar(const FlowView& flow) {
-  const Counts counts = count_states(flow);
+Cell bar_of(Counts counts, std::size_t width, const std::string& progress) {
+  std::size_t total = 0;
+  for (const StepState state : states_by_progress) total += counts[state];
+  if (total == 0) return cell("no steps");
   Counts widths;
   std::size_t used = 0;
   for (const auto& [state, count] : counts) {
-    if (count > 0) used += widths[state] = std::max<std::size_t>(1, count * bar_width / flow.steps.size());
+    if (count > 0) used += widths[state] = std::max<std::size_t>(1, count * width / total);
   }
-  if (widths.empty()) return cell("no steps");
   std::size_t& widest = std::ranges::max_element(widths, {}, &Counts::value_type::second)->second;
-  widest = widest + bar_width - used;
+  widest = widest + width - used;
 
   Cell bar;
   for (const StepState state : states_by_progress) {
     bar.push_back({repeated(has_ended(state) ? "█" : is_live(state) ? "▒" : "░", widths[state]), colour_of(state)});
   }
-  bar.push_back({fmt::format(" {}/{}", flow.steps_done(), flow.steps.size()), Colour::Bold});
+  bar.push_back({" " + progress, Colour::Bold});
   bar.push_back({fmt::format(" ({})", in_words(counts))});
   return bar;
+}
+
+}  // namespace
+
+Cell progress_bar(const FlowView& flow) {
+  Counts counts;
+  for (const StepView& step : flow.steps) step.counts.total > 0 ? add_items(step.counts, counts) : void(++counts[step.state]);
+  return bar_of(std::move(counts), bar_width, flow.progress());
+}
+
+Cell items_bar(const model::ItemCounts& items) {
+  Counts counts;
+  add_items(items, counts);
+  return bar_of(std::move(counts), items_bar_width, fmt::format("{}/{}", items.done, items.total));
 }
 
 Excerpt choose_steps(const FlowView& flow, std::size_t rows) {

@@ -13,6 +13,9 @@ namespace jobflow::cli {
 // Every state that occurs gets some of the bar, so one failure among thousands of steps shows.
 Cell progress_bar(const FlowView& flow);
 
+// Of a step that has some.
+Cell items_bar(const model::ItemCounts& items);
+
 struct Excerpt {
   std::vector<std::size_t> shown;  // positions in FlowView::steps, in order
   std::string rest;                // "480 succeeded, 470 waiting"

@@ -23,6 +23,8 @@ constexpr std::size_t fewest_rows = 5;
 constexpr std::size_t most_problems = 5;
 constexpr std::size_t most_targets_named = 2;
 constexpr std::size_t longest_message = 200;
+constexpr std::size_t most_failed_items = 5;
+constexpr std::size_t longest_item_name = 60;
 
 std::string duration_of(const StepView& step, model::Time now) {
   if (!step.start_time || !(step.live() || step.completion_time)) return "";
@@ -96,6 +98,31 @@ Cell symbol_cell(const StepView& step) {
   return cell(std::string(symbol_of(step.state)), colour_of(step.state));
 }
 
+// A failure is explained by the items beneath.
+Cell remark_on(const StepView& step, bool whole) {
+  if (step.counts.total == 0) return cell(message_of(step, whole));
+  Cell remark = items_bar(step.counts);
+  const std::string message = step.note.reason == model::failure::items_failed ? "" : message_of(step, whole);
+  if (!message.empty()) remark.push_back({"; " + message});
+  return remark;
+}
+
+// Under their step's row, and as wide as that.
+void add_failed_items(const StepView& step, const FlowLayout& layout, std::vector<Row>& rows) {
+  const std::size_t columns = rows.back().size();
+  std::size_t shown = 0;
+  for (const StepView& item : step.items) {
+    if (item.state != StepState::Failed || shown == most_failed_items) continue;
+    ++shown;
+    Row& row = rows.emplace_back(Row{cell("    " + shorten(item.name, longest_item_name)), state_of(item), cell(std::to_string(item.attempt))});
+    row.resize(columns);
+    if (layout.wide) row[columns - 2] = cell(item.job);
+    row.back() = cell(message_of(item, layout.wide));
+  }
+  if (step.counts.failed > shown)
+    rows.push_back({cell(fmt::format("    … and {} more that failed", step.counts.failed - shown), Colour::Dim)});
+}
+
 std::string render_steps(const FlowView& flow, const std::vector<std::size_t>& chosen, const FlowLayout& layout) {
   const auto lanes = chosen.size() == flow.steps.size() ? draw_lanes(flow, most_lanes) : std::nullopt;
   const auto has_targets = [](const StepView& step) { return !step.depends_on.targets.empty(); };
@@ -117,8 +144,9 @@ std::string render_steps(const FlowView& flow, const std::vector<std::size_t>& c
             cell(duration_of(step, layout.now))};
     if (names_targets) row.push_back(cell(name_list(step.depends_on.targets, most_targets_named)));
     if (layout.wide) row.push_back(cell(step.job));
-    row.push_back(cell(message_of(step, layout.wide)));
+    row.push_back(remark_on(step, layout.wide));
     rows.push_back(std::move(row));
+    add_failed_items(step, layout, rows);
   }
   return render_table(rows, layout.style);
 }
@@ -134,7 +162,8 @@ std::string render_flow(const FlowView& flow, const FlowLayout& layout) {
   std::string text = render_table(summary, layout.style);
   if (flow.steps.empty()) return text;
 
-  const std::size_t other_lines = summary.size() + 3;  // a blank one, the heading and the count of the rest
+  std::size_t other_lines = summary.size() + 3;  // a blank one, the heading and the count of the rest
+  for (const StepView& step : flow.steps) other_lines += std::min(step.counts.failed, most_failed_items + 1);
   std::size_t rows = flow.steps.size();
   if (layout.most_lines) rows = std::max(*layout.most_lines, other_lines + fewest_rows) - other_lines;
   const Excerpt excerpt = choose_steps(flow, rows);
@@ -144,6 +173,17 @@ std::string render_flow(const FlowView& flow, const FlowLayout& layout) {
     text += layout.style.paint(Colour::Dim, line) + '\n';
   }
   return text;
+}
+
+std::string render_items(const std::vector<StepView>& items, const FlowLayout& layout) {
+  std::vector<Row> rows(1);
+  for (const char* title : {"ITEM", "STATE", "ATTEMPT", "JOB", "MESSAGE"}) rows.front().push_back(cell(title, Colour::Bold));
+  for (const StepView& item : items) {
+    Cell title = symbol_cell(item);
+    title.push_back({" " + item.name});
+    rows.push_back({title, state_of(item), cell(item.job.empty() ? "" : std::to_string(item.attempt)), cell(item.job), cell(message_of(item, layout.wide))});
+  }
+  return render_table(rows, layout.style);
 }
 
 std::string render_advice(const FlowView& flow, const Style& style) {
@@ -171,9 +211,11 @@ std::string render_transitions(const FlowView& before, const FlowView& after, co
     text += fmt::format("{} {}\n", time, after.suspended ? "suspended" : "resumed");
   for (const StepView& step : after.steps) {
     const StepView* was = earlier[step.name];
-    if (was != nullptr && was->state == step.state && was->attempt == step.attempt && !has_new_cause(*was, step))
+    if (was != nullptr && was->state == step.state && was->attempt == step.attempt && was->counts.done == step.counts.done && was->counts.failed == step.counts.failed && !has_new_cause(*was, step))
       continue;
     std::string line = fmt::format("{} {} {}", symbol_of(step.state), step.name, model::to_string(step.state));
+    if (step.counts.total > 0) line += fmt::format(" {}/{}", step.counts.done, step.counts.total);
+    if (step.counts.failed > 0 && !step.ended()) line += fmt::format(", {} failed", step.counts.failed);
     if (step.attempt > 1 && step.live()) line += fmt::format(" (attempt {})", step.attempt);
     if (step.start_time && step.completion_time) line += " after " + duration_of(step, layout.now);
     if (const std::string message = message_of(step, layout.wide); !message.empty()) line += ": " + message;

@@ -19,6 +19,9 @@ struct FlowLayout {
 };
 
 std::string render_flow(const FlowView& flow, const FlowLayout& layout);
+// All of them, whatever `most_lines` is.
+std::string render_items(const std::vector<StepView>& items, const FlowLayout& layout);
+std::string render_items_json(const std::vector<StepView>& items);
 // A line for each step whose state, attempt or cause to wait differs from `before`, for a watch that cannot redraw.
 std::string render_transitions(const FlowView& before, const FlowView& after, const FlowLayout& layout);
 // What the user can do about it. Empty if it needs nothing.

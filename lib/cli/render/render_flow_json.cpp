@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "base/time.hpp"
 #include "cli/render/pretty_json.hpp"
 #include "cli/render/render_flow.hpp"
@@ -23,7 +21,7 @@ void write_summary(json::Editor& root, const FlowView& flow) {
   root.set("name", flow.name).set("namespace", flow.ns).set("phase", model::to_string(flow.phase));
   root.set("status", flow.summary()).set_flag("stopped", flow.stopped);
   root.set_flag("suspended", flow.suspended).set_flag("observed", flow.observed);
-  root.set("progress", fmt::format("{}/{}", flow.steps_done(), flow.steps.size()));
+  root.set("progress", flow.progress());
   set_times(root, flow.start_time, flow.completion_time);
   set_if_any(root, "managedBy", flow.managed_by);
   set_if_any(root, "lastEdit", flow.last_edit);
@@ -32,7 +30,37 @@ void write_summary(json::Editor& root, const FlowView& flow) {
   for (const std::string& problem : flow.problems) root.append("errors", problem);
 }
 
+void write_state(json::Editor entry, const StepView& step) {
+  entry.set("state", model::to_string(step.state)).set("attempt", std::int64_t{step.attempt});
+  set_if_any(entry, "job", step.job);
+  set_if_any(entry, "reason", step.note.reason);
+  set_if_any(entry, "message", step.note.message);
+  set_if_any(entry, "approval", step.approval);
+  if (step.pod_failure.exit_code) entry.set("exitCode", std::int64_t{*step.pod_failure.exit_code});
+  if (step.finally) entry.set_flag("finally", true);
+  if (step.outdated) entry.set_flag("outdated", true);
+  if (step.template_changed) entry.set_flag("templateChanged", true);
+  for (const auto& [name, value] : *step.outputs) entry.object("outputs").set(name, value);
+  set_times(entry, step.start_time, step.completion_time);
+}
+
+void write_list(json::Editor holder, std::string_view key, const std::vector<StepView>& items) {
+  holder.list(key);
+  for (const StepView& item : items) write_state(holder.append_object(key).set("item", item.label), item);
+}
+
+void write_items(json::Editor items, const StepView& step) {
+  for (const auto& [key, count] : step.counts.shown()) items.set(key, static_cast<std::int64_t>(count));
+  write_list(items, "list", step.items);
+}
+
 }  // namespace
+
+std::string render_items_json(const std::vector<StepView>& items) {
+  json::Document document;
+  write_list(json::Editor(document), "items", items);
+  return pretty_json(document);
+}
 
 std::string render_flows_json(const std::vector<FlowView>& flows) {
   json::Document document;
@@ -51,17 +79,8 @@ std::string render_flow_json(const FlowView& flow) {
   root.list("steps");
   for (const StepView& step : flow.steps) {
     json::Editor item = root.append_object("steps");
-    item.set("name", step.name).set("state", model::to_string(step.state)).set("attempt", std::int64_t{step.attempt});
-    set_if_any(item, "job", step.job);
-    set_if_any(item, "reason", step.note.reason);
-    set_if_any(item, "message", step.note.message);
-    set_if_any(item, "approval", step.approval);
-    if (step.pod_failure.exit_code) item.set("exitCode", std::int64_t{*step.pod_failure.exit_code});
-    if (step.finally) item.set_flag("finally", true);
-    if (step.outdated) item.set_flag("outdated", true);
-    if (step.template_changed) item.set_flag("templateChanged", true);
-    for (const auto& [name, value] : *step.outputs) item.object("outputs").set(name, value);
-    set_times(item, step.start_time, step.completion_time);
+    write_state(item.set("name", step.name), step);
+    if (step.fans_out) write_items(item.object("items"), step);
     item.list("after");
     for (const std::string& target : step.depends_on.targets) item.append("after", target);
   }

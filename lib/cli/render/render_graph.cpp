@@ -77,7 +77,8 @@ std::vector<Edge> edges_of(const FlowView& flow) {
 
 // Edges from every other step would hide the graph.
 std::string label_of(const StepView& step) {
-  return step.finally ? step.name + " (finally)" : step.name;
+  const std::string items = step.counts.total > 0 ? fmt::format(" ({} items)", step.counts.total) : " (forEach)";
+  return step.name + (step.fans_out ? items : "") + (step.finally ? " (finally)" : "");
 }
 
 // Mermaid reads HTML, Markdown and its own directives inside a label, so all other punctuation becomes an entity.

@@ -48,7 +48,7 @@ std::string render_list(const std::vector<FlowView>& flows, const FlowLayout& la
     const auto start = flow.start_time;
     rows.push_back(
         {cell(flow.ns), cell(flow.name), cell(std::string(flow.summary()), colour_of_summary(flow.summary())),
-         cell(fmt::format("{}/{}", flow.steps_done(), flow.steps.size())), cell(start ? timestamp(*start) : ""),
+         cell(flow.progress()), cell(start ? timestamp(*start) : ""),
          cell(start ? elapsed(*start, flow.completion_time.value_or(layout.now)) : ""),
          cell(layout.wide ? message_of(flow) : shorten(message_of(flow), longest_message))});
   }

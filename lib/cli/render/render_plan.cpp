@@ -56,7 +56,8 @@ Row row_of(const StepPlan& step) {
   Cell why = cell(reason_of(step));
   if (step.cancels_job) {
     if (!why.front().text.empty()) why.push_back({"; "});
-    why.push_back({step.job.empty() ? "cancels its job" : "cancels job " + step.job, Colour::Red});
+    const std::string job = step.job.empty() ? "its job" : "job " + step.job;
+    why.push_back({"cancels " + (step.cancelled_items > 1 ? count_of(step.cancelled_items, "job") : job), Colour::Red});
   }
   return {cell(fmt::format("  {} {}", look.symbol, look.verb), look.colour),
           cell(step.name, kept ? Colour::Dim : Colour::Bold),

@@ -41,6 +41,7 @@ constexpr auto remedies = std::to_array<Remedy>({
     {"TimedOut", "raise the step's `timeout`, then run `kubectl jobflow retry {flow}`"},
     {"OutputMissing", "make the step write each of its `outputs` to $JOBFLOW_OUTPUTS"},
     {"OutputTooLarge", "pass the value through the workspace"},
+    {"TooManyItems", "give each item more of the work, and pass the long list through the workspace"},
     {"InvalidValue", "correct the step that gave the value, or how this one uses it"},
 });
 constexpr std::string_view after_failure = "change the step, or run it again with `kubectl jobflow retry {flow}`";
@@ -53,6 +54,12 @@ std::string_view remedy_for(const StepView& step) {
     if (found != remedies.end()) return found->action;
   }
   return failed ? after_failure : "";
+}
+
+// A step whose items have failed it goes by the first of them.
+const StepView& telling_part(const StepView& step) {
+  const auto failed = std::ranges::find(step.items, StepState::Failed, &StepView::state);
+  return step.state == StepState::Failed && failed != step.items.end() ? *failed : step;
 }
 
 std::string_view remedy_for(const FlowView& flow) {
@@ -74,7 +81,7 @@ std::vector<Advice> advise(const FlowView& flow) {
   std::vector<Advice> advice;
   if (const std::string_view action = remedy_for(flow); !action.empty()) advice.push_back({"", filled(action, "")});
   std::map<std::string_view, std::vector<std::string>> steps_by_action;
-  for (const StepView& step : flow.steps) steps_by_action[remedy_for(step)].push_back(step.name);
+  for (const StepView& step : flow.steps) steps_by_action[remedy_for(telling_part(step))].push_back(step.name);
   steps_by_action.erase("");
   for (const auto& [action, steps] : steps_by_action)
     advice.push_back({name_list(steps, 2), filled(action, steps.front())});

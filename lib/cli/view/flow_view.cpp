@@ -28,14 +28,15 @@ void list_steps(const model::FlowSpec& spec, FlowView& view) {
   for (const model::StepIndex index : order) {
     view.steps.push_back({.name = spec.steps[index].name,
                           .depends_on = spec.steps[index].depends_on,
-                          .finally = spec.steps[index].finally});
+                          .finally = spec.steps[index].finally,
+ .fans_out = spec.steps[index].fans_out()});
   }
 }
 
 void describe(StepView& step, const model::NodeRecord& record, const model::StepStatus& status) {
   step.state = status.state;
   step.note = status.note;
-  step.attempt = record.attempt;
+  step.attempt = record.has_fanned_out() ? 0 : record.attempt;
   step.job = record.job;
   step.stuck = record.stuck() && record.reason != model::waiting::suspended;
   step.approval = status.approval;
@@ -46,6 +47,14 @@ void describe(StepView& step, const model::NodeRecord& record, const model::Step
   step.done = record.done();
   if (step.live() || step.ended()) step.start_time = record.details.start_time;
   if (step.ended()) step.completion_time = record.details.completion_time;
+}
+
+void take_items(StepView& step, const model::Record& record, const model::ItemsStatus& items) {
+  step.counts = items.counts;
+  for (const auto& [label, status] : items.list) {
+    const model::NodeRecord* node = record.find(status.node);
+    step.items.push_back(view_item(step.name, label, node != nullptr ? *node : model::NodeRecord(), status));
+  }
 }
 
 void take_record(const model::Record& record, const model::Status& status, FlowView& view) {
@@ -65,6 +74,7 @@ void take_record(const model::Record& record, const model::Status& status, FlowV
     const auto [entry, dropped] = positions.emplace(step.name, view.steps.size());
     if (dropped) view.steps.push_back({.name = step.name});
     describe(view.steps[entry->second], step, status.steps[index]);
+    if (const auto& items = status.steps[index].items) take_items(view.steps[entry->second], record, *items);
   }
 }
 
@@ -130,8 +140,23 @@ std::size_t FlowView::count(StepState state) const {
   return std::ranges::count(steps, state, &StepView::state);
 }
 
-std::size_t FlowView::steps_done() const {
-  return std::ranges::count_if(steps, &StepView::done);
+std::string FlowView::progress() const {
+  std::size_t done = 0;
+  std::size_t total = 0;
+  for (const StepView& step : steps) {
+    done += step.counts.total > 0 ? step.counts.done : static_cast<std::size_t>(step.done);
+    total += std::max<std::size_t>(step.counts.total, 1);
+  }
+  return fmt::format("{}/{}", done, total);
+}
+
+std::vector<const StepView*> FlowView::steps_and_items() const {
+  std::vector<const StepView*> all;
+  for (const StepView& step : steps) {
+    all.push_back(&step);
+    for (const StepView& item : step.items) all.push_back(&item);
+  }
+  return all;
 }
 
 std::string_view FlowView::summary() const {
@@ -140,7 +165,7 @@ std::string_view FlowView::summary() const {
   if (phase == model::Phase::Succeed || phase == model::Phase::Failed) return model::to_string(phase);
   if (suspended) return "Suspended";
   if (stopped || interruption) return "Stopping";
-  if (count(StepState::Blocked) > 0 || std::ranges::any_of(steps, &StepView::stuck)) return "Blocked";
+  if (count(StepState::Blocked) > 0 || std::ranges::any_of(steps_and_items(), &StepView::stuck)) return "Blocked";
   const bool awaits_approval = std::ranges::any_of(steps, [](const StepView& step) { return !step.approval.empty(); });
   return awaits_approval ? model::waiting::for_approval : model::to_string(phase);
 }
@@ -148,6 +173,12 @@ std::string_view FlowView::summary() const {
 const StepView* FlowView::find(std::string_view step) const {
   const auto found = std::ranges::find(steps, step, &StepView::name);
   return found != steps.end() ? &*found : nullptr;
+}
+
+StepView view_item(std::string_view step, std::string label, const model::NodeRecord& record, const model::StepStatus& status) {
+  StepView item{.name = fmt::format("{}[{}]", step, label), .label = std::move(label)};
+  describe(item, record, status);
+  return item;
 }
 
 FlowView view_flow(const model::Flow& flow, const model::StoredStatus& stored) {

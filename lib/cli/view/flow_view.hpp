@@ -33,6 +33,10 @@ struct StepView {
   bool done = false;  // counts as progress
   std::optional<model::Time> start_time;
   std::optional<model::Time> completion_time;
+  bool fans_out = false;
+  model::ItemCounts counts;
+  std::vector<StepView> items;  // those that the status lists, each named "train[rate=0.1]"
+  std::string label;            // of an item: "rate=0.1"
 
   bool live() const { return is_live(state); }
   bool ended() const { return has_ended(state); }
@@ -58,7 +62,10 @@ struct FlowView {
   bool ended() const { return observed && (phase == model::Phase::Succeed || phase == model::Phase::Failed); }
   bool succeeded() const { return ended() && phase == model::Phase::Succeed && problems.empty(); }
   std::size_t count(model::StepState state) const;
-  std::size_t steps_done() const;
+  // "3/8", where each item counts as a step.
+  std::string progress() const;
+  // The steps, each followed by the items that it lists.
+  std::vector<const StepView*> steps_and_items() const;
   // One word that tells more than the phase, such as Blocked or WaitingForApproval.
   std::string_view summary() const;
   const StepView* find(std::string_view step) const;
@@ -66,5 +73,6 @@ struct FlowView {
 
 // Also serves a flow that is invalid, has no status, or is run by Volcano's controller.
 FlowView view_flow(const model::Flow& flow, const model::StoredStatus& stored);
+StepView view_item(std::string_view step, std::string label, const model::NodeRecord& record, const model::StepStatus& status);
 
 }  // namespace jobflow::cli

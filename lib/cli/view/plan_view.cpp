@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 #include <tuple>
 #include <unordered_map>
@@ -47,6 +48,34 @@ void take_change(StepPlan& step, const plan::Change& change, const model::FlowSp
   }
 }
 
+// "2 items added, 6 kept". The costliest change gives the step its action.
+void take_item_changes(StepPlan& step, const std::vector<const plan::Change*>& changes, std::size_t items) {
+  constexpr auto words = std::to_array<std::pair<ChangeKind, std::string_view>>(
+      {{ChangeKind::Rerun, "rerun"}, {ChangeKind::Cancelled, "cancelled"}, {ChangeKind::Added, "added"}, {ChangeKind::Unskipped, "no longer skipped"},
+       {ChangeKind::Restored, "put back"}, {ChangeKind::Removed, "removed"}, {ChangeKind::Outdated, "outdated"}});
+  std::vector<std::string> parts;
+  std::size_t kept = items;
+  for (const auto& [kind, word] : words) {
+    for (const plan::Change* change : changes) {
+      if (change->kind != kind) continue;
+      const bool whole = kind == ChangeKind::Rerun || kind == ChangeKind::Cancelled || kind == ChangeKind::Outdated;
+      if (parts.empty() && step.action == StepAction::Keep) step.action = whole ? action_of(kind) : StepAction::Change;
+      parts.push_back(fmt::format("{} {}{}", parts.empty() ? count_of(change->items, "item") : std::to_string(change->items), word,
+                                  change->cause.empty() ? "" : " because " + change->cause));
+      if (kind != ChangeKind::Removed) kept -= std::min(kept, change->items);
+      step.adds_items = step.adds_items || kind == ChangeKind::Added;
+      step.cancels_job = step.cancels_job || change->cancels_job;
+    }
+  }
+  if (kept > 0) parts.push_back(fmt::format("{} kept", kept));
+  step.reason += fmt::format("{}{}", step.reason.empty() ? "" : "; ", fmt::join(parts, ", "));
+}
+
+std::size_t count_in(const std::map<std::string, std::size_t, std::less<>>& counts, const std::string& step) {
+  const auto found = counts.find(step);
+  return found == counts.end() ? 0 : found->second;
+}
+
 void take_skip(StepPlan& step, std::string why) {
   if (!why.empty()) why.replace(0, 1, lower_case(why.substr(0, 1)));
   if (!step.state || step.action == StepAction::Add || step.action == StepAction::Restore) {
@@ -66,6 +95,10 @@ auto comparable(const model::DependsOn& depends_on) {
                     depends_on.strategy, depends_on.probe != nullptr);
 }
 
+auto limits_of(const model::ForEach& for_each) {
+  return std::pair(for_each.parallelism, for_each.max_failures);
+}
+
 // Empty if the step is as it was. A `rerun` that is merely gone, as it is after `retry`, is no edit.
 std::string harmless_edit(const model::Step& before, const model::Step& after, const StepView& present) {
   std::vector<std::string_view> parts;
@@ -76,6 +109,7 @@ std::string harmless_edit(const model::Step& before, const model::Step& after, c
   }
   if (before.short_form->requirements != after.short_form->requirements) parts.emplace_back("`if`");
   if (before.timeout != after.timeout || before.pending_timeout != after.pending_timeout) parts.emplace_back("timeout");
+  if (before.for_each && after.for_each && limits_of(*before.for_each) != limits_of(*after.for_each)) parts.emplace_back("forEach");
   if (before.needs_approval != after.needs_approval) parts.emplace_back("approval");
   if (comparable(before.depends_on) != comparable(after.depends_on) || before.finally != after.finally)
     parts.emplace_back("dependencies");
@@ -121,14 +155,19 @@ std::size_t FlowPlan::count(StepAction wanted) const {
 }
 
 std::size_t FlowPlan::jobs_cancelled() const {
-  return std::ranges::count(steps, true, &StepPlan::cancels_job);
+  std::size_t jobs = 0;
+  for (const StepPlan& step : steps) jobs += step.cancels_job ? std::max<std::size_t>(step.cancelled_items, 1) : 0;
+  return jobs;
 }
 
 std::vector<StepPlan> plan_steps(const FlowView& present, const model::FlowSpec& before, const model::Flow& after,
                                  const plan::Preview& preview) {
   auto views = index_by(present.steps, &StepView::name);
   auto old_steps = index_by(before.steps, &model::Step::name);
-  auto changes = index_by(preview.changes, &plan::Change::step);
+  std::unordered_map<std::string_view, const plan::Change*> changes;
+  std::unordered_map<std::string_view, std::vector<const plan::Change*>> item_changes;
+  for (const plan::Change& change : preview.changes)
+    change.items == 0 ? void(changes[change.step] = &change) : item_changes[change.step].push_back(&change);
   const auto plan_step = [&](const std::string& name, StepAction otherwise) {
     StepPlan step{.name = name, .action = otherwise, .template_changed = preview.behind_templates.contains(name)};
     if (const StepView* view = views[name]) {
@@ -136,6 +175,13 @@ std::vector<StepPlan> plan_steps(const FlowView& present, const model::FlowSpec&
       step.job = view->job;
     }
     if (const plan::Change* change = changes[name]) take_change(step, *change, after.spec);
+    const std::size_t items = count_in(preview.items, name);
+    if (step.action == StepAction::Add && items > 0) {
+      step.reason = count_of(items, "item");
+    } else if (item_changes.contains(name)) {
+      take_item_changes(step, item_changes[name], items);
+    }
+    step.cancelled_items = count_in(preview.cancelled_items, name);
     if (const auto job = preview.cancelled_jobs.find(name); job != preview.cancelled_jobs.end()) step.job = job->second;
     if (const auto skip = preview.skipped.find(name); skip != preview.skipped.end()) take_skip(step, skip->second);
     return step;

@@ -35,6 +35,8 @@ struct StepPlan {
   std::string reason;
   bool cancels_job = false;
   std::string job;                // of its latest attempt
+  std::size_t cancelled_items = 0;
+  bool adds_items = false;
   bool template_changed = false;  // its run stays, though its template is no longer the same
 };
 

@@ -14,6 +14,8 @@ namespace jobflow::model {
 Resolve flow_values(const Flow& flow);
 // With a stand-in that fits nearly anywhere for what is not known yet, to check a job before it can run.
 Resolve trial_values(const Flow& flow);
+// The same with the values of the step's first item, if that is known.
+Resolve trial_values(const Flow& flow, const Step& step);
 // As they are for a step that starts now, less items and results.
 Resolve start_values(const Flow& flow, const Record& record, const JobTable& jobs, Outcome outcome);
 // The node's state, or one of its outputs.

@@ -95,7 +95,7 @@ class Sweep {
       rerun(index, "its rerun was raised", true);
     } else if (retries && entry.state == NodeState::Failed) {
       rerun(index, "its retry was raised", true);
-    } else if (raised && entry.stopped()) {
+    } else if (entry.stopped() && (raised || (retries && entry.skip_cause == SkipCause::Interruption))) {
       marks_[index] = {.redone = true, .forced = true};
       lift_flow_timeout(pass_);
     }
