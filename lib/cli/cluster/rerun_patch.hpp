@@ -1,6 +1,7 @@
 // The writes of `retry`: JSON patches that fail if the spec has changed since it was read.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -27,6 +28,10 @@ struct Rerun {
   // In the spec's step, and as far as the operator has seen it.
   std::int64_t in_spec(const model::Step& of) const;
   std::int64_t in_record(const std::optional<model::Record>& record) const;
+  // Above both, since an apply may have removed a value that the operator has seen.
+  std::int64_t next(const model::Step& of, const std::optional<model::Record>& record) const {
+    return std::max(in_spec(of), in_record(record)) + 1;
+  }
 };
 
 // Whether a patch that was made for `flow` still applies to `other`.

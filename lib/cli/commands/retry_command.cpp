@@ -36,7 +36,6 @@ Names failed_steps(const FlowView& view) {
   return failed;
 }
 
-// Its value is above both the spec's and the record's, since an apply may have removed one that the operator has seen.
 Rerun counter_for(const StepOrItem& wanted, const StoredFlow& stored, bool all_items) {
   Rerun rerun{.step = find_step(stored.flow, wanted.step), .node = model::node_id(wanted.step)};
   const model::Step& step = stored.flow.spec.steps[rerun.step];
@@ -46,7 +45,7 @@ Rerun counter_for(const StepOrItem& wanted, const StoredFlow& stored, bool all_i
   } else if (step.fans_out() && !all_items) {
     rerun.counter = Rerun::Counter::Retry;
   }
-  rerun.value = std::max(rerun.in_spec(step), rerun.in_record(stored.stored.record)) + 1;
+  rerun.value = rerun.next(step, stored.stored.record);
   return rerun;
 }
 

@@ -111,7 +111,7 @@ void JobReader::give_up(const Sought& sought) {
               .attempt = node->attempt,
               .presence = model::Presence::Gone,
               .name = node->job,
-              .step = records_.record()[node->group].name});
+              .step = records_.find(node->group)->name});
 }
 
 }  // namespace jobflow::controller

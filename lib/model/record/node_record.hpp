@@ -29,6 +29,7 @@ enum class SkipCause : std::uint8_t { None, Condition, Success, Failure, Interru
 class SharedRuns {
  public:
   SharedRuns() = default;
+  SharedRuns(std::initializer_list<RunRef> runs) : SharedRuns(RunRefs(runs)) {}
   SharedRuns(RunRefs runs) {
     std::ranges::sort(runs);
     runs.erase(std::unique(runs.begin(), runs.end()), runs.end());

@@ -105,7 +105,7 @@ Lists read_lists(const Pass& pass, bool in_edit) {
   std::ranges::stable_partition(from_outputs, [&](StepIndex root) { return admission.is_listed(root); });
   for (const StepIndex root : from_outputs) admission.admit(families[root], in_edit);
 
-  for (const auto [step, root] : roots) lists[step].items = lists[root].items;
+  for (const auto& [step, root] : roots) lists[step].items = lists[root].items;
   for (const StepIndex step : std::views::keys(roots)) {
     if (!fans_out(steps[step], pass.record[pass.record.steps()[step]])) lists[step] = {};
   }

@@ -47,7 +47,7 @@ class RecordWriter {
     constexpr std::array skips = {"", "Condition", "Success", "Failure"};
     const bool waited_for_retry = node.state == model::NodeState::Skipped && node.has_run();
     if (node.attempt != 0) step.set("job", node.job);
-    json::Editor rest = step.set("run", node.run.number).set("after", runs(node.after)).object("record");
+    json::Editor rest = step.set("run", node.run.number).set("after", runs(*node.after)).object("record");
     rest.set("progress", waited_for_retry ? "Backoff" : progress.at(static_cast<int>(node.state)))
         .set("skip", skips.at(static_cast<int>(node.skip_cause)))
         .set("retryAt", node.run.retry_at.time_since_epoch().count())

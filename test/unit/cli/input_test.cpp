@@ -122,6 +122,9 @@ TEST_CASE("A client-side apply removes only what the last one set") {
 }
 
 TEST_CASE("retry raises rerun above both the spec and the record") {
+  const auto next_rerun = [](const model::Step& step, const std::optional<model::Record>& record) {
+    return Rerun{.node = model::node_id(step.name)}.next(step, record);
+  };
   std::optional<model::Record> record;
   CHECK(next_rerun({.name = "a", .rerun = 2}, record) == 3);
   const model::NodeId id = record.emplace().add("a").id;

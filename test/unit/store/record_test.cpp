@@ -200,7 +200,7 @@ TEST_CASE("a record that cannot be trusted is refused, with its fault") {
       {"", R"("format":2,"steps":["a"],"nodes":"S ~")", R"(the tag "~" is unknown)"},
       {"", R"("format":2,"steps":["a"],"removed":["a"],"nodes":"S;S")", R"("a" is there twice)"},
       {"", R"("format":2,"otherIds":"AAAA")", "otherIds is no list of ids"},
-      {"", R"("format":2,"items":[{"step":"a"}])", R"("a" has items, and is no step)"},
+      {"", R"("format":2,"items":[{"step":0}])", "some items have no step"},
   }));
   CHECK_THROWS_WITH(decoded(json::parse(fmt::format(R"({{"steps":[{}],"record":{{{}}}}})", steps, rest))),
                     Catch::Contains(message));
