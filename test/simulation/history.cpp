@@ -1,18 +1,12 @@
 #include "simulation/history.hpp"
 
 #include "simulation/breach.hpp"
+#include "simulation/director.hpp"
 #include "simulation/user/user.hpp"
-#include "simulation/world/deployment.hpp"
 #include "simulation/world/format_1.hpp"
 
 namespace jobflow::simulation {
 namespace {
-
-// Longer than any backoff, TTL, lag or wait for a job that a history draws.
-constexpr Duration silence = 50s;
-constexpr int most_waits_for_silence = 40;
-// Far above what any wait takes, so that a busy loop fails and does not hang.
-constexpr std::size_t most_timers_in_a_wait = 200'000;
 
 class History {
  public:
@@ -21,19 +15,19 @@ class History {
   void run() {
     begin();
     for (int rounds = dice_.between(1, 3); rounds > 0; --rounds) {
-      if (dice_.percent(60)) draw_weather();
+      if (dice_.percent(60)) director_.draw_weather();
       for (int actions = dice_.between(1, 7); actions > 0; --actions) {
-        wait_for_a_moment();
+        director_.wait_for_a_moment();
         act();
       }
-      wait_for_a_moment();
+      director_.wait_for_a_moment();
       if (dice_.percent(40)) pause_and_check();
     }
     for (User& user : users_) {
       if (dice_.percent(80)) user.mend_flow();
       user.approve();
     }
-    wait(dice_.up_to(20s));
+    director_.wait(dice_.up_to(20s));
     come_to_rest();
     check_restart_writes_nothing();
     count();
@@ -43,7 +37,7 @@ class History {
   void begin() {
     constexpr std::array installs = {"the standard CRDs", "the CRDs for Volcano", "the stock CRDs"};
     stage_.trace("cluster", "has {}", installs.at(static_cast<int>(server_.install())));
-    draw_weather();
+    director_.draw_weather();
     const bool takeover = server_.serves(Kind::VolcanoJob) && dice_.percent(15);
     User& first = users_.emplace_back(network_, cluster_, oracle_, dice_.percent(90) ? "flow" : "1.flow");
     takeover ? first.leave_flow_of_volcano() : first.create_flow();
@@ -53,14 +47,6 @@ class History {
     deployment_.elect();
     // Adoption takes the spec as it finds it, so the oracle could not tell what an earlier edit should do.
     if (takeover) pause_and_check();
-  }
-
-  void draw_weather() {
-    Weather& weather = network_.weather;
-    weather.request_faults = dice_.one_of({0, 5, 25, 40});
-    weather.watch_faults = dice_.one_of({0, 5, 25});
-    weather.latency = dice_.one_of<Duration>({5ms, 100ms, 1s});
-    for (Duration& lag : weather.lag) lag = dice_.one_of<Duration>({0s, 500ms, 10s});
   }
 
   void act() {
@@ -79,9 +65,7 @@ class History {
 
   void restart() {
     ++tally_.restarts;
-    const int roll = dice_.between(0, 9);
-    if (roll == 0) return deployment_.depose();
-    roll == 1 ? deployment_.stop_gracefully() : kill();
+    director_.restart([this] { kill(); });
   }
 
   // The next process may find all as the first release would have stored it.
@@ -95,46 +79,9 @@ class History {
     oracle_.upgraded();
   }
 
-  template <class Done>
-  void wait(Duration longest, const Done& done) {
-    const Instant end = stage_.now() + longest;
-    const Pending alarm = stage_.loop.after(longest, [] {});
-    for (std::size_t timers = 0; stage_.now() < end && !done(); ++timers) {
-      require(timers < most_timers_in_a_wait, "the operator is in a busy loop");
-      stage_.loop.run_next();
-    }
-  }
-  void wait(Duration time) {
-    wait(time, [] { return false; });
-  }
-
-  // Often the very instant after the operator sends a write, or after anything changes.
-  void wait_for_a_moment() {
-    const int roll = dice_.between(0, 9);
-    if (roll < 3) return wait(dice_.rarely_up_to(20s));
-    if (roll < 5) return wait(dice_.up_to(20s));
-    const auto progress = [&] { return roll < 8 ? oracle_.writes() : store_.version(); };
-    const std::size_t awaited = progress() + dice_.between(1, 3);
-    wait(20s, [&] { return progress() >= awaited; });
-    wait(dice_.rarely_up_to(network_.weather.latency * 2));
-  }
-
-  bool stays_silent() {
-    const std::size_t writes = oracle_.writes();
-    const kube::Version version = store_.version();
-    const auto disturbed = [&] { return oracle_.writes() != writes || store_.version() != version; };
-    wait(silence, disturbed);
-    return !disturbed();
-  }
-
   void come_to_rest() {
-    stage_.trace("history", "faults end");
-    network_.weather = {};
     for (User& user : users_) user.unblock();
-    const Instant limit = stage_.now() + silence * most_waits_for_silence;
-    while (!stays_silent() || !deployment_.has_leader())
-      require(stage_.now() < limit, "the flow does not come to rest");
-    stage_.trace("history", "at rest");
+    director_.come_to_rest();
     oracle_.check_at_rest(server_.install());
   }
 
@@ -150,7 +97,7 @@ class History {
 
   void check_restart_writes_nothing() {
     kill();
-    require(stays_silent(), "a restart causes a write");
+    require(director_.stays_silent(), "a restart causes a write");
   }
 
   void count() {
@@ -162,10 +109,7 @@ class History {
         tally_.exempt_steps += ledger.is_exempt(step) ? 1 : 0;
       }
       tally_.edits += ledger.specs.size() - 1;
-      tally_.attempts += ledger.attempts.size();
-      for (const Attempt& attempt : ledger.attempts) {
-        if (attempt.claim.attempt > 1) ++(attempt.claim.run == attempt.claim.attempt ? tally_.reruns : tally_.retries);
-      }
+      for (const Attempt& attempt : ledger.attempts) tally_.count_attempt(attempt.claim.attempt, attempt.claim.run);
     }
   }
 
@@ -181,6 +125,7 @@ class History {
   Network network_{stage_, store_, server_, oracle_};
   std::list<User> users_;
   Deployment deployment_{network_, cluster_};
+  Director director_{network_, deployment_};
 };
 
 }  // namespace

@@ -17,9 +17,16 @@ struct Tally {
   std::size_t upgrades = 0;
   std::size_t steps = 0;         // that had a job
   std::size_t exempt_steps = 0;  // of those
+
+  void count_attempt(std::size_t attempt, std::size_t run) {
+    ++attempts;
+    if (attempt > 1) ++(run == attempt ? reruns : retries);
+  }
 };
 
-// Throws Breach.
+// Each throws Breach.
 void run_history(std::uint64_t seed, bool trace, Tally& tally);
+void run_sweep_history(std::uint64_t seed, bool trace, Tally& tally);
+void run_large_sweep_history(std::uint64_t seed, bool trace, Tally& tally);
 
 }  // namespace jobflow::simulation

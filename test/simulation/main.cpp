@@ -1,6 +1,8 @@
 // Runs the real controller through seeded histories, and checks its promises. See README.md in this folder.
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstdio>
 #include <optional>
@@ -15,7 +17,8 @@
 namespace jobflow::simulation {
 namespace {
 
-constexpr std::string_view usage = R"(usage: simulate [--histories N] [--seed N] [--trace] [--keep-going]
+constexpr std::string_view usage = R"(usage: simulate [MODE] [--histories N] [--seed N] [--trace] [--keep-going]
+  MODE           steps (the default), sweeps or large-sweeps
   --histories N  how many to run: 3000 by default, or one if a seed is given
   --seed N       the seed of the first; each next one counts up
   --trace        print all that happens
@@ -25,7 +28,15 @@ constexpr std::string_view usage = R"(usage: simulate [--histories N] [--seed N]
 constexpr double max_exempt_percent = 2;
 constexpr std::uint64_t histories_to_judge_exemptions = 1000;
 
+struct Mode {
+  std::string_view name;
+  void (*run)(std::uint64_t seed, bool trace, Tally& tally);
+};
+constexpr std::array modes = {Mode{"steps", run_history}, Mode{"sweeps", run_sweep_history},
+                              Mode{"large-sweeps", run_large_sweep_history}};
+
 struct Flags {
+  Mode mode = modes.front();
   std::optional<std::uint64_t> histories;
   std::optional<std::uint64_t> seed;
   bool trace = false;
@@ -42,6 +53,10 @@ std::optional<Flags> parse_flags(std::span<char*> words) {
   Flags flags;
   for (std::size_t index = 0; index < words.size(); ++index) {
     const std::string_view word = words[index];
+    if (const auto* mode = std::ranges::find(modes, word, &Mode::name); mode != modes.end()) {
+      flags.mode = *mode;
+      continue;
+    }
     if (word == "--trace" || word == "--keep-going") {
       (word == "--trace" ? flags.trace : flags.keep_going) = true;
       continue;
@@ -53,17 +68,17 @@ std::optional<Flags> parse_flags(std::span<char*> words) {
   return flags;
 }
 
-bool passes(std::uint64_t seed, bool trace, Tally& tally) {
+bool passes(const Mode& mode, std::uint64_t seed, bool trace, Tally& tally) {
   // The work queue survives an exception, and only counts it.
   static const auto& errors =
       counter("controller_runtime_reconcile_errors_total", "Reconciles that failed.", {{"controller", "jobflow"}});
   try {
     const double errors_before = errors.Value();
-    run_history(seed, trace, tally);
+    mode.run(seed, trace, tally);
     require(errors.Value() == errors_before, "a reconcile throws");
     return true;
   } catch (const std::exception& error) {
-    fmt::print(stderr, "FAILED: {}. To see how: simulate --seed {} --trace\n", error.what(), seed);
+    fmt::print(stderr, "FAILED: {}. To see how: simulate {} --seed {} --trace\n", error.what(), mode.name, seed);
     return false;
   }
 }
@@ -75,7 +90,7 @@ int simulate(const Flags& flags) {
   std::uint64_t failures = 0;
   Tally tally;
   for (; histories < wanted && (failures == 0 || flags.keep_going); ++histories) {
-    if (!passes(flags.seed.value_or(1) + histories, flags.trace, tally)) ++failures;
+    if (!passes(flags.mode, flags.seed.value_or(1) + histories, flags.trace, tally)) ++failures;
   }
   const double exempt_percent =
       100.0 * static_cast<double>(tally.exempt_steps) / static_cast<double>(std::max<std::size_t>(tally.steps, 1));

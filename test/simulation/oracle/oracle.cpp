@@ -137,7 +137,6 @@ void Oracle::read(const Object& object) {
 Witness::Arrival Oracle::requested(const kube::Request& request, const Target& target) {
   using enum kube::Method;
   if (request.method != Get) {
-    ++writes_;
     for (auto& [uid, ledger] : ledgers_) note_deadlines(ledger, stage_.now());
   }
   if (target.kind == Kind::Flow && request.method == Delete) return flow_delete();

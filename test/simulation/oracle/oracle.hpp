@@ -23,7 +23,6 @@ class Oracle : public Witness {
   void read(const Object& object) override;
   Arrival requested(const kube::Request& request, const Target& target) override;
 
-  std::size_t writes() const { return writes_; }
   void check_at_rest(Install install) const;
   const std::map<std::string, Ledger>& ledgers() const { return ledgers_; }
 
@@ -39,7 +38,6 @@ class Oracle : public Witness {
   Stage& stage_;
   Store& store_;
   Cluster& cluster_;
-  std::size_t writes_ = 0;
   std::set<std::string> edited_templates_;
   std::map<std::string, Ledger> ledgers_;  // by the flow's uid
 };

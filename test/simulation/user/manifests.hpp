@@ -9,6 +9,8 @@ namespace jobflow::simulation {
 inline constexpr std::string_view shared_template = "shared";
 // Its value is the uid of the job that gave it.
 inline constexpr std::string_view output_name = "job";
+// A job gives back, as the output of this name, what it was given from a "target" of this name.
+inline constexpr std::string_view echo_name = "echo";
 inline constexpr int probed_port = 8080;
 // Only retries that no limit counts can reach it.
 inline constexpr int longest_backoff_seconds = 40;

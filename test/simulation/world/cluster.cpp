@@ -64,6 +64,7 @@ void Cluster::notice(const Event& event) {
   if (object->kind == Kind::Pod) lives_[object->owner_uid].pod_runs = type != Event::Type::Deleted && object->running;
   if (!is_job(object->kind) || object->owner_uid.empty()) return;
   if (type == Event::Type::Added) advance_later(object);
+  if ((object->deleting || type == Event::Type::Deleted) && !life(*object).ended) life(*object).deleted_while_running = true;
   if (type == Event::Type::Deleted) {
     life(*object).gone = stage_.now();
     stage_.trace("cluster", "{} is gone @{}", object->name, object->version);
@@ -138,7 +139,7 @@ void Cluster::stop_pod(const ObjectPtr& job, bool succeeded) {
     json::Editor status = body.object("status").set("phase", succeeded ? "Succeeded" : "Failed");
     json::Editor end =
         status.append_object("containerStatuses").set("name", "main").object("state").object("terminated");
-    end.set("message", fmt::format("{}={}\n", output_name, job->uid));
+    end.set("message", fmt::format("{}={}\n{}={}\n", output_name, job->uid, echo_name, input_of(job->text, echo_name)));
   });
   stage_.trace("cluster", "the pod of {} stops", job->name);
 }
@@ -151,10 +152,11 @@ Pending Cluster::check(const net::Endpoint& endpoint, std::function<void(std::st
 }
 
 void Cluster::collect_later() {
-  if (!std::exchange(collecting_, true)) agenda_.after(dice_.rarely_up_to(collector_pace_), [this] { collect(); });
+  if (std::exchange(collecting_, true)) return;
+  agenda_.after(is_crowded() ? 2s : dice_.rarely_up_to(collector_pace_), [this] { collect(); });
 }
 
-// Takes one step, and comes back for the next.
+// Takes one step, and comes back for the next. In a crowd that would take too long, so there it takes all it can.
 void Cluster::collect() {
   collecting_ = false;
   std::map<std::string, ObjectPtr> by_uid;
@@ -172,8 +174,10 @@ void Cluster::collect() {
     if (object->deleting ? !owners.contains(uid) : unwanted) garbage.push_back(object);
   }
   if (garbage.empty()) return;
-  const ObjectPtr& object = dice_.pick(garbage);
-  store_.remove(object, owners.contains(object->uid) && by_uid.contains(object->owner_uid));
+  if (!is_crowded()) garbage = {dice_.pick(garbage)};
+  for (const ObjectPtr& object : garbage) {
+    store_.remove(object, owners.contains(object->uid) && by_uid.contains(object->owner_uid));
+  }
 }
 
 }  // namespace jobflow::simulation

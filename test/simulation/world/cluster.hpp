@@ -19,6 +19,7 @@ struct Life {
   std::optional<Instant> ended;
   std::string failure;  // the reason, in the design's words
   std::optional<Instant> gone;
+  bool deleted_while_running = false;  // by anyone
   bool deleted_by_hand = false;
   bool killed_by_hand = false;  // deleted before it had ended
 
@@ -47,6 +48,7 @@ class Cluster : public net::NetworkProbe {
   void start_pod(const ObjectPtr& job);
   void stop_pod(const ObjectPtr& job, bool succeeded);
   std::string_view draw_outcome(Kind kind);
+  bool is_crowded() const { return lives_.size() > 300; }
   void collect_later();
   void collect();
 

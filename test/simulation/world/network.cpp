@@ -147,6 +147,7 @@ Connection::Connection(Network& network)
                          kube::Dispatcher::Done done) { return attempt(*request, std::move(done)); }) {}
 
 void Connection::send(kube::Request request, std::function<void(kube::Response)> done) {
+  if (request.method != kube::Method::Get) ++network_.writes;
   Witness::Arrival arrival = network_.witness.requested(request, Target(request.target));
   request.still_wanted = Judged{std::move(request.still_wanted), std::move(arrival)};
   dispatcher_.send(std::move(request), std::move(done));

@@ -51,6 +51,7 @@ struct Network {
   Server& server;
   Witness& witness;
   Weather weather;
+  std::size_t writes = 0;  // that any process has asked for
   Agenda in_flight{stage.loop};
   std::list<std::weak_ptr<Stream>> streams;
 };
