@@ -20,9 +20,9 @@ bool has_cause_to_run_again(const SweepLedger& ledger, const Work& work, const S
     const Sweep& before = ledger.edit(generation - 1).sweep;
     const Sweep& after = ledger.edit(generation).sweep;
     if (ledger.invalidates(generation, work) || (work.step == Pick && reopens_items(before, after))) return true;
-    if (previous.succeeded() && !previous.life->deleted_while_running) continue;
-    // Any edit may lift what a policy has cancelled.
-    if (after.on_failure == "Cancel" || before.steps.at(work.step).retry != after.steps.at(work.step).retry) return true;
+    // Any edit may lift what a policy has cancelled, even as it ended.
+    if (after.on_failure == "Cancel" && previous.life->gone) return true;
+    if (previous.failed() && before.steps.at(work.step).retry != after.steps.at(work.step).retry) return true;
   }
   const auto limit = static_cast<std::uint32_t>(ledger.edit(1).sweep.retry_limit);
   return previous.failed() && job.claim.retries == previous.claim.retries + 1 && job.claim.retries <= limit;

@@ -123,7 +123,7 @@ class SweepHistory : public Witness {
   Dice& dice_ = stage_.dice;
   Tally& tally_;
   Store store_{stage_};
-  Server server_{stage_, store_, Install::Standard};
+  Server server_{stage_, store_, Install::Present};
   Cluster cluster_{stage_, store_};
   Network network_{stage_, store_, server_, *this};
   SweepLedger ledger_;

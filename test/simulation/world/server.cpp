@@ -29,6 +29,7 @@ bool differs(const json::Value& precondition, std::string_view actual) {
 
 std::string_view status_schema(Install install) {
   if (install == Install::Stock) return R"({"conditions":{"type":"object"}})";
+  if (install == Install::Present) return R"({"steps":{"items":{"properties":{"outputs":{}}}},"conditions":{"type":"array"}})";
   return install == Install::Standard ? R"({"steps":{"type":"array"},"conditions":{"type":"array"}})"
                                       : R"({"steps":{"type":"array"},"conditions":{"type":"object"}})";
 }
@@ -128,7 +129,7 @@ bool Server::fits_crd(const json::Value& status) const {
   if (install_ == Install::Stock && !(at(status, "steps").IsNull() && at(status, "record").IsNull())) return false;
   if (install_ != Install::BesideVolcano && !at(status, "state", "conditions").IsNull()) return false;
   const json::Value& conditions = at(status, "conditions");
-  return conditions.IsNull() || conditions.IsArray() == (install_ == Install::Standard);
+  return conditions.IsNull() || conditions.IsArray() == (install_ == Install::Standard || install_ == Install::Present);
 }
 
 Answer Server::patch(const ObjectPtr& object, const kube::Request& request, const Target& target) {

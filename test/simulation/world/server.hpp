@@ -9,7 +9,8 @@
 
 namespace jobflow::simulation {
 
-enum class Install : std::uint8_t { Standard, BesideVolcano, Stock };
+// The first three are the CRDs of the first release, whose status shows neither outputs nor items.
+enum class Install : std::uint8_t { Standard, BesideVolcano, Stock, Present };
 
 struct Answer {
   kube::Response response;
@@ -44,7 +45,7 @@ class Server {
   Stage& stage_;
   Store& store_;
   Install install_;
-  const bool has_volcano_ = install_ != Install::Standard;
+  const bool has_volcano_ = install_ == Install::BesideVolcano || install_ == Install::Stock;
 };
 
 }  // namespace jobflow::simulation
