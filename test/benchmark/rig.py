@@ -44,6 +44,7 @@ class Rig:
         self.plane = plane
         self.api = KeepAliveApi(plane.api)
         self._created: queue.SimpleQueue[str] = queue.SimpleQueue()
+        self.created_at: dict[str, float] = {}
         plane.install(MANIFESTS / "default", VOLCANO_JOB_CRD)
         threading.Thread(target=self._watch_jobs, daemon=True).start()
         self.define("work")
@@ -56,6 +57,7 @@ class Rig:
                 for event in self.api.watch(VOLCANO_JOB.path(NAMESPACE), version, seconds=50):
                     version = event["object"]["metadata"]["resourceVersion"]
                     if event["type"] == "ADDED":
+                        self.created_at[name_of(event["object"])] = time.perf_counter()
                         self._created.put(name_of(event["object"]))
 
     def spawn_operator(self) -> None:
@@ -82,6 +84,9 @@ class Rig:
 
     def next_job(self) -> str:
         return self._created.get(timeout=LONGEST_SECONDS)
+
+    def jobs_not_taken(self) -> int:
+        return self._created.qsize()
 
     def set_phase(self, job: str, phase: str) -> None:
         self.api.patch(f"{VOLCANO_JOB.path(NAMESPACE, job)}/status", volcano_status(phase))

@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
+from benchmark.cost import cost_of
+from benchmark.fan_out import items, upheaval
 from benchmark.rig import NAMESPACE, Rig
 from benchmark.tenants import Figures, flood, heavy, quota, stuck
 from cluster.api import VOLCANO_JOB, Json
@@ -50,23 +52,8 @@ def play_jobs(rig: Rig, steps: list[Json], flows: int, phases: Sequence[str], ph
 
 
 def cost_per_step(rig: Rig, steps: list[Json], flows: int = 1, phase_seconds: float = 0) -> Figures:
-    def meters() -> list[float]:
-        return [rig.operator.cpu_seconds(), rig.plane.apiserver.cpu_seconds(), rig.plane.etcd_bytes_received()]
-
     define_templates(rig, steps)
-    audit, before, began = Audit(rig.plane), meters(), time.monotonic()
-    play_jobs(rig, steps, flows, ["Running", "Completed"], phase_seconds)
-    seconds = time.monotonic() - began
-    rig.wait_until_quiet()
-    operator_cpu, server_cpu, etcd_bytes = (now - then for now, then in zip(meters(), before))
-    codes, total = audit.status_codes(), flows * len(steps)
-    return {"steps per second": total / seconds,
-            "requests per step": len(codes) / total,
-            "refused requests per step": sum(code >= 400 for code in codes) / total,
-            "KiB sent to etcd per step": etcd_bytes / 1024 / total,
-            "CPU ms per step": operator_cpu * 1000 / total,
-            "CPU, % of the API server's": 100 * operator_cpu / server_cpu,
-            "peak MiB": rig.operator.memory_kib("VmHWM") / 1024}
+    return cost_of(rig, flows * len(steps), lambda: play_jobs(rig, steps, flows, ["Running", "Completed"], phase_seconds))
 
 
 def chain(rig: Rig, size: int = 100) -> Figures:
@@ -129,7 +116,8 @@ def overtake(rig: Rig, size: int = 5000) -> Figures:
 
 
 WORKLOADS: dict[str, Callable[..., Figures]] = {
-    workload.__name__: workload for workload in (chain, many, wide, lanes, hold, overtake, quota, flood, stuck, heavy)}
+    workload.__name__: workload
+    for workload in (chain, many, wide, lanes, hold, overtake, items, upheaval, quota, flood, stuck, heavy)}
 
 
 def main() -> None:

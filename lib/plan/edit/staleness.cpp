@@ -80,8 +80,9 @@ class Sweep {
       force_if_asked(index, wanted, reruns_all || wanted > node(index).rerun, retries);
     }
     const bool goes_by_items = counters_.items(nodes_[group.head].group).with_run > 0;
-    if (goes_by_items && !reruns_all) return;
-    force_if_asked(group.head, step.rerun, reruns_all, retries);
+    if (!goes_by_items || reruns_all) force_if_asked(group.head, step.rerun, reruns_all, retries);
+    // The job of an item does not tell that it was made after its step's counters were raised.
+    if (step.for_each && (reruns_all || retries)) record_.raise_start_barrier();
   }
 
   void force_if_asked(NodeIndex index, std::int64_t rerun_wanted, bool raised, bool retries) {

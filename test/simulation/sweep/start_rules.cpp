@@ -16,16 +16,17 @@ bool reopens_items(const Sweep& before, const Sweep& after) {
 }
 
 bool has_cause_to_run_again(const SweepLedger& ledger, const Work& work, const SweepJob& previous, const SweepJob& job) {
+  const bool has_retries_left = previous.failed() && std::cmp_less(previous.claim.retries, ledger.edit(1).sweep.retry_limit);
   for (std::int64_t generation = previous.claim.generation + 1; generation <= job.claim.generation; ++generation) {
     const Sweep& before = ledger.edit(generation - 1).sweep;
     const Sweep& after = ledger.edit(generation).sweep;
     if (ledger.invalidates(generation, work) || (work.step == Pick && reopens_items(before, after))) return true;
-    // Any edit may lift what a policy has cancelled, even as it ended.
+    // Any edit may lift what a policy has cancelled, even as it ended, or has skipped while it waited for a retry.
     if (after.on_failure == "Cancel" && previous.life->gone) return true;
+    if (after.on_failure != "Continue" && has_retries_left) return true;
     if (previous.failed() && before.steps.at(work.step).retry != after.steps.at(work.step).retry) return true;
   }
-  const auto limit = static_cast<std::uint32_t>(ledger.edit(1).sweep.retry_limit);
-  return previous.failed() && job.claim.retries == previous.claim.retries + 1 && job.claim.retries <= limit;
+  return has_retries_left && job.claim.retries == previous.claim.retries + 1;
 }
 
 void check_target(const SweepLedger& ledger, const Work& work, const SweepJob& job) {

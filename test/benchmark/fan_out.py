@@ -1,0 +1,74 @@
+"""The workloads of one step that fans out."""
+
+import json
+import time
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+from benchmark.cost import cost_of
+from benchmark.rig import NAMESPACE, Rig
+from benchmark.tenants import Figures
+from cluster.api import JOB_FLOW, Json
+from integration.support.builders import graph
+
+
+def sweep(count: int) -> Json:
+    step = {"name": "work", "forEach": {"count": count, "parallelism": 200}, "env": {"INDEX": "$(item.index)"}}
+    return {"jobRetainPolicy": "deleteSucceeded", "flows": [step]}
+
+
+def run_items(rig: Rig, count: int, phases: list[str], meanwhile: Callable[[int], None] = lambda done: None) -> list[str]:
+    """Plays the next jobs, and returns their names."""
+    def play(job: str) -> None:
+        for phase in phases:
+            rig.set_phase(job, phase)
+
+    jobs, tasks = [], []
+    with ThreadPoolExecutor(4) as pool:
+        for done in range(count):
+            meanwhile(done)
+            jobs.append(rig.next_job())
+            tasks.append(pool.submit(play, jobs[-1]))
+    for task in tasks:
+        task.result()
+    rig.wait_for_phase("sweep", "Succeed")
+    return jobs
+
+
+def items(rig: Rig, size: int = 2000) -> Figures:
+    def work() -> None:
+        rig.api.create(JOB_FLOW.path(NAMESPACE), JOB_FLOW.new("sweep", spec=sweep(size)))
+        run_items(rig, size, ["Running", "Completed"])
+
+    return cost_of(rig, size, work)
+
+
+def upheaval(rig: Rig, size: int = 10_000) -> Figures:
+    """The operator is killed after a third of the items, and the last hundred are added after two thirds."""
+    path = JOB_FLOW.path(NAMESPACE, "sweep")
+    peaks, submitted = [], []
+
+    def disturb(done: int) -> None:
+        if done == size // 3:
+            peaks.append(rig.operator.memory_kib("VmHWM"))
+            rig.operator.kill()
+            rig.spawn_operator()
+        elif done == size // 2:
+            submitted.append(time.perf_counter())
+            rig.submit("small", graph("work"))
+        elif done == 2 * size // 3:
+            rig.api.patch(path, {"spec": sweep(size)})
+
+    rig.api.create(JOB_FLOW.path(NAMESPACE), JOB_FLOW.new("sweep", spec=sweep(size - 100)))
+    began = time.monotonic()
+    runs = Counter(run_items(rig, size + 1, ["Completed"], disturb))
+    seconds = time.monotonic() - began
+    rig.wait_until_quiet()
+    flow = rig.api.get(path)
+    return {"seconds": seconds,
+            "items that succeeded": flow["status"]["steps"][0]["items"]["succeeded"],
+            "jobs beyond one for each": sum(runs.values()) - len(runs) + rig.jobs_not_taken(),
+            "ms to the small flow's job": (rig.created_at["small-work"] - submitted[0]) * 1000,
+            "KiB of the flow": len(json.dumps(flow)) / 1024,
+            "peak MiB": max(*peaks, rig.operator.memory_kib("VmHWM")) / 1024}
