@@ -115,9 +115,9 @@ void write_summary(json::Writer& out, const model::Record& record, const model::
   if (!conditions_in_state) write_conditions(out, status);
 }
 
-void write_steps(json::Writer& out, std::string_view flow, const model::Record& record, const model::Status& status,
+ExplainedItems write_steps(json::Writer& out, std::string_view flow, const model::Record& record, const model::Status& status,
                  Detail detail, bool with_values) {
-  if (detail == Detail::RecordOnly) return;
+  if (detail == Detail::RecordOnly) return {};
   MessageBudget messages(detail);
   out.list("steps", [&] {
     for (const model::StepStatus& step : status.steps) {
@@ -141,6 +141,7 @@ void write_steps(json::Writer& out, std::string_view flow, const model::Record& 
       });
     }
   });
+  return messages.items();
 }
 
 std::uint64_t shown_fingerprint(const json::Value& status) {

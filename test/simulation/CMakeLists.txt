@@ -6,8 +6,11 @@ jobflow_precompile(simulate)
 if(JOBFLOW_SANITIZERS)
   # Unoptimised and instrumented, a history takes far longer.
   add_test(NAME simulation COMMAND simulate --histories 300)
+  add_test(NAME simulated_sweeps COMMAND simulate sweeps --histories 30)
 else()
   add_test(NAME simulation COMMAND simulate)
+  add_test(NAME simulated_sweeps COMMAND simulate sweeps --histories 500)
+  add_test(NAME simulated_large_sweeps COMMAND simulate large-sweeps --seed 3)
 endif()
 # It takes longest, so ctest starts it first.
 set_tests_properties(simulation PROPERTIES COST 1000)

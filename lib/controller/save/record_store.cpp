@@ -39,8 +39,9 @@ void RecordStore::follow(const json::Value& object, const model::Flow& flow) try
 
 void RecordStore::load(const json::Value& object, const model::Flow& flow,
                        const std::optional<store::WriteMark>& mark) {
-  model::StoredStatus status = store::read_status(object, flow);
   open_ = overwritten_ = false;
+  record_.reset();
+  model::StoredStatus status = store::read_status(object, flow);
   record_ = std::move(status.record);
   volcano_ = record_ ? nullptr : std::make_unique<model::VolcanoStatus>(std::move(status.volcano));
   conditions_.assign(status.status.conditions);

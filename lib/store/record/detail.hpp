@@ -1,6 +1,8 @@
 // How much of what is only for readers a status holds.
 #pragma once
 
+#include <set>
+
 #include "model/status.hpp"
 
 namespace jobflow::store {
@@ -14,25 +16,35 @@ enum class Detail : std::uint8_t {
   RecordOnly,  // no steps
 };
 
-// Decides whose messages are kept. Ask it once for each step, in order.
+// The items whose messages a status shows. The record keeps those of no others.
+using ExplainedItems = std::set<model::NodeId>;
+
+// Decides whose messages are kept. Ask it once for each step, and each item that is listed, in order.
 class MessageBudget {
  public:
   explicit MessageBudget(Detail detail) : detail_(detail) {}
 
   bool keeps(const model::NodeRecord& node) {
-    constexpr std::size_t max_troubles_explained = 20;
     constexpr std::size_t max_items_explained = 100;
-    if (detail_ <= Detail::Brief && !node.is_item()) return true;
-    if (detail_ <= Detail::Brief) return node.details.message.empty() && !node.details.block ? true : ++items_ <= max_items_explained;
-    const model::StepState state = model::shown_state(node);
-    const bool trouble = state == model::StepState::Failed || state == model::StepState::Blocked || node.stuck();
-    return detail_ != Detail::RecordOnly && trouble && ++troubles_ <= max_troubles_explained;
+    if (!node.is_item() || (node.details.message.empty() && !node.details.block)) return has_room_for(node);
+    return items_.size() < max_items_explained && has_room_for(node) && items_.insert(node.id).second;
   }
+  const ExplainedItems& items() const { return items_; }
 
  private:
+  bool has_room_for(const model::NodeRecord& node) {
+    constexpr std::size_t max_troubles_explained = 20;
+    if (detail_ <= Detail::Brief) return true;
+    const model::StepState state = model::shown_state(node);
+    const bool trouble = state == model::StepState::Failed || state == model::StepState::Blocked || node.stuck();
+    // A failed item whose message was not kept must not use up the room of one that has its message.
+    const bool has_words = !node.is_item() || !node.details.message.empty() || node.details.block;
+    return detail_ != Detail::RecordOnly && trouble && has_words && ++troubles_ <= max_troubles_explained;
+  }
+
   Detail detail_;
   std::size_t troubles_ = 0;
-  std::size_t items_ = 0;
+  ExplainedItems items_;
 };
 
 inline constexpr std::size_t max_message_bytes = 1000;

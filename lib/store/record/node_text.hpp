@@ -21,7 +21,7 @@ struct NodeTables {
 class NodeWriter {
  public:
   // It adds to the tables what they lack.
-  NodeWriter(NodeTables& tables, Detail detail);
+  NodeWriter(NodeTables& tables, Detail detail, const ExplainedItems& explained);
 
   // `step` is the name of the node's group.
   // The result lasts until the next call.
@@ -41,6 +41,7 @@ class NodeWriter {
   NodeTables& tables_;
   const Detail detail_;
   MessageBudget messages_;
+  const ExplainedItems& explained_;
   std::unordered_map<model::NodeId, std::uint32_t> positions_;
   std::map<std::string, std::int64_t> text_positions_;
   std::string line_;

@@ -7,7 +7,7 @@
 
 namespace jobflow::store {
 
-NodeWriter::NodeWriter(NodeTables& tables, Detail detail) : tables_(tables), detail_(detail), messages_(detail) {
+NodeWriter::NodeWriter(NodeTables& tables, Detail detail, const ExplainedItems& explained) : tables_(tables), detail_(detail), messages_(detail), explained_(explained) {
   for (const model::NodeId id : tables.ids) positions_.emplace(id, positions_.size());
 }
 
@@ -90,7 +90,7 @@ void NodeWriter::write_details(const model::NodeRecord& node) {
   };
   // The times of 100,000 items would leave no two of them alike.
   const Detail detail = node.is_item() ? std::max(detail_, Detail::Lean) : detail_;
-  const bool with_messages = messages_.keeps(node);
+  const bool with_messages = node.is_item() ? explained_.contains(node.id) : messages_.keeps(node);
   if (with_messages) text(tag::message, shorten(details.message, max_message_bytes));
   if (details.block) text(tag::block_reason, details.block->reason);
   if (details.block && with_messages) text(tag::block_message, shorten(details.block->message, max_message_bytes));

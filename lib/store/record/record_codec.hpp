@@ -17,7 +17,7 @@ struct WriteMark {
 
 // Writes the fields of `record` into the open object. `flow` is the flow's name.
 void write_record(json::Writer& out, std::string_view flow, const model::Record& record, const WriteMark& mark,
-                  Detail detail);
+                  Detail detail, const ExplainedItems& explained = {});
 
 // Of any format. `holder` has the field `record`, and `status` is the flow's. Throws UnreadableRecord.
 model::Record read_record(const json::Value& holder, const json::Value& status, std::string_view flow);

@@ -78,7 +78,7 @@ void write_items(json::Writer& out, const model::Record& record, std::span<const
 }  // namespace
 
 void write_record(json::Writer& out, std::string_view flow, const model::Record& record, const WriteMark& mark,
-                  Detail detail) {
+                  Detail detail, const ExplainedItems& explained) {
   out.number("format", record_format);
   out.text("write", fmt::format("{}-{}", mark.writer, mark.sequence));
   write_flow(out, record.flow());
@@ -93,7 +93,7 @@ void write_record(json::Writer& out, std::string_view flow, const model::Record&
   write_texts(out, "steps", record.steps() | name_of);
   write_texts(out, "removed", std::span(named).subspan(record.steps().size()) | name_of);
 
-  NodeWriter writer(tables, detail);
+  NodeWriter writer(tables, detail, explained);
   std::string lines;
   for (const model::NodeId id : named)
     lines.append(lines.empty() ? "" : ";").append(writer.write(record[id], record[id].name));

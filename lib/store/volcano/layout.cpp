@@ -54,10 +54,10 @@ Patch shed_until_it_fits(const Draft& draft, std::size_t room, const Write& writ
 
 // Ends what readers see, and adds the record. An annotation is copied along with a manifest, so it names its flow.
 void end_with_record(json::Writer& out, const Draft& draft, Detail detail, bool with_values, Patch& patch) {
-  write_steps(out, draft.flow.meta.name, draft.record, draft.status, detail, with_values);
+  const ExplainedItems explained = write_steps(out, draft.flow.meta.name, draft.record, draft.status, detail, with_values);
   patch.shown_hash = std::hash<std::string_view>()(out.written());
   out.object("record", [&] {
-    write_record(out, draft.flow.meta.name, draft.record, draft.mark, detail);
+    write_record(out, draft.flow.meta.name, draft.record, draft.mark, detail, explained);
     out.flag(patches_defaulted_field, draft.flow.schema.patches_defaulted);
     if (patch.place == Place::Annotation) out.text("uid", draft.flow.meta.uid);
   });

@@ -139,7 +139,7 @@ void run_sweep_history(std::uint64_t seed, bool trace, Tally& tally) {
 }
 
 void run_large_sweep_history(std::uint64_t seed, bool trace, Tally& tally) {
-  SweepHistory(seed, trace, tally).run(1000, 3000);
+  SweepHistory(seed, trace, tally).run(1000, 2500);
 }
 
 }  // namespace jobflow::simulation

@@ -97,11 +97,13 @@ Answer Server::list(const Target& target) {
   const std::string token(target.parameter("continue"));
   const kube::Version version = token.empty() ? store_.version() : std::stoull(token);
   const std::string last_name = token.substr(token.find('/') + 1);
-  const std::size_t page_size = stage_.dice.one_of({2, 500, 500});
+  const Store::Objects older = token.empty() ? Store::Objects() : store_.objects_at(*target.kind, version);
+  const Store::Objects& objects = token.empty() ? store_.objects(*target.kind) : older;
+  const std::size_t page_size = stage_.dice.one_of({objects.size() > 300 ? 100 : 2, 500, 500});
   Answer page;
   std::string items;
   std::string next;
-  for (const auto& [name, object] : store_.objects_at(*target.kind, version)) {
+  for (const auto& [name, object] : objects) {
     if (name <= last_name || !target.selects(*object)) continue;
     if (page.shown.size() == page_size) {
       next = fmt::format("{}/{}", version, page.shown.back()->name);
