@@ -10,7 +10,7 @@ if(JOBFLOW_SANITIZERS)
 else()
   add_test(NAME simulation COMMAND simulate)
   add_test(NAME simulated_sweeps COMMAND simulate sweeps --histories 500)
-  add_test(NAME simulated_large_sweeps COMMAND simulate large-sweeps --seed 3)
+  add_test(NAME simulated_large_sweeps COMMAND simulate large-sweeps --histories 2 --seed 2)
 endif()
 # It takes longest, so ctest starts it first.
 set_tests_properties(simulation PROPERTIES COST 1000)

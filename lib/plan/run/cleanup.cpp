@@ -49,6 +49,7 @@ std::optional<Deletion::Kind> why_delete(const Pass& pass, const model::NodeReco
 std::optional<model::Time> Cleanup::review(const Pass& pass, const model::NodeRecord& node) {
   to_cancel_.erase(node.id);
   to_clean_up_.erase(node.id);
+  set_aside_.erase(node.id);
   std::optional<model::Time> next;
   for (const model::Job& job : pass.in.jobs.of(node.id)) {
     if (const auto kind = why_delete(pass, node, job, deleting_all_)) {
@@ -60,13 +61,14 @@ std::optional<model::Time> Cleanup::review(const Pass& pass, const model::NodeRe
   return next;
 }
 
-void Cleanup::select_from(Pass& pass, const std::set<model::NodeId>& nodes, bool cancellations) const {
+void Cleanup::select_from(Pass& pass, std::set<model::NodeId>& nodes, bool cancellations) {
   const std::size_t most = pass.out.deletions.size() + max_actions;
   const bool delete_all = deleting_all_ && pass.record.revision() <= pass.in.stored;
-  for (const model::NodeId id : nodes) {
-    if (pass.out.deletions.size() >= most) return;
+  for (auto next = nodes.begin(); next != nodes.end() && pass.out.deletions.size() < most;) {
+    const model::NodeId id = *next++;
     if (!pass.record.is_stored(id, pass.in.stored)) {
       pass.out.awaits_save = pass.out.awaits_save || cancellations;
+      if (!cancellations) set_aside_.insert(nodes.extract(id));
       continue;
     }
     for (const model::Job& job : pass.in.jobs.of(id)) {
@@ -80,6 +82,7 @@ void Cleanup::select(Pass& pass) {
   if (std::exchange(deleting_all_, deletes_all_jobs(pass)) != deletes_all_jobs(pass)) {
     for (const model::NodeRecord& node : pass.record.nodes()) review(pass, node);
   }
+  if (std::exchange(stored_, pass.in.stored) != pass.in.stored) to_clean_up_.merge(set_aside_);
   select_from(pass, to_cancel_, true);
   select_from(pass, to_clean_up_, false);
 

@@ -13,10 +13,12 @@ class Cleanup {
   void select(Pass& pass);
 
  private:
-  void select_from(Pass& pass, const std::set<model::NodeId>& nodes, bool cancellations) const;
+  void select_from(Pass& pass, std::set<model::NodeId>& nodes, bool cancellations);
 
   std::set<model::NodeId> to_cancel_;
   std::set<model::NodeId> to_clean_up_;
+  std::set<model::NodeId> set_aside_;  // to clean up, once a later revision than this is stored
+  model::Revision stored_ = 0;
   bool deleting_all_ = false;
 };
 
