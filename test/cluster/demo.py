@@ -13,7 +13,7 @@ from cluster.paths import EXAMPLES
 from cluster.process import Process
 from cluster.waiting import until
 
-FILE_NAME = "training-pipeline.yaml"
+TRAINING, SWEEP = "training-pipeline.yaml", "sweep.yaml"
 
 
 def _bold(text: str) -> str:
@@ -24,7 +24,8 @@ class Demo:
     def __init__(self, plane: ControlPlane, operator: Process) -> None:
         self._plane = plane
         self._operator = operator
-        (plane.folder / FILE_NAME).write_text((EXAMPLES / FILE_NAME).read_text())
+        for name in (TRAINING, SWEEP):
+            (plane.folder / name).write_text((EXAMPLES / name).read_text())
 
     def say(self, text: str) -> None:
         print(_bold(f"\n# {text}"), flush=True)
@@ -34,10 +35,10 @@ class Demo:
         subprocess.run([binaries.find("kubectl"), *shlex.split(arguments)], cwd=self._plane.folder,
                        env=self._plane.environment(), check=True)
 
-    def wait_for(self, step: str, state: str) -> None:
+    def wait_for(self, step: str, state: str, name: str = "training") -> None:
         def reached() -> bool:
             self._operator.require_running()
-            flow = self._plane.api.get(JOB_FLOW.path("default", "training"))
+            flow = self._plane.api.get(JOB_FLOW.path("default", name))
             status = flow.get("status", {})
             return status.get("observedGeneration") == flow["metadata"]["generation"] and any(
                 (entry["name"], entry["state"]) == (step, state) for entry in status.get("steps", []))
@@ -50,7 +51,7 @@ def main() -> None:
         demo = Demo(plane, operator)
 
         demo.say("1. Start a pipeline: prepare the data, train two models, publish the better one if it is good.")
-        demo.kubectl(f"apply -f {FILE_NAME}")
+        demo.kubectl(f"apply -f {TRAINING}")
         demo.wait_for("train-large", "Running")
         demo.kubectl("jobflow get training")
 
@@ -66,7 +67,17 @@ def main() -> None:
         demo.kubectl("jobflow get training")
         demo.kubectl("jobflow logs training train-large")
         demo.kubectl("jobflow logs training publish")
-        demo.kubectl("get jobflows,jobs")
+
+        demo.say("5. Start a sweep over two rates and two sizes, and add a rate while it runs.")
+        demo.kubectl(f"apply -f {SWEEP}")
+        demo.wait_for("train", "Running", "sweep")
+        demo.kubectl("""jobflow set sweep 'rates=["0.1","0.01","0.001"]'""")
+
+        demo.say("6. Only the two new models are added. Each has run once, and pick has waited for all six.")
+        demo.kubectl("wait jobflow/sweep --for=condition=Complete --timeout=120s")
+        demo.kubectl("jobflow get sweep")
+        demo.kubectl("jobflow get sweep score")
+        demo.kubectl("get jobflows")
     print("\nThe control plane is gone. `make cluster` starts one that stays up, to try your own edits.")
 
 

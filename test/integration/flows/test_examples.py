@@ -12,7 +12,10 @@ pytestmark = [pytest.mark.install("native"), pytest.mark.usefixtures("operator",
 
 TRAINING = "training-pipeline.yaml"
 RELEASE = "release-with-approval.yaml"
+OUTPUTS = {"sweep.yaml": ("pick", {"accuracy": "0.88"}), "map-reduce.yaml": ("sum", {"words": "8"})}
 OUTCOMES = {
+    "sweep.yaml": ("sweep", "Succeed", "train score " * 4 + "pick"),
+    "map-reduce.yaml": ("word-count", "Succeed", "split count count count sum"),
     RELEASE: ("release", "Succeed", "build publish report"),
     TRAINING: ("training", "Succeed", "prepare train-small train-large evaluate"),
     "server-and-client.yaml": ("load-test", "Succeed", "server client"),
@@ -33,7 +36,7 @@ def node(plane, namespace):
 
 @pytest.mark.parametrize("file", sorted(path.name for path in EXAMPLES.glob("*.yaml")))
 def test_the_example_runs(namespace, file):
-    if file == TRAINING and why_no_sandbox():
+    if file in (TRAINING, *OUTPUTS) and why_no_sandbox():
         pytest.skip("the simulated node writes no outputs")
     name, phase, steps = OUTCOMES[file]
     namespace.kubectl("apply", "--filename", EXAMPLES / file)
@@ -43,11 +46,21 @@ def test_the_example_runs(namespace, file):
         Plugin(namespace).run("approve", name)
     flow.wait_for_phase(phase, seconds=90)
     flow.assert_ran(steps)
+    if file in OUTPUTS:
+        flow.wait_for_step(OUTPUTS[file][0], outputs=OUTPUTS[file][1])
     if file == TRAINING:
         Plugin(namespace).run("set", name, "large-rate=0.001")
         flow.job("publish")
         flow.wait_for_phase("Succeed", seconds=90)
         flow.assert_ran(f"{steps} train-large evaluate publish")
+
+
+@pytest.mark.skipif(bool(why_no_sandbox()), reason="the simulated node writes no logs")
+def test_logs_takes_an_item_by_some_of_its_values(namespace):
+    namespace.kubectl("apply", "--filename", EXAMPLES / "sweep.yaml")
+    namespace.flow("sweep").wait_for_states(train="Succeeded")
+    assert Plugin(namespace).run("logs", "sweep", "train[size=large,rate=0.1]").stdout == "training a large model\n"
+    assert "fits 2 items" in Plugin(namespace).error("logs", "sweep", "train[size=large]")
 
 
 def test_the_failed_migration_resumes_once_it_is_fixed(namespace):

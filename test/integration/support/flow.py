@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from cluster.api import EVENT, JOB_FLOW, Json, Resource
 from cluster.waiting import PATIENCE, until
-from integration.support.job_log import step_of
+from integration.support.job_log import item_of, step_of
 
 if TYPE_CHECKING:
     from integration.support.namespace import Namespace
@@ -89,7 +89,10 @@ class Flow:
         return [step for uid, step in owners if uid == self.uid]
 
     def attempts(self, step: str) -> list[Json]:
-        return [job for job in self._namespace.job_log.created() if step_of(job) == (self.uid, step)]
+        """Here and below, `a[x]` is the item of step a whose values, joined by commas, are x."""
+        name, _, values = step.rstrip("]").partition("[")
+        return [job for job in self._namespace.job_log.created() if step_of(job) == (self.uid, name)
+                and values in ("", ",".join(map(str, item_of(job).values())))]
 
     def job(self, step: str, attempt: int = 1, seconds: float = PATIENCE) -> Json:
         """Waits for the job, and returns it as it was created."""

@@ -1,5 +1,6 @@
 """Follows the jobs of a namespace, to know every attempt that ever existed and whether two of them overlapped."""
 
+import json
 import threading
 
 from cluster.api import BATCH_JOB, CALL_ERRORS, JOB_SET, VOLCANO_JOB, Api, ApiError, Json, Resource
@@ -14,6 +15,11 @@ def step_of(job: Json) -> tuple[str, str] | None:
         label = metadata.get("labels", {}).get("flow.volcano.sh/step")
         return owner["uid"], label or metadata["name"].removeprefix(f"{owner['name']}-")
     return None
+
+
+def item_of(job: Json) -> Json:
+    """Empty unless the job is an item's."""
+    return dict(json.loads(job["metadata"].get("annotations", {}).get("flow.volcano.sh/item", "{}")))
 
 
 def _has_ended(job: Json) -> bool:
@@ -75,7 +81,8 @@ class JobLog:
             if step and uid not in self._first_seen:
                 self._first_seen[uid] = job
                 self.overlaps += [f"{job['metadata']['name']} began while {other['metadata']['name']} was live"
-                                  for other in self._live.values() if step_of(other) == step]
+                                  for other in self._live.values()
+                                  if step_of(other) == step and item_of(other) == item_of(job)]
             if deleted or _has_ended(job):
                 self._live.pop(uid, None)
             else:

@@ -1,0 +1,38 @@
+# Finds the shards of a text, counts the words of each, and adds the counts up.
+#
+#   split ── count[value] ── sum
+#
+# Nobody knows how many shards there are until split has run. Each job is deleted once its result is stored.
+apiVersion: flow.volcano.sh/v1alpha1
+kind: JobFlow
+metadata:
+  name: word-count
+spec:
+  params: {image: "busybox:1.37", text: "one small step. then two more steps. done"}
+  jobRetainPolicy: deleteSucceeded
+  flows:
+    - name: split
+      container:
+        image: $(params.image)
+        command: [sh, -c, 'echo "shards=[\"$(echo "$TEXT" | sed ''s/\. /","/g'')\"]" > "$JOBFLOW_OUTPUTS"']
+      env: {TEXT: $(params.text)}
+      outputs: [shards]
+    - name: count
+      forEach: {items: $(steps.split.outputs.shards)}
+      container:
+        image: $(params.image)
+        command: [sh, -c, 'echo "words=$(echo "$SHARD" | wc -w)" > "$JOBFLOW_OUTPUTS"']
+      env: {SHARD: $(item.value)}
+      outputs: [words]
+    - name: sum
+      container:
+        image: $(params.image)
+        command:
+          - sh
+          - -c
+          - |
+            total=0
+            for words in $(echo "$COUNTS" | grep -o '"words":"[0-9]*' | cut -d'"' -f4); do total=$((total + words)); done
+            echo "words=$total" > "$JOBFLOW_OUTPUTS"
+      env: {COUNTS: $(steps.count.results)}
+      outputs: [words]
