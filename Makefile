@@ -80,11 +80,11 @@ soak: build control-plane ## Check that memory stays flat while 20,000 flows com
 	@$(INSTALL) test
 	$(RUN_PYTHON) pytest --capture=no test/integration/soak.py
 
-fuzz: ## Fuzz the decoders of JobFlows, AdmissionReviews and references, each for FUZZ_SECONDS
+fuzz: ## Fuzz the decoders of JobFlows, AdmissionReviews, references and schedules, each for FUZZ_SECONDS
 	@$(INSTALL) build fuzz
 	cmake --preset fuzz --log-level=WARNING $(CMAKE_FLAGS)
 	cmake --build --preset fuzz --parallel $(CORES)
-	for target in flow review reference; do \
+	for target in flow review reference cron; do \
 	  mkdir -p build/fuzz/corpus/$$target && \
 	  build/fuzz/bin/fuzz_$$target -max_total_time=$(FUZZ_SECONDS) -max_len=16384 -timeout=10 \
 	    -artifact_prefix=build/fuzz/ build/fuzz/corpus/$$target test/fuzz/seeds/$$target || exit; \

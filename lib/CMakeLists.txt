@@ -36,8 +36,9 @@ file(CONFIGURE OUTPUT generated/jobflows.yaml.inc CONTENT "R\"yaml(@crd_text@)ya
 target_include_directories(jobflow_validate PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 jobflow_library(store USES base json model values validate)
 jobflow_library(jobs USES base json model values)
-jobflow_library(controller USES base json net kube model plan validate store jobs)
-jobflow_library(admission USES base json model plan validate store jobs)
-jobflow_library(cli USES base json net kube model plan validate store jobs LINKS CLI11::CLI11)
+jobflow_library(schedule USES base json model validate store LINKS date::date-tz)
+jobflow_library(controller USES base json net kube model plan validate store jobs schedule)
+jobflow_library(admission USES base json model plan validate store jobs schedule)
+jobflow_library(cli USES base json net kube model plan validate store jobs schedule LINKS CLI11::CLI11)
 set_source_files_properties(cli/commands/command_line.cpp cli/cluster/cluster.cpp PROPERTIES COMPILE_DEFINITIONS
                             JOBFLOW_VERSION="${PROJECT_VERSION}")

@@ -28,7 +28,8 @@ jobflow_unit_test(model)
 jobflow_unit_test(plan jobflow_store)
 jobflow_unit_test(validate)
 jobflow_unit_test(store jobflow_plan)
-jobflow_unit_test(jobs)
+jobflow_unit_test(jobs jobflow_store)
+jobflow_unit_test(schedule)
 jobflow_unit_test(admission)
 jobflow_unit_test(cli)
 add_subdirectory(simulation)
@@ -37,7 +38,7 @@ add_executable(benchmark_planner benchmark/planner_benchmark.cpp)
 target_link_libraries(benchmark_planner PRIVATE jobflow_plan jobflow_store)
 
 # Only `make fuzz` links these. They are compiled here so that they are linted and keep up with lib/.
-add_library(fuzz_sources OBJECT fuzz/flow_fuzzer.cpp fuzz/json_mutator.cpp fuzz/reference_fuzzer.cpp
+add_library(fuzz_sources OBJECT fuzz/cron_fuzzer.cpp fuzz/flow_fuzzer.cpp fuzz/json_mutator.cpp fuzz/reference_fuzzer.cpp
             fuzz/review_fuzzer.cpp)
 target_include_directories(fuzz_sources PRIVATE .)
 target_link_libraries(fuzz_sources PRIVATE jobflow_json)

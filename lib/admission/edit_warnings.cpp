@@ -7,6 +7,8 @@
 #include "base/text.hpp"
 #include "validate/syntax.hpp"
 
+#include <set>
+
 namespace jobflow::admission {
 namespace {
 
@@ -37,19 +39,23 @@ bool has_effect(const plan::Change& change, const Effect& effect) {
   return change.kind == effect.kind && (may_cancel && change.cancels_job) == effect.cancels_job;
 }
 
-std::string describe(const plan::Change& change, const Effect& effect) {
+std::string describe(const plan::Change& change, const Effect& effect, bool may_be_cached) {
   const std::string items = change.items == 0 ? "" : fmt::format("{} item{} of ", change.items, change.items == 1 ? "" : "s");
-  return fmt::format("{}step {} {}{}{}", items, shorten(change.step, validate::max_label_length), effect.words,
-                     change.cause.empty() ? "" : " because ", change.cause);
+  return fmt::format("{}step {} {}{}{}{}", items, shorten(change.step, validate::max_label_length), effect.words,
+                     change.cause.empty() ? "" : " because ", change.cause, may_be_cached ? ", unless a result is cached" : "");
 }
 
 }  // namespace
 
-void warn_of_changes(const std::vector<plan::Change>& changes, Warnings& warnings) {
+void warn_of_changes(const std::vector<plan::Change>& changes, const model::FlowSpec& spec, Warnings& warnings) {
+  std::set<std::string_view> cached;
+  for (const model::Step& step : spec.steps) {
+    if (step.has_cache()) cached.insert(step.name);
+  }
   for (const Effect& effect : effects) {
     std::vector<std::string> lines;
     for (const plan::Change& change : changes) {
-      if (has_effect(change, effect)) lines.push_back(describe(change, effect));
+      if (has_effect(change, effect)) lines.push_back(describe(change, effect, change.kind == Kind::Rerun && change.cause != plan::rerun_raised && cached.contains(change.step)));
     }
     warnings.add_some(lines, fmt::format("steps {}", effect.words));
   }

@@ -3,11 +3,12 @@
 #include <vector>
 
 #include "admission/warnings.hpp"
+#include "model/spec.hpp"
 #include "plan/edit/change.hpp"
 
 namespace jobflow::admission {
 
 // Says what an edit will do: first what it costs, step by step and why, and then what it adds.
-void warn_of_changes(const std::vector<plan::Change>& changes, Warnings& warnings);
+void warn_of_changes(const std::vector<plan::Change>& changes, const model::FlowSpec& spec, Warnings& warnings);
 
 }  // namespace jobflow::admission

@@ -8,6 +8,7 @@
 #include "json/hash.hpp"
 #include "model/names.hpp"
 #include "plan/preview.hpp"
+#include "schedule/cron_flow.hpp"
 #include "store/load_flow.hpp"
 #include "store/read_status.hpp"
 #include "validate/validate_update.hpp"
@@ -47,7 +48,7 @@ void preview(const Request& request, const model::Flow& old, const model::Flow& 
   const auto now = std::chrono::floor<model::Duration>(std::chrono::system_clock::now());
   const plan::Preview edit = plan::preview(flow, std::move(stored), nullptr, nullptr, now);
   if (edit.refusals.empty()) {
-    warn_of_changes(edit.changes, verdict.warnings);
+    warn_of_changes(edit.changes, flow.spec, verdict.warnings);
     return;
   }
   // The stored spec may hold an edit that got past admission, and that the operator has refused.
@@ -98,6 +99,26 @@ Verdict judge_flow(const Request& request, const validate::ValidationOptions& op
     warn_of_missing_templates(flow, template_exists, verdict.warnings);
     warn_of_overridden_names(request.object, request.ns, verdict.warnings);
   }
+  return verdict;
+}
+
+Verdict judge_schedule(const Request& request, const validate::ValidationOptions& options, const TemplateExists& template_exists) {
+  if (keeps_spec(request)) return {};
+  const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
+  const schedule::CronFlow given = schedule::read_cron_flow(request.object, options, now);
+  Verdict verdict{.errors = given.errors};
+  if (request.operation == Operation::Update) {
+    verdict.errors = validate::new_errors(schedule::read_cron_flow(request.old_object, options, now).errors, given.errors);
+    if (verdict.errors.empty()) warn_of_errors("the schedule is still invalid", given.errors, verdict.warnings);
+  }
+  if (!given.errors.empty()) return verdict;
+  warn_of_unknown_fields(request.object, verdict.warnings);
+  const json::Document object = schedule::make_flow(given, now);
+  model::Flow flow = store::load_flow(object, options);
+  flow.meta.ns = request.ns;
+  warn_of_shell_scripts(object, verdict.warnings);
+  warn_of_large_outputs(flow, verdict.warnings);
+  warn_of_missing_templates(flow, template_exists, verdict.warnings);
   return verdict;
 }
 

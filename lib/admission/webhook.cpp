@@ -7,6 +7,7 @@
 #include "admission/judge.hpp"
 #include "admission/review.hpp"
 #include "model/names.hpp"
+#include "schedule/cron_flow.hpp"
 
 namespace jobflow::admission {
 namespace {
@@ -16,6 +17,7 @@ constexpr std::string_view flow_kind = "JobFlow";
 // Empty for a path that is not served.
 std::string_view kind_served_at(std::string_view path) {
   if (path == "/validate/jobflows") return flow_kind;
+  if (path == "/validate/cronjobflows") return schedule::cron_flow_kind;
   return path == "/validate/jobtemplates" ? "JobTemplate" : "";
 }
 
@@ -27,7 +29,7 @@ Webhook::Webhook(validate::ValidationOptions options, TemplateExists template_ex
 Reply Webhook::handle(std::string_view path, std::string_view body) const {
   const std::string_view kind = kind_served_at(path);
   if (kind.empty()) {
-    return {404, encode_failure(404, "NotFound", "the paths are /validate/jobflows and /validate/jobtemplates")};
+    return {404, encode_failure(404, "NotFound", "the paths are /validate/jobflows, /validate/jobtemplates and /validate/cronjobflows")};
   }
   try {
     const json::Document review = parse_review(body);
@@ -39,6 +41,7 @@ Reply Webhook::handle(std::string_view path, std::string_view body) const {
                                                            model::shown(group_version)))};
     }
     if (request.operation == Operation::Other) return {200, encode_verdict(request, {})};
+    if (kind == schedule::cron_flow_kind) return {200, encode_verdict(request, judge_schedule(request, options_, template_exists_))};
     const Verdict verdict =
         kind == flow_kind ? judge_flow(request, options_, template_exists_) : judge_template(request);
     return {200, encode_verdict(request, verdict)};

@@ -1,14 +1,27 @@
 #include "base/digest.hpp"
 
+#include <fmt/format.h>
 #include <openssl/sha.h>
 
 #include <array>
 
 namespace jobflow {
+namespace {
 
-std::string digest(std::string_view text, std::size_t length) {
+std::array<unsigned char, SHA256_DIGEST_LENGTH> sha256(std::string_view text) {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> sum{};
   SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), sum.data());
+  return sum;
+}
+
+}  // namespace
+
+std::string hex_digest(std::string_view text) {
+  return fmt::format("{:02x}", fmt::join(sha256(text), ""));
+}
+
+std::string digest(std::string_view text, std::size_t length) {
+  const auto sum = sha256(text);
   std::string out;
   for (std::size_t bit = 0; out.size() < length; bit += 5) {
     const unsigned pair = sum.at(bit / 8) * 256U + (bit / 8 + 1 < sum.size() ? sum[bit / 8 + 1] : 0U);

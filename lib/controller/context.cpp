@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "json/writer.hpp"
+
 namespace jobflow::controller {
 
 FlowKey flow_key(std::string_view ns, std::string_view uid) {
@@ -41,6 +43,18 @@ json::Document object_in(const kube::Response& reply) {
 
 std::string_view metadata_text(const json::Value& object, std::string_view field) {
   return json::text(json::at(object, "metadata", field));
+}
+
+std::string delete_options(std::string_view propagation, std::string_view uid, std::optional<kube::Version> version) {
+  json::Writer out;
+  out.text("apiVersion", "v1");
+  out.text("kind", "DeleteOptions");
+  out.text("propagationPolicy", propagation);
+  out.object("preconditions", [&] {
+    out.text_if_any("uid", uid);
+    if (version) out.text("resourceVersion", std::to_string(*version));
+  });
+  return out.finish();
 }
 
 Duration backoff(std::uint32_t tries, Duration longest) {

@@ -11,6 +11,8 @@ namespace jobflow::controller {
 
 inline constexpr kube::Resource flow_resource{model::flow_group_version, "jobflows"};
 inline constexpr kube::Resource template_resource{model::flow_group_version, "jobtemplates"};
+inline constexpr kube::Resource result_resource{model::flow_group_version, "stepresults"};
+inline constexpr kube::Resource schedule_resource{model::flow_group_version, "cronjobflows"};
 inline constexpr kube::Resource pod_resource{"v1", "pods"};
 
 inline kube::Resource resource_of(model::JobKind kind) {
@@ -52,6 +54,9 @@ class Context {
 json::Document object_in(const kube::Response& reply);
 
 std::string_view metadata_text(const json::Value& object, std::string_view field);
+
+// The body of a delete that holds only for this object, and perhaps only at this version.
+std::string delete_options(std::string_view propagation, std::string_view uid, std::optional<kube::Version> version);
 
 // Doubles from half a second with each try, up to `longest`.
 Duration backoff(std::uint32_t tries, Duration longest);

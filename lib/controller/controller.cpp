@@ -15,6 +15,7 @@ namespace jobflow::controller {
 namespace {
 
 constexpr Duration poll_interval = std::chrono::seconds(3);
+constexpr std::uint32_t polls_between_looks_for_our_kinds = 3;
 constexpr Duration drain_poll_interval = std::chrono::milliseconds(20);
 // The garbage collector removes the jobs of a deleted flow one by one, and each look at them is a walk of all.
 constexpr Duration orphan_delay = std::chrono::seconds(1);
@@ -45,7 +46,9 @@ class Controller::Parts {
         events_(api, loop, std::string(model::operator_name), context_.options.instance),
         probes_(context_, network),
         symptoms_(context_),
-        full_namespaces_(loop) {
+        full_namespaces_(loop),
+        results_(context_),
+        schedules_(context_, events_) {
     flow_metrics::declare();
     poll();
   }
@@ -58,6 +61,7 @@ class Controller::Parts {
 
   void drain(std::function<void()> done) {
     services_.draining = true;
+    schedules_.drain();
     for (const auto& [key, reconciler] : reconcilers_) {
       if (!reconciler.idle()) queue_.add(key);
     }
@@ -80,6 +84,8 @@ class Controller::Parts {
     acting_ = true;
     log::info("running {} flows", flows_.all().size());
     template_status_.start();
+    results_.start();
+    schedules_.start();
     for (const auto& [key, cached] : flows_.all()) queue_.add(key);
     for (const auto& [key, jobs] : jobs_.by_owner()) queue_.add(key);
   }
@@ -184,12 +190,16 @@ class Controller::Parts {
   void poll() {
     poll_kinds();
     poll_crd();
+    if (++polls_ % polls_between_looks_for_our_kinds == 0) {
+      results_.poll();
+      schedules_.poll();
+    }
     poll_timer_ = context_.loop.after(poll_interval, [this] { poll(); });
   }
 
   void await_drained(std::function<void()> done) {
     drain_timer_ = context_.loop.after(drain_poll_interval, [this, done = std::move(done)] {
-      std::ranges::all_of(std::views::values(reconcilers_), &Reconciler::idle) ? done() : await_drained(done);
+      std::ranges::all_of(std::views::values(reconcilers_), &Reconciler::idle) && results_.idle() ? done() : await_drained(done);
     });
   }
 
@@ -204,11 +214,14 @@ class Controller::Parts {
   ProbeSources probes_;
   SymptomWatches symptoms_;
   FullNamespaces full_namespaces_;
-  Services services_{context_, flows_, jobs_, templates_, crd_, events_, probes_, symptoms_, full_namespaces_};
+  ResultStore results_;
+  Schedules schedules_;
+  Services services_{context_, flows_, jobs_, templates_, crd_, events_, probes_, symptoms_, full_namespaces_, results_, schedules_};
   std::map<FlowKey, Reconciler> reconcilers_;
   std::set<FlowKey> awaiting_;  // flows with a step that waits for a template or a kind
   std::string_view crd_warning_;
   bool acting_ = false;
+  std::uint32_t polls_ = 0;
   Pending poll_timer_;
   Pending drain_timer_;
 };

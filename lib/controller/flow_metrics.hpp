@@ -24,6 +24,9 @@ class PhaseCount {
 };
 
 void count_replan();
+void count_lookup(bool hit);
+void count_result_write(bool stored);
+void count_scheduled_times(bool run, std::size_t times);
 void count_reruns(const std::vector<plan::Change>& changes);
 void count_start(Duration delay);
 

@@ -96,10 +96,13 @@ void Reconciler::reconcile() {
   has_actions_ = plan.has_actions();
   report(plan, generation, phase);
 
+  for (const model::StepResult& result : plan.results) services_.results.save(cached_.flow.meta.ns, result);
   inspect(changed, plan);
   if (!services_.draining) act(inputs, plan);
   if (!plan.deferred) writer_.save([&] { return planner_.describe(inputs, record, plan); });
-  if (plan.delete_flow && !services_.draining && !writer_.busy()) deleter_.delete_flow(cached_, services_.flows);
+  if (plan.delete_flow && !services_.draining && !writer_.busy()) {
+    services_.schedules.needs_flow(cached_.flow.meta) ? context_.wake(std::chrono::seconds(1)) : deleter_.delete_flow(cached_, services_.flows);
+  }
   if (plan.wake) context_.wake(std::min(*plan.wake - inputs.now, longest_sleep));
   if (!plan.awaits_save && !plan.more_starts && starter_.started_all()) news_since_.reset();
   update_probes(plan);
@@ -149,7 +152,8 @@ void Reconciler::act(const plan::Inputs& inputs, const plan::Plan& plan) {
   model::Record& record = cached_.records.record();
   deleter_.delete_jobs(plan.deletions);
   starter_.start(
-      plan, [&](model::NodeId node) { return planner_.next_job(inputs, record, node); },
+      plan, {.next_job = [&](model::NodeId node) { return planner_.next_job(inputs, record, node); },
+             .reuse = [&](model::NodeId node, const model::StepResult& result) { planner_.reuse(inputs, record, node, result); }},
       news_since_.value_or(context_.now()));
   reader_.confirm(inputs.changed);
   reader_.seek(plan.missing_jobs);

@@ -6,7 +6,9 @@
 #include "controller/act/queue_mover.hpp"
 #include "controller/diagnose/inspector.hpp"
 #include "controller/probe/probes.hpp"
+#include "controller/reuse/result_store.hpp"
 #include "controller/save/status_writer.hpp"
+#include "controller/schedules/schedules.hpp"
 #include "plan/planner.hpp"
 
 namespace jobflow::controller {
@@ -22,6 +24,8 @@ struct Services {
   ProbeSources& probes;
   SymptomWatches& symptoms;
   FullNamespaces& full_namespaces;
+  ResultStore& results;
+  Schedules& schedules;
   bool draining = false;  // passes only store the status
 };
 

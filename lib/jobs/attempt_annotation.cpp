@@ -56,6 +56,7 @@ std::string encode_attempt(const model::AttemptRecord& attempt) {
   out.text_if_any("after", encode_after(attempt.after));
   out.text_if_any("afterSteps", attempt.after_steps);
   if (attempt.template_digest != 0) out.number("template", attempt.template_digest);
+  out.text_if_any("resultKey", attempt.result_key);
   if (!attempt.outputs.empty()) {
     out.list("outputs", [&] {
       for (const std::string& name : attempt.outputs) out.text_item(name);
@@ -97,6 +98,7 @@ std::optional<model::AttemptRecord> decode_attempt(std::string_view text) {
   for (const json::Value& name : json::items(json::at(fields, "outputs"))) {
     if (record.outputs.size() < model::max_outputs) record.outputs.emplace_back(json::text(name));
   }
+  record.result_key = std::string(json::text(json::at(fields, "resultKey")));
   std::string_view item = json::text(json::at(fields, "item"));
   if (!item.empty() && !take_number(item, record.item, id_base)) return std::nullopt;
   if (!decode_after(json::text(json::at(fields, "after")), record.after)) return std::nullopt;

@@ -4,12 +4,14 @@
 
 #include <limits>
 
+#include "base/digest.hpp"
 #include "base/text.hpp"
 #include "jobs/convert/conversion.hpp"
 #include "jobs/kinds/kind.hpp"
 #include "jobs/metadata.hpp"
 #include "jobs/short_form.hpp"
 #include "jobs/topology.hpp"
+#include "json/hash.hpp"
 #include "json/merge.hpp"
 #include "model/names.hpp"
 #include "model/values/resolve.hpp"
@@ -27,17 +29,20 @@ json::Document parse_bounded(std::string_view text) {
   return document;
 }
 
-void apply_short_form_and_patch(const Order& order, const values::FilledStep& filled, json::Editor spec) {
+// A key leaves out placement, labels and annotations.
+enum class Purpose : bool { Job, ResultKey };
+
+void apply_short_form_and_patch(const Order& order, const values::FilledStep& filled, json::Editor spec, Purpose purpose) {
   const auto for_each_pod = [&](const auto& visit) {
     const Kind& written_as = kind_of(order.step.job.empty() ? model::JobKind::Volcano : order.kind);
     for (json::Value* pod : written_as.pod_templates(spec.value())) visit(json::Editor(*pod, spec.allocator()));
   };
   const bool is_short = order.flow.spec.short_form || order.step.short_form;
   if (is_short) for_each_pod([&](json::Editor pod) { apply_before_patch(pod, order.flow, filled); });
-  for_each_pod([&](json::Editor pod) { apply_metadata(pod.object("metadata"), order.flow, order.step); });
+  if (purpose == Purpose::Job) for_each_pod([&](json::Editor pod) { apply_metadata(pod.object("metadata"), order.flow, order.step); });
   if (filled.patch.IsObject()) json::merge(spec.value(), filled.patch, spec.allocator());
   if (is_short) for_each_pod([&](json::Editor pod) { apply_after_patch(pod, order.flow, order.step, filled); });
-  for_each_pod([&](json::Editor pod) { label_pods(pod.object("metadata").object("labels"), order); });
+  if (purpose == Purpose::Job) for_each_pod([&](json::Editor pod) { label_pods(pod.object("metadata").object("labels"), order); });
 }
 
 // A job that removed itself could vanish before its result is recorded.
@@ -52,35 +57,58 @@ std::optional<std::int64_t> take_ttl(json::Editor spec) {
   return ttl;
 }
 
-Rendered render_or_throw(const Order& order) {
-  const Kind& kind = kind_of(order.kind);
+// The job's spec shares the source's allocator, so that it can be moved and not copied.
+struct Built {
+  json::Document source;  // the inline job or the template's spec
+  json::Value spec;
+  Carried carried;
+};
+
+Built build_spec(const Order& order, Purpose purpose) {
   const bool is_inline = !order.step.job.empty();
   values::Filler filler(order.values, model::Escape::EveryDollar);
   values::FilledStep filled = values::fill_step(order.flow, order.step, filler);
-  json::Document source = is_inline ? std::move(filled.job) : parse_bounded(order.template_spec);
-  json::Editor given = is_inline ? json::Editor(source).object("spec") : json::Editor(source);
-  apply_short_form_and_patch(order, filled, given);
-  Carried carried{.ttl_seconds = take_ttl(given)};
-
-  // The job shares the source's allocator, so that the spec can be moved and not copied.
-  json::Value spec;
+  if (purpose == Purpose::ResultKey) values::take_placement(filled);
+  Built built{.source = is_inline ? std::move(filled.job) : parse_bounded(order.template_spec)};
+  json::Editor given = is_inline ? json::Editor(built.source).object("spec") : json::Editor(built.source);
+  apply_short_form_and_patch(order, filled, given, purpose);
+  built.carried.ttl_seconds = take_ttl(given);
   if (!is_inline && order.kind == model::JobKind::Batch) {
-    carried.conversion = convert_to_batch(given.value(), json::Editor(spec, given.allocator()));
+    built.carried.conversion = convert_to_batch(given.value(), json::Editor(built.spec, given.allocator()));
   } else {
-    spec.Swap(given.value());
+    built.spec.Swap(given.value());
   }
-  for (json::Value* pod : kind.pod_templates(spec)) pack_pods(json::Editor(*pod, given.allocator()), order);
+  return built;
+}
+
+Rendered render_or_throw(const Order& order) {
+  const Kind& kind = kind_of(order.kind);
+  auto [source, spec, carried] = build_spec(order, Purpose::Job);
+  json::Allocator& allocator = source.GetAllocator();
+  for (json::Value* pod : kind.pod_templates(spec)) pack_pods(json::Editor(*pod, allocator), order);
 
   json::Value own_of_template;
-  json::Editor own =
-      is_inline ? json::Editor(source).object("metadata") : json::Editor(own_of_template, given.allocator());
+  json::Editor own = order.step.job.empty() ? json::Editor(own_of_template, allocator) : json::Editor(source).object("metadata");
   apply_metadata(own, order.flow, order.step);
   json::Value object;
-  json::Editor job(object, given.allocator());
+  json::Editor job(object, allocator);
   job.set("apiVersion", kind.info.api_version).set("kind", kind.info.kind);
   write_metadata(job.object("metadata"), order, choose_name(order, kind.name_rules(spec)), own.value(), carried);
   job.object("spec").value().Swap(spec);
   return {json::dump(object), read_job(order.kind, object, order.flow.meta.name)};
+}
+
+// Each field says its length, so that no two sets of fields give one text.
+std::string key_or_throw(const Order& order, std::string_view made_by_targets) {
+  std::string text;
+  const auto add = [&](std::string_view name, std::string_view value) { text += fmt::format("{} {} {}\n", name, value.size(), value); };
+  add("kind", info(order.kind).api_version);
+  add("spec", json::canonical(build_spec(order, Purpose::ResultKey).spec));
+  for (const model::ItemValue& value : order.item) add("item." + value.name, value.text);
+  for (const std::string& name : order.step.short_form->outputs) add("output", name);
+  if (!order.flow.spec.short_form->workspace.claim.empty()) add("flow", order.flow.meta.uid);
+  add("targets", made_by_targets);
+  return hex_digest(text);
 }
 
 model::KueueLabels read_kueue_labels(const json::Value& job, const model::KueueLabels& otherwise) {
@@ -97,6 +125,19 @@ model::Note cannot_convert(const Order& order, std::string_view cause) {
   return {"CannotConvert",
           fmt::format("{}{} cannot become a {}: {}", source, order.step.patch.empty() ? "" : " with the step's patch",
                       info(order.kind).title, shorten(cause, max_cause_bytes))};
+}
+
+template <class Make>
+std::variant<std::invoke_result_t<Make>, model::Note> or_note(const Order& order, const Make& make) {
+  try {
+    return make();
+  } catch (const CannotConvert& error) {
+    return cannot_convert(order, error.what());
+  } catch (const values::InvalidField& error) {
+    return model::Note{std::string(model::failure::invalid_value), fmt::format("In {}, {}", error.path, error.what())};
+  } catch (const json::ParseError& error) {
+    return cannot_convert(order, error.what());
+  }
 }
 
 }  // namespace
@@ -118,15 +159,12 @@ const KindInfo& info(model::JobKind kind) {
 }
 
 std::variant<Rendered, model::Note> render(const Order& order) {
-  try {
-    return render_or_throw(order);
-  } catch (const CannotConvert& error) {
-    return cannot_convert(order, error.what());
-  } catch (const values::InvalidField& error) {
-    return model::Note{std::string(model::failure::invalid_value), fmt::format("In {}, {}", error.path, error.what())};
-  } catch (const json::ParseError& error) {
-    return cannot_convert(order, error.what());
-  }
+  return or_note(order, [&] { return render_or_throw(order); });
+}
+
+std::string result_key(const Order& order, std::string_view made_by_targets) {
+  const auto key = or_note(order, [&] { return key_or_throw(order, made_by_targets); });
+  return key.index() == 0 ? std::get<0>(key) : "";
 }
 
 model::KueueLabels kueue_labels(const model::Flow& flow, const model::Step& step) {

@@ -46,6 +46,9 @@ struct Rendered {
 // A Note says why this step cannot become such a job: its reason is CannotConvert, or InvalidValue.
 std::variant<Rendered, model::Note> render(const Order& order);
 
+// Names the result of this job: a stored format. Empty if the job cannot be rendered.
+std::string result_key(const Order& order, std::string_view made_by_targets);
+
 // The flow's, unless the step or its inline job has its own.
 model::KueueLabels kueue_labels(const model::Flow& flow, const model::Step& step);
 

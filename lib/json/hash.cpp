@@ -10,7 +10,9 @@
 namespace jobflow::json {
 namespace {
 
-void write_canonical(const Value& value, std::string& out) {
+enum class Digits : bool { All, Fewest };
+
+void write_canonical(const Value& value, Digits digits, std::string& out) {
   if (value.IsObject()) {
     std::vector<const Value::Member*> fields;
     for (const auto& member : members(value)) {
@@ -21,20 +23,20 @@ void write_canonical(const Value& value, std::string& out) {
     for (const auto* field : fields) {
       if (field != fields.front()) out += ',';
       out += quote(text(field->name)) + ':';
-      write_canonical(field->value, out);
+      write_canonical(field->value, digits, out);
     }
     out += '}';
   } else if (value.IsArray()) {
     out += '[';
     for (const Value& item : items(value)) {
       if (&item != value.Begin()) out += ',';
-      write_canonical(item, out);
+      write_canonical(item, digits, out);
     }
     out += ']';
   } else if (const auto whole = integer(value)) {
     out += std::to_string(*whole);
   } else if (value.IsNumber()) {
-    out += fmt::format("{:.17g}", value.GetDouble());
+    out += digits == Digits::All ? fmt::format("{:.17g}", value.GetDouble()) : fmt::to_string(value.GetDouble());
   } else {
     out += dump(value);
   }
@@ -49,7 +51,13 @@ std::uint64_t mix(std::uint64_t first, std::uint64_t second) {
 
 std::string canonical(const Value& value) {
   std::string out;
-  write_canonical(value, out);
+  write_canonical(value, Digits::All, out);
+  return out;
+}
+
+std::string as_written(const Value& value) {
+  std::string out;
+  write_canonical(value, Digits::Fewest, out);
   return out;
 }
 

@@ -29,6 +29,7 @@ struct AttemptRecord {
   SparseText after_steps;  // in place of a long `after`: ranges of positions among the steps of that generation
   TemplateDigest template_digest = 0;
   std::vector<std::string> outputs;  // the names that it has to give
+  SparseText result_key;             // of a step with `cache`
 
   bool operator==(const AttemptRecord&) const = default;
 };

@@ -17,6 +17,7 @@ inline constexpr std::string_view created_by_flow = "volcano.sh/createdByJobFlow
 inline constexpr std::string_view created_by_template = "volcano.sh/createdByJobTemplate";
 inline constexpr std::string_view step = "flow.volcano.sh/step";
 inline constexpr std::string_view item = "flow.volcano.sh/item";
+inline constexpr std::string_view schedule = "flow.volcano.sh/schedule";
 inline constexpr std::string_view attempt = "flow.volcano.sh/attempt";
 inline constexpr std::string_view record = "flow.volcano.sh/record";
 inline constexpr std::string_view approved = "flow.volcano.sh/approved";

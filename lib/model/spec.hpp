@@ -105,13 +105,15 @@ struct Step {
   std::shared_ptr<const PatchVariants> patch_variants;  // null if there are none
   std::int64_t rerun = 0;
   RetryPolicy retry;   // the step's own fields over the flow's
-  Duration timeout{};  // zero: none, as for the next
+  Duration timeout{};  // zero: none, as for the next two
   Duration pending_timeout{};
+  Duration cache_max_age{};
   SparseText pack_domain;
   Sparse<StepShortForm> short_form;
   std::shared_ptr<const ForEach> for_each;  // null unless it fans out
 
   bool fans_out() const { return for_each != nullptr; }
+  bool has_cache() const { return cache_max_age != Duration::zero(); }
   // Whether it starts while its targets run.
   bool overlaps_targets() const {
     return !depends_on.targets.empty() && (depends_on.when == When::Running || depends_on.probe != nullptr);

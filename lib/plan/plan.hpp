@@ -10,15 +10,22 @@
 #include "model/flow.hpp"
 #include "model/job_table.hpp"
 #include "model/record/size.hpp"
+#include "model/step_result.hpp"
 #include "plan/edit/change.hpp"
 
 namespace jobflow::plan {
+
+// The answer of the store of results.
+struct Lookup {
+  std::optional<model::StepResult> found;
+};
 
 // What the controller is doing about a node's next job. The record has no need of it.
 struct Launch {
   enum class State : std::uint8_t {
     Idle,
     AwaitingPods,  // those of the previous job may still be running
+    LookingUp,     // a stored result may take the job's place
     Creating,      // the job is asked for, and not yet known to exist
     Blocked,       // until the spec, a template or the served kinds change
     Refused,       // until `retry_at`
@@ -30,6 +37,7 @@ struct Launch {
   model::Time retry_at;
   std::uint32_t refusals = 0;
   std::shared_ptr<const model::Note> cause;  // of Unusable
+  std::shared_ptr<const Lookup> lookup;
 };
 using Launches = std::map<model::NodeId, Launch>;
 
@@ -94,6 +102,7 @@ struct Plan {
   std::vector<model::NodeId> missing_jobs;     // nodes whose recorded job is not among the inputs
   std::vector<const model::Job*> unread_jobs;  // that have ended, and whose pods have to be read
   std::vector<WantedProbe> probes;
+  std::vector<model::StepResult> results;  // to store. Unlike other actions, each is named only once.
   bool delete_flow = false;
   std::optional<model::Time> wake;
   bool more_starts = false;  // than `starts` holds

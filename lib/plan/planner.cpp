@@ -1,8 +1,11 @@
 #include "plan/planner.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
+#include "base/time.hpp"
 #include "plan/describe/describe.hpp"
 #include "plan/edit/membership.hpp"
 #include "plan/edit/replan.hpp"
@@ -172,7 +175,21 @@ NextJob Planner::next_job(const Inputs& inputs, model::Record& record, model::No
   const Pass pass{inputs, record, unused};
   const Nodes& nodes = schedule_->nodes();
   const NodeIndex index = *nodes.find(node);
-  return {next_attempt(pass, nodes, index), nodes.item(index), start_values(pass, nodes, index, schedule_->outcome(pass))};
+  return {next_attempt(pass, nodes, index), nodes.item(index), start_values(pass, nodes, index, schedule_->outcome(pass)),
+          nodes.group_of(index).step->has_cache() ? schedule_->made_by_targets().of(index, inputs.flow.meta.uid) : ""};
+}
+
+void Planner::reuse(const Inputs& inputs, model::Record& record, model::NodeId node, const model::StepResult& result) {
+  Plan unused;
+  Pass pass{inputs, record, unused};
+  start_without_job(pass, schedule_->nodes(), *schedule_->nodes().find(node));
+  record.details(node).start_time = inputs.now;
+  // No job will bring a failed attempt back after a crash.
+  if (!findings_.admit_outputs(pass, node, result.outputs)) return record.raise_start_barrier();
+  record.succeed(node, inputs.now, model::Outputs(result.outputs), result.key,
+                 {std::string(model::cached_reason),
+                  fmt::format("Reused from step {} of flow {}, which ran at {}", result.step, result.flow,
+                              format_time(std::chrono::floor<std::chrono::seconds>(result.time)))});
 }
 
 std::vector<model::ItemStatus> Planner::describe_items(const Inputs& inputs, model::Record& record, model::StepIndex step) const {

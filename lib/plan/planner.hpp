@@ -17,6 +17,7 @@ struct NextJob {
   model::AttemptRecord attempt;
   model::Item item;
   model::Resolve values;
+  std::string made_by_targets;  // for the key of a step with `cache`
 };
 
 // One for each flow. The first pass, one that applies an edit and one that reads a list walk the whole flow; any
@@ -34,6 +35,8 @@ class Planner {
 
   // These go by the last pass.
   NextJob next_job(const Inputs& inputs, model::Record& record, model::NodeId node) const;
+  // In place of that job. The result must have the job's key.
+  void reuse(const Inputs& inputs, model::Record& record, model::NodeId node, const model::StepResult& result);
   // Each condition has the present time.
   model::Status describe(const Inputs& inputs, model::Record& record, const Plan& plan) const;
   // Every item of a step, where describe() names only some.

@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "plan/observe/adopt.hpp"
-#include "plan/planner.hpp"
+#include "plan/reuse/reuse.hpp"
 
 namespace jobflow::plan {
 namespace {
@@ -78,10 +78,35 @@ class DryInputs {
   Inputs inputs_;
 };
 
+// Plays the flow on as far as stored results take it, as if each job that is to be cancelled were gone already.
+void play_reuse(const Inputs& inputs, model::Record& record, const FindResult& find_result, Preview& result) {
+  for (const model::NodeRecord& node : record.nodes()) {
+    if (node.cancelling) record.finish_cancelling(node.id, true);
+  }
+  Planner planner;
+  Launches needing_jobs;
+  const Inputs played{.flow = inputs.flow, .jobs = inputs.jobs, .launches = needing_jobs, .passing_probes = inputs.passing_probes,
+                      .now = inputs.now, .stored = inputs.stored, .room = inputs.room, .jobs_known = false, .templates = inputs.templates};
+  const auto no_result = std::make_shared<const model::Note>();
+  for (Plan plan = planner.pass(played, record); !plan.starts.empty(); plan = planner.pass(played, record)) {
+    for (const auto [id, index] : plan.starts) {
+      const model::Step& step = played.flow.spec.steps[index];
+      const auto found = may_reuse(step, record[id]) ? find_result(step, planner.next_job(played, record, id)) : std::nullopt;
+      if (found && serves(*found, step, played.now)) {
+        planner.reuse(played, record, id, *found);
+        ++result.reused[step.name];
+      } else {
+        needing_jobs[id] = {.state = Launch::State::Blocked, .attempt = record[id].attempt + 1, .retry_at = model::Time::max()};
+        record.details(id).block = no_result;
+      }
+    }
+  }
+}
+
 }  // namespace
 
 Preview preview(const model::Flow& flow, model::StoredStatus stored, const model::JobTable* jobs,
-                const model::TemplateDigests* templates, model::Time now) {
+                const model::TemplateDigests* templates, model::Time now, const FindResult& find_result) {
   const DryInputs inputs(flow, jobs, templates, now);
   const bool has_record = stored.record.has_value();
   model::Record record = has_record ? std::move(*stored.record) : adopt(flow, stored.volcano, (*inputs).jobs);
@@ -99,6 +124,9 @@ Preview preview(const model::Flow& flow, model::StoredStatus stored, const model
     if (node.run.made_from.newer != 0) result.behind_templates.insert(step);
     if (node.is_item()) ++result.items[step];
     if (!node.is_item() && node.state == model::NodeState::Skipped) result.skipped.emplace(step, node.details.message);
+  }
+  if (find_result && std::ranges::any_of(flow.spec.steps, &model::Step::has_cache)) {
+    play_reuse(*DryInputs(flow, nullptr, templates, now), record, find_result, result);
   }
   return result;
 }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "json/hash.hpp"
 #include "model/values/resolve.hpp"
@@ -15,17 +14,8 @@ namespace {
 
 using Part = model::Definition::Part;
 
-constexpr auto placement_of_pod = std::to_array<std::string_view>(
-    {"nodeSelector", "affinity", "tolerations", "priorityClassName", "imagePullSecrets"});
-
-// Moves the fields that only place a step from `holder` to the end of `placement`, and returns the rest.
-std::string take_placement(json::Value& holder, std::span<const std::string_view> fields, std::string& placement) {
-  for (const std::string_view field : fields) {
-    if (json::at(holder, field).IsNull()) continue;
-    placement.append(field).append(json::canonical(json::at(holder, field)));
-    holder.EraseMember(std::string(field));
-  }
-  return json::members(holder).empty() ? "" : json::canonical(holder);
+std::string canonical_if_any(const json::Value& object) {
+  return json::members(object).empty() ? "" : json::canonical(object);
 }
 
 // The variables that the step ends up with, so that one which it overrides cannot rerun it.
@@ -54,11 +44,10 @@ class Definer {
     const PatchDigests patch = step.patch.empty() ? PatchDigests() : patches_.read(step, filled.patch);
     add(Part::Patch, patch.fields);
 
-    std::string placement;
-    add(Part::Container, take_placement(filled.container, std::to_array<std::string_view>({"resources"}), placement));
+    const std::string placement = values::take_placement(filled);
+    add(Part::Container, canonical_if_any(filled.container));
     add(Part::Env, effective_env(filled));
-    const std::string pod_of_flow = take_placement(filled.of_flow.pod, placement_of_pod, placement);
-    add(Part::Pod, pod_of_flow + take_placement(filled.own.pod, placement_of_pod, placement));
+    add(Part::Pod, canonical_if_any(filled.of_flow.pod) + canonical_if_any(filled.own.pod));
     const std::string& mount_path = flow_.spec.short_form->workspace.mount_path;
     add(Part::Workspace, mount_path.empty() ? "" : filled.workspace_claim + ":" + mount_path);
     add(Part::OutputNames, fmt::to_string(fmt::join(step.short_form->outputs, ",")));

@@ -16,6 +16,21 @@ std::optional<model::Time> read_time(const json::Value& value) {
   return parse_time(json::text(value));
 }
 
+std::string status_patch(std::uint64_t version, const std::function<void(json::Writer&)>& write_status) {
+  json::Writer out(json::Writer::Root::List);
+  out.object_item([&] {
+    out.text("op", "add");
+    out.text("path", "/status");
+    out.object("value", [&] { write_status(out); });
+  });
+  out.object_item([&] {
+    out.text("op", "replace");
+    out.text("path", "/metadata/resourceVersion");
+    out.text("value", std::to_string(version));
+  });
+  return out.finish();
+}
+
 std::string text_at(const json::Value& object, std::string_view key) {
   return std::string(json::text(json::at(object, key)));
 }

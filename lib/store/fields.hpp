@@ -1,6 +1,7 @@
 // Small values of a stored status.
 #pragma once
 
+#include <functional>
 #include <stdexcept>
 
 #include "json/json.hpp"
@@ -16,6 +17,9 @@ struct UnreadableRecord : std::runtime_error {
 // To the second. Writes nothing for no time.
 void write_time(json::Writer& out, std::string_view key, std::optional<model::Time> time);
 std::optional<model::Time> read_time(const json::Value& value);
+
+// A JSON patch that replaces the whole status, and holds only at this version of the object.
+std::string status_patch(std::uint64_t version, const std::function<void(json::Writer&)>& write_status);
 
 std::string text_at(const json::Value& object, std::string_view key);
 

@@ -21,19 +21,6 @@
 namespace jobflow::validate {
 namespace {
 
-void check_metadata(const Field& metadata) {
-  // Empty while generateName has not been applied.
-  if (!metadata.object()["name"].empty()) metadata["name"].text(syntax::subdomain);
-  check_labels_and_annotations(metadata);
-}
-
-void check_identity(const Field& metadata) {
-  if (metadata["name"].empty() && metadata["generateName"].text().value_or("").empty()) {
-    metadata["name"].report(model::ErrorType::Required, "name or generateName is required");
-  }
-  if (!metadata["namespace"].empty()) metadata["namespace"].text(syntax::dns_label);
-}
-
 std::string configured_domains(const model::TopologyLevels& levels) {
   std::vector<std::string> names;
   for (const std::string_view domain : model::topology_domains) {
@@ -110,6 +97,13 @@ void drop_nameless_steps(model::Flow& flow) {
   flow.graph = model::build_graph(flow.spec, reported_already);
 }
 
+std::string_view schedule_of(const json::Value& metadata) {
+  for (const json::Value& owner : json::items(json::at(metadata, "ownerReferences"))) {
+    if (json::text(json::at(owner, "kind")) == "CronJobFlow") return json::text(json::at(owner, "uid"));
+  }
+  return {};
+}
+
 model::ApprovalTokens read_tokens(std::string_view list) {
   constexpr std::string_view separators = ", \t\r\n";
   model::ApprovalTokens tokens;
@@ -138,18 +132,18 @@ model::Metadata read_metadata(const json::Value& object) {
           .kueue = {std::string(json::text(json::at(metadata, "labels", model::key::queue_name))),
                     std::string(json::text(json::at(metadata, "labels", model::key::priority_class)))},
           .approved = model::Sparse(read_tokens(json::text(json::at(metadata, "annotations", model::key::approved)))),
-          .annotation_bytes = annotation_bytes};
+          .annotation_bytes = annotation_bytes,
+          .schedule_uid = schedule_of(metadata)};
 }
 
 model::Flow read_flow(const json::Value& object, const ValidationOptions& options) {
   model::Flow flow{.meta = read_metadata(object), .bytes = stored_bytes(object)};
   const Field root = Field(object, "", flow.errors, &flow_schema()).required().object();
-  check_metadata(root["metadata"]);
+  const bool strict = options.strict && flow.bytes <= model::max_object_bytes;
+  check_metadata(root["metadata"], strict);
   check_queue_name(root["metadata"]);
   const Field spec = root["spec"].object();
   flow.spec = read_settings(spec);
-  const bool strict = options.strict && flow.bytes <= model::max_object_bytes;
-  if (strict) check_identity(root["metadata"]);
   // What etcd could never hold is refused without the work of reading it.
   if (flow.bytes <= model::etcd_limit_bytes) read_all_steps(spec, strict, flow);
   link_steps(flow, spec["flows"]);
@@ -164,8 +158,7 @@ model::Flow read_flow(const json::Value& object, const ValidationOptions& option
 model::Errors validate_template(const json::Value& object) {
   model::Errors errors;
   const Field root = Field(object, "", errors).required().object();
-  check_metadata(root["metadata"]);
-  check_identity(root["metadata"]);
+  check_metadata(root["metadata"], true);
   if (const std::size_t bytes = stored_bytes(object); bytes > model::max_object_bytes) {
     errors.push_back(too_large(fmt::format("the template takes {} bytes", bytes), "move data into ConfigMaps"));
   } else if (root["spec"].shallow()) {

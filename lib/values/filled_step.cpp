@@ -2,6 +2,8 @@
 
 #include "model/names.hpp"
 
+#include "json/hash.hpp"
+
 namespace jobflow::values {
 
 FilledStep fill_step(const model::Flow& flow, const model::Step& step, Filler& filler) {
@@ -18,6 +20,20 @@ FilledStep fill_step(const model::Flow& flow, const model::Step& step, Filler& f
           .workspace_claim = shared.workspace.claim.empty()
                                  ? filler.fill_text(shared.workspace.claim_name, "spec.workspace.claimName")
                                  : model::workspace_claim_name(flow.meta.name)};
+}
+
+std::string take_placement(FilledStep& filled) {
+  std::string placement;
+  const auto take = [&](json::Value& holder, std::string_view field) {
+    if (json::at(holder, field).IsNull()) return;
+    placement.append(field).append(json::canonical(json::at(holder, field)));
+    holder.EraseMember(std::string(field));
+  };
+  take(filled.container, "resources");
+  for (json::Value* pod : {&filled.of_flow.pod, &filled.own.pod}) {
+    for (const std::string_view field : {"nodeSelector", "affinity", "tolerations", "priorityClassName", "imagePullSecrets"}) take(*pod, field);
+  }
+  return placement;
 }
 
 }  // namespace jobflow::values

@@ -25,4 +25,7 @@ struct FilledStep {
 // Throws InvalidField, with a path from the step or, for the flow's own fields, from the object.
 FilledStep fill_step(const model::Flow& flow, const model::Step& step, Filler& filler);
 
+// Removes the fields that only place a step, and returns their names and values. That text is a stored format.
+std::string take_placement(FilledStep& filled);
+
 }  // namespace jobflow::values

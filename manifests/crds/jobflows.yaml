@@ -228,6 +228,16 @@ spec:
                           the token that its status shows. `kubectl jobflow approve` adds it.
                         type: string
                         enum: [NotRequired, Required]
+                      cache:
+                        description: >-
+                          Declares that the step's result depends only on its job and on what its targets made. The
+                          result is then stored as a StepResult, and any flow of the namespace can reuse it.
+                        type: object
+                        required: [maxAge]
+                        properties:
+                          maxAge:
+                            description: How old a result may be for this step, and how long its own is kept, as 168h.
+                            type: string
                       topologyConstraint:
                         description: Keeps this step's pods together. Immutable once the step has started.
                         type: object

@@ -4,3 +4,5 @@ kind: Kustomization
 resources:
   - jobflows.yaml
   - jobtemplates.yaml
+  - cronjobflows.yaml
+  - stepresults.yaml

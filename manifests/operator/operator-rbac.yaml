@@ -10,20 +10,23 @@ kind: ClusterRole
 metadata:
   name: jobflow-operator
 rules:
-  # patch stores the record on Volcano's stock CRD; delete applies ttlSecondsAfterFinished.
+  # create is for schedules, patch for the record on Volcano's stock CRD, and delete for TTLs and history limits.
   - apiGroups: [flow.volcano.sh]
     resources: [jobflows]
-    verbs: [get, list, watch, patch, delete]
+    verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [flow.volcano.sh]
-    resources: [jobflows/status, jobtemplates/status]
+    resources: [jobflows/status, jobtemplates/status, cronjobflows/status]
     verbs: [patch]
   # The operator sets no finalizer, but an owner reference with blockOwnerDeletion needs this.
   - apiGroups: [flow.volcano.sh]
-    resources: [jobflows/finalizers]
+    resources: [jobflows/finalizers, cronjobflows/finalizers]
     verbs: [update]
   - apiGroups: [flow.volcano.sh]
-    resources: [jobtemplates]
+    resources: [jobtemplates, cronjobflows]
     verbs: [list, watch]
+  - apiGroups: [flow.volcano.sh]
+    resources: [stepresults]
+    verbs: [get, list, watch, create, patch, delete]
   # patch moves a job that waits in one of Kueue's queues to another.
   - apiGroups: [batch]
     resources: [jobs]

@@ -9,7 +9,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
 rules:
   - apiGroups: [flow.volcano.sh]
-    resources: [jobflows, jobflows/status, jobtemplates, jobtemplates/status]
+    resources: [jobflows, jobflows/status, jobtemplates, jobtemplates/status, cronjobflows, stepresults]
     verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -21,5 +21,5 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
 rules:
   - apiGroups: [flow.volcano.sh]
-    resources: [jobflows, jobtemplates]
+    resources: [jobflows, jobtemplates, cronjobflows, stepresults]
     verbs: [create, update, patch, delete, deletecollection]

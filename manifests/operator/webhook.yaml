@@ -40,3 +40,15 @@ webhooks:
     sideEffects: None
     failurePolicy: Ignore
     timeoutSeconds: 5
+  - name: cronjobflows.flow.volcano.sh
+    clientConfig:
+      service: {name: jobflow-webhook, namespace: jobflow-system, path: /validate/cronjobflows}
+    rules:
+      - apiGroups: [flow.volcano.sh]
+        apiVersions: [v1alpha1]
+        resources: [cronjobflows]
+        operations: [CREATE, UPDATE]
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Ignore
+    timeoutSeconds: 5

@@ -73,7 +73,7 @@ class Rig:
             audit = Audit(self.plane)
             time.sleep(QUIET_SECONDS)
             self.operator.require_running()
-            if not audit.writes():
+            if all("/leases" in write for write in audit.writes()):
                 return
 
     def define(self, template: str) -> None:

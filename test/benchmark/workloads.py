@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from benchmark.cost import cost_of
 from benchmark.fan_out import items, upheaval
 from benchmark.rig import NAMESPACE, Rig
+from benchmark.schedules import schedules
 from benchmark.tenants import Figures, flood, heavy, quota, stuck
 from cluster.api import VOLCANO_JOB, Json
 from cluster.control_plane import ControlPlane
@@ -117,7 +118,7 @@ def overtake(rig: Rig, size: int = 5000) -> Figures:
 
 WORKLOADS: dict[str, Callable[..., Figures]] = {
     workload.__name__: workload
-    for workload in (chain, many, wide, lanes, hold, overtake, items, upheaval, quota, flood, stuck, heavy)}
+    for workload in (chain, many, wide, lanes, hold, overtake, items, upheaval, schedules, quota, flood, stuck, heavy)}
 
 
 def main() -> None:

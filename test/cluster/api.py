@@ -28,6 +28,8 @@ class Resource:
 
 
 JOB_FLOW = Resource("flow.volcano.sh/v1alpha1", "JobFlow")
+CRON_JOB_FLOW = Resource("flow.volcano.sh/v1alpha1", "CronJobFlow")
+STEP_RESULT = Resource("flow.volcano.sh/v1alpha1", "StepResult")
 JOB_TEMPLATE = Resource("flow.volcano.sh/v1alpha1", "JobTemplate")
 BATCH_JOB = Resource("batch/v1", "Job")
 VOLCANO_JOB = Resource("batch.volcano.sh/v1alpha1", "Job")

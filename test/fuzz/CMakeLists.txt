@@ -7,6 +7,7 @@ endfunction()
 
 jobflow_fuzzer(flow jobflow_store)
 jobflow_fuzzer(review jobflow_admission)
+jobflow_fuzzer(cron jobflow_schedule)
 jobflow_fuzzer(reference jobflow_model)
 foreach(reads_json flow review)
   target_sources(fuzz_${reads_json} PRIVATE json_mutator.cpp)

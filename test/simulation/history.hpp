@@ -17,6 +17,7 @@ struct Tally {
   std::size_t upgrades = 0;
   std::size_t steps = 0;         // that had a job
   std::size_t exempt_steps = 0;  // of those
+  std::size_t reused_steps = 0;
 
   void count_attempt(std::size_t attempt, std::size_t run) {
     ++attempts;
@@ -28,5 +29,7 @@ struct Tally {
 void run_history(std::uint64_t seed, bool trace, Tally& tally);
 void run_sweep_history(std::uint64_t seed, bool trace, Tally& tally);
 void run_large_sweep_history(std::uint64_t seed, bool trace, Tally& tally);
+void run_reuse_history(std::uint64_t seed, bool trace, Tally& tally);
+void run_schedule_history(std::uint64_t seed, bool trace, Tally& tally);
 
 }  // namespace jobflow::simulation

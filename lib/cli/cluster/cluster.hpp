@@ -17,6 +17,8 @@ namespace jobflow::cli {
 
 inline constexpr kube::Resource job_flows{model::flow_group_version, "jobflows"};
 inline constexpr kube::Resource job_templates{model::flow_group_version, "jobtemplates"};
+inline constexpr kube::Resource cron_job_flows{model::flow_group_version, "cronjobflows"};
+inline constexpr kube::Resource step_results{model::flow_group_version, "stepresults"};
 
 // Flux undoes what a manager named kubectl-anything has written.
 inline constexpr std::string_view field_manager = "jobflow";

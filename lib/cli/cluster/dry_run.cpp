@@ -5,10 +5,10 @@
 #include "cli/cluster/apply_patch.hpp"
 #include "model/names.hpp"
 
+#include <array>
+
 namespace jobflow::cli {
 namespace {
-
-constexpr std::string_view server_side_apply = "application/apply-patch+yaml";
 
 kube::Request apply_request(const Manifest& manifest, const kube::Resource& resource, const std::string& ns,
                             const std::optional<json::Document>& live, const ApplyOptions& options) {
@@ -26,7 +26,7 @@ kube::Request apply_request(const Manifest& manifest, const kube::Resource& reso
   } else if (options.server_side) {
     request.target = kube::with_query(request.target, "fieldManager", options.field_manager);
     if (options.force_conflicts) request.target = kube::with_query(request.target, "force", "true");
-    request.content_type = server_side_apply;
+    request.content_type = kube::media::apply_patch;
     request.body = json::dump(object);
   } else if (live) {
     request.content_type = kube::media::merge_patch;
@@ -78,7 +78,7 @@ Problems refusals_of(const kube::Response& response, const Manifest& manifest) {
 
 DryRun dry_run(Cluster& cluster, const Manifest& manifest, const std::string& ns, const ApplyOptions& options) {
   if (manifest.title().empty()) return {.refusals = lint(manifest)};
-  const kube::Resource& resource = manifest.kind == Kind::JobFlow ? job_flows : job_templates;
+  const kube::Resource resource = std::array{job_flows, job_templates, cron_job_flows}.at(static_cast<std::size_t>(manifest.kind));
   DryRun result;
   if (!manifest.name().empty()) result.before = cluster.find(resource.object(ns, manifest.name()));
   const kube::Response response = cluster.send(apply_request(manifest, resource, ns, result.before, options));

@@ -45,7 +45,8 @@ class Trials {
           manifest_.problem(fmt::format("spec.flows[{}]", index),
                             fmt::format("step {} {}: {}", step.name, verdict, shorten(cause, max_cause_bytes))));
     };
-    const model::JobKind kind = step.job.empty() ? kind_of_templates() : step.job_kind;
+    if (step.job.empty() && !template_kind_) template_kind_ = kind_of_templates(cluster_);
+    const model::JobKind kind = step.job.empty() ? *template_kind_ : step.job_kind;
     const model::AttemptRecord attempt{.item = step.fans_out() ? model::no_item + 1 : model::no_item};
     const auto result = jobs::render({flow_, step, attempt, kind, template_spec, levels_, model::trial_values(flow_, step)});
     if (const auto* note = std::get_if<model::Note>(&result)) {
@@ -77,20 +78,19 @@ class Trials {
   JobTrials found;
 
  private:
-  model::JobKind kind_of_templates() {
-    if (!has_volcano_) has_volcano_ = cluster_.serves(resource_of(model::JobKind::Volcano));
-    return *has_volcano_ ? model::JobKind::Volcano : model::JobKind::Batch;
-  }
-
   Cluster& cluster_;
   const Manifest& manifest_;
   const model::Flow& flow_;
   const model::TopologyLevels levels_ = stand_in_levels();
-  std::optional<bool> has_volcano_;
+  std::optional<model::JobKind> template_kind_;
   std::set<model::JobKind> untried_kinds_;
 };
 
 }  // namespace
+
+model::JobKind kind_of_templates(Cluster& cluster) {
+  return cluster.serves(resource_of(model::JobKind::Volcano)) ? model::JobKind::Volcano : model::JobKind::Batch;
+}
 
 JobTrials try_jobs(Cluster& cluster, const Manifest& manifest, const model::Flow& flow,
                    const std::vector<model::StepIndex>& steps, const FindTemplate& find_template) {

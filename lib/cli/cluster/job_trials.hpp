@@ -18,4 +18,7 @@ struct JobTrials {
 JobTrials try_jobs(Cluster& cluster, const Manifest& manifest, const model::Flow& flow,
                    const std::vector<model::StepIndex>& steps, const FindTemplate& find_template);
 
+// What a JobTemplate becomes in this cluster.
+model::JobKind kind_of_templates(Cluster& cluster);
+
 }  // namespace jobflow::cli

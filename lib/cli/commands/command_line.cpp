@@ -39,6 +39,7 @@ class CommandLine {
     add_list();
     add_get();
     add_run();
+    add_backfill();
     add_plan();
     add_set();
     add_retry();
@@ -140,7 +141,7 @@ class CommandLine {
     CLI::App& source = *command.add_option_group("Source")->require_option(1);
     source
         .add_option_function<std::string>(
-            "--from", [this](const std::string& name) { run_.from = flow_name(name); }, "A flow in the cluster")
+            "--from", [this](const std::string& name) { run_.from = flow_name(name); }, "A flow in the cluster, or cronjobflow/NAME")
         ->type_name("NAME");
     source.add_option("-f,--filename", run_.files.paths, "A file, or - for standard input")
         ->type_name("PATH")
@@ -151,6 +152,17 @@ class CommandLine {
         ->take_all();
     auto* watch = command.add_flag("-w,--watch", run_.watch, "Follow the flow until it ends; exit with 1 if it fails");
     add_timeout(command, run_.timeout, "Give up watching after this long")->needs(watch);
+  }
+
+  void add_backfill() {
+    CLI::App& command = add_command("backfill", "Run the past times of a schedule that have no flow",
+                                    "  kubectl jobflow backfill nightly --from 2026-01-01 --to 2026-01-31 --parallelism 4",
+                                    [this] { return run_backfill(backfill_, where_, console_); });
+    add_name(command, backfill_.name)->description("The CronJobFlow")->required();
+    command.add_option("--from", backfill_.from, "The first day or time, in the schedule's zone")->type_name("DATE")->required();
+    command.add_option("--to", backfill_.to, "The last one")->type_name("DATE")->required();
+    command.add_option("--parallelism", backfill_.parallelism, "How many flows run at once (default 1)")->type_name("N")->check(CLI::Range(1, 1000).description(""));
+    add_dry_run(command, backfill_.dry_run);
   }
 
   void add_set() {
@@ -242,6 +254,7 @@ class CommandLine {
   GetOptions get_;
   PlanOptions plan_;
   RunOptions run_;
+  BackfillOptions backfill_;
   SetOptions set_;
   RetryOptions retry_;
   HoldOptions hold_;

@@ -45,12 +45,21 @@ int run_plan(const PlanOptions& options, const ClusterOptions& where, const Cons
 
 struct RunOptions {
   FileOptions files;
-  std::string from;                 // a stored flow, in place of files
+  std::string from;                 // a stored flow or cronjobflow/NAME, in place of files
   std::vector<std::string> params;  // each name=value
   bool watch = false;
   std::chrono::milliseconds timeout{0};  // of the watch
 };
 int run_run(const RunOptions& options, const ClusterOptions& where, const Console& console);
+
+struct BackfillOptions {
+  std::string name;  // of a CronJobFlow
+  std::string from;
+  std::string to;
+  std::size_t parallelism = 1;
+  bool dry_run = false;
+};
+int run_backfill(const BackfillOptions& options, const ClusterOptions& where, const Console& console);
 
 struct SetOptions {
   std::string name;

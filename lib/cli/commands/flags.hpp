@@ -67,7 +67,7 @@ inline CLI::Option* add_timeout(CLI::App& command, std::chrono::milliseconds& ti
 inline void add_dry_run(CLI::App& command, bool& dry_run) {
   const std::map<std::string, bool> as_kubectl = {
       {"true", true}, {"client", true}, {"server", true}, {"false", false}, {"none", false}};
-  command.add_flag("--dry-run", dry_run, "Only show what would run again")
+  command.add_flag("--dry-run", dry_run, "Only show what would run")
       ->transform(CLI::Transformer(as_kubectl).description(""));
 }
 

@@ -42,17 +42,18 @@ int run_lint(const LintOptions& options, const Console& console) {
   for (const Manifest& manifest : files.manifests) std::ranges::move(lint(manifest), std::back_inserter(problems));
   warn_of_flows(files.manifests, console);
   const std::int64_t flows = std::ranges::count(files.manifests, Kind::JobFlow, &Manifest::kind);
-  const std::int64_t templates = std::ssize(files.manifests) - flows;
+  const std::int64_t templates = std::ranges::count(files.manifests, Kind::JobTemplate, &Manifest::kind);
+  const std::int64_t schedules = std::ssize(files.manifests) - flows - templates;
 
   if (options.output == Output::Json) {
     json::Document document;
     json::Editor root(document);
-    root.set("flows", flows).set("templates", templates);
+    root.set("flows", flows).set("templates", templates).set("schedules", schedules);
     write_problems(problems, root);
     console.print(pretty_json(document));
   } else if (problems.empty()) {
-    console.print(fmt::format("{} {} and {} are valid\n", console.style().paint(Colour::Green, "✔"),
-                              count_of(flows, "JobFlow"), count_of(templates, "JobTemplate")));
+    console.print(fmt::format("{} {}{} and {} are valid\n", console.style().paint(Colour::Green, "✔"),
+                              count_of(flows, "JobFlow"), schedules == 0 ? "" : ", " + count_of(schedules, "CronJobFlow"), count_of(templates, "JobTemplate")));
   } else {
     const Style& style = console.error_style();
     console.print_diagnostics(fmt::format("{}{} {}\n", render_problems(problems, style), style.paint(Colour::Red, "✖"),

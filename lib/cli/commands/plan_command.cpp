@@ -9,9 +9,11 @@
 #include "cli/cluster/job_trials.hpp"
 #include "cli/cluster/namespace_templates.hpp"
 #include "cli/cluster/stored_flow.hpp"
+#include "cli/cluster/stored_results.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/render/render_plan.hpp"
 #include "cli/render/terminal/words.hpp"
+#include "schedule/decide.hpp"
 #include "store/load_flow.hpp"
 #include "validate/schema/unknown_fields.hpp"
 #include "validate/values/room_warnings.hpp"
@@ -56,6 +58,7 @@ class Planner {
     }
     for (const Manifest& manifest : manifests) {
       if (manifest.kind == Kind::JobFlow) plan_flow(manifest);
+      if (manifest.kind == Kind::CronJobFlow) plan_schedule(manifest);
     }
     std::set<std::string> edited;
     for (const TemplatePlan& each : view_.templates) {
@@ -101,6 +104,17 @@ class Planner {
     if (run.after) templates_[namespace_of(manifest)].add(*run.after);
   }
 
+  void plan_schedule(const Manifest& manifest) {
+    const DryRun run = try_apply(manifest);
+    SchedulePlan& plan = view_.schedules.emplace_back(SchedulePlan{namespace_of(manifest), std::string(manifest.title()), action_of(run)});
+    if (!run.after) return;
+    const auto now = std::chrono::floor<std::chrono::seconds>(cluster_.loop().wall_time());
+    const schedule::CronFlow after = schedule::read_cron_flow(*run.after, {}, now);
+    report(manifest.problems(after.errors));
+    if (!after.errors.empty()) plan.action = ObjectAction::Refuse;
+    if (const auto next = schedule::decide(after, {}, now, now).next) plan.next_time = after.times.zone().format(*next);
+  }
+
   void plan_flow(const Manifest& manifest) {
     const DryRun run = try_apply(manifest);
     FlowPlan& plan = view_.flows.emplace_back(
@@ -116,6 +130,12 @@ class Planner {
     report(manifest.problems(errors));
   }
 
+  plan::Preview preview(const model::Flow& flow, model::StoredStatus stored, const model::JobTable* jobs) {
+    const NamespaceTemplates& templates = templates_of(flow.meta.ns);
+    return plan::preview(flow, std::move(stored), jobs, &templates.digests(), std::chrono::floor<model::Duration>(cluster_.loop().wall_time()),
+                         result_finder(cluster_, flow, templates, console_));
+  }
+
   // Returns why the operator would not carry the edit out.
   model::Errors plan_edit(const DryRun& run, const StoredFlow& after, FlowPlan& plan) {
     if (!after.flow.spec.managed_by.empty() && after.flow.spec.managed_by != model::operator_name) {
@@ -123,13 +143,12 @@ class Planner {
                                 after.flow.spec.managed_by));
     }
     if (!run.before) {
-      plan.steps = plan_steps({}, {}, after.flow, {});
-      return plan::preview(after.flow, {}).refusals;
+      plan::Preview outcome = preview(after.flow, {}, nullptr);
+      plan.steps = plan_steps({}, {}, after.flow, {.items = outcome.items, .reused = outcome.reused});
+      return std::move(outcome.refusals);
     }
     const StoredFlow before(*run.before);
-    plan::Preview outcome = plan::preview(
-        after.flow, store::read_status(*run.after, before.flow), jobs_for_preview(cluster_, after.flow, console_).get(),
-        &templates_of(plan.ns).digests(), std::chrono::floor<model::Duration>(cluster_.loop().wall_time()));
+    plan::Preview outcome = preview(after.flow, store::read_status(*run.after, before.flow), jobs_for_preview(cluster_, after.flow, console_).get());
     plan.fields = changed_policies(*run.before, *run.after);
     plan.steps = plan_steps(view_flow(before.flow, after.stored), before.flow.spec, after.flow, outcome);
     // An earlier edit that the operator has yet to see.
@@ -149,9 +168,7 @@ class Planner {
       if (std::ranges::any_of(flow.spec.steps, is_edited)) users.emplace_back(object);
     });
     for (const StoredFlow& user : users) {
-      const plan::Preview outcome =
-          plan::preview(user.flow, user.stored, jobs_for_preview(cluster_, user.flow, console_).get(),
-                        &templates_of(ns).digests(), std::chrono::floor<model::Duration>(cluster_.loop().wall_time()));
+      const plan::Preview outcome = preview(user.flow, user.stored, jobs_for_preview(cluster_, user.flow, console_).get());
       FlowPlan plan{.ns = ns,
                     .name = user.flow.meta.name,
                     .action = ObjectAction::Update,

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "cli/cluster/stored_flow.hpp"
+#include "cli/cluster/stored_schedule.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/input/assignments.hpp"
 #include "model/names.hpp"
@@ -77,7 +78,11 @@ int run_run(const RunOptions& options, const ClusterOptions& where, const Consol
     flow = new_flow_like(*manifest.object);
   }
   Cluster cluster(target);
-  if (!options.from.empty()) {
+  if (const std::string_view name = schedule_named_by(options.from); !name.empty()) {
+    flow = schedule::make_flow(get_schedule(cluster, name), present_second(cluster));
+    json::Editor(flow).object("metadata").set("name", name);
+    flow = new_flow_like(flow);
+  } else if (!options.from.empty()) {
     flow = new_flow_like(get_flow(cluster, options.from));
     json::Editor(flow).object("spec").erase("suspend").erase("stop");
   }

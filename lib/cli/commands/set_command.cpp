@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "cli/cluster/namespace_templates.hpp"
 #include "cli/cluster/stored_flow.hpp"
+#include "cli/cluster/stored_results.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/input/assignments.hpp"
 #include "cli/render/render_plan.hpp"
@@ -38,7 +39,7 @@ int run_set(const SetOptions& options, const ClusterOptions& where, const Consol
     templates.list(cluster, cluster.ns());
     outcome = plan::preview(after.flow, store::read_status(edited, before.flow),
                             jobs_for_preview(cluster, after.flow, console).get(), &templates.digests(),
-                            std::chrono::floor<model::Duration>(cluster.loop().wall_time()));
+                            std::chrono::floor<model::Duration>(cluster.loop().wall_time()), result_finder(cluster, after.flow, templates, console));
   }
   for (const model::FieldError& error : outcome.refusals) console.error(model::to_string(error));
   if (!outcome.refusals.empty()) return EXIT_FAILURE;

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "model/names.hpp"
+#include "schedule/cron_flow.hpp"
 #include "store/load_flow.hpp"
 #include "validate/schema/unknown_fields.hpp"
 #include "validate/validate.hpp"
@@ -14,12 +16,20 @@ namespace {
 
 using model::ErrorType;
 
+// By Kind.
+constexpr auto kind_names = std::to_array<std::string_view>({"JobFlow", "JobTemplate", "CronJobFlow"});
+
+std::optional<Kind> kind_named(std::string_view name) {
+  const auto* found = std::ranges::find(kind_names, name);
+  return found == kind_names.end() ? std::nullopt : std::optional(static_cast<Kind>(found - kind_names.begin()));
+}
+
 // Another project may have a JobTemplate of its own, but a near miss of ours is a mistake.
 bool meant_for_us(std::string_view api_version, std::string_view kind) {
   if (api_version.starts_with("flow.volcano.sh")) return true;
   const bool other_project =
       api_version.find('/') != std::string_view::npos && api_version.find("volcano") == std::string_view::npos;
-  return (kind == "JobFlow" || kind == "JobTemplate") && !other_project;
+  return kind_named(kind) && !other_project;
 }
 
 model::Errors check_type(std::string_view api_version, std::string_view kind) {
@@ -31,9 +41,9 @@ model::Errors check_type(std::string_view api_version, std::string_view kind) {
     errors.push_back({ErrorType::NotSupported, "apiVersion", model::shown(api_version),
                       fmt::format("supported values: \"{}\"", model::flow_group_version)});
   }
-  if (kind != "JobFlow" && kind != "JobTemplate") {
+  if (!kind_named(kind) && kind != "StepResult") {
     errors.push_back(
-        {ErrorType::NotSupported, "kind", model::shown(kind), R"(supported values: "JobFlow", "JobTemplate")"});
+        {ErrorType::NotSupported, "kind", model::shown(kind), R"(supported values: "JobFlow", "JobTemplate", "CronJobFlow")"});
   }
   return errors;
 }
@@ -67,8 +77,8 @@ void add_object(ManifestSet& set, Manifest candidate, const json::Value& list) {
     }
   } else if (const model::Errors errors = check_type(api_version, kind); !errors.empty()) {
     for (const model::FieldError& error : errors) report(error.path, model::error_body(error));
-  } else if (api_version == model::flow_group_version) {
-    candidate.kind = kind == "JobFlow" ? Kind::JobFlow : Kind::JobTemplate;
+  } else if (api_version == model::flow_group_version && kind_named(kind)) {
+    candidate.kind = *kind_named(kind);
     set.manifests.push_back(std::move(candidate));
   } else {
     ++set.others;
@@ -87,10 +97,17 @@ std::string_view invisible_cause(std::string_view text, int error_line) {
   return "";
 }
 
+model::Errors validate_strictly(const Manifest& manifest) {
+  if (manifest.kind == Kind::JobTemplate) return validate::validate_template(*manifest.object);
+  if (manifest.kind == Kind::JobFlow) return store::load_flow(*manifest.object, {.strict = true}).errors;
+  const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
+  return schedule::read_cron_flow(*manifest.object, {.strict = true}, now).errors;
+}
+
 }  // namespace
 
 std::string_view to_string(Kind kind) {
-  return kind == Kind::JobFlow ? "JobFlow" : "JobTemplate";
+  return kind_names.at(static_cast<std::size_t>(kind));
 }
 
 std::string_view Manifest::name() const {
@@ -132,11 +149,11 @@ void ManifestSet::add(const std::string& file, std::string_view text) {
 }
 
 Problems lint(const Manifest& manifest) {
-  const json::Value& object = *manifest.object;
-  model::Errors errors = validate::unknown_fields(object);
-  const model::Errors invalid = manifest.kind == Kind::JobFlow ? store::load_flow(object, {.strict = true}).errors
-                                                               : validate::validate_template(object);
-  errors.insert(errors.end(), invalid.begin(), invalid.end());
+  model::Errors errors = validate::unknown_fields(*manifest.object);
+  const model::Errors unknown = errors;
+  std::ranges::copy_if(validate_strictly(manifest), std::back_inserter(errors), [&](const model::FieldError& error) {
+    return manifest.kind != Kind::CronJobFlow || std::ranges::find(unknown, error) == unknown.end();
+  });
   return manifest.problems(errors);
 }
 

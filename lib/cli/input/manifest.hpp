@@ -1,4 +1,4 @@
-// The JobFlows and JobTemplates in a text, and what is wrong with them.
+// The JobFlows, JobTemplates and CronJobFlows in a text, and what is wrong with them.
 #pragma once
 
 #include <cstddef>
@@ -14,7 +14,7 @@
 
 namespace jobflow::cli {
 
-enum class Kind : std::uint8_t { JobFlow, JobTemplate };
+enum class Kind : std::uint8_t { JobFlow, JobTemplate, CronJobFlow };
 std::string_view to_string(Kind kind);
 
 struct Manifest {

@@ -133,6 +133,17 @@ std::string render_template_plans(const std::vector<TemplatePlan>& templates, co
   return text;
 }
 
+std::string render_schedule_plans(const std::vector<SchedulePlan>& schedules, const Style& style) {
+  std::string text;
+  for (const SchedulePlan& plan : schedules) {
+    const std::string title = title_of("CronJobFlow", plan.ns, plan.name, style);
+    if (plan.action == ObjectAction::Refuse) text += title + " would be refused.\n";
+    if (plan.action == ObjectAction::Refuse || plan.action == ObjectAction::Keep) continue;
+    text += fmt::format("{} will be {}d. {}\n", title, verb_of(plan.action), plan.next_time.empty() ? "It is suspended." : "Its next time is " + plan.next_time + ".");
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string render_step_plans(const std::vector<StepPlan>& steps, const PlanLayout& layout) {
@@ -159,7 +170,7 @@ std::string render_step_plans(const std::vector<StepPlan>& steps, const PlanLayo
 }
 
 std::string render_plan(const PlanView& plan, const PlanLayout& layout) {
-  std::string text = render_template_plans(plan.templates, layout.style);
+  std::string text = render_template_plans(plan.templates, layout.style) + render_schedule_plans(plan.schedules, layout.style);
   for (const FlowPlan& flow : plan.flows) text += (text.empty() ? "" : "\n") + render_flow_plan(flow, layout);
   return text.empty() && plan.problems.empty() ? "No changes.\n" : text;
 }
@@ -186,6 +197,7 @@ std::string render_plan_json(const PlanView& plan) {
       if (const std::string reason = reason_of(step); !reason.empty()) entry.set("reason", reason);
       if (!step.job.empty()) entry.set("job", step.job);
       entry.set_flag("cancelsJob", step.cancels_job);
+      if (step.cached > 0) entry.set("cached", static_cast<std::int64_t>(step.cached));
       if (step.template_changed) entry.set_flag("templateChanged", true);
     }
   }
@@ -195,6 +207,9 @@ std::string render_plan_json(const PlanView& plan) {
         .set("name", item.name)
         .set("namespace", item.ns)
         .set("action", verb_of(item.action));
+  }
+  for (const SchedulePlan& item : plan.schedules) {
+    root.append_object("schedules").set("name", item.name).set("namespace", item.ns).set("action", verb_of(item.action)).set("nextTime", item.next_time);
   }
   write_problems(plan.problems, root);
   return pretty_json(document);

@@ -37,6 +37,10 @@ StepAction action_of(ChangeKind kind) {
   return StepAction::Rerun;
 }
 
+void add_reason(StepPlan& step, std::string_view reason) {
+  step.reason.append(step.reason.empty() ? "" : "; ").append(reason);
+}
+
 void take_change(StepPlan& step, const plan::Change& change, const model::FlowSpec& spec) {
   step.action = action_of(change.kind);
   step.reason = change.cause;
@@ -68,7 +72,7 @@ void take_item_changes(StepPlan& step, const std::vector<const plan::Change*>& c
     }
   }
   if (kept > 0) parts.push_back(fmt::format("{} kept", kept));
-  step.reason += fmt::format("{}{}", step.reason.empty() ? "" : "; ", fmt::join(parts, ", "));
+  add_reason(step, fmt::to_string(fmt::join(parts, ", ")));
 }
 
 std::size_t count_in(const std::map<std::string, std::size_t, std::less<>>& counts, const std::string& step) {
@@ -110,6 +114,7 @@ std::string harmless_edit(const model::Step& before, const model::Step& after, c
   if (before.short_form->requirements != after.short_form->requirements) parts.emplace_back("`if`");
   if (before.timeout != after.timeout || before.pending_timeout != after.pending_timeout) parts.emplace_back("timeout");
   if (before.for_each && after.for_each && limits_of(*before.for_each) != limits_of(*after.for_each)) parts.emplace_back("forEach");
+  if (before.cache_max_age != after.cache_max_age) parts.emplace_back("cache");
   if (before.needs_approval != after.needs_approval) parts.emplace_back("approval");
   if (comparable(before.depends_on) != comparable(after.depends_on) || before.finally != after.finally)
     parts.emplace_back("dependencies");
@@ -136,7 +141,7 @@ void compare(const std::string& path, const json::Value& before, const json::Val
              std::vector<FieldChange>& changes) {
   if (path == "spec.flows" || before == after) return;
   if (!before.IsObject() && !after.IsObject()) {
-    const auto shown = [](const json::Value& value) { return value.IsNull() ? "" : json::canonical(value); };
+    const auto shown = [](const json::Value& value) { return value.IsNull() ? "" : json::as_written(value); };
     changes.push_back({path, shown(before), shown(after)});
     return;
   }
@@ -200,7 +205,9 @@ std::vector<StepPlan> plan_steps(const FlowView& present, const model::FlowSpec&
     }
     const bool starts_anew = plan.action == StepAction::Add || plan.action == StepAction::Rerun;
     if (starts_anew && step.needs_approval && !preview.skipped.contains(step.name))
-      plan.reason += plan.reason.empty() ? "it needs approval" : "; it needs approval";
+      add_reason(plan, "it needs approval");
+    plan.cached = count_in(preview.reused, step.name);
+    if (plan.cached > 0) add_reason(plan, step.fans_out() ? count_of(plan.cached, "item") + " cached" : "cached, so it needs no job");
   }
   const auto remove = [&](const std::string& name) {
     if (listed.insert(name).second) steps.push_back(plan_step(name, StepAction::Remove));

@@ -37,6 +37,7 @@ struct StepPlan {
   std::string job;                // of its latest attempt
   std::size_t cancelled_items = 0;
   bool adds_items = false;
+  std::size_t cached = 0;  // the step or its items, which a stored result would spare a job
   bool template_changed = false;  // its run stays, though its template is no longer the same
 };
 
@@ -65,9 +66,17 @@ struct TemplatePlan {
   ObjectAction action = ObjectAction::Keep;
 };
 
+struct SchedulePlan {
+  std::string ns;
+  std::string name;
+  ObjectAction action = ObjectAction::Keep;
+  std::string next_time;  // empty if it is suspended
+};
+
 struct PlanView {
   std::vector<FlowPlan> flows;
   std::vector<TemplatePlan> templates;
+  std::vector<SchedulePlan> schedules;
   Problems problems;
 };
 

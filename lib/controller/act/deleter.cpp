@@ -1,7 +1,6 @@
 #include "controller/act/deleter.hpp"
 
 #include "base/log.hpp"
-#include "json/writer.hpp"
 
 namespace jobflow::controller {
 namespace {
@@ -9,18 +8,6 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration retry_delay = 5s;
-
-std::string delete_options(std::string_view propagation, std::string_view uid, std::optional<kube::Version> version) {
-  json::Writer out;
-  out.text("apiVersion", "v1");
-  out.text("kind", "DeleteOptions");
-  out.text("propagationPolicy", propagation);
-  out.object("preconditions", [&] {
-    out.text("uid", uid);
-    if (version) out.text("resourceVersion", std::to_string(*version));
-  });
-  return out.finish();
-}
 
 }  // namespace
 

@@ -41,6 +41,13 @@ model::Resolve noting_late_values(model::Resolve values, std::vector<std::string
   };
 }
 
+std::optional<model::Note> find_unusable_condition(const model::Step& step, const plan::NextJob& next) try {
+  if (next.attempt.run == next.attempt.attempt) model::first_unmet(step.short_form->requirements, next.values);
+  return std::nullopt;
+} catch (const model::InvalidValue& error) {
+  return model::Note{std::string(model::failure::invalid_value), error.what()};
+}
+
 // The server quotes a value that it finds invalid, unless it could not even decode it.
 bool blames_any(const kube::Response& reply, std::span<const std::string> values) {
   const std::string message = reply.message();
@@ -76,9 +83,8 @@ void JobStarter::review_blocks(bool spec_changed) {
   awaits_template_ = awaits_kind_ = false;
   std::vector<model::NodeId> to_try;
   for (const auto& [node, launch] : launches_.all()) {
-    if (launch.state == State::Blocked ||
-        (spec_changed && (launch.state == State::Refused || launch.state == State::Unusable)))
-      to_try.push_back(node);
+    const bool is_answered = launch.state == State::Refused || launch.state == State::Unusable || (launch.state == State::Idle && launch.lookup);
+    if (launch.state == State::Blocked || (spec_changed && is_answered)) to_try.push_back(node);
   }
   for (const model::NodeId node : to_try) launches_.erase(node);
 
@@ -93,14 +99,14 @@ void JobStarter::review_blocks(bool spec_changed) {
   }
 }
 
-void JobStarter::start(const plan::Plan& plan, const NextJob& next_job, Instant wanted_since) {
+void JobStarter::start(const plan::Plan& plan, const Planned& planned, Instant wanted_since) {
   started_all_ = true;
   for (const auto [node, step] : plan.starts) {
-    start_one(records_.record()[node], context_.flow.spec.steps[step], next_job, wanted_since);
+    start_one(records_.record()[node], context_.flow.spec.steps[step], planned, wanted_since);
   }
 }
 
-void JobStarter::start_one(const model::NodeRecord& node, const model::Step& step, const NextJob& next_job, Instant wanted_since) {
+void JobStarter::start_one(const model::NodeRecord& node, const model::Step& step, const Planned& planned, Instant wanted_since) {
   const model::Flow& flow = context_.flow;
   model::JobTable& jobs = cache_.of(context_.key());
   if (auto missing = find_missing(step)) return block(node, std::move(*missing));
@@ -109,6 +115,8 @@ void JobStarter::start_one(const model::NodeRecord& node, const model::Step& ste
     return;
   }
   if (!previous_pods_.have_stopped(node, jobs)) return context_.wake();
+  const auto key = [&] { return key_of(step, planned.next_job(node.id)); };
+  if (!results_.needs_job(node, step, key, [&](const model::StepResult& result) { planned.reuse(node.id, result); })) return;
   const plan::Launch* launch = launches_.find(node.id, node.attempt + 1);
   const bool was_refused = launch != nullptr && launch->state == State::Refused;
   if (auto full = was_refused ? std::nullopt : full_.find(flow.meta.ns, kind_of(step)))
@@ -120,7 +128,7 @@ void JobStarter::start_one(const model::NodeRecord& node, const model::Step& ste
   if (!slot) return;
 
   std::vector<std::string> late_values;
-  auto result = render(step, next_job(node.id), late_values);
+  auto result = render(step, planned.next_job(node.id), late_values);
   if (auto* note = std::get_if<model::Note>(&result)) {
     return note->reason == model::failure::invalid_value ? give_up(node, std::move(*note))
                                                          : block(node, std::move(*note));
@@ -148,18 +156,21 @@ void JobStarter::start_one(const model::NodeRecord& node, const model::Step& ste
       [this, create](const kube::Response& reply, const Slot& held) { on_reply(create, reply, held); });
 }
 
-std::variant<jobs::Rendered, model::Note> JobStarter::render(const model::Step& step,
-                                                             plan::NextJob next, std::vector<std::string>& late_values) const {
+jobs::Order JobStarter::order_for(const model::Step& step, const plan::NextJob& next) const {
   const model::Flow& flow = context_.flow;
-  try {
-    if (next.attempt.run == next.attempt.attempt) model::first_unmet(step.short_form->requirements, next.values);
-  } catch (const model::InvalidValue& error) {
-    return model::Note{std::string(model::failure::invalid_value), error.what()};
-  }
-  const std::string_view template_spec =
-      step.job.empty() ? std::string_view(templates_.find(flow.meta.ns, step.template_name)->spec) : "";
-  return jobs::render(
-      {flow, step, next.attempt, kind_of(step), template_spec, context_.shared.options.topology_levels, noting_late_values(std::move(next.values), late_values), std::move(next.item)});
+  const std::string_view template_spec = step.job.empty() ? std::string_view(templates_.find(flow.meta.ns, step.template_name)->spec) : "";
+  return {flow, step, next.attempt, kind_of(step), template_spec, context_.shared.options.topology_levels, next.values, next.item};
+}
+
+std::string JobStarter::key_of(const model::Step& step, const plan::NextJob& next) const {
+  return step.has_cache() && !find_unusable_condition(step, next) ? jobs::result_key(order_for(step, next), next.made_by_targets) : "";
+}
+
+std::variant<jobs::Rendered, model::Note> JobStarter::render(const model::Step& step, plan::NextJob next, std::vector<std::string>& late_values) const {
+  if (auto unusable = find_unusable_condition(step, next)) return std::move(*unusable);
+  next.attempt.result_key = key_of(step, next);
+  next.values = noting_late_values(std::move(next.values), late_values);
+  return jobs::render(order_for(step, next));
 }
 
 void JobStarter::give_up(const model::NodeRecord& node, model::Note why) {

@@ -7,6 +7,7 @@
 #include "controller/act/previous_pods.hpp"
 #include "controller/act/workspace_claim.hpp"
 #include "controller/cache/template_cache.hpp"
+#include "controller/reuse/result_finder.hpp"
 #include "controller/save/record_store.hpp"
 #include "plan/planner.hpp"
 
@@ -14,7 +15,11 @@ namespace jobflow::controller {
 
 class JobStarter {
  public:
-  using NextJob = std::function<plan::NextJob(model::NodeId)>;
+  // The planner, after the pass that named the starts.
+  struct Planned {
+    std::function<plan::NextJob(model::NodeId)> next_job;
+    std::function<void(model::NodeId, const model::StepResult&)> reuse;
+  };
 
   JobStarter(const FlowContext& context, RecordStore& records, JobCache& cache, TemplateCache& templates,
              FullNamespaces& full)
@@ -24,7 +29,8 @@ class JobStarter {
         templates_(templates),
         full_(full),
         previous_pods_(context, cache, launches_),
-        workspace_(context) {}
+        workspace_(context),
+        results_(context, launches_) {}
 
   LaunchTable& launches() { return launches_; }
   bool idle() const { return in_flight_ == 0; }
@@ -38,7 +44,7 @@ class JobStarter {
   bool awaits_kind() const { return awaits_kind_; }
 
   // Takes as many as there are slots for. `wanted_since` is when the news came that led to them.
-  void start(const plan::Plan& plan, const NextJob& next_job, Instant wanted_since);
+  void start(const plan::Plan& plan, const Planned& planned, Instant wanted_since);
 
   bool started_all() const { return started_all_; }
   void look_for_previous_pods() { previous_pods_.look(records_.record()); }
@@ -57,8 +63,11 @@ class JobStarter {
   model::JobKind kind_of(const model::Step& step) const;
   // The step's template or kind, if the cluster lacks it.
   std::optional<model::Note> find_missing(const model::Step& step);
-  void start_one(const model::NodeRecord& node, const model::Step& step, const NextJob& next_job, Instant wanted_since);
+  void start_one(const model::NodeRecord& node, const model::Step& step, const Planned& planned, Instant wanted_since);
   std::variant<jobs::Rendered, model::Note> render(const model::Step& step, plan::NextJob next, std::vector<std::string>& late_values) const;
+  // Points into `next`.
+  jobs::Order order_for(const model::Step& step, const plan::NextJob& next) const;
+  std::string key_of(const model::Step& step, const plan::NextJob& next) const;
   // Its attempt fails without a job.
   void give_up(const model::NodeRecord& node, model::Note why);
   // Until review_blocks().
@@ -84,6 +93,7 @@ class JobStarter {
   LaunchTable launches_;
   PreviousPods previous_pods_;
   WorkspaceClaim workspace_;
+  ResultFinder results_;
   std::list<Pending> timers_;
   Backoff unreachable_;
   std::uint32_t in_flight_ = 0;

@@ -67,6 +67,7 @@ struct Run {
   std::optional<Definition> newer_definition;  // the spec's, where the run was kept though it differs
   TemplateUse made_from;
   Outputs outputs;
+  SparseText result_key;  // its start, once a run without outputs has succeeded
   Sparse<PodFailure> pod_failure;  // of its latest attempt
   bool operator==(const Run&) const = default;
 };
@@ -107,6 +108,7 @@ struct NodeRecord {
   bool aborted = false;                    // with `cancelling`: the attempt has failed while its job was live
   bool reopened = false;                   // an edit asked for it after the flow had halted, so the halt spares it
   bool unlisted = false;                   // an item that its step does not have at present
+  bool must_run = false;                   // its `rerun` was raised, so no stored result will do
   Attempt attempt = 0;                     // the highest used
   std::uint32_t retry_failed = 0;          // the highest `retry` seen, of a step
   std::string job;                         // of `attempt`

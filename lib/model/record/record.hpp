@@ -100,7 +100,7 @@ class Record {
   void start_attempt(NodeId id, const AttemptRecord& attempt, RunRefs after, std::string job);
   // A job has turned up that nothing wants any more.
   void disown_attempt(NodeId id, Attempt attempt, std::string job);
-  void succeed(NodeId id, std::optional<Time> time, Outputs outputs = {});
+  void succeed(NodeId id, std::optional<Time> time, Outputs outputs = {}, std::string_view result_key = {}, Note why = {});
   void fail_attempt(NodeId id, Note why, std::optional<Time> time, PodFailure pods = {});
   // Fails an attempt whose job is live, and cancels that.
   void abort_attempt(NodeId id, Failure failure, Time time);
@@ -134,6 +134,7 @@ class Record {
   void assume_template(NodeId id, TemplateDigest digest) { touch(id).node.run.made_from.digest = digest; }
   void set_rerun_time(NodeId id, Time time);
   void raise_rerun(NodeId id, std::int64_t rerun);
+  void refuse_reuse(NodeId id) { change(id).must_run = true; }
   void raise_retry(NodeId id, std::uint32_t retry);
   void set_pack_domain(NodeId id, std::string domain);
   void add_predecessors(NodeId id, RunRefs runs);

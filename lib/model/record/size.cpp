@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/step_result.hpp"
+
 namespace jobflow::model {
 namespace {
 
@@ -24,6 +26,10 @@ std::size_t definition_bytes(const Step& step, const FlowSpec& spec) {
   return part_bytes * (short_form + (step.template_name != step.name ? 1 : 0) + (step.patch.empty() ? 0 : 1));
 }
 
+std::size_t key_bytes(const Step& step) {
+  return step.has_cache() && step.short_form->outputs.empty() ? recorded_key_length + 3 : 0;
+}
+
 }  // namespace
 
 std::size_t largest_record_bytes(const FlowSpec& spec) {
@@ -31,13 +37,15 @@ std::size_t largest_record_bytes(const FlowSpec& spec) {
   for (const Step& step : spec.steps) {
     bytes +=
         step_bytes + step.name.size() + definition_bytes(step, spec) + reference_bytes * step.depends_on.targets.size();
-    if (step.for_each && step.for_each->list) bytes += item_record_bytes(*step.for_each, step.for_each->list->size());
+    bytes += key_bytes(step);
+    if (step.for_each && step.for_each->list) bytes += item_record_bytes(step, step.for_each->list->size());
   }
   return bytes;
 }
 
-std::size_t item_record_bytes(const ForEach& for_each, std::size_t items) {
-  return item_id_bytes * items + step_bytes * std::min({items, std::size_t{for_each.parallelism}, most_distinct_items});
+std::size_t item_record_bytes(const Step& step, std::size_t items) {
+  return item_id_bytes * items + key_bytes(step) * std::min(items, max_nodes_with_keys) +
+         step_bytes * std::min({items, std::size_t{step.for_each->parallelism}, most_distinct_items});
 }
 
 std::size_t output_bytes(const TextMap& outputs) {
@@ -76,7 +84,7 @@ std::size_t leftover_record_bytes(const Record& record, const Flow& flow) {
   for (StepIndex step = 0; step < record.steps().size(); ++step) {
     bytes -= reference_bytes * std::min(record[record.steps()[step]].after.size(), flow.graph.targets[step].size());
     const ForEach* for_each = flow.spec.steps[step].for_each.get();
-    if (for_each != nullptr && !for_each->list) bytes += item_record_bytes(*for_each, items[step]);
+    if (for_each != nullptr && !for_each->list) bytes += item_record_bytes(flow.spec.steps[step], items[step]);
   }
   return bytes;
 }

@@ -13,7 +13,7 @@ inline constexpr std::size_t max_object_bytes = 1'540'000;
 // The most that the record of a flow takes once all its steps have run, with every detail shed.
 std::size_t largest_record_bytes(const FlowSpec& spec);
 // What this many items of the step add.
-std::size_t item_record_bytes(const ForEach& for_each, std::size_t items);
+std::size_t item_record_bytes(const Step& step, std::size_t items);
 // What removed steps, items and edges, replaced runs and lists from outputs add to the first.
 // The record must have the flow's steps.
 std::size_t leftover_record_bytes(const Record& record, const Flow& flow);

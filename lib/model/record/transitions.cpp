@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "model/record/record.hpp"
+#include "model/step_result.hpp"
 
 namespace jobflow::model {
 namespace {
@@ -56,9 +57,11 @@ void Record::disown_attempt(NodeId id, Attempt attempt, std::string job) {
   flow_.idle_since.reset();
 }
 
-void Record::succeed(NodeId id, std::optional<Time> time, Outputs outputs) {
+void Record::succeed(NodeId id, std::optional<Time> time, Outputs outputs, std::string_view result_key, Note why) {
   NodeRecord& node = change_attempt(id);
-  enter(node, NodeState::Succeeded);
+  enter(node, NodeState::Succeeded, std::move(why));
+  node.must_run = false;
+  if (!outputs && (!node.is_item() || size() <= max_nodes_with_keys)) node.run.result_key = std::string(result_key.substr(0, recorded_key_length));
   node.run.outputs = std::move(outputs);
   node.details.completion_time = time;
 }

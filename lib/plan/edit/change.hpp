@@ -7,6 +7,8 @@
 
 namespace jobflow::plan {
 
+inline constexpr std::string_view rerun_raised = "its rerun was raised";
+
 struct Change {
   enum class Kind : std::uint8_t {
     Added,

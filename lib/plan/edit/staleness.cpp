@@ -77,12 +77,19 @@ class Sweep {
       const auto& reruns = step.for_each->reruns;
       const auto own = reruns.empty() ? reruns.end() : reruns.find(model::item_label(nodes_.item(index)));
       const std::int64_t wanted = std::max(step.rerun, own == reruns.end() ? 0 : own->second);
+      if (reruns_all || (wanted > step.rerun && wanted > node(index).rerun)) refuse_reuse(index);
       force_if_asked(index, wanted, reruns_all || wanted > node(index).rerun, retries);
     }
+    if (reruns_all && !group.fans_out) refuse_reuse(group.head);
     const bool goes_by_items = counters_.items(nodes_[group.head].group).with_run > 0;
     if (!goes_by_items || reruns_all) force_if_asked(group.head, step.rerun, reruns_all, retries);
     // The job of an item does not tell that it was made after its step's counters were raised.
     if (step.for_each && (reruns_all || retries)) record_.raise_start_barrier();
+  }
+
+  // The first spec raises nothing.
+  void refuse_reuse(NodeIndex index) {
+    if (nodes_.group_of(index).step->has_cache() && record_.flow().generation != 0) record_.refuse_reuse(node(index).id);
   }
 
   void force_if_asked(NodeIndex index, std::int64_t rerun_wanted, bool raised, bool retries) {
@@ -93,7 +100,7 @@ class Sweep {
     } else if (reran_just_before_template(pass_, entry)) {
       rerun(index, std::string(template_changed), true);
     } else if (raised && entry.has_run()) {
-      rerun(index, "its rerun was raised", true);
+      rerun(index, std::string(rerun_raised), true);
     } else if (retries && entry.state == NodeState::Failed) {
       rerun(index, "its retry was raised", true);
     } else if (entry.stopped() && (raised || (retries && entry.skip_cause == SkipCause::Interruption))) {

@@ -34,7 +34,7 @@ class Admission {
       return;
     }
     std::size_t bytes = 0;
-    for (const StepIndex step : family) bytes += model::item_record_bytes(*pass_.spec().steps[step].for_each, size);
+    for (const StepIndex step : family) bytes += model::item_record_bytes(pass_.spec().steps[step], size);
     if (items_ + size * family.size() > model::max_items) {
       return refuse(root, fmt::format("a flow may have {} in all", model::max_items));
     }

@@ -6,6 +6,7 @@
 
 #include "model/record/size.hpp"
 #include "plan/edit/replan.hpp"
+#include "plan/reuse/reuse.hpp"
 
 namespace jobflow::plan {
 namespace {
@@ -48,7 +49,7 @@ void FindingIntake::take_in(Pass& pass, std::span<const model::NodeId> changed) 
     } else if (const auto* failure = found<model::Failure>(pass, *job)) {
       pass.record.fail_attempt(id, failure->note, end, failure->pods);
     } else if (const auto* outputs = found<model::TextMap>(pass, *job)) {
-      succeed(pass, *job, *outputs);
+      if (admit_outputs(pass, id, *outputs)) record_success(pass, *job, *outputs);
     } else if (job->has_outputs()) {
       succeeded_.insert(id);
     } else if (pass.in.findings != nullptr) {
@@ -59,16 +60,16 @@ void FindingIntake::take_in(Pass& pass, std::span<const model::NodeId> changed) 
   }
 }
 
-void FindingIntake::succeed(Pass& pass, const model::Job& job, const model::TextMap& outputs) {
-  const model::Time time = job.changed.value_or(pass.in.now);
+bool FindingIntake::admit_outputs(Pass& pass, model::NodeId node, const model::TextMap& outputs) {
   const std::size_t bytes = model::output_bytes(outputs);
-  if (make_room(pass, bytes)) return pass.record.succeed(job.node, time, model::Outputs(outputs));
+  if (make_room(pass, bytes)) return true;
   pass.record.fail_attempt(
-      job.node,
+      node,
       {std::string(model::failure::output_too_large),
        fmt::format("Its outputs take {} bytes, and the flow has room for {}; pass large values through a volume", bytes,
                    known_room_)},
-      time);
+      pass.in.now);
+  return false;
 }
 
 bool FindingIntake::make_room(const Pass& pass, std::size_t bytes) {

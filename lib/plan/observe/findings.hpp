@@ -15,13 +15,14 @@ class FindingIntake {
   void take_in(Pass& pass, std::span<const model::NodeId> changed);
   // Names the next few jobs to read in the plan.
   void list_unread(Pass& pass) const;
+  // Fails the node's attempt if the record has no room for them.
+  bool admit_outputs(Pass& pass, model::NodeId node, const model::TextMap& outputs);
   // For when items have taken some of the room.
   void forget_room() { known_room_ = 0; }
   // What follows from a failure can depend on its cause, so nothing may be decided meanwhile.
   bool awaits_cause_of_failure() const { return !failed_.empty(); }
 
  private:
-  void succeed(Pass& pass, const model::Job& job, const model::TextMap& outputs);
   bool make_room(const Pass& pass, std::size_t bytes);
 
   std::set<model::NodeId> failed_;

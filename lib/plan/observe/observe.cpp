@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "plan/observe/attempts.hpp"
+#include "plan/reuse/reuse.hpp"
 
 namespace jobflow::plan {
 namespace {
@@ -30,7 +31,7 @@ void follow_live_job(Pass& pass, const model::Job& job) {
   note_running_time(pass, job);
   if (job.has_result_in_pods()) return;
   if (job.phase == model::JobPhase::Succeeded) {
-    pass.record.succeed(job.node, job.changed.value_or(pass.in.now));
+    record_success(pass, job, {});
   } else if (job.presence == model::Presence::Gone) {
     pass.record.fail_attempt(
         job.node,

@@ -80,6 +80,11 @@ model::AttemptRecord next_attempt(const Pass& pass, const Nodes& nodes, NodeInde
   return attempt;
 }
 
+void start_without_job(Pass& pass, const Nodes& nodes, NodeIndex index) {
+  const model::AttemptRecord attempt = next_attempt(pass, nodes, index);
+  pass.record.start_attempt(nodes[index].id, attempt, attempt.after_steps.empty() ? attempt.after : runs_at_positions(attempt, pass.record.steps()), "");
+}
+
 model::RunRefs runs_at_positions(const model::AttemptRecord& attempt, std::span<const model::NodeId> steps) {
   model::RunRefs after;
   if (const auto placed = model::decode_ranges(attempt.after_steps, position_base, steps.size(), 2 * steps.size())) {

@@ -17,4 +17,7 @@ std::vector<NodeIndex> sources_of_values(const Pass& pass, const Nodes& nodes, N
 // Reads AttemptRecord::after_steps. `steps` are those of the attempt's generation.
 model::RunRefs runs_at_positions(const model::AttemptRecord& attempt, std::span<const model::NodeId> steps);
 
+// Records the next attempt, which the caller ends at once.
+void start_without_job(Pass& pass, const Nodes& nodes, NodeIndex index);
+
 }  // namespace jobflow::plan

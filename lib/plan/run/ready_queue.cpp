@@ -4,6 +4,7 @@
 #include <limits>
 #include <map>
 
+#include "plan/reuse/reuse.hpp"
 #include "plan/run/next_attempt.hpp"
 
 namespace jobflow::plan {
@@ -18,14 +19,14 @@ bool only_servers_run(const Pass& pass, const Counters::Totals& totals) {
 }
 
 // A job's annotation can restore its own attempt, but not why the last one ended, or what an edit did to others. Nor
-// can the jobs of its targets restore their outputs, or a skip, which may rest on the outputs of others, or the run of
-// a step that fans out. And the job of an item does not show that the item is wanted.
+// can the jobs of its targets restore their outputs, or a skip, which may rest on the outputs of others, or a run
+// that had no job. And the job of an item does not show that the item is wanted.
 bool must_store_first(const Pass& pass, const Nodes& nodes, NodeIndex index) {
   const auto is_unstored = [&](const model::NodeRecord& node) {
     return !pass.record.is_stored(node.id, pass.in.stored);
   };
   const auto has_unstored_end = [&](const model::NodeRecord& node) {
-    return (node.run.outputs || node.stopped() || node.has_fanned_out()) && is_unstored(node);
+    return (node.run.outputs || node.stopped() || (node.has_run() && node.job.empty())) && is_unstored(node);
   };
   const model::NodeRecord& node = *nodes[index].record;
   const Group& group = nodes.group_of(index);
@@ -44,7 +45,8 @@ void ReadyQueue::add(const Pass& pass, NodeIndex index) {
   const Launch* launch = pass.is_launch(node, Launch::State::Refused) ? pass.launch(node) : nullptr;
   const bool refused = launch != nullptr || (node.is_item() && node.details.block);
   Line line = refused ? Line::LimitedRefused : Line::Limited;
-  if (nodes_.group_of(index).step->overlaps_targets()) line = refused ? Line::ExemptRefused : Line::Exempt;
+  const model::Step& step = *nodes_.group_of(index).step;
+  if (step.overlaps_targets() || (!node.is_item() && asks_store(pass, step, node))) line = refused ? Line::ExemptRefused : Line::Exempt;
   const model::Time due = launch != nullptr ? launch->retry_at : model::Time();
   places_[index] = queue_.insert({line, due, nodes_[index].group, index}).first;
 }

@@ -209,10 +209,7 @@ void Schedule::visit_live(Pass& pass, NodeIndex index) {
 void Schedule::fail_without_job(Pass& pass, NodeIndex index) const {
   const model::NodeRecord& node = *nodes_[index].record;
   const model::Note cause = *pass.launch(node)->cause;
-  const model::AttemptRecord attempt = next_attempt(pass, nodes_, index);
-  pass.record.start_attempt(
-      node.id, attempt, attempt.after_steps.empty() ? attempt.after : runs_at_positions(attempt, pass.record.steps()),
-      "");
+  start_without_job(pass, nodes_, index);
   pass.record.fail_attempt(node.id, cause, pass.in.now);
   apply_failure_policy(pass, std::span(&node.id, 1));
   // No job will bring this attempt back after a crash.
@@ -261,7 +258,7 @@ bool Schedule::awaits_approval(const Pass& pass, NodeIndex index, bool condition
 // What holds a node back whatever its targets do.
 std::optional<Hold> Schedule::own_hold(const Pass& pass, NodeIndex index) const {
   const model::NodeRecord& node = *nodes_[index].record;
-  if (pass.create_in_flight(node.id)) return Hold::Starting;
+  if (pass.create_in_flight(node.id) || pass.is_launch(node, Launch::State::LookingUp)) return Hold::Starting;
   if (pass.is_launch(node, Launch::State::AwaitingPods)) return Hold::PreviousPods;
   if (pass.occupied(node) || (node.is_item() && gates_.at(nodes_[index].group).occupied)) return Hold::PreviousJob;
   if (pass.spec().suspend) return Hold::Suspended;

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "plan/reuse/reuse.hpp"
 #include "plan/run/cleanup.hpp"
 #include "plan/run/node_set.hpp"
 #include "plan/run/ready_queue.hpp"
@@ -36,6 +37,7 @@ class Schedule {
   bool run(Pass& pass, std::span<const model::NodeId> changed);
 
   const Nodes& nodes() const { return nodes_; }
+  MadeByTargets& made_by_targets() { return made_by_targets_; }
   model::Outcome outcome(const Pass& pass) const { return counters_.outcome(pass); }
   Verdict condition(const Pass& pass, NodeIndex index) const { return counters_.condition(pass, index); }
   std::set<NodeIndex> with_slot(const Pass& pass) const;
@@ -77,6 +79,7 @@ class Schedule {
   Counters counters_;
   ReadyQueue ready_;
   Cleanup cleanup_;
+  MadeByTargets made_by_targets_{nodes_};
   NodeSet to_visit_;  // in this order, targets come first
   std::set<NodeIndex> probing_;
   std::map<GroupIndex, Gate> gates_;

@@ -64,16 +64,17 @@ model::NodeRecord NodeReader::item_like(const model::NodeRecord& alike, model::N
   item.id = id;
   if (item.job.empty()) item.job = derived_job(tables_.flow, step, item, job_length_);
   spend(alike.job.size() + item.reason->size() + item.pack_domain->size() + item.details.message->size() + item.details.rerun_cause->size());
-  if (!alike.run.outputs) return item;
-
+  const auto take_value = [&] {
+    if (values.empty()) throw UnreadableRecord("an item lacks the values of its outputs");
+    return std::string(json::text(std::exchange(values, values.subspan(1)).front()));
+  };
   model::TextMap outputs = *alike.run.outputs;
-  if (values.size() < outputs.size()) throw UnreadableRecord("an item lacks the values of its outputs");
   for (auto& [name, value] : outputs) {
-    value = json::text(values.front());
-    values = values.subspan(1);
+    value = take_value();
     spend(name.size());
   }
   item.run.outputs = model::Outputs(std::move(outputs));
+  if (!alike.run.result_key.empty()) item.run.result_key = take_value();
   return item;
 }
 
@@ -177,6 +178,11 @@ void NodeReader::read_value(char tag, std::string_view value, model::NodeRecord&
     node.run.made_from.newer = digest();
   } else if (tag == tag::template_kept) {
     node.run.made_from.kept = true;
+  } else if (tag == tag::must_run) {
+    node.must_run = true;
+  } else if (tag == tag::result_key) {
+    // item_like() puts an item's own in its place.
+    node.run.result_key = std::string(node.is_item() ? "?" : value);
   } else if (tag == tag::rerun_at) {
     node.rerun_at = model::Time(model::Duration(number(value, 0, last_millisecond)));
   } else if (tag == tag::output_name && outputs_.size() < model::max_outputs) {

@@ -44,6 +44,8 @@ inline constexpr char template_kept = 'K';
 inline constexpr char rerun_at = 'E';
 inline constexpr char output_name = 'v';
 inline constexpr char output_value = 'V';  // of the output just before it. An item's stand apart from its line.
+inline constexpr char result_key = 'H';    // an item's stands apart too
+inline constexpr char must_run = 'Q';
 inline constexpr char past_run = 'p';
 inline constexpr char after = '^';  // of the past run just before it, or else of the node
 // For readers.

@@ -19,6 +19,7 @@ const std::string& NodeWriter::write(const model::NodeRecord& node, std::string_
   if (node.reopened) word(tag::reopened, "");
   if (node.rerun != 0) number(tag::rerun, node.rerun);
   if (node.retry_failed != 0) number(tag::retry_failed, node.retry_failed);
+  if (node.must_run) word(tag::must_run, "");
   if (node.unlisted) word(tag::unlisted, "");
   text(tag::pack_domain, node.pack_domain);
   text(tag::reason, node.reason);
@@ -74,6 +75,7 @@ void NodeWriter::write_values(const model::NodeRecord& node) {
     text(tag::output_name, name);
     if (!node.is_item()) text(tag::output_value, value);
   }
+  if (!node.run.result_key.empty()) word(tag::result_key, node.is_item() ? std::string_view() : *node.run.result_key);
   // No room is set aside for these. A run without a digest takes today's.
   if (detail_ == Detail::RecordOnly) return;
   const model::TemplateUse& use = node.run.made_from;

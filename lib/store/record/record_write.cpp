@@ -46,10 +46,12 @@ void write_texts(json::Writer& out, std::string_view key, const Texts& texts) {
 }
 
 void write_output_values(json::Writer& out, const model::Record& record, std::span<const model::NodeId> alike) {
-  if (!record[alike.front()].run.outputs) return;
+  const model::Run& first = record[alike.front()].run;
+  if (!first.outputs && first.result_key.empty()) return;
   out.list("values", [&] {
     for (const model::NodeId id : alike) {
       for (const std::string& value : std::views::values(*record[id].run.outputs)) out.text_item(value);
+      if (!first.result_key.empty()) out.text_item(*record[id].run.result_key);
     }
   });
 }

@@ -120,18 +120,7 @@ Patch Layout::encode(Place place, const Draft& draft) const {
     return shed_until_it_fits(draft, std::max(minus(status_room(draft.flow), for_annotation), 2 * slack_bytes),
                               [&](Detail detail) {
                                 Patch patch{place};
-                                json::Writer out(json::Writer::Root::List);
-                                out.object_item([&] {
-                                  out.text("op", "add");
-                                  out.text("path", "/status");
-                                  out.object("value", [&] { write_status(out, draft, detail, patch); });
-                                });
-                                out.object_item([&] {
-                                  out.text("op", "replace");
-                                  out.text("path", "/metadata/resourceVersion");
-                                  out.text("value", std::to_string(draft.version));
-                                });
-                                patch.body = out.finish();
+patch.body = status_patch(draft.version, [&](json::Writer& out) { write_status(out, draft, detail, patch); });
                                 return patch;
                               });
   }

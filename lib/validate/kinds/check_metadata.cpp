@@ -29,4 +29,15 @@ void check_labels_and_annotations(const Field& metadata) {
   }
 }
 
+void check_metadata(const Field& metadata, bool strict) {
+  // Empty while generateName has not been applied.
+  if (!metadata.object()["name"].empty()) metadata["name"].text(syntax::subdomain);
+  check_labels_and_annotations(metadata);
+  if (!strict) return;
+  if (metadata["name"].empty() && metadata["generateName"].text().value_or("").empty()) {
+    metadata["name"].report(model::ErrorType::Required, "name or generateName is required");
+  }
+  if (!metadata["namespace"].empty()) metadata["namespace"].text(syntax::dns_label);
+}
+
 }  // namespace jobflow::validate

@@ -28,6 +28,12 @@ constexpr auto types = std::to_array<Type>({
      "volumeAttributesClassName"},
     {"InlineJob", "apiVersion kind metadata:Metadata spec:JobSpec status"},
 
+    {"CronJobFlow", "apiVersion kind metadata:Metadata spec:CronSpec status"},
+    {"CronSpec",
+     "schedule timeZone suspend startingDeadlineSeconds concurrencyPolicy catchUp successfulFlowsHistoryLimit "
+     "failedFlowsHistoryLimit flowTemplate:FlowTemplate"},
+    {"FlowTemplate", "metadata:Metadata spec:JobFlow.spec"},
+
     {"JobTemplate", "apiVersion kind metadata:Metadata spec:VolcanoJobSpec status"},
     {"VolcanoJobSpec",
      "tasks:[Task] schedulerName:string queue:string priorityClassName:string runningEstimate:string "

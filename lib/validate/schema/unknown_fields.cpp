@@ -112,7 +112,7 @@ class Search {
 
 std::vector<model::FieldError> unknown_fields(const json::Value& object) {
   const std::string_view kind = json::text(json::at(object, "kind"));
-  if (kind != "JobFlow" && kind != "JobTemplate") return {};
+  if (kind != "JobFlow" && kind != "JobTemplate" && kind != "CronJobFlow") return {};
   Search search;
   search.visit(object, kind, "");
   return search.take();

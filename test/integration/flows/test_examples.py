@@ -11,6 +11,7 @@ from integration.support.plugin import Plugin
 pytestmark = [pytest.mark.install("native"), pytest.mark.usefixtures("operator", "node")]
 
 TRAINING = "training-pipeline.yaml"
+NIGHTLY = "nightly-etl.yaml"
 RELEASE = "release-with-approval.yaml"
 OUTPUTS = {"sweep.yaml": ("pick", {"accuracy": "0.88"}), "map-reduce.yaml": ("sum", {"words": "8"})}
 OUTCOMES = {
@@ -34,7 +35,7 @@ def node(plane, namespace):
             yield
 
 
-@pytest.mark.parametrize("file", sorted(path.name for path in EXAMPLES.glob("*.yaml")))
+@pytest.mark.parametrize("file", sorted(path.name for path in EXAMPLES.glob("*.yaml") if path.name != NIGHTLY))
 def test_the_example_runs(namespace, file):
     if file in (TRAINING, *OUTPUTS) and why_no_sandbox():
         pytest.skip("the simulated node writes no outputs")
@@ -61,6 +62,15 @@ def test_logs_takes_an_item_by_some_of_its_values(namespace):
     namespace.flow("sweep").wait_for_states(train="Succeeded")
     assert Plugin(namespace).run("logs", "sweep", "train[size=large,rate=0.1]").stdout == "training a large model\n"
     assert "fits 2 items" in Plugin(namespace).error("logs", "sweep", "train[size=large]")
+
+
+@pytest.mark.skipif(bool(why_no_sandbox()), reason="the simulated node writes no outputs")
+def test_the_second_night_reuses_the_reference_data(namespace):
+    namespace.kubectl("apply", "--filename", EXAMPLES / NIGHTLY)
+    for day in ("2026-01-01", "2026-01-02"):
+        Plugin(namespace).run("backfill", "nightly-etl", "--from", day, "--to", day)
+    namespace.flow("nightly-etl-1767231000").assert_ran("reference extract load")
+    namespace.flow("nightly-etl-1767317400").assert_ran("extract load")
 
 
 def test_the_failed_migration_resumes_once_it_is_fixed(namespace):

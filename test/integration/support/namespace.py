@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from cluster.api import JOB_FLOW, JOB_TEMPLATE, NAMESPACE, POD, Json, Resource
+from cluster.api import CRON_JOB_FLOW, JOB_FLOW, JOB_TEMPLATE, NAMESPACE, POD, Json, Resource
 from cluster.control_plane import ControlPlane
 from cluster.simulated_node import running_status
 from integration.support.builders import name_of, pod_template, task
@@ -26,9 +26,9 @@ class Namespace:
     def close(self) -> None:
         """Removes the flows, so that the next test's operator does not run them. That is cheaper than a namespace."""
         self.job_log.close()
-        if self.api.answers(self.path(JOB_FLOW)):
-            self.api.delete(self.path(JOB_FLOW))
-            self.api.delete(self.path(JOB_TEMPLATE))
+        for resource in (CRON_JOB_FLOW, JOB_FLOW, JOB_TEMPLATE):
+            if self.api.answers(self.path(resource)):
+                self.api.delete(self.path(resource))
 
     def path(self, resource: Resource, name: str | None = None) -> str:
         return resource.path(self.name, name)

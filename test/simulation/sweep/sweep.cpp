@@ -131,7 +131,6 @@ std::vector<std::string> Sweep::items() const {
 }
 
 void Sweep::write(json::Editor spec) const {
-  spec.value().SetObject();
   spec.set("jobRetainPolicy", deletes_succeeded ? "deleteSucceeded" : "retain");
   spec.object("retryPolicy").set("limit", retry_limit).object("backoff").set("duration", "1s");
   spec.object("failurePolicy").set("action", on_failure);

@@ -1,9 +1,7 @@
 #include <algorithm>
 
 #include "jobs/attempt_annotation.hpp"
-#include "simulation/breach.hpp"
-#include "simulation/director.hpp"
-#include "simulation/history.hpp"
+#include "simulation/scenes/scene.hpp"
 #include "simulation/sweep/sweep_rules.hpp"
 #include "simulation/user/manifests.hpp"
 
@@ -14,63 +12,31 @@ using json::at;
 
 constexpr std::string_view flow_name = "sweep";
 
-class SweepHistory : public Witness {
+class SweepHistory : public Scene {
  public:
-  SweepHistory(std::uint64_t seed, bool trace, Tally& tally) : stage_(seed, trace), tally_(tally) {}
+  using Scene::Scene;
 
   void run(int least_items, int most_items) {
-    json::Document flow;
-    json::Editor(flow).object("metadata").set("name", flow_name);
-    const Sweep first = Sweep::invent(dice_, dice_.between(least_items, most_items));
-    first.write(json::Editor(flow).object("spec"));
-    note_edit(first, store_.create(Kind::Flow, std::move(flow)), false);
+    submit(Sweep::invent(dice_, dice_.between(least_items, most_items)), false);
     deployment_.elect();
     for (int rounds = dice_.between(1, 3); rounds > 0; --rounds) {
-      director_.draw_weather();
-      for (int actions = dice_.between(1, 6); actions > 0; --actions) {
-        director_.wait_for_a_moment();
-        dice_.percent(60) ? edit(false) : restart();
-      }
-      director_.wait(dice_.up_to(20s));
+      play_round([this] { submit(ledger_.edits.back().sweep.edited(dice_), false); });
       check_at_rest();
-      edit(true);
+      submit(ledger_.edits.back().sweep.edited(dice_), true);
     }
     check_at_rest();
-    deployment_.kill();
-    require(director_.stays_silent(), "a restart causes a write");
+    check_restart_writes_nothing();
     count();
   }
 
-  void shown(const Object& /*object*/, bool /*deleted*/) override {}
-  void read(const Object& /*object*/) override {}
-
-  Arrival requested(const kube::Request& request, const Target& target) override {
-    if (target.kind != Kind::BatchJob || request.method != kube::Method::Post) return {};
-    return [this, time = stage_.now()](const kube::Response& reply, bool late) {
-      if (reply.ok()) enter({.object = store_.events(Kind::BatchJob).back().object, .requested = time, .late = late});
-    };
-  }
-
  private:
-  void edit(bool at_rest) {
-    const Sweep next = ledger_.edits.back().sweep.edited(dice_);
-    const auto write = [&](json::Editor body) { next.write(body.object("spec")); };
-    note_edit(next, store_.update(store_.find(Kind::Flow, flow_name), write), at_rest);
+  void submit(const Sweep& sweep, bool at_rest) {
+    const ObjectPtr flow = apply(Kind::Flow, flow_name, [&](json::Editor spec) { sweep.write(spec); });
+    if (flow->generation != ledger_.generation()) ledger_.edits.push_back({sweep, sweep.items(), at_rest});
   }
 
-  void note_edit(const Sweep& sweep, const ObjectPtr& flow, bool at_rest) {
-    if (flow->generation == ledger_.generation()) return;
-    ledger_.edits.push_back({sweep, sweep.items(), stage_.now(), at_rest});
-    if (!stage_.tracing) return;
-    stage_.trace("user", "applies generation {}: {}", flow->generation, json::dump(at(json::parse(flow->text), "spec")));
-  }
-
-  void restart() {
-    ++tally_.restarts;
-    director_.restart([this] { deployment_.kill(); });
-  }
-
-  void enter(SweepJob job) {
+  void created(const ObjectPtr& object, Instant requested, bool late) override {
+    SweepJob job{.object = object, .requested = requested, .late = late};
     const json::Document body = json::parse(job.object->text);
     const json::Value& annotations = at(body, "metadata", "annotations");
     const auto* step = std::ranges::find(sweep_step_names, json::text(at(annotations, "flow.volcano.sh/step")));
@@ -110,8 +76,6 @@ class SweepHistory : public Witness {
   }
 
   void count() {
-    ++tally_.flows;
-    tally_.edits += ledger_.edits.size() - 1;
     for (const auto& [work, jobs] : ledger_.jobs) {
       ++tally_.steps;
       tally_.exempt_steps += ledger_.is_exempt(work) ? 1 : 0;
@@ -119,17 +83,8 @@ class SweepHistory : public Witness {
     }
   }
 
-  Stage stage_;
-  Dice& dice_ = stage_.dice;
-  Tally& tally_;
-  Store store_{stage_};
-  Server server_{stage_, store_, Install::Present};
-  Cluster cluster_{stage_, store_};
-  Network network_{stage_, store_, server_, *this};
   SweepLedger ledger_;
   std::array<std::vector<const Life*>, sweep_step_names.size()> live_jobs_;
-  Deployment deployment_{network_, cluster_};
-  Director director_{network_, deployment_};
 };
 
 }  // namespace

@@ -30,7 +30,6 @@ struct SweepLedger {
   struct Edit {
     Sweep sweep;
     std::vector<std::string> items;
-    Instant time;
     bool at_rest = false;  // all was stored when it was made
   };
 

@@ -161,7 +161,7 @@ void Cluster::collect() {
   collecting_ = false;
   std::map<std::string, ObjectPtr> by_uid;
   std::set<std::string> owners;
-  for (const Kind kind : {Kind::Flow, Kind::BatchJob, Kind::VolcanoJob, Kind::JobSet, Kind::Pod}) {
+  for (const Kind kind : {Kind::Schedule, Kind::Flow, Kind::BatchJob, Kind::VolcanoJob, Kind::JobSet, Kind::Pod}) {
     for (const auto& [name, object] : store_.objects(kind)) {
       by_uid[object->uid] = object;
       owners.insert(object->owner_uid);

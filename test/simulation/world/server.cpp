@@ -49,6 +49,7 @@ Answer Server::answer(const kube::Request& request, const Target& target) {
   if (!serves(*target.kind)) return {plain_404()};
   if (request.method == kube::Method::Post) return create(*target.kind, request.body);
   if (target.name.empty()) return list(target);
+  if (request.content_type == kube::media::apply_patch) return apply(*target.kind, request.body);
 
   const ObjectPtr object = store_.find(*target.kind, target.name);
   if (!object) return not_found(target.name);
@@ -121,9 +122,16 @@ Answer Server::list(const Target& target) {
 Answer Server::create(Kind kind, std::string_view body) {
   json::Document object = json::parse(body);
   const std::string_view name = json::text(at(object, "metadata", "name"));
-  require(is_job(kind) && name.size() <= 63, "a create of {}, which is no job or has too long a name", name);
+  require((is_job(kind) || kind == Kind::Flow) && name.size() <= 63, "a create of {}, which is of the wrong kind or has too long a name", name);
   if (store_.find(kind, name)) return {refusal(409, "AlreadyExists", "already exists")};
   return show(store_.create(kind, std::move(object)), 201);
+}
+
+Answer Server::apply(Kind kind, std::string_view body) {
+  json::Document object = json::parse(body);
+  const ObjectPtr known = store_.find(kind, json::text(at(object, "metadata", "name")));
+  if (!known) return show(store_.create(kind, std::move(object)), 201);
+  return show(store_.update(known, [&](json::Editor stored) { stored.copy("spec", at(object, "spec")); }));
 }
 
 // Whether nothing would be pruned or has the wrong type.

@@ -9,7 +9,7 @@
 
 namespace jobflow::simulation {
 
-// The first three are the CRDs of the first release, whose status shows neither outputs nor items.
+// The first three are the CRDs of the first release, with no schedules or results, and a status without outputs or items.
 enum class Install : std::uint8_t { Standard, BesideVolcano, Stock, Present };
 
 struct Answer {
@@ -28,7 +28,9 @@ class Server {
 
   Install install() const { return install_; }
   void replace_crds(Install install) { install_ = install; }
-  bool serves(Kind kind) const { return kind != Kind::VolcanoJob || has_volcano_; }
+  bool serves(Kind kind) const {
+ if (kind == Kind::Schedule || kind == Kind::Result) return install_ == Install::Present;
+ return kind != Kind::VolcanoJob || has_volcano_; }
 
   // For all but a watch. Throws Breach for a request that no server would take.
   Answer answer(const kube::Request& request, const Target& target);
@@ -38,6 +40,7 @@ class Server {
   kube::Response openapi(const Target& target) const;
   Answer list(const Target& target);
   Answer create(Kind kind, std::string_view body);
+  Answer apply(Kind kind, std::string_view body);
   Answer patch(const ObjectPtr& object, const kube::Request& request, const Target& target);
   Answer remove(const ObjectPtr& object, std::string_view body);
   bool fits_crd(const json::Value& status) const;

@@ -17,12 +17,12 @@ namespace jobflow::simulation {
 
 inline constexpr std::string_view the_namespace = "team";
 
-enum class Kind : std::uint8_t { Flow, Template, Pod, CoreEvent, PodGroup, BatchJob, VolcanoJob, JobSet };
+enum class Kind : std::uint8_t { Flow, Template, Schedule, Result, Pod, CoreEvent, PodGroup, BatchJob, VolcanoJob, JobSet };
 inline constexpr std::array job_kinds = {Kind::BatchJob, Kind::VolcanoJob, Kind::JobSet};
 // By Kind.
-inline constexpr std::array<kube::Resource, 8> resources = {{{"flow.volcano.sh/v1alpha1", "jobflows"},
+inline constexpr std::array<kube::Resource, 10> resources = {{{"flow.volcano.sh/v1alpha1", "jobflows"},
                                                              {"flow.volcano.sh/v1alpha1", "jobtemplates"},
-                                                             {"v1", "pods"},
+                                                             {"flow.volcano.sh/v1alpha1", "cronjobflows"},{"flow.volcano.sh/v1alpha1", "stepresults"},{"v1", "pods"},
                                                              {"v1", "events"},
                                                              {"scheduling.volcano.sh/v1beta1", "podgroups"},
                                                              {"batch/v1", "jobs"},

@@ -47,6 +47,7 @@ TEST_CASE("what counts as a change of a step that has succeeded") {
        "params: {p: 2, q: 2}, flows: [{name: a, env: {A: $(params.p)}}]", "parameter p changed"},
       {"params: {p: 1}, env: {A: $(params.p)}, flows: [{name: a}]",
        "params: {p: 2}, env: {A: $(params.p)}, flows: [{name: a}]", "parameter p changed"},
+      {"flows: [{name: a, env: {A: '0.1 [1e-05]'}}]", "params: {p: 0.1, q: [0.00001]}, flows: [{name: a, env: {A: $(params.p) $(params.q)}}]", ""},
       {"env: {A: 1}, flows: [{name: a, env: {A: 0}}]", "env: {A: 2}, flows: [{name: a, env: {A: 0}}]", ""},
       {"flows: [{name: a, env: {A: a$b}}]", "params: {p: a$b}, env: {A: $(params.p)}, flows: [{name: a}]", ""},
       {"flows: [{name: a, env: {A: $(B)}}]", "params: {p: $(B)}, flows: [{name: a, env: {A: $(params.p)}}]",

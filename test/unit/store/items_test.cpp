@@ -38,12 +38,12 @@ TEST_CASE("an item's key and the name of its job are stored formats") {
 TEST_CASE("the items of a record open as they were written") {
   const json::Document holder = testing::from_yaml(
       "record: {format: 2, write: me-1, generation: 1, phase: Running, steps: [a], texts: [x], nodes: 'O R2', items: ["
-      "{step: 0, node: 'S jm v0', ids: 'AAAAAAAAAAEAAAAAAAAAAg==', values: [one, two]}, "
+      "{step: 0, node: 'S ji v0', ids: 'AAAAAAAAAAEAAAAAAAAAAg==', values: [one, two]}, "
       "{step: 0, node: 'W l', ids: 'AAAAAAAAAAM='}]}");
   const model::Record record = read_record(holder, holder, "etl");
   CHECK((record[model::node_id("a")].state == model::NodeState::FannedOut && record[model::node_id("a")].retry_failed == 2));
   CHECK(record[2].run.outputs->at("x") == "two");
-  CHECK(record[2].job == model::item_job_name("etl", "a", 2, 1, 22));
+  CHECK(record[2].job == model::item_job_name("etl", "a", 2, 1, 18));
   CHECK((record.in_spec(1) && !record.in_spec(3)));
   json::Writer out;
   out.object("record", [&] { write_record(out, "etl", record, {"me", 1}, Detail::Full); });

@@ -1,0 +1,38 @@
+#include "cli/cluster/stored_results.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/cluster/job_trials.hpp"
+#include "jobs/jobs.hpp"
+#include "store/step_result.hpp"
+
+namespace jobflow::cli {
+namespace {
+
+constexpr std::size_t max_lookups = 1000;
+
+}  // namespace
+
+plan::FindResult result_finder(Cluster& cluster, const model::Flow& flow, const NamespaceTemplates& templates, const Console& console) {
+  return [&, lookups = std::size_t{0}, template_kind = std::optional<model::JobKind>()](
+             const model::Step& step, const plan::NextJob& next) mutable -> std::optional<model::StepResult> {
+    const json::Value* template_spec = templates.find(step.template_name);
+    if (lookups > max_lookups || (step.job.empty() && template_spec == nullptr)) return std::nullopt;
+    if (step.job.empty() && !template_kind) template_kind = kind_of_templates(cluster);
+    const std::string text = step.job.empty() ? json::dump(*template_spec) : "";
+    const model::JobKind kind = step.job.empty() ? *template_kind : step.job_kind;
+    const std::string key = jobs::result_key({flow, step, next.attempt, kind, text, {}, next.values, next.item}, next.made_by_targets);
+    if (key.empty()) return std::nullopt;
+
+    const kube::Response reply = cluster.send({.target = step_results.object(flow.meta.ns, key)});
+    const bool is_readable = reply.ok() || reply.code == http::not_found;
+    lookups = is_readable ? lookups + 1 : max_lookups + 1;
+    if (lookups > max_lookups) {
+      console.warn(fmt::format("more of \"{}\" may be cached than is shown: {}", flow.meta.name,
+                               is_readable ? fmt::format("only {} results were looked up", max_lookups) : reply.message()));
+    }
+    return reply.ok() ? store::decode_result(json::parse(reply.body)) : std::nullopt;
+  };
+}
+
+}  // namespace jobflow::cli

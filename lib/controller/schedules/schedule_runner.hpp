@@ -1,0 +1,67 @@
+// Runs one CronJobFlow, with one request at a time.
+#pragma once
+
+#include "controller/flow_context.hpp"
+#include "controller/cache/watch_set.hpp"
+#include "kube/events.hpp"
+#include "kube/work_queue.hpp"
+#include "schedule/status.hpp"
+
+namespace jobflow::controller {
+
+// What the runners of all schedules work with.
+struct ScheduleServices {
+  const Context& context;
+  kube::EventRecorder& events;
+  kube::WorkQueue& queue;
+  kube::FairShare& slots;
+};
+
+class ScheduleRunner {
+ public:
+  // `flows` is kept up to date by a watch, and outlives it.
+  ScheduleRunner(const ScheduleServices& services, std::string key, schedule::OwnedFlows& flows)
+      : services_(services), key_(std::move(key)), flows_(flows) {}
+
+  void follow(const json::Value& object);
+  // The watch has shown this flow of it.
+  void note_flow(schedule::Instant time, const schedule::OwnedFlow& flow);
+  void run();
+
+  kube::Version version() const { return version_; }
+  bool has_stored(schedule::Instant time) const { return stored_.last >= time; }
+
+  Epoch seen = 0;
+
+ private:
+  using Done = std::function<void(const kube::Response&)>;
+
+  schedule::Instant now() const;
+  void update_status(const schedule::Decision& decision);
+  bool is_due(const Backoff& backoff) const;
+  // Does nothing if there is no slot. Another turn follows either way.
+  void send(const std::function<kube::Request()>& make, Done done);
+  void create_flow(schedule::Instant time, std::size_t missed);
+  void take_flow(schedule::Instant time, std::size_t missed, const json::Value& object);
+  void delete_flow(schedule::Instant time, bool replaced);
+  void write_status();
+  void report(bool warning, std::string reason, std::string note) const;
+  void report_missed(std::size_t missed, schedule::Instant until) const;
+
+  const ScheduleServices& services_;
+  const std::string key_;
+  schedule::OwnedFlows& flows_;
+  schedule::CronFlow schedule_;
+  kube::Version version_ = 0;
+  schedule::Status stored_;
+  schedule::Status status_;
+  model::Note refusal_;                       // of the last create
+  std::optional<schedule::Instant> unproven_;  // a time whose flow may exist
+  Backoff creates_;
+  Backoff deletes_;
+  Backoff writes_;
+  bool busy_ = false;
+  std::shared_ptr<void> alive_ = std::make_shared<bool>();
+};
+
+}  // namespace jobflow::controller

@@ -1,0 +1,62 @@
+#include "plan/reuse/reuse.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/digest.hpp"
+
+namespace jobflow::plan {
+
+bool asks_store(const Pass& pass, const model::Step& step, const model::NodeRecord& node) {
+  const Launch* launch = pass.launch(node);
+  return may_reuse(step, node) && (launch == nullptr || !launch->lookup || launch->lookup->found);
+}
+
+bool serves(const model::StepResult& result, const model::Step& step, model::Time now) {
+  return now - result.time <= step.cache_max_age && std::ranges::equal(std::views::keys(result.outputs), step.short_form->outputs);
+}
+
+void record_success(Pass& pass, const model::Job& job, const model::TextMap& outputs) {
+  const model::Time time = job.changed.value_or(pass.in.now);
+  const std::string key = job.started ? *job.started->result_key : "";
+  // What an outdated run has read may have changed under it.
+  const bool is_reusable = !key.empty() && !pass.record[job.node].run.outdated;
+  pass.record.succeed(job.node, time, model::Outputs(outputs), is_reusable ? key : "");
+  if (!is_reusable) return;
+  const auto step = std::ranges::find(pass.spec().steps, job.step, &model::Step::name);
+  if (step == pass.spec().steps.end() || time + step->cache_max_age <= pass.in.now || !step->has_cache()) return;
+  pass.out.results.push_back({key, outputs, pass.in.flow.meta.name, job.step, time, time + step->cache_max_age});
+}
+
+std::string MadeByTargets::of(NodeIndex index, std::string_view flow_uid) {
+  std::vector<NodeIndex> targets;
+  for (const GroupIndex target : nodes_.group_of(index).targets) targets.push_back(nodes_.groups()[target].head);
+  // Names give the order and no more, so that a target can be renamed.
+  std::ranges::sort(targets, {}, [&](NodeIndex target) -> const std::string& { return nodes_[target].record->name; });
+  if (const auto twin = nodes_.twin(index)) targets.push_back(*twin);
+  std::string text;
+  for (const NodeIndex target : targets) text += made_by(target, flow_uid) + '\n';
+  return text;
+}
+
+std::string MadeByTargets::made_by(NodeIndex index, std::string_view flow_uid) {
+  const model::NodeRecord& node = *nodes_[index].record;
+  if (node.state == model::NodeState::Succeeded && nodes_.is_fanned_out(index)) {
+    if (of_items_.contains(index)) return of_items_[index];
+    std::vector<std::string> lines;
+    for (const NodeIndex item : nodes_.group_of(index).items()) {
+      const model::NodeRecord& each = *nodes_[item].record;
+      if (each.state != model::NodeState::Skipped) lines.push_back(fmt::format("{} {}", each.item(), made_by(item, flow_uid)));
+    }
+    std::ranges::sort(lines);
+    return of_items_[index] = "items " + hex_digest(fmt::to_string(fmt::join(lines, "\n")));
+  }
+  if (!node.run.result_key.empty()) return "key " + *node.run.result_key;
+  if (!node.run.outputs) return fmt::format("run {} {} {} {}", flow_uid, node.id, node.current_run().run, static_cast<int>(node.state));
+  std::string text = "outputs";
+  for (const auto& [name, value] : *node.run.outputs) text += fmt::format(" {}={}:{}", name, value.size(), value);
+  return text;
+}
+
+}  // namespace jobflow::plan

@@ -1,0 +1,86 @@
+#include "schedule/status.hpp"
+
+#include "base/time.hpp"
+#include "model/names.hpp"
+#include "store/fields.hpp"
+
+namespace jobflow::schedule {
+namespace {
+
+using json::at;
+using store::text_at;
+
+std::optional<Instant> time_at(const json::Value& object, std::string_view key) {
+  return parse_time(json::text(at(object, key)));
+}
+
+void write_status(json::Writer& out, const Status& status, std::string_view ns) {
+  out.number("observedGeneration", status.observed_generation);
+  out.list("active", [&] {
+    for (const auto& flow : status.active) {
+      out.object_item([&] {
+        out.text("apiVersion", model::flow_group_version);
+        out.text("kind", "JobFlow");
+        out.text("namespace", ns);
+        out.text("name", flow.first);
+        out.text("uid", flow.second);
+      });
+    }
+  });
+  store::write_time(out, "lastScheduleTime", status.last);
+  store::write_time(out, "lastSuccessfulTime", status.last_successful);
+  store::write_time(out, "nextScheduleTime", status.next);
+  out.list("conditions", [&] {
+    out.object_item([&] {
+      const bool ready = status.problem.reason.empty();
+      out.text("type", "Ready");
+      out.text("status", ready ? "True" : "False");
+      out.text("reason", ready ? "Valid" : status.problem.reason);
+      out.text("message", status.problem.message);
+      out.number("observedGeneration", status.observed_generation);
+      store::write_time(out, "lastTransitionTime", status.ready_since);
+    });
+  });
+  out.object("record", [&] {
+    out.text("timetable", status.timetable);
+    store::write_time(out, "since", status.since);
+  });
+}
+
+}  // namespace
+
+Status read_status(const json::Value& object) {
+  const json::Value& given = at(object, "status");
+  const Instant created = time_at(at(object, "metadata"), "creationTimestamp").value_or(Instant());
+  Status status{.observed_generation = json::integer(at(given, "observedGeneration")).value_or(0),
+                .last = time_at(given, "lastScheduleTime"),
+                .last_successful = time_at(given, "lastSuccessfulTime"),
+                .next = time_at(given, "nextScheduleTime"),
+                .timetable = text_at(at(given, "record"), "timetable"),
+                .since = time_at(at(given, "record"), "since").value_or(created)};
+  for (const json::Value& flow : json::items(at(given, "active"))) status.active.emplace_back(text_at(flow, "name"), text_at(flow, "uid"));
+  for (const json::Value& condition : json::items(at(given, "conditions"))) {
+    status.ready_since = time_at(condition, "lastTransitionTime");
+    if (text_at(condition, "status") != "True") status.problem = {text_at(condition, "reason"), text_at(condition, "message")};
+  }
+  return status;
+}
+
+std::string status_patch(const Status& status, std::string_view ns, std::uint64_t version) {
+  return store::status_patch(version, [&](json::Writer& out) { write_status(out, status, ns); });
+}
+
+OwnedFlow read_owned_flow(const json::Value& object) {
+  const json::Value& status = at(object, "status");
+  const json::Value& record = at(status, "record");
+  const std::string_view phase = json::text(at(status, "state", "phase"));
+  const bool is_edited = json::integer(at(status, "observedGeneration")) < json::integer(at(object, "metadata", "generation"));
+  // Jobs may outlast the failure of their flow. Where another controller runs it, the phase is all there is to go by.
+  const bool is_busy = record.IsObject() && (is_edited || at(record, "idleSince").IsNull());
+  OwnedFlow flow{.uid = text_at(at(object, "metadata"), "uid"), .deleting = !at(object, "metadata", "deletionTimestamp").IsNull()};
+  flow.active = flow.deleting || is_busy || (phase != "Succeed" && phase != "Failed");
+  if (phase == "Succeed") flow.succeeded_at = time_at(status, "completionTime").value_or(time_at(at(object, "metadata"), "creationTimestamp").value_or(Instant()));
+  return flow;
+}
+
+}  // namespace jobflow::schedule

@@ -1,0 +1,40 @@
+// A time zone of the system's database.
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace date {
+class time_zone;
+}
+
+namespace jobflow::schedule {
+
+using Instant = std::chrono::sys_seconds;
+// What a clock on the wall shows, counted as if that were UTC.
+using LocalTime = std::chrono::local_seconds;
+
+class Zone {
+ public:
+  // When the clocks show a local time. The two differ only for one that they show twice.
+  struct Instants {
+    Instant first;  // the jump, for a time that they skip
+    Instant last;
+  };
+
+  // UTC.
+  Zone() = default;
+  static std::optional<Zone> find(std::string_view name);
+
+  LocalTime local(Instant time) const;
+  Instants instants(LocalTime time) const;
+  // RFC 3339, with the zone's offset.
+  std::string format(Instant time) const;
+
+ private:
+  const date::time_zone* zone_ = nullptr;
+};
+
+}  // namespace jobflow::schedule

@@ -1,0 +1,39 @@
+#include "store/step_result.hpp"
+
+#include "model/names.hpp"
+#include "store/fields.hpp"
+
+namespace jobflow::store {
+
+std::string encode_result(const model::StepResult& result) {
+  json::Writer out;
+  out.text("apiVersion", model::flow_group_version);
+  out.text("kind", "StepResult");
+  out.object("metadata", [&] { out.text("name", result.key); });
+  out.object("spec", [&] {
+    out.text("flow", result.flow);
+    out.text("step", result.step);
+    write_time(out, "time", result.time);
+    write_time(out, "expires", std::chrono::ceil<std::chrono::seconds>(result.expires));
+    out.object("outputs", [&] {
+      for (const auto& [name, value] : result.outputs) out.text(name, value);
+    });
+  });
+  return out.finish();
+}
+
+std::optional<model::StepResult> decode_result(const json::Value& object) {
+  const json::Value& spec = json::at(object, "spec");
+  const auto time = read_time(json::at(spec, "time"));
+  const auto expires = read_time(json::at(spec, "expires"));
+  if (!time || !expires) return std::nullopt;
+  model::StepResult result{.key = std::string(json::text(json::at(object, "metadata", "name"))),
+                           .flow = std::string(json::text(json::at(spec, "flow"))),
+                           .step = std::string(json::text(json::at(spec, "step"))),
+                           .time = *time,
+                           .expires = *expires};
+  for (const auto& [name, value] : json::members(json::at(spec, "outputs"))) result.outputs.emplace(json::text(name), json::text(value));
+  return result;
+}
+
+}  // namespace jobflow::store

@@ -1,0 +1,124 @@
+"""Results that steps with `cache` store and reuse."""
+
+import pytest
+
+from cluster.api import STEP_RESULT
+from cluster.waiting import until
+from integration.support.builders import CHANGED, env_of, graph, task
+from integration.support.plugin import Plugin, flow_file
+
+CACHE = {"cache": {"maxAge": "1h"}}
+
+
+def wait_for_results(namespace, count):
+    until(lambda: len(namespace.items(STEP_RESULT)) == count, f"{count} results")
+
+
+def run_first(namespace, steps, names, results, **spec):
+    flow = namespace.submit(steps, "first", **spec)
+    flow.finish(names)
+    wait_for_results(namespace, results)
+    return flow
+
+
+def test_undoing_an_edit_runs_nothing_and_the_plugin_says_so(namespace, operator):
+    plugin, steps = Plugin(namespace), graph("a b:a c:b", a=CACHE, b=CACHE)
+    flow = run_first(namespace, steps, "a b c", 2)
+    flow.edit(graph("a b:a c:b", a={**CACHE, **CHANGED}, b=CACHE))
+    flow.run("a", 2)
+    flow.wait_for_states(a="Running")
+    for name in ("first", "new"):
+        planned = plugin.json("plan", "-f", "-", stdin=flow_file(steps, name))["flows"][0]["steps"]
+        assert [step.get("cached") for step in planned] == [1, 1, None]
+    flow.edit(steps)
+    flow.job("c", 2)
+    flow.wait_for_step("b", state="Succeeded", reason="Cached")
+    flow.assert_ran("a a b c c")
+    assert "Reused from step b of flow first" in plugin.run("get", "first", "-o", "wide").stdout
+
+
+def test_another_flow_gets_the_outputs_without_a_slot_and_after_a_restart(namespace, operators):
+    first = operators.start()
+    cached = {**CACHE, "outputs": ["x"]}
+    flow = namespace.submit(graph("a", a=cached), "first")
+    namespace.give_outputs(flow.job("a"), "x=7")
+    flow.finish("a")
+    wait_for_results(namespace, 1)
+    operators.kill(first)
+    operators.start()
+    second = namespace.submit(graph("busy"), "second", parallelism=1)
+    second.run("busy")
+    second.edit(graph("busy a b", a=cached, b={"env": {"X": "$(steps.a.outputs.x)"}}))
+    second.wait_for_step("a", reason="Cached", outputs={"x": "7"})
+    second.finish("busy")
+    assert env_of(second.job("b"))["X"] == "7"
+    assert "first   a" in namespace.kubectl("get", "stepresults").stdout
+
+
+def test_a_raised_rerun_runs_and_replaces_the_result(namespace, operator):
+    run_first(namespace, graph("a", a=CACHE), "a", 1)
+    flow = namespace.submit(graph("a", a={**CACHE, "rerun": 1}), "second")
+    flow.wait_for_step("a", reason="Cached")
+    Plugin(namespace).run("retry", "second", "a")
+    flow.finish("a")
+    until(lambda: [result["spec"]["flow"] for result in namespace.items(STEP_RESULT)] == ["second"], "a new result")
+
+
+@pytest.mark.parametrize("change", ["template", "target", "deleted", "too old"])
+def test_what_must_miss(namespace, operator, change):
+    text = "t a:t" if change == "target" else "a"
+    run_first(namespace, graph(text, a=CACHE), "t a" if change == "target" else "a", 1)
+    if change == "template":
+        namespace.kubectl("delete", "jobtemplate", "a")
+        namespace.define("a", tasks=[task(script="other")])
+    if change == "deleted":
+        namespace.kubectl("delete", "stepresults", "--all")
+    flow = namespace.submit(graph(text, a={"cache": {"maxAge": "1ms"}} if change == "too old" else CACHE), "second")
+    if change == "target":
+        flow.finish("t")
+    flow.job("a")
+
+
+def test_no_failure_is_stored_even_one_that_is_ignored(namespace, operator):
+    flow = namespace.submit(graph("a b:a", a=CACHE, b=CACHE), failurePolicy={"rules": [{"action": "Ignore"}]})
+    flow.fail("a")
+    flow.finish("b")
+    wait_for_results(namespace, 1)
+    second = namespace.submit(graph("a b:a", a=CACHE, b=CACHE), "second")
+    second.finish("a")
+    second.job("b")
+
+
+def test_each_item_has_its_own_result_and_a_join_depends_on_all(namespace, operator):
+    def steps(*values):
+        return graph("a b:a", a={**CACHE, "forEach": {"items": list(values)}}, b=CACHE)
+
+    run_first(namespace, steps("x", "y"), "a[x] a[y] b", 3)
+    same, more = namespace.submit(steps("y", "x"), "same"), namespace.submit(steps("x", "y", "z"), "more")
+    same.wait_for_phase("Succeed")
+    more.finish("a[z]")
+    more.assert_ran("a b")
+    assert same.started() == []
+
+
+def test_a_result_is_deleted_once_it_has_expired(namespace, operator):
+    run_first(namespace, graph("a", a={"cache": {"maxAge": "5s"}}), "a", 1)
+    wait_for_results(namespace, 0)
+
+
+def test_a_store_that_fails_costs_only_the_reuse(namespace, proxy, operators):
+    refusals = proxy.refuse(r"/stepresults/", [500])
+    operators.start(port=proxy.port)
+    flow = namespace.submit(graph("a b:a", a=CACHE, b=CACHE))
+    flow.finish("a b")
+    flow.wait_for_phase("Succeed")
+    assert refusals.struck and namespace.items(STEP_RESULT) == []
+
+
+def test_only_those_who_may_write_flows_may_write_results(namespace):
+    for role, allowed in (("jobflow-view", "no"), ("jobflow-edit", "yes")):
+        namespace.kubectl("create", "rolebinding", role, f"--clusterrole={role}", f"--user={role}")
+        until(lambda: namespace.kubectl("auth", "can-i", "get" if allowed == "no" else "create", "jobflows",
+                                        f"--as={role}", check=False).stdout.strip() == "yes", "the role to hold")
+        answer = namespace.kubectl("auth", "can-i", "create", "stepresults", f"--as={role}", check=False)
+        assert answer.stdout.strip() == allowed
