@@ -85,10 +85,12 @@ void play_reuse(const Inputs& inputs, model::Record& record, const FindResult& f
   }
   Planner planner;
   Launches needing_jobs;
-  const Inputs played{.flow = inputs.flow, .jobs = inputs.jobs, .launches = needing_jobs, .passing_probes = inputs.passing_probes,
+  std::vector<model::NodeId> missed;
+  Inputs played{.flow = inputs.flow, .jobs = inputs.jobs, .launches = needing_jobs, .passing_probes = inputs.passing_probes,
                       .now = inputs.now, .stored = inputs.stored, .room = inputs.room, .jobs_known = false, .templates = inputs.templates};
   const auto no_result = std::make_shared<const model::Note>();
   for (Plan plan = planner.pass(played, record); !plan.starts.empty(); plan = planner.pass(played, record)) {
+    missed.clear();
     for (const auto [id, index] : plan.starts) {
       const model::Step& step = played.flow.spec.steps[index];
       const auto found = may_reuse(step, record[id]) ? find_result(step, planner.next_job(played, record, id)) : std::nullopt;
@@ -98,8 +100,10 @@ void play_reuse(const Inputs& inputs, model::Record& record, const FindResult& f
       } else {
         needing_jobs[id] = {.state = Launch::State::Blocked, .attempt = record[id].attempt + 1, .retry_at = model::Time::max()};
         record.details(id).block = no_result;
+        missed.push_back(id);
       }
     }
+    played.changed = missed;
   }
 }
 

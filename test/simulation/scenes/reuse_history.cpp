@@ -116,7 +116,8 @@ class ReuseHistory : public Scene {
 
   void check_key(const Flow& flow, std::size_t step, const Job& job) {
     const std::string& key = *job.claim.result_key;
-    require(inputs_by_key_.emplace(key, job.inputs).first->second == job.inputs, "one key stands for '{}' and for '{}'", job.inputs, inputs_by_key_[key]);
+    const std::string& earlier = inputs_by_key_.emplace(key, job.inputs).first->second;
+    require(earlier == job.inputs, "one key stands for '{}' and for '{}'", job.inputs, earlier);
     require(keys_by_inputs_.emplace(job.inputs, key).first->second == key, "'{}' has two keys", job.inputs);
     const bool must_run = flow.specs.size() > 1 && flow.specs.back().reruns.at(step) != flow.specs.rbegin()[1].reruns.at(step);
     require(must_run || job.claim.attempt != job.claim.run || !settled_keys_.contains(key), "{} runs, though its result is stored", job.object->name);

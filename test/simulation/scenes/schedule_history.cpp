@@ -1,5 +1,6 @@
 // One CronJobFlow, through suspensions, edits of its period, and outages.
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "base/time.hpp"

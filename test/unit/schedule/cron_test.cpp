@@ -34,7 +34,7 @@ TEST_CASE("the fields mean what they do in a CronJob") {
       {"0 0 29 2 *", "02-29T00:00Z 02-29T00:00Z 02-29T00:00Z"},
       {"0 0 30 2 *", ""},
       {"  @weekly\n", "01-04T00:00Z 01-11T00:00Z 01-18T00:00Z"},
-      {"@every 7h", "01-01T03:00Z 01-01T10:00Z 01-01T17:00Z"},
+      {"@every 11h", "01-01T01:00Z 01-01T12:00Z 01-01T23:00Z"},
   }));
   INFO(text);
   CHECK(next_times(text, "UTC", "2026-01-01T00:00:00Z", 3) == times);
