@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(jobflow VERSION 0.1.0 DESCRIPTION "A JobFlow operator that re-plans when the spec changes" LANGUAGES CXX)
 
 option(JOBFLOW_TESTS "Build the tests and benchmarks" ON)
+option(JOBFLOW_UI "Build the web view into the plugin, which takes Node and npm" ON)
 option(JOBFLOW_FUZZ "Build the libFuzzer targets, with Clang" OFF)
 option(JOBFLOW_WERROR "Treat compiler warnings as errors" OFF)
 set(JOBFLOW_SANITIZERS "" CACHE STRING "Value for -fsanitize, such as address,undefined")

@@ -3,7 +3,7 @@ WORKDIR /src
 COPY test/install-packages.sh test/
 RUN test/install-packages.sh build && apt-get install --yes --no-install-recommends ca-certificates tzdata
 COPY . .
-RUN cmake --preset release -DJOBFLOW_TESTS=OFF \
+RUN cmake --preset release -DJOBFLOW_TESTS=OFF -DJOBFLOW_UI=OFF \
     && cmake --build --preset release --target operator \
     && .ci/assemble-image-root.sh build/bin/operator /image
 

@@ -13,22 +13,24 @@ CORES := $(shell nproc)
 INSTALL := test/install-packages.sh
 RUN_PYTHON := PYTHONPATH=test $(PYTHON) -B -m
 PYTEST := $(RUN_PYTHON) pytest test/integration --numprocesses=$(TEST_WORKERS) $(PYTEST_FLAGS)
-CPP_FILES = $(shell find lib operator test -name '*.cpp' -o -name '*.hpp')
+CPP_FILES = $(shell find lib operator test -name node_modules -prune -o -name '*.[ch]pp' -print)
 
 .NOTPARALLEL:
 .PHONY: build help image demo cluster test test-unit test-mutants test-sanitized test-node benchmark soak fuzz
-.PHONY: lint lint-scripts lint-cpp format control-plane clean
+.PHONY: lint lint-scripts lint-page lint-cpp format control-plane clean
 
 build: ## Build the operator and the kubectl plugin into build/bin
-	@$(INSTALL) build
+	@$(INSTALL) build page
 	cmake --preset release --log-level=WARNING -DJOBFLOW_TESTS=OFF $(CMAKE_FLAGS)
 	cmake --build --preset release --parallel $(CORES)
 
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## / {printf "%-15s %s\n", $$1, $$2}' Makefile
 
-image: build ## Build the operator's container image as build/jobflow-operator.tar, without Docker
-	@$(INSTALL) image
+image: ## Build the operator's container image as build/jobflow-operator.tar, without Docker
+	@$(INSTALL) build image
+	cmake --preset release --log-level=WARNING $(CMAKE_FLAGS) -DJOBFLOW_TESTS=OFF
+	cmake --build --preset release --parallel $(CORES) --target operator
 	@.ci/build-image.sh build/bin/operator build/jobflow-operator.tar
 
 # These two go on without a sandbox, and say so.
@@ -41,11 +43,11 @@ cluster: build control-plane ## Keep that control plane up until Ctrl-C, to try 
 	@$(RUN_PYTHON) cluster.local_cluster
 
 test: test-unit control-plane ## Run the unit tests and the simulation, then the integration tests
-	@$(INSTALL) sandbox image
+	@$(INSTALL) sandbox image browser
 	$(PYTEST)
 
 test-unit: ## Run only the unit tests and the simulation, which need no control plane
-	@$(INSTALL) build test
+	@$(INSTALL) build page test
 	cmake --preset release --log-level=WARNING -DJOBFLOW_TESTS=ON $(CMAKE_FLAGS)
 	cmake --build --preset release --parallel $(CORES)
 	ctest --test-dir build --output-on-failure --parallel $(CORES)
@@ -57,7 +59,7 @@ test-mutants: ## Check that the simulation catches each of some deliberate fault
 	$(PYTHON) -B test/simulation/mutants.py
 
 test-sanitized: control-plane ## Run the tests of `make test` under AddressSanitizer and UndefinedBehaviorSanitizer
-	@$(INSTALL) build sandbox test
+	@$(INSTALL) build page sandbox test browser
 	cmake --preset sanitize --log-level=WARNING -DJOBFLOW_TESTS=ON $(CMAKE_FLAGS)
 	cmake --build --preset sanitize --parallel $(CORES)
 	ctest --test-dir build/sanitize --output-on-failure --parallel $(CORES)
@@ -70,9 +72,9 @@ test-node: build ## Run the shipped Deployment and real containers on a kubelet 
 	$(RUN_PYTHON) pytest test/node --verbose --durations=5 $(PYTEST_FLAGS)
 
 benchmark: control-plane ## Time the planner, then measure the operator on WORKLOADS such as "wide=5000 hold"
-	@$(INSTALL) build test
+	@$(INSTALL) build page test browser
 	cmake --preset release --log-level=WARNING -DJOBFLOW_TESTS=ON $(CMAKE_FLAGS)
-	cmake --build --preset release --parallel $(CORES) --target operator benchmark_planner
+	cmake --build --preset release --parallel $(CORES) --target operator kubectl-jobflow benchmark_planner
 	build/bin/benchmark_planner
 	$(RUN_PYTHON) benchmark.workloads $(WORKLOADS)
 
@@ -90,7 +92,7 @@ fuzz: ## Fuzz the decoders of JobFlows, AdmissionReviews, references and schedul
 	    -artifact_prefix=build/fuzz/ build/fuzz/corpus/$$target test/fuzz/seeds/$$target || exit; \
 	done
 
-lint: lint-scripts lint-cpp ## Check the format and run the linters
+lint: lint-scripts lint-page lint-cpp ## Check the format and run the linters
 
 lint-scripts:
 	@$(INSTALL) cluster test lint
@@ -99,15 +101,20 @@ lint-scripts:
 	$(RUN_PYTHON) yamllint --strict manifests test
 	shellcheck .ci/run .ci/*.sh test/*.sh test/node/vm/*.sh test/node/vm/guest/*.sh
 
+lint-page:
+	@$(INSTALL) page
+	cd lib/page && { test -d node_modules || npm ci; } && npm run lint
+
 lint-cpp:
 	@$(INSTALL) build test lint
 	@clang-format-16 --dry-run --Werror $(CPP_FILES)
 	cmake --preset lint --log-level=WARNING -DJOBFLOW_TESTS=ON $(CMAKE_FLAGS)
 	run-clang-tidy-22 -p build/lint -j $(CORES) -quiet
 
-format: ## Format the C++ code
+format: ## Format the C++ code and the page
 	@$(INSTALL) lint
 	@clang-format-16 -i $(CPP_FILES)
+	@cd lib/page && npm run --silent format
 
 control-plane: ## Install etcd and Kubernetes into build/, unless KUBEBUILDER_ASSETS or PATH has them
 	@$(INSTALL) cluster

@@ -42,3 +42,6 @@ jobflow_library(admission USES base json model plan validate store jobs schedule
 jobflow_library(cli USES base json net kube model plan validate store jobs schedule LINKS CLI11::CLI11)
 set_source_files_properties(cli/commands/command_line.cpp cli/cluster/cluster.cpp PROPERTIES COMPILE_DEFINITIONS
                             JOBFLOW_VERSION="${PROJECT_VERSION}")
+if(JOBFLOW_UI)
+  include(page/page.cmake)
+endif()

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs the Debian or Ubuntu packages that are missing, or says which to install where it has no right to.
-# Usage: install-packages.sh GROUP...   where a group is build, cluster, sandbox, image, node, test, fuzz or lint.
+# Usage: install-packages.sh GROUP...   where a group is build, page, browser, cluster, sandbox, image, node,
+# test, fuzz or lint.
 #
 # Only Debian 12 is tested. Ubuntu 24.04 and Debian 13 have the libraries to build with, but their Catch2 is
 # version 3, and the unit tests need version 2. Ubuntu 22.04 has too old a Boost.
@@ -23,6 +24,8 @@ packages_of() {
         rapidjson-dev libyaml-cpp-dev libcli11-dev libspdlog-dev libfmt-dev prometheus-cpp-dev \
         libhowardhinnant-date-dev libutfcpp-dev
       ;;
+    page) [[ ${CMAKE_FLAGS:-} == *JOBFLOW_UI=OFF* ]] || command -v npm >/dev/null || echo nodejs npm ;;
+    browser) echo chromium chromium-driver python3-selenium fonts-dejavu-core ;;
     cluster) echo python3 openssl ca-certificates util-linux ;;
     # busybox and busybox-static conflict, and either will do.
     sandbox) echo bubblewrap "$(installed busybox-static || echo busybox)" ;;

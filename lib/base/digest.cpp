@@ -1,9 +1,11 @@
 #include "base/digest.hpp"
 
 #include <fmt/format.h>
+#include <openssl/rand.h>
 #include <openssl/sha.h>
 
 #include <array>
+#include <stdexcept>
 
 namespace jobflow {
 namespace {
@@ -18,6 +20,12 @@ std::array<unsigned char, SHA256_DIGEST_LENGTH> sha256(std::string_view text) {
 
 std::string hex_digest(std::string_view text) {
   return fmt::format("{:02x}", fmt::join(sha256(text), ""));
+}
+
+std::string random_token() {
+  std::array<unsigned char, 20> bytes{};
+  if (RAND_bytes(bytes.data(), bytes.size()) != 1) throw std::runtime_error("the system gives no random numbers");
+  return fmt::format("{:02x}", fmt::join(bytes, ""));
 }
 
 std::string digest(std::string_view text, std::size_t length) {

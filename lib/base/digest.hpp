@@ -10,4 +10,7 @@ std::string digest(std::string_view text, std::size_t length);
 // All of it, in base 16.
 std::string hex_digest(std::string_view text);
 
+// 160 bits that nobody can guess, in base 16.
+std::string random_token();
+
 }  // namespace jobflow

@@ -95,6 +95,9 @@ class HttpParser::BeastReader final : public Reader, http::basic_parser<IsReques
   void on_field_impl(http::field field, Text /*name*/, Text value, error_code& /*error*/) override {
     if (field == http::field::warning && !IsRequest) message_.warnings.push_back(warning_text(value));
     if (field == http::field::retry_after) message_.retry_after = whole_seconds(value);
+    if (field == http::field::host) message_.host = value;
+    if (field == http::field::origin) message_.origin = value;
+    if (field == http::field::authorization) message_.authorization = value;
     if (field == http::field::expect) message_.expects_continue = boost::beast::iequals(value, "100-continue");
   }
   void on_header_impl(error_code& /*error*/) override {

@@ -20,6 +20,9 @@ struct HttpMessage {
   std::string method;
   std::string target;
   bool expects_continue = false;
+  std::string host;
+  std::string origin;
+  std::string authorization;
 
   int code = 0;
   std::vector<std::string> warnings;

@@ -15,9 +15,9 @@ namespace {
 constexpr Duration linger_time = std::chrono::seconds(1);
 
 std::string serialize(const ServerReply& reply, bool keep_alive, bool with_body) {
-  return fmt::format("HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\nConnection: {}\r\n\r\n{}", reply.code,
+  return fmt::format("HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\nConnection: {}\r\n{}\r\n{}", reply.code,
                      reason_phrase(reply.code), reply.content_type, reply.body.size(),
-                     keep_alive ? "keep-alive" : "close", with_body ? std::string_view(reply.body) : "");
+                     keep_alive ? "keep-alive" : "close", reply.more_headers, with_body ? std::string_view(reply.body) : "");
 }
 
 }  // namespace
@@ -114,7 +114,7 @@ class Server::Connection {
   ServerReply handle(const HttpMessage& message) const {
     const std::string_view path = std::string_view(message.target).substr(0, message.target.find('?'));
     try {
-      return server_.handler({message.method, path, message.body});
+      return server_.handler({message.method, path, message.body, message.host, message.origin, message.authorization});
     } catch (const std::exception& error) {
       log::error("{} {}: {}", message.method, path, error.what());
       return {.code = 500, .body = "internal error\n"};

@@ -1,4 +1,4 @@
-// A small HTTP/1.1 server for health checks, metrics and admission webhooks.
+// A small HTTP/1.1 server for health checks, metrics, admission webhooks and the web view.
 #pragma once
 
 #include <cstddef>
@@ -18,12 +18,17 @@ struct ServerRequest {
   std::string_view method;
   std::string_view path;  // without the query
   std::string_view body;
+  // Headers, each empty if it is absent.
+  std::string_view host;
+  std::string_view origin;
+  std::string_view authorization;
 };
 
 struct ServerReply {
   int code = 200;
   std::string content_type = "text/plain; charset=utf-8";
   std::string body;
+  std::string more_headers;  // whole lines, which must hold nothing of a request
 };
 
 // Passing one ends only that connection, in the way named.

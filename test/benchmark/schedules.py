@@ -19,7 +19,7 @@ def schedules(rig: Rig, size: int = 1000) -> Figures:
 
     rig.operator.kill()
     flags = [f"--kubeconfig={operator_kubeconfig(rig.plane)}", "--leader-elect",
-             f"--leader-election-namespace={SYSTEM_NAMESPACE}"]
+             f"--leader-elect-namespace={SYSTEM_NAMESPACE}"]
     leader = spawn_operator(rig.plane, flags)
     try:
         due = (int(time.time()) + 20 + size // 25) // 60 * 60 + 60

@@ -11,6 +11,7 @@ from benchmark.fan_out import items, upheaval
 from benchmark.rig import NAMESPACE, Rig
 from benchmark.schedules import schedules
 from benchmark.tenants import Figures, flood, heavy, quota, stuck
+from benchmark.web_view import ui
 from cluster.api import VOLCANO_JOB, Json
 from cluster.control_plane import ControlPlane
 from integration.support.audit import Audit
@@ -118,7 +119,8 @@ def overtake(rig: Rig, size: int = 5000) -> Figures:
 
 WORKLOADS: dict[str, Callable[..., Figures]] = {
     workload.__name__: workload
-    for workload in (chain, many, wide, lanes, hold, overtake, items, upheaval, schedules, quota, flood, stuck, heavy)}
+    for workload in (chain, many, wide, lanes, hold, overtake, items, upheaval, schedules, ui,
+                     quota, flood, stuck, heavy)}
 
 
 def main() -> None:

@@ -78,7 +78,8 @@ def main() -> None:
         demo.kubectl("jobflow get sweep")
         demo.kubectl("jobflow get sweep score")
         demo.kubectl("get jobflows")
-    print("\nThe control plane is gone. `make cluster` starts one that stays up, to try your own edits.")
+    print("\nThe control plane is gone. `make cluster` starts one that stays up, to try your own edits.\n"
+          "There, as on any cluster, `kubectl jobflow ui` opens the web view.")
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from cluster.process import Process
 from cluster.process_node.launch import Unconfined, why_no_sandbox
 from cluster.process_node.node import ProcessNode
 from cluster.simulated_node import SimulatedNode
+from cluster.web_view import WebView
 from cluster.webhook import RESOLVE_SERVICES_BY_NAME, install_with_webhook_on, wait_for_webhook
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -67,7 +68,9 @@ def local_cluster(trusted: bool = False) -> Iterator[tuple[ControlPlane, Process
 
 
 def main() -> None:
-    with local_cluster() as (plane, operator):
+    with local_cluster() as (plane, operator), ExitStack() as stack:
+        view = WebView(plane.admin_kubeconfig)
+        stack.callback(view.process.kill)
         programs = shlex.quote(f"{BIN}:{binaries.find('kubectl').removesuffix('/kubectl')}")
         print(f"""
 The cluster is up. In another terminal:
@@ -76,6 +79,7 @@ The cluster is up. In another terminal:
   kubectl apply -f {shlex.quote(str(EXAMPLES / "training-pipeline.yaml"))}
   kubectl jobflow get training --watch
 
+The web view is at {view.address}
 The operator logs to {operator.log_file}. Ctrl-C stops and removes everything.""", flush=True)
         while True:
             operator.require_running()

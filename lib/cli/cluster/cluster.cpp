@@ -10,7 +10,6 @@ namespace {
 kube::Config configure(const ClusterOptions& options) {
   kube::Config config =
       kube::load_config({.kubeconfig = options.kubeconfig, .context = options.context, .as_kubectl = true});
-  if (!options.ns.empty()) config.ns = options.ns;
   if (options.as.empty()) return config;
   config.identity.impersonation = {{"Impersonate-User", options.as}};
   for (const std::string& group : options.as_groups)
@@ -25,10 +24,13 @@ bool has_item(const json::Value& list, std::string_view field, std::string_view 
 
 }  // namespace
 
+Session::Session(const ClusterOptions& options)
+    : config(configure(options)), client(loop, config, {.user_agent = "kubectl-jobflow/" JOBFLOW_VERSION}) {}
+
 Cluster::Cluster(const ClusterOptions& options)
     : request_timeout_(options.request_timeout),
-      config_(configure(options)),
-      client_(loop_, config_, {.user_agent = "kubectl-jobflow/" JOBFLOW_VERSION}) {}
+      session_(options.session ? options.session : std::make_shared<Session>(options)),
+      ns_(options.ns.empty() ? config_.ns : options.ns) {}
 
 kube::Response Cluster::send(kube::Request request) {
   const bool for_our_group = request.target.starts_with(fmt::format("/apis/{}/", model::flow_group_version));

@@ -31,6 +31,8 @@ inline constexpr int conflict = 409;
 inline constexpr int unprocessable = 422;
 }  // namespace http
 
+struct Session;
+
 // Empty fields leave the choice to the kubeconfig.
 struct ClusterOptions {
   std::string kubeconfig;
@@ -39,6 +41,15 @@ struct ClusterOptions {
   std::string as;
   std::vector<std::string> as_groups;
   Duration request_timeout{};
+  std::shared_ptr<Session> session;  // if set, its login and connections are used again
+};
+
+struct Session {
+  explicit Session(const ClusterOptions& options);
+
+  kube::Config config;
+  net::EventLoop loop;
+  kube::Client client;
 };
 
 struct RequestError : std::runtime_error {
@@ -50,7 +61,7 @@ class Cluster {
  public:
   explicit Cluster(const ClusterOptions& options);
 
-  const std::string& ns() const { return config_.ns; }
+  const std::string& ns() const { return ns_; }
   net::EventLoop& loop() { return loop_; }
   kube::Api& api() { return client_; }
 
@@ -76,9 +87,11 @@ class Cluster {
 
  private:
   const Duration request_timeout_;
-  kube::Config config_;
-  net::EventLoop loop_;
-  kube::Client client_;
+  const std::shared_ptr<Session> session_;
+  const kube::Config& config_ = session_->config;
+  net::EventLoop& loop_ = session_->loop;
+  kube::Client& client_ = session_->client;
+  const std::string ns_;
 };
 
 }  // namespace jobflow::cli

@@ -58,6 +58,8 @@ Problems causes_of(const kube::Response& response, const Manifest& manifest) {
   return problems;
 }
 
+}  // namespace
+
 // The server stops at the first stage that fails, so lint adds what later stages would say of other fields.
 Problems refusals_of(const kube::Response& response, const Manifest& manifest) {
   Problems problems = causes_of(response, manifest);
@@ -73,8 +75,6 @@ Problems refusals_of(const kube::Response& response, const Manifest& manifest) {
   std::ranges::stable_sort(problems, {}, &Problem::line);
   return problems;
 }
-
-}  // namespace
 
 DryRun dry_run(Cluster& cluster, const Manifest& manifest, const std::string& ns, const ApplyOptions& options) {
   if (manifest.title().empty()) return {.refusals = lint(manifest)};

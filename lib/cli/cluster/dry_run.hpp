@@ -23,6 +23,9 @@ struct DryRun {
   Problems refusals;
 };
 
+// Why the server has refused a write of this manifest, with the lines that are to blame.
+Problems refusals_of(const kube::Response& response, const Manifest& manifest);
+
 // Drops the server's warnings: those of the operator's webhook say less exactly what a plan says.
 DryRun dry_run(Cluster& cluster, const Manifest& manifest, const std::string& ns, const ApplyOptions& options);
 

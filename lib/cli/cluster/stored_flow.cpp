@@ -11,6 +11,14 @@ namespace jobflow::cli {
 StoredFlow::StoredFlow(const json::Value& object)
     : flow(store::load_flow(object, {})), stored(store::read_status(object, flow)) {}
 
+FlowView view_any_flow(const json::Value& object) try {
+  return StoredFlow(object).view();
+} catch (const store::UnreadableRecord& error) {
+  FlowView view = view_flow(store::load_flow(object, {}), {});
+  view.problems.push_back(fmt::format("its record cannot be read: {}", error.what()));
+  return view;
+}
+
 json::Document get_flow(Cluster& cluster, std::string_view name) {
   std::optional<json::Document> object = cluster.find(job_flows.object(cluster.ns(), name));
   if (!object) throw std::runtime_error(fmt::format(R"(jobflow "{}" not found in namespace "{}")", name, cluster.ns()));

@@ -26,6 +26,9 @@ struct StoredFlow {
   model::StoredStatus stored;
 };
 
+// One whose record is damaged has that as a problem, so that it hides no others.
+FlowView view_any_flow(const json::Value& object);
+
 // From the cluster's namespace. Throws if there is no such flow.
 json::Document get_flow(Cluster& cluster, std::string_view name);
 

@@ -71,6 +71,8 @@ int run_approve(const ApproveOptions& options, const ClusterOptions& where, cons
   // What was shown first is what is approved, however the flow changes meanwhile.
   const FlowView view = StoredFlow(flow).view();
   const std::vector<const StepView*> steps = choose_steps(view, options.steps);
+  if (!options.shown_token.empty() && steps.front()->approval != options.shown_token)
+    throw std::runtime_error("the step now waits for the approval of other work; look at it again");
   if (!view.observed)
     throw std::runtime_error("the operator has not yet seen the last edit, which may change what is approved");
   for (;;) {

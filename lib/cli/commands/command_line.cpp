@@ -38,6 +38,7 @@ class CommandLine {
     app_.get_formatter()->label("REQUIRED", "(required)");
     add_list();
     add_get();
+    add_ui();
     add_run();
     add_backfill();
     add_plan();
@@ -117,6 +118,16 @@ class CommandLine {
     command.add_option("STEP", get_.step, "A step with forEach, to list all its items")->type_name("");
     command.add_flag("--all", get_.all, "List every step of a large flow");
     add_output(command, get_.output, {{"text", Output::Text}, {"wide", Output::Wide}, {"json", Output::Json}});
+  }
+
+  void add_ui() {
+    CLI::App& command = add_command("ui", "Open a web view of the flows that you may read",
+                                    "  kubectl jobflow ui\n"
+                                    "  kubectl jobflow ui -n vision --read-only --port 8080 --no-browser",
+                                    [this] { return run_ui(ui_, where_, console_); });
+    command.add_option("--port", ui_.port, "The port on 127.0.0.1 (default: any that is free)")->type_name("N");
+    command.add_flag("--no-browser", ui_.no_browser, "Only print the address");
+    command.add_flag("--read-only", ui_.read_only, "Allow no edits and no actions");
   }
 
   void add_plan() {
@@ -253,6 +264,7 @@ class CommandLine {
   ListOptions list_;
   GetOptions get_;
   PlanOptions plan_;
+  UiOptions ui_;
   RunOptions run_;
   BackfillOptions backfill_;
   SetOptions set_;

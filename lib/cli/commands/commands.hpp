@@ -87,6 +87,7 @@ int run_hold(const HoldOptions& options, const ClusterOptions& where, const Cons
 struct ApproveOptions {
   std::string name;
   std::vector<std::string> steps;  // empty: all that wait for it
+  std::string shown_token;         // if set, no other is approved
 };
 int run_approve(const ApproveOptions& options, const ClusterOptions& where, const Console& console);
 
@@ -100,6 +101,13 @@ struct LogsOptions {
   bool timestamps = false;
 };
 int run_logs(const LogsOptions& options, const ClusterOptions& where, const Console& console);
+
+struct UiOptions {
+  std::uint16_t port = 0;  // 0: any that is free
+  bool no_browser = false;
+  bool read_only = false;
+};
+int run_ui(const UiOptions& options, const ClusterOptions& where, const Console& console);
 
 struct LintOptions {
   FileOptions files;

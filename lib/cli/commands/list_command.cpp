@@ -12,18 +12,6 @@
 #include "store/load_flow.hpp"
 
 namespace jobflow::cli {
-namespace {
-
-// One flow whose record is damaged must not hide the others.
-FlowView view_of(const json::Value& object) try {
-  return StoredFlow(object).view();
-} catch (const store::UnreadableRecord& error) {
-  FlowView view = view_flow(store::load_flow(object, {}), {});
-  view.problems.push_back(fmt::format("its record cannot be read: {}", error.what()));
-  return view;
-}
-
-}  // namespace
 
 int run_list(const ListOptions& options, const ClusterOptions& where, const Console& console) {
   Cluster cluster(where);
@@ -31,7 +19,7 @@ int run_list(const ListOptions& options, const ClusterOptions& where, const Cons
   if (!options.selector.empty()) target = kube::with_query(target, "labelSelector", options.selector);
   std::vector<FlowView> flows;
   cluster.list(target, [&](const json::Value& object) {
-    FlowView flow = view_of(object);
+    FlowView flow = view_any_flow(object);
     const bool wanted =
         options.phase.empty() || options.phase == model::to_string(flow.phase) || options.phase == flow.summary();
     if (wanted) flows.push_back(std::move(flow));

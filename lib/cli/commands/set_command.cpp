@@ -1,9 +1,8 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "cli/cluster/namespace_templates.hpp"
+#include "cli/cluster/edit_preview.hpp"
 #include "cli/cluster/stored_flow.hpp"
-#include "cli/cluster/stored_results.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/input/assignments.hpp"
 #include "cli/render/render_plan.hpp"
@@ -30,26 +29,11 @@ int run_set(const SetOptions& options, const ClusterOptions& where, const Consol
   Cluster cluster(where);
   const json::Document stored = get_flow(cluster, options.name);
   const json::Document edited = cluster.call(params_patch(cluster, options, stored, true));
-  const StoredFlow before(stored);
-  const StoredFlow after(edited);
+  auto [plan, refusals] = preview_edit(cluster, stored, edited, console);
+  for (const model::FieldError& error : refusals) console.error(model::to_string(error));
+  if (!refusals.empty()) return EXIT_FAILURE;
 
-  plan::Preview outcome{.refusals = after.flow.errors};
-  if (outcome.refusals.empty()) {
-    NamespaceTemplates templates;
-    templates.list(cluster, cluster.ns());
-    outcome = plan::preview(after.flow, store::read_status(edited, before.flow),
-                            jobs_for_preview(cluster, after.flow, console).get(), &templates.digests(),
-                            std::chrono::floor<model::Duration>(cluster.loop().wall_time()), result_finder(cluster, after.flow, templates, console));
-  }
-  for (const model::FieldError& error : outcome.refusals) console.error(model::to_string(error));
-  if (!outcome.refusals.empty()) return EXIT_FAILURE;
-
-  FlowPlan plan{.ns = cluster.ns(),
-                .name = options.name,
-                .fields = changed_policies(stored, edited),
-                .steps = plan_steps(view_flow(before.flow, after.stored), before.flow.spec, after.flow, outcome)};
-  const bool changes = !plan.fields.empty();
-  plan.action = changes ? ObjectAction::Update : ObjectAction::Keep;
+  const bool changes = plan.action == ObjectAction::Update;
   console.print(render_plan({.flows = {std::move(plan)}}, {.style = console.style()}));
   if (!changes || options.dry_run) return EXIT_SUCCESS;
   cluster.call(params_patch(cluster, options, stored, false));

@@ -6,6 +6,7 @@
 #include <iterator>
 #include <span>
 
+#include "base/time.hpp"
 #include "jobs/jobs.hpp"
 
 namespace jobflow::cli {
@@ -22,6 +23,7 @@ void take_status(Container& container, const json::Value& status) {
   container.running = at(state, "running").IsObject();
   // While a container waits to restart, the kubelet serves the log of its last run.
   container.has_log = container.running || ended || at(status, "lastState", "terminated").IsObject();
+  container.started = parse_time(json::text(at(state, ended ? "terminated" : "running", "startedAt")));
   container.restarts = json::integer(at(status, "restartCount")).value_or(0);
   container.state = container.running ? "running" : json::text(at(state, ended ? "terminated" : "waiting", "reason"));
 }

@@ -17,6 +17,7 @@ struct Container {
   std::int64_t restarts = 0;  // each has a log of its own
   bool has_log = false;       // it has started
   bool running = false;
+  std::optional<model::Time> started;
   std::string state;  // "running", or the kubelet's reason why it waits or has ended
 };
 

@@ -7,6 +7,7 @@
 
 #include "cli/render/terminal/style.hpp"
 #include "cli/view/flow_view.hpp"
+#include "json/json.hpp"
 
 namespace jobflow::cli {
 
@@ -26,6 +27,7 @@ std::string render_items_json(const std::vector<StepView>& items);
 std::string render_transitions(const FlowView& before, const FlowView& after, const FlowLayout& layout);
 // What the user can do about it. Empty if it needs nothing.
 std::string render_advice(const FlowView& flow, const Style& style);
+void write_flow_json(json::Editor root, const FlowView& flow);
 std::string render_flow_json(const FlowView& flow);
 std::string render_flows_json(const std::vector<FlowView>& flows);
 

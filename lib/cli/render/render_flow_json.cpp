@@ -72,9 +72,7 @@ std::string render_flows_json(const std::vector<FlowView>& flows) {
   return pretty_json(document);
 }
 
-std::string render_flow_json(const FlowView& flow) {
-  json::Document document;
-  json::Editor root(document);
+void write_flow_json(json::Editor root, const FlowView& flow) {
   write_summary(root, flow);
   root.list("steps");
   for (const StepView& step : flow.steps) {
@@ -84,6 +82,11 @@ std::string render_flow_json(const FlowView& flow) {
     item.list("after");
     for (const std::string& target : step.depends_on.targets) item.append("after", target);
   }
+}
+
+std::string render_flow_json(const FlowView& flow) {
+  json::Document document;
+  write_flow_json(json::Editor(document), flow);
   return pretty_json(document);
 }
 

@@ -6,11 +6,10 @@
 #include "base/text.hpp"
 #include "cli/render/terminal/table.hpp"
 #include "cli/render/terminal/words.hpp"
+#include "cli/view/advice.hpp"
 
 namespace jobflow::cli {
 namespace {
-
-using model::StepState;
 
 constexpr std::size_t longest_message = 80;
 
@@ -19,23 +18,6 @@ Colour colour_of_summary(std::string_view summary) {
   if (summary == "Running") return Colour::Cyan;
   if (summary == "Blocked") return Colour::Magenta;
   return summary == "Failed" || summary == "Invalid" || summary == "TimedOut" ? Colour::Red : Colour::Yellow;
-}
-
-// What needs attention, or else what runs.
-std::string message_of(const FlowView& flow) {
-  if (!flow.problems.empty()) return flow.problems.front();
-  const auto trouble = std::ranges::find_if(flow.steps, [](const StepView& step) {
-    return step.state == StepState::Failed || step.state == StepState::Blocked || step.stuck;
-  });
-  if (trouble != flow.steps.end() && flow.phase != model::Phase::Succeed)
-    return fmt::format("{}: {}: {}", trouble->name, trouble->note.reason, trouble->note.message);
-  std::vector<std::string> unapproved;
-  std::vector<std::string> live;
-  for (const StepView& step : flow.steps) {
-    if (!step.approval.empty()) unapproved.push_back(step.name);
-    if (step.live()) live.push_back(step.name);
-  }
-  return name_list(unapproved.empty() ? live : unapproved, 3);
 }
 
 }  // namespace
@@ -50,7 +32,7 @@ std::string render_list(const std::vector<FlowView>& flows, const FlowLayout& la
         {cell(flow.ns), cell(flow.name), cell(std::string(flow.summary()), colour_of_summary(flow.summary())),
          cell(flow.progress()), cell(start ? timestamp(*start) : ""),
          cell(start ? elapsed(*start, flow.completion_time.value_or(layout.now)) : ""),
-         cell(layout.wide ? message_of(flow) : shorten(message_of(flow), longest_message))});
+         cell(layout.wide ? headline(flow) : shorten(headline(flow), longest_message))});
   }
   for (Row& row : rows) {
     if (!layout.wide) row.erase(row.end() - 3);

@@ -74,6 +74,22 @@ std::string_view remedy_for(const FlowView& flow) {
 
 }  // namespace
 
+std::string headline(const FlowView& flow) {
+  if (!flow.problems.empty()) return flow.problems.front();
+  const auto trouble = std::ranges::find_if(flow.steps, [](const StepView& step) {
+    return step.state == model::StepState::Failed || step.state == model::StepState::Blocked || step.stuck;
+  });
+  if (trouble != flow.steps.end() && flow.phase != model::Phase::Succeed)
+    return fmt::format("{}: {}: {}", trouble->name, trouble->note.reason, trouble->note.message);
+  std::vector<std::string> unapproved;
+  std::vector<std::string> live;
+  for (const StepView& step : flow.steps) {
+    if (!step.approval.empty()) unapproved.push_back(step.name);
+    if (step.live()) live.push_back(step.name);
+  }
+  return name_list(unapproved.empty() ? live : unapproved, 3);
+}
+
 std::vector<Advice> advise(const FlowView& flow) {
   const auto filled = [&](std::string_view action, const std::string& step) {
     return fmt::format(fmt::runtime(action), fmt::arg("flow", flow.name), fmt::arg("step", step));

@@ -13,6 +13,9 @@ struct Advice {
   std::string action;
 };
 
+// What needs attention, or else what runs.
+std::string headline(const FlowView& flow);
+
 // One for each cause. Empty if the flow needs nothing.
 std::vector<Advice> advise(const FlowView& flow);
 

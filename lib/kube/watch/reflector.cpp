@@ -189,6 +189,7 @@ class Reflector::Machine : public std::enable_shared_from_this<Machine> {
   }
 
   void recover(const Response& reply, Then interrupted) {
+    if (handler_.failed && reply.code != 410) handler_.failed(reply);
     if (reply.code == 404 && handler_.absent) {
       if (absent_) return report_absent();
       enter(Listing{confirm_absent(api_, selection_.resource, [this](bool absent) {

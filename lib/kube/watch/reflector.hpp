@@ -34,6 +34,8 @@ struct ReflectorHandler {
   // The server does not serve the resource. With this handler the Reflector then rests until relist(); without it,
   // the Reflector logs what it waits for and keeps trying.
   std::function<void()> absent;
+  // A request has failed, and will be tried again. This handler must not destroy the Reflector.
+  std::function<void(const Response&)> failed;
 };
 
 // Starts at once, and after any failure tries again within 10 seconds. Memory holds one object at a time, however

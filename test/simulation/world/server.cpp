@@ -65,15 +65,14 @@ kube::Response plain_404() {
 
 std::optional<kube::Response> Server::discovery(const Target& target) const {
   std::string groups;
-  for (const Kind kind : job_kinds) {
+  std::string plurals;
+  for (const Kind kind : {Kind::Flow, Kind::Schedule, Kind::Result, Kind::BatchJob, Kind::VolcanoJob, Kind::JobSet}) {
     const auto [api_version, plural] = resources.at(static_cast<int>(kind));
     if (!serves(kind)) continue;
-    if (target.path == fmt::format("/apis/{}", api_version)) {
-      return kube::Response{
-          .code = 200, .body = fmt::format(R"({{"kind":"APIResourceList","resources":[{{"name":"{}"}}]}})", plural)};
-    }
+    if (target.path == fmt::format("/apis/{}", api_version)) plurals += fmt::format(R"({}{{"name":"{}"}})", plurals.empty() ? "" : ",", plural);
     groups += fmt::format(R"({}{{"versions":[{{"groupVersion":"{}"}}]}})", groups.empty() ? "" : ",", api_version);
   }
+  if (!plurals.empty()) return kube::Response{.code = 200, .body = R"({"kind":"APIResourceList","resources":[)" + plurals + "]}"};
   if (target.path != "/apis") return std::nullopt;
   return kube::Response{.code = 200, .body = R"({"kind":"APIGroupList","groups":[)" + groups + "]}"};
 }

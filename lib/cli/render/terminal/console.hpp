@@ -11,6 +11,8 @@ namespace jobflow::cli {
 class Console {
  public:
   Console();
+  // All that is printed goes to the end of `transcript`, as plain text.
+  explicit Console(std::string& transcript) : terminal_(false), redraws_(false), transcript_(&transcript) {}
 
   const Style& style() const { return style_; }
   const Style& error_style() const { return error_style_; }
@@ -32,6 +34,7 @@ class Console {
   bool redraws_;
   Style style_;
   Style error_style_;
+  std::string* transcript_ = nullptr;
 };
 
 }  // namespace jobflow::cli

@@ -1,0 +1,25 @@
+#include "cli/cluster/edit_preview.hpp"
+
+#include "cli/cluster/stored_flow.hpp"
+#include "cli/cluster/stored_results.hpp"
+
+namespace jobflow::cli {
+
+EditPreview preview_edit(Cluster& cluster, const json::Value& stored, const json::Value& edited, const Console& console) {
+  const StoredFlow before(stored);
+  const StoredFlow after(edited);
+  if (!after.flow.errors.empty()) return {.refusals = after.flow.errors};
+  NamespaceTemplates templates;
+  templates.list(cluster, cluster.ns());
+  plan::Preview outcome = plan::preview(after.flow, store::read_status(edited, before.flow), jobs_for_preview(cluster, after.flow, console).get(),
+                                        &templates.digests(), std::chrono::floor<model::Duration>(cluster.loop().wall_time()),
+                                        result_finder(cluster, after.flow, templates, console));
+  if (!outcome.refusals.empty()) return {.refusals = std::move(outcome.refusals)};
+  return {{.ns = cluster.ns(),
+           .name = after.flow.meta.name,
+           .action = json::at(stored, "spec") == json::at(edited, "spec") ? ObjectAction::Keep : ObjectAction::Update,
+           .fields = changed_policies(stored, edited),
+           .steps = plan_steps(view_flow(before.flow, after.stored), before.flow.spec, after.flow, outcome)}};
+}
+
+}  // namespace jobflow::cli

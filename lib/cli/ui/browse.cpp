@@ -1,0 +1,120 @@
+#include "cli/ui/browse.hpp"
+
+#include <fmt/format.h>
+
+#include "base/text.hpp"
+#include "cli/cluster/stored_items.hpp"
+#include "cli/render/render_flow.hpp"
+#include "cli/render/terminal/words.hpp"
+#include "cli/ui/summaries.hpp"
+#include "cli/view/advice.hpp"
+
+namespace jobflow::cli::ui {
+namespace {
+
+constexpr std::size_t items_in_page = 100;
+constexpr int not_loaded = 425;
+constexpr std::string_view unchanged = R"({"unchanged":true})";
+
+std::string list_of(LiveObjects& live, std::string (*summarize)(const json::Value&)) {
+  std::string list;
+  for (LiveObjects::Object& object : std::views::values(live.objects())) {
+    if (object.summary.empty()) object.summary = summarize(json::parse(object.text));
+    list.append(list.empty() ? "" : ",").append(object.summary);
+  }
+  return "[" + list + "]";
+}
+
+std::string scopes_of(const LiveObjects& live) {
+  json::Writer out(json::Writer::Root::List);
+  for (const auto& entry : live.scopes()) {
+    out.object_item([&] {
+      out.text("namespace", entry.first);
+      out.flag("loaded", entry.second.loaded);
+      if (!entry.second.failure) return;
+      out.number("code", entry.second.failure->code);
+      out.text("error", entry.second.failure->what());
+    });
+  }
+  return out.finish();
+}
+
+}  // namespace
+
+Browser::Browser(Cluster& cluster, const std::vector<std::string>& namespaces) : flows_(cluster, job_flows), schedules_(cluster, cron_job_flows) {
+  for (const std::string& ns : namespaces) {
+    flows_.watch(ns);
+    schedules_.watch(ns);
+  }
+}
+
+std::string Browser::lists(const Call& call) {
+  const std::string revision = std::to_string(flows_.revision() + schedules_.revision());
+  if (call.known == revision) return std::string(unchanged);
+  return fmt::format(R"({{"revision":"{}","flowScopes":{},"scheduleScopes":{},"flows":{},"schedules":{}}})", revision, scopes_of(flows_),
+                     scopes_of(schedules_), list_of(flows_, summarize_flow), list_of(schedules_, summarize_schedule));
+}
+
+const LiveObjects::Object& Browser::find(const Call& call) {
+  if (call.name.empty()) throw RequestError(http::bad_request, "no flow is named");
+  const LiveObjects::Scope& scope = flows_.watch(call.ns);
+  if (scope.failure) throw RequestError(scope.failure->code == http::forbidden ? http::forbidden : 0, scope.failure->what());
+  if (!scope.loaded) throw RequestError(not_loaded, "the flows are still being listed");
+  const auto found = flows_.objects().find({call.ns, call.name});
+  if (found == flows_.objects().end()) throw RequestError(http::not_found, fmt::format("there is no flow {} in namespace {}", call.name, call.ns));
+  return found->second;
+}
+
+const StoredFlow& Browser::stored(const Call& call) {
+  const LiveObjects::Object& object = find(call);
+  if (decoded_version_ != object.version || !decoded_) {
+    listed_step_.clear();
+    listed_items_ = {};
+    decoded_.emplace(json::parse(object.text));
+    decoded_version_ = object.version;
+  }
+  if (!call.uid.empty() && call.uid != decoded_->flow.meta.uid) throw RequestError(http::conflict, "the flow has been deleted, and another has its name");
+  return *decoded_;
+}
+
+std::string Browser::flow(const Call& call) {
+  const std::string revision = std::to_string(find(call).version);
+  if (call.known == revision) return std::string(unchanged);
+  const model::Metadata& meta = stored(call).flow.meta;
+  const FlowView view = stored(call).view();
+  json::Document answer;
+  json::Editor root(answer);
+  write_flow_json(root, view);
+  root.set("revision", revision).set("uid", meta.uid).set("generation", meta.generation).set_flag("deleting", meta.deleting).list("advice");
+  for (const Advice& advice : advise(view)) root.append_object("advice").set("subject", advice.subject).set("action", advice.action);
+  return json::dump(answer);
+}
+
+std::string Browser::source(const Call& call) {
+  const json::Document object = json::parse(find(call).text);
+  if (json::too_deep(json::at(object, "spec"))) throw RequestError(http::unprocessable, "the flow's spec nests too deeply to be edited here");
+  json::Document answer;
+  json::Editor(answer).copy("generation", json::at(object, "metadata", "generation")).copy("spec", json::at(object, "spec"));
+  return json::dump(answer);
+}
+
+const std::vector<plan::ListedItem>& Browser::items_of(const Call& call) {
+  const StoredFlow& flow = stored(call);
+  if (listed_step_ != call.step) listed_items_ = list_items(flow, call.step);
+  listed_step_ = call.step;
+  return listed_items_;
+}
+
+std::string Browser::items(const Call& call) {
+  const std::string wanted = lower_case(call.text);
+  std::vector<StepView> page;
+  std::size_t matches = 0;
+  for (const plan::ListedItem& item : items_of(call)) {
+    if (!call.state.empty() && call.state != model::to_string(item.status.state)) continue;
+    if (!wanted.empty() && lower_case(item.label).find(wanted) == std::string::npos) continue;
+    if (matches++ >= call.offset && page.size() < items_in_page) page.push_back(view_item(call.step, item.label, item.record, item.status));
+  }
+  return fmt::format(R"({{"matches":{},"page":{}}})", matches, render_items_json(page));
+}
+
+}  // namespace jobflow::cli::ui

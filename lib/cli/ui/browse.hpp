@@ -1,0 +1,37 @@
+// Answers that need no request: the lists, one flow, and its items.
+#pragma once
+
+#include "cli/cluster/stored_flow.hpp"
+#include "cli/ui/call.hpp"
+#include "cli/ui/live_objects.hpp"
+#include "plan/preview.hpp"
+
+namespace jobflow::cli::ui {
+
+class Browser {
+ public:
+  // Watches these namespaces, and any that a later call names.
+  Browser(Cluster& cluster, const std::vector<std::string>& namespaces);
+
+  std::string lists(const Call& call);
+  std::string flow(const Call& call);
+  std::string source(const Call& call);
+  std::string items(const Call& call);
+
+  // Each lasts until the next call, and throws RequestError if there is no such flow, or the cluster cannot be asked.
+  const StoredFlow& stored(const Call& call);
+  const std::vector<plan::ListedItem>& items_of(const Call& call);
+
+ private:
+  const LiveObjects::Object& find(const Call& call);
+
+  LiveObjects flows_;
+  LiveObjects schedules_;
+  // Decoding a large flow is slow, so the last one is kept.
+  kube::Version decoded_version_ = 0;
+  std::optional<StoredFlow> decoded_;
+  std::string listed_step_;
+  std::vector<plan::ListedItem> listed_items_;
+};
+
+}  // namespace jobflow::cli::ui

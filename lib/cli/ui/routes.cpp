@@ -1,0 +1,75 @@
+#include "cli/ui/routes.hpp"
+
+#include "cli/ui/attempts.hpp"
+#include "cli/ui/changes.hpp"
+#include "cli/ui/page.hpp"
+#include "json/writer.hpp"
+
+namespace jobflow::cli::ui {
+namespace {
+
+constexpr int unauthorized = 401;
+constexpr int bad_gateway = 502;
+
+struct WrongToken : std::runtime_error {
+  WrongToken() : std::runtime_error("open the address that `kubectl jobflow ui` has printed") {}
+};
+
+net::ServerReply failure(int code, std::string_view message) {
+  json::Writer out;
+  out.text("error", message);
+  return {code, "application/json", out.finish()};
+}
+
+}  // namespace
+
+net::ServerReply Routes::handle(const net::ServerRequest& request) {
+  const std::string nonce = random_token();
+  net::ServerReply reply;
+  try {
+    if (!Gate::is_local(request)) throw RequestError(http::forbidden, "the web view answers only its own page, on loopback");
+    auto file = request.method == "GET" ? page_file(request.path, nonce) : std::nullopt;
+    reply = file ? std::move(*file) : net::ServerReply{.content_type = "application/json", .body = admit(request)};
+  } catch (const WrongToken& error) {
+    reply = failure(unauthorized, error.what());
+  } catch (const RequestError& error) {
+    // To the page, 401 is about its own token.
+    reply = failure(error.code < http::bad_request || error.code == unauthorized ? bad_gateway : error.code, error.what());
+  } catch (const std::runtime_error& error) {
+    reply = failure(http::unprocessable, error.what());
+  }
+  reply.more_headers = Gate::headers(nonce);
+  return reply;
+}
+
+std::string Routes::admit(const net::ServerRequest& request) {
+  constexpr std::string_view prefix = "/api/";
+  if (request.method != "POST" || !request.path.starts_with(prefix)) throw RequestError(http::not_found, "there is no such route");
+  const std::string_view route = request.path.substr(prefix.size());
+  if (!gate_.has_token(request) && !(route == "session" && gate_.take_ticket(request))) throw WrongToken();
+  if (route != "session") return answer(route, Call(json::parse(request.body)));
+  json::Writer out;
+  out.text("token", gate_.token());
+  out.text("server", asking_.session->config.server);
+  out.flag("readOnly", read_only_);
+  return out.finish();
+}
+
+std::string Routes::answer(std::string_view route, const Call& call) {
+  if (route == "lists") return browser_.lists(call);
+  if (route == "flow") return browser_.flow(call);
+  if (route == "source") return browser_.source(call);
+  if (route == "items") return browser_.items(call);
+
+  ClusterOptions where = asking_;
+  where.ns = call.ns;
+  Cluster cluster(where);
+  if (route == "step") return describe_step(cluster, browser_, call);
+  if (route == "timeline") return describe_timeline(cluster, browser_.stored(call));
+  if (route == "log") return logs_.read(cluster, call);
+  if (route != "edit" && route != "act") throw RequestError(http::not_found, "there is no such route");
+  if (read_only_) throw RequestError(http::forbidden, "the web view was started with --read-only");
+  return route == "edit" ? edit_flow(cluster, call) : act(where, browser_, call);
+}
+
+}  // namespace jobflow::cli::ui

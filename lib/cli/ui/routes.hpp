@@ -1,0 +1,30 @@
+// The web view's server: each route that the page has, and no other.
+#pragma once
+
+#include "cli/ui/browse.hpp"
+#include "cli/ui/gate.hpp"
+#include "cli/ui/log_tails.hpp"
+
+namespace jobflow::cli::ui {
+
+// Watches and logs run on the loop of `live`. Other requests are made one at a time, with a session of their own.
+class Routes {
+ public:
+  Routes(Cluster& live, ClusterOptions asking, const std::vector<std::string>& namespaces, bool read_only)
+      : asking_(std::move(asking)), read_only_(read_only), browser_(live, namespaces), logs_(live) {}
+
+  const Gate& gate() const { return gate_; }
+  net::ServerReply handle(const net::ServerRequest& request);
+
+ private:
+  std::string admit(const net::ServerRequest& request);
+  std::string answer(std::string_view route, const Call& call);
+
+  const ClusterOptions asking_;
+  const bool read_only_;
+  Gate gate_;
+  Browser browser_;
+  LogTails logs_;
+};
+
+}  // namespace jobflow::cli::ui

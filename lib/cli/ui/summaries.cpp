@@ -1,0 +1,48 @@
+#include "cli/ui/summaries.hpp"
+
+#include "base/text.hpp"
+#include "cli/cluster/stored_flow.hpp"
+#include "cli/view/advice.hpp"
+#include "schedule/status.hpp"
+#include "store/fields.hpp"
+
+namespace jobflow::cli::ui {
+namespace {
+
+constexpr std::size_t max_headline_bytes = 300;
+
+void write_identity(json::Writer& out, const json::Value& object) {
+  const json::Value& metadata = json::at(object, "metadata");
+  for (const std::string_view field : {"namespace", "name", "creationTimestamp"}) out.text(field, json::text(json::at(metadata, field)));
+}
+
+}  // namespace
+
+std::string summarize_flow(const json::Value& object) {
+  const FlowView flow = view_any_flow(object);
+  json::Writer out;
+  write_identity(out, object);
+  out.text("status", flow.summary());
+  out.text("progress", flow.progress());
+  out.text("headline", shorten(headline(flow), max_headline_bytes));
+  store::write_time(out, "startTime", flow.start_time);
+  store::write_time(out, "completionTime", flow.completion_time);
+  out.text_if_any("schedule", json::text(json::at(object, "metadata", "labels", model::key::schedule)));
+  return out.finish();
+}
+
+std::string summarize_schedule(const json::Value& object) {
+  const json::Value& spec = json::at(object, "spec");
+  const schedule::Status status = schedule::read_status(object);
+  json::Writer out;
+  write_identity(out, object);
+  out.text("label", model::label_value(json::text(json::at(object, "metadata", "name"))));
+  for (const std::string_view field : {"schedule", "timeZone"}) out.text(field, json::text(json::at(spec, field)));
+  out.flag("suspended", json::is_true(json::at(spec, "suspend")));
+  out.text_if_any("problem", status.problem.message);
+  store::write_time(out, "lastTime", status.last);
+  store::write_time(out, "nextTime", status.next);
+  return out.finish();
+}
+
+}  // namespace jobflow::cli::ui

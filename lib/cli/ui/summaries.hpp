@@ -1,0 +1,11 @@
+// One row of a list, as JSON.
+#pragma once
+
+#include "json/json.hpp"
+
+namespace jobflow::cli::ui {
+
+std::string summarize_flow(const json::Value& object);
+std::string summarize_schedule(const json::Value& object);
+
+}  // namespace jobflow::cli::ui

@@ -1,0 +1,103 @@
+import type { Flow } from "../api";
+import { count, sentence, took } from "../format";
+import { useNow } from "../hooks";
+import { Action } from "../parts/Action";
+import { Progress } from "../parts/Bar";
+import { When } from "../parts/Controls";
+import { Notice } from "../parts/Notice";
+import { lookOf, State } from "../parts/State";
+import { href, hrefWith } from "../route";
+
+export function targetOf({ namespace, name, uid }: Flow) {
+  return { namespace, name, uid };
+}
+
+function Actions({ flow }: { flow: Flow }) {
+  const request = (action: string) => ({ ...targetOf(flow), action });
+  const hasEnded = ["Succeed", "Failed"].includes(flow.phase);
+  const hasFailed =
+    flow.status === "TimedOut" || flow.steps.some((step) => step.state === "Failed" || step.items?.failed);
+  const live = flow.steps.reduce(
+    (jobs, step) => jobs + (step.items?.running ?? Number(lookOf(step.state).tone === "busy")),
+    0,
+  );
+  return (
+    <div class="buttons">
+      {hasFailed && !flow.stopped && (
+        <Action key="retry" primary previews label="Retry failed" request={request("retry")} />
+      )}
+      {(flow.suspended || flow.stopped) && <Action key="resume" primary label="Resume" request={request("resume")} />}
+      {!hasEnded && !flow.suspended && <Action key="suspend" label="Suspend" request={request("suspend")} />}
+      {(!hasEnded || live > 0) && !flow.stopped && (
+        <Action
+          key="stop"
+          label="Stop"
+          request={request("stop")}
+          warning={`This cancels ${count(live, "live job")}, and skips the steps that wait. Handlers still run.`}
+        />
+      )}
+      <Action key="again" label="Run again" request={request("runAgain")} />
+    </div>
+  );
+}
+
+export function FlowHeader({ flow }: { flow: Flow }) {
+  const now = useNow();
+  const unapproved = flow.steps.filter((step) => step.approval);
+  return (
+    <header class="flow-header">
+      <div class="title">
+        <h1>
+          <a href={href(["flows"], { namespace: flow.namespace })}>{flow.namespace}</a> / {flow.name}
+        </h1>
+        <State state={flow.status} />
+        <Actions flow={flow} />
+      </div>
+      <dl class="facts">
+        <div>
+          <dt>Progress</dt>
+          <dd>
+            <Progress progress={flow.progress} status={flow.status} />
+          </dd>
+        </div>
+        {flow.startTime && (
+          <div>
+            <dt>Started</dt>
+            <dd>
+              <When time={flow.startTime} now={now} />
+            </dd>
+          </div>
+        )}
+        {flow.startTime && (
+          <div>
+            <dt>Duration</dt>
+            <dd>{took(flow, now)}</dd>
+          </div>
+        )}
+        {flow.generation > 1 && flow.lastEdit && (
+          <div>
+            <dt>Last edit</dt>
+            <dd>{flow.lastEdit}</dd>
+          </div>
+        )}
+        {!flow.observed && (
+          <div>
+            <dt>Operator</dt>
+            <dd>has yet to see this spec</dd>
+          </div>
+        )}
+      </dl>
+      {flow.deleting && <Notice tone="warn" title="This flow is being deleted." />}
+      {flow.errors.slice(0, 3).map((error) => (
+        <Notice key={error} tone="bad" title="Nothing starts:">
+          {sentence(error)}
+        </Notice>
+      ))}
+      {unapproved.slice(0, 3).map((step) => (
+        <Notice key={step.name} tone="warn" title="Needs approval:">
+          <a href={hrefWith({ view: "", step: step.name, item: "" })}>{step.name}</a>
+        </Notice>
+      ))}
+    </header>
+  );
+}

@@ -1,0 +1,117 @@
+import { useContext, useMemo } from "preact/hooks";
+
+import { type Flow, type Named, Status, type Step } from "../api";
+import { EditView } from "../edit/EditView";
+import { took } from "../format";
+import { usePoll, useTitle } from "../hooks";
+import { ReadOnly } from "../parts/Action";
+import { Empty, Notice, Trouble } from "../parts/Notice";
+import { href, hrefWith, type Route } from "../route";
+import { StepPanel } from "../step/StepPanel";
+import { FlowHeader } from "./FlowHeader";
+import { Graph } from "./Graph";
+import { Timeline } from "./Timeline";
+
+// These say no more than the state does.
+const routineReasons = ["WaitingForTargets", "WaitingForApproval", "Starting", "JobFailed", "BackoffLimitExceeded"];
+
+function detailOf(step: Step): string {
+  if (step.items)
+    return `${step.items.succeeded}/${step.items.total}${step.items.failed ? `, ${step.items.failed} failed` : ""}`;
+  if (step.outdated) return "outdated";
+  if (step.reason && !routineReasons.includes(step.reason)) return step.reason;
+  return [
+    step.completionTime && took(step, 0),
+    step.attempt > 1 && `attempt ${step.attempt}`,
+    step.finally && "finally",
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+function FlowGraph({ flow, selected }: { flow: Flow; selected?: string }) {
+  const nodes = useMemo(
+    () =>
+      flow.steps.map((step) => ({
+        ...step,
+        state: step.approval ? "WaitingForApproval" : step.state,
+        detail: detailOf(step),
+        href: href(["flows", flow.namespace, flow.name], { step: step.name }),
+      })),
+    [flow],
+  );
+  return nodes.length > 0 ? <Graph nodes={nodes} selected={selected} /> : <Empty title="This flow has no steps" />;
+}
+
+function FindStep({ steps }: { steps: Step[] }) {
+  const find = (input: HTMLInputElement) => {
+    const wanted = input.value.trim().toLowerCase();
+    const step = steps.find(({ name }) => name === wanted) ?? steps.find(({ name }) => name.includes(wanted));
+    input.setCustomValidity(step ? "" : "No step has such a name");
+    if (input.reportValidity()) location.assign(hrefWith({ step: step?.name, item: "", page: "" }));
+  };
+  return (
+    <input
+      type="search"
+      aria-label="Go to a step"
+      placeholder="Go to a step"
+      onKeyDown={(event) => event.key === "Enter" && find(event.currentTarget)}
+    />
+  );
+}
+
+export function FlowPage({ named, query }: { named: Named; query: Route["query"] }) {
+  const { data: flow, error } = usePoll("flow", named, 600);
+  const readOnly = useContext(ReadOnly);
+  useTitle(named.name);
+  const isGone = error?.status === Status.notFound;
+  if (!flow) {
+    return (
+      <main class="lists">
+        <h1>{named.name}</h1>
+        {isGone ? (
+          <Empty title="There is no such flow">
+            It shows here if it is created. <a href={href(["flows"])}>See all flows</a>
+          </Empty>
+        ) : (
+          <Trouble error={error} />
+        )}
+        {(!error || error.status === Status.notLoaded) && <Empty title="Loading…" />}
+      </main>
+    );
+  }
+
+  const views = [["", "Graph"], ["timeline", "Timeline"], ...(readOnly ? [] : [["edit", "Edit"]])];
+  const view = views.find(([name]) => name === query.view)?.[0] ?? "";
+  const step = view === "edit" ? undefined : flow.steps.find(({ name }) => name === query.step);
+  return (
+    <main class="flow">
+      <ReadOnly.Provider value={readOnly || isGone}>
+        {isGone ? (
+          <Notice tone="warn" title="This flow has been deleted.">
+            This is how it last looked.
+          </Notice>
+        ) : (
+          <Trouble error={error} />
+        )}
+        <FlowHeader flow={flow} />
+        <div class="tabs">
+          <nav aria-label="Views">
+            {views.map(([name, title]) => (
+              <a key={name} href={hrefWith({ view: name, page: "" })} aria-current={name === view ? "page" : undefined}>
+                {title}
+              </a>
+            ))}
+          </nav>
+          {view !== "edit" && <FindStep steps={flow.steps} />}
+        </div>
+        <div class="workspace">
+          {view === "" && <FlowGraph flow={flow} selected={step?.name} />}
+          {view === "timeline" && <Timeline flow={flow} page={step?.items ? "" : query.page} />}
+          {view === "edit" && <EditView key={flow.uid} flow={flow} />}
+          {step && <StepPanel key={`${step.name}[${query.item}]`} flow={flow} step={step} query={query} />}
+        </div>
+      </ReadOnly.Provider>
+    </main>
+  );
+}

@@ -1,0 +1,178 @@
+import { useEffect, useRef } from "preact/hooks";
+
+import type { Flow, Step, StepDetail, Work } from "../api";
+import { targetOf } from "../flow/FlowHeader";
+import { duration, took } from "../format";
+import { useNow, usePoll } from "../hooks";
+import { Action } from "../parts/Action";
+import { When } from "../parts/Controls";
+import { Notice, Trouble } from "../parts/Notice";
+import { lookOf, State } from "../parts/State";
+import { hrefWith, type Route } from "../route";
+import { Items } from "./Items";
+import { Logs } from "./Logs";
+
+function Why({ work, advice }: { work: Work; advice?: string }) {
+  const { tone } = lookOf(work.approval ? "WaitingForApproval" : work.state);
+  return (
+    <>
+      {(work.reason ?? work.message) && (
+        <Notice tone={tone} title={work.reason ?? ""}>
+          {work.exitCode !== undefined && `(exit code ${work.exitCode})`}
+          <p>{work.message}</p>
+          {advice && <p>{advice}</p>}
+        </Notice>
+      )}
+      {work.outdated && (
+        <Notice tone="warn" title="Outdated">
+          It ran under an older spec, and that run was kept.
+        </Notice>
+      )}
+      {work.templateChanged && <Notice tone="idle" title="Its JobTemplate has changed since it ran." />}
+    </>
+  );
+}
+
+function Outputs({ outputs }: { outputs: Record<string, string> }) {
+  return (
+    <section>
+      <h3>Outputs</h3>
+      <dl class="outputs">
+        {Object.entries(outputs).map(([name, value]) => (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+      </dl>
+    </section>
+  );
+}
+
+function Attempts({ attempts, now }: { attempts: StepDetail["attempts"]; now: number }) {
+  return (
+    <section>
+      <h3>Attempts</h3>
+      <ol class="entries">
+        {attempts.map((attempt) => (
+          <li key={attempt.job}>
+            <b>#{attempt.attempt}</b> <State state={attempt.state} /> {attempt.reason}
+            <span class="aside">
+              {duration((attempt.ended ? Date.parse(attempt.ended) : now) - Date.parse(attempt.created))}
+            </span>
+            <small>
+              Job <code>{attempt.job}</code>
+              {attempt.pods[0]?.node && ` on ${attempt.pods[0].node}`}
+            </small>
+          </li>
+        ))}
+      </ol>
+    </section>
+  );
+}
+
+function Events({ events, now }: { events: StepDetail["events"]; now: number }) {
+  return (
+    <section>
+      <h3>Events</h3>
+      <ol class="entries">
+        {events
+          .toSorted((one, other) => other.time.localeCompare(one.time))
+          .slice(0, 30)
+          .map((event, index) => (
+            <li key={index}>
+              <b class={event.type === "Warning" ? "urgent" : undefined}>{event.reason}</b>
+              <span class="aside">
+                <When time={event.time} now={now} />
+              </span>
+              <small>{event.message}</small>
+            </li>
+          ))}
+      </ol>
+    </section>
+  );
+}
+
+function Actions({ flow, step, item, work }: { flow: Flow; step: Step; item?: string; work: Work }) {
+  const request = (action: string) => ({ ...targetOf(flow), step: step.name, item, action, approval: work.approval });
+  const hasRun = work.attempt > 0 || Boolean(work.startTime);
+  const isGroup = step.items && !item;
+  return (
+    <div class="buttons">
+      {work.approval && !item && <Action key="approve" primary label="Approve" request={request("approve")} />}
+      {isGroup && step.items!.failed > 0 && (
+        <Action key="failed" primary previews label="Retry failed items" request={request("retry")} />
+      )}
+      {isGroup && hasRun && <Action key="all" previews label="Rerun all items" request={request("rerunAll")} />}
+      {!isGroup && hasRun && (
+        <Action
+          key="retry"
+          primary={work.state === "Failed"}
+          previews
+          label={work.state === "Failed" ? "Retry" : "Rerun"}
+          request={request("retry")}
+        />
+      )}
+    </div>
+  );
+}
+
+export function StepPanel({ flow, step, query }: { flow: Flow; step: Step; query: Route["query"] }) {
+  const now = useNow();
+  const heading = useRef<HTMLHeadingElement>(null);
+  const item = step.items ? query.item : undefined;
+  const { data, error } = usePoll("step", { ...targetOf(flow), step: step.name, item }, 2000);
+  const work: Work | undefined = item ? data?.item.items[0] : step;
+  const detail = data?.detail;
+  const closed = hrefWith({ step: "", item: "", page: "", state: "", search: "", log: "" });
+  useEffect(() => heading.current?.focus(), []);
+  return (
+    <aside
+      class="panel"
+      aria-label={`Step ${step.name}`}
+      onKeyDown={(event) => event.key === "Escape" && !document.querySelector("dialog") && location.assign(closed)}
+    >
+      <div class="title">
+        <h2 ref={heading} tabIndex={-1}>
+          {item ? (
+            <>
+              <a href={hrefWith({ item: "", log: "" })}>{step.name}</a>[{item}]
+            </>
+          ) : (
+            step.name
+          )}
+        </h2>
+        <a class="button" href={closed} aria-label="Close">
+          ×
+        </a>
+      </div>
+      <Trouble error={error} />
+      {work && (
+        <>
+          <div class="title">
+            <State state={work.state} />
+            <span class="muted">{took(work, now)}</span>
+            <Actions flow={flow} step={step} item={item} work={work} />
+          </div>
+          <Why
+            work={work}
+            advice={flow.advice.find(({ subject }) => subject.split(/[ ,[]/).includes(step.name))?.action}
+          />
+          {work.outputs && <Outputs outputs={work.outputs} />}
+        </>
+      )}
+      {step.items && !item && <Items flow={flow} step={step.name} counts={step.items} query={query} />}
+      {detail?.notes.map((note) => (
+        <Notice key={note} tone="idle" title={note} />
+      ))}
+      {detail && detail.attempts.length > 0 && (
+        <>
+          <Logs namespace={flow.namespace} attempts={detail.attempts} chosen={query.log} />
+          <Attempts attempts={detail.attempts} now={now} />
+        </>
+      )}
+      {detail?.attempts.length === 0 && work?.job && <p class="muted">Job {work.job} is gone, and its logs with it.</p>}
+      {detail && detail.events.length > 0 && <Events events={detail.events} now={now} />}
+    </aside>
+  );
+}

@@ -1,0 +1,89 @@
+"""Debian's Chromium, used as a person would: by what the page says."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from selenium import webdriver
+from selenium.common.exceptions import (ElementClickInterceptedException, NoSuchElementException,
+                                        StaleElementReferenceException)
+from selenium.webdriver.chrome.service import Service
+
+from cluster.paths import ROOT
+from cluster.waiting import until
+from cluster.web_view import WebView
+
+AXE = ROOT / "lib" / "page" / "node_modules" / "axe-core" / "axe.min.js"
+Result = TypeVar("Result")
+
+
+class Page:
+    def __init__(self, driver: Any) -> None:
+        self.driver = driver
+
+    def open(self, view: WebView, place: str = "") -> None:
+        self.driver.get("about:blank")
+        self.driver.get(f"{view.address}#/{place}")
+
+    def _until(self, attempt: Callable[[], Result], what: str) -> Result:
+        """The page is live, so an element can go at any moment."""
+        def attempted() -> Any:
+            try:
+                return attempt()
+            except (ElementClickInterceptedException, NoSuchElementException, StaleElementReferenceException):
+                return None
+
+        return until(attempted, what)
+
+    def find(self, selector: str) -> Any:
+        return self._until(lambda: self.driver.find_element("css selector", selector), selector)
+
+    def texts(self, selector: str) -> list[str]:
+        return self.driver.execute_script(
+            "return [...document.querySelectorAll(arguments[0])].map((each) => each.textContent)", selector)
+
+    def wait_for(self, text: str, inside: str = "body") -> None:
+        until(lambda: text in " ".join(self.texts(inside)), f"{inside} to say {text!r}")
+
+    def click(self, text: str, inside: str = "body") -> None:
+        """A button or link whose name starts with the text, once it is enabled."""
+        def clicked() -> bool:
+            for each in self.driver.find_elements("css selector", f"{inside} :is(a, button:enabled)"):
+                if (each.get_attribute("aria-label") or each.text).startswith(text):
+                    each.click()
+                    return True
+            return False
+
+        self._until(clicked, f"a control called {text!r}")
+
+    def press(self, *keys: str) -> None:
+        self.driver.switch_to.active_element.send_keys(*keys)
+
+    def set_look(self, scheme: str, width: int, height: int = 900) -> None:
+        self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia",
+                                    {"features": [{"name": "prefers-color-scheme", "value": scheme}]})
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
+                                    {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})
+
+    def accessibility_faults(self) -> list[str]:
+        self.driver.execute_script(AXE.read_text())
+        found = self.driver.execute_async_script("axe.run({preload: false}).then(arguments[0])")["violations"]
+        return [f"{rule['id']}: {node['html'][:150]} {node['failureSummary']}" for rule in found for node in rule["nodes"]]
+
+    def script_errors(self) -> list[str]:
+        """Since the last call. A refused request is no error of the page."""
+        return [entry["message"] for entry in self.driver.get_log("browser") if entry["source"] != "network"]
+
+
+@contextmanager
+def chromium() -> Iterator[Page]:
+    options = webdriver.ChromeOptions()
+    # Its sandbox cannot start as root, as in CI.
+    for flag in ("--headless=new", "--no-sandbox", "--disable-dev-shm-usage", "--disable-background-networking"):
+        options.add_argument(flag)
+    options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
+    driver = webdriver.Chrome(service=Service("/usr/bin/chromedriver"), options=options)
+    try:
+        yield Page(driver)
+    finally:
+        driver.quit()
