@@ -40,9 +40,11 @@ bool has_effect(const plan::Change& change, const Effect& effect) {
 }
 
 std::string describe(const plan::Change& change, const Effect& effect, bool may_be_cached) {
-  const std::string items = change.items == 0 ? "" : fmt::format("{} item{} of ", change.items, change.items == 1 ? "" : "s");
+  const std::string items =
+      change.items == 0 ? "" : fmt::format("{} item{} of ", change.items, change.items == 1 ? "" : "s");
   return fmt::format("{}step {} {}{}{}{}", items, shorten(change.step, validate::max_label_length), effect.words,
-                     change.cause.empty() ? "" : " because ", change.cause, may_be_cached ? ", unless a result is cached" : "");
+                     change.cause.empty() ? "" : " because ", change.cause,
+                     may_be_cached ? ", unless a result is cached" : "");
 }
 
 }  // namespace
@@ -55,7 +57,10 @@ void warn_of_changes(const std::vector<plan::Change>& changes, const model::Flow
   for (const Effect& effect : effects) {
     std::vector<std::string> lines;
     for (const plan::Change& change : changes) {
-      if (has_effect(change, effect)) lines.push_back(describe(change, effect, change.kind == Kind::Rerun && change.cause != plan::rerun_raised && cached.contains(change.step)));
+      if (has_effect(change, effect))
+        lines.push_back(
+            describe(change, effect,
+                     change.kind == Kind::Rerun && change.cause != plan::rerun_raised && cached.contains(change.step)));
     }
     warnings.add_some(lines, fmt::format("steps {}", effect.words));
   }

@@ -44,7 +44,8 @@ std::optional<model::StoredStatus> read_status(const json::Value& object, const 
   }
 }
 
-void preview(const Request& request, const model::Flow& old, const model::Flow& flow, model::StoredStatus stored, Verdict& verdict) {
+void preview(const Request& request, const model::Flow& old, const model::Flow& flow, model::StoredStatus stored,
+             Verdict& verdict) {
   const auto now = std::chrono::floor<model::Duration>(std::chrono::system_clock::now());
   const plan::Preview edit = plan::preview(flow, std::move(stored), nullptr, nullptr, now);
   if (edit.refusals.empty()) {
@@ -52,19 +53,21 @@ void preview(const Request& request, const model::Flow& old, const model::Flow& 
     return;
   }
   // The stored spec may hold an edit that got past admission, and that the operator has refused.
-  const model::Errors inherited = old.errors.empty() ? plan::preview(old, store::read_status(request.old_object, old)).refusals : model::Errors{};
+  const model::Errors inherited =
+      old.errors.empty() ? plan::preview(old, store::read_status(request.old_object, old)).refusals : model::Errors{};
   verdict.errors = validate::new_errors(inherited, edit.refusals, old.spec.steps, flow.spec.steps);
   if (verdict.errors.empty()) warn_of_errors(still_invalid, edit.refusals, verdict.warnings);
 }
 
-void judge_update(const Request& request, const model::Flow& old, const model::Flow& flow, std::optional<model::StoredStatus> stored,
-                  bool same_spec, Verdict& verdict) {
+void judge_update(const Request& request, const model::Flow& old, const model::Flow& flow,
+                  std::optional<model::StoredStatus> stored, bool same_spec, Verdict& verdict) {
   const validate::Started started =
       stored ? validate::find_started(old, stored->record, stored->volcano) : validate::Started{};
   verdict.errors = validate::validate_flow_update(old, flow, started);
   if (!verdict.errors.empty()) return;
   warn_of_errors(still_invalid, flow.errors, verdict.warnings);
-  if (stored && !same_spec && flow.errors.empty() && !flow.meta.deleting) preview(request, old, flow, std::move(*stored), verdict);
+  if (stored && !same_spec && flow.errors.empty() && !flow.meta.deleting)
+    preview(request, old, flow, std::move(*stored), verdict);
 }
 
 }  // namespace
@@ -102,13 +105,15 @@ Verdict judge_flow(const Request& request, const validate::ValidationOptions& op
   return verdict;
 }
 
-Verdict judge_schedule(const Request& request, const validate::ValidationOptions& options, const TemplateExists& template_exists) {
+Verdict judge_schedule(const Request& request, const validate::ValidationOptions& options,
+                       const TemplateExists& template_exists) {
   if (keeps_spec(request)) return {};
   const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
   const schedule::CronFlow given = schedule::read_cron_flow(request.object, options, now);
   Verdict verdict{.errors = given.errors};
   if (request.operation == Operation::Update) {
-    verdict.errors = validate::new_errors(schedule::read_cron_flow(request.old_object, options, now).errors, given.errors);
+    verdict.errors =
+        validate::new_errors(schedule::read_cron_flow(request.old_object, options, now).errors, given.errors);
     if (verdict.errors.empty()) warn_of_errors("the schedule is still invalid", given.errors, verdict.warnings);
   }
   if (!given.errors.empty()) return verdict;

@@ -32,7 +32,8 @@ void warn_of_shell_scripts(const json::Value& flow, Warnings& warnings) {
 
 void warn_of_large_outputs(const model::Flow& flow, Warnings& warnings) {
   std::vector<std::string> lines;
-  for (const model::FieldError& field : validate::room_warnings(flow)) lines.push_back(field.path + ": " + field.detail);
+  for (const model::FieldError& field : validate::room_warnings(flow))
+    lines.push_back(field.path + ": " + field.detail);
   warnings.add_some(lines, "outputs may not fit");
 }
 

@@ -29,7 +29,8 @@ Webhook::Webhook(validate::ValidationOptions options, TemplateExists template_ex
 Reply Webhook::handle(std::string_view path, std::string_view body) const {
   const std::string_view kind = kind_served_at(path);
   if (kind.empty()) {
-    return {404, encode_failure(404, "NotFound", "the paths are /validate/jobflows, /validate/jobtemplates and /validate/cronjobflows")};
+    return {404, encode_failure(404, "NotFound",
+                                "the paths are /validate/jobflows, /validate/jobtemplates and /validate/cronjobflows")};
   }
   try {
     const json::Document review = parse_review(body);
@@ -41,7 +42,8 @@ Reply Webhook::handle(std::string_view path, std::string_view body) const {
                                                            model::shown(group_version)))};
     }
     if (request.operation == Operation::Other) return {200, encode_verdict(request, {})};
-    if (kind == schedule::cron_flow_kind) return {200, encode_verdict(request, judge_schedule(request, options_, template_exists_))};
+    if (kind == schedule::cron_flow_kind)
+      return {200, encode_verdict(request, judge_schedule(request, options_, template_exists_))};
     const Verdict verdict =
         kind == flow_kind ? judge_flow(request, options_, template_exists_) : judge_template(request);
     return {200, encode_verdict(request, verdict)};

@@ -113,7 +113,7 @@ class Controller::Parts {
     if (reconciler.starter().awaits_template() || reconciler.starter().awaits_kind()) awaiting_.insert(key);
     const bool is_spare = reconcilers_.size() > context_.options.kept_reconcilers &&
                           cached->flow.spec.steps.size() <= max_steps_to_replan_cheaply &&
- std::ranges::none_of(cached->flow.spec.steps, &model::Step::fans_out);
+                          std::ranges::none_of(cached->flow.spec.steps, &model::Step::fans_out);
     if (is_spare && reconciler.at_rest()) reconcilers_.erase(key);
   }
 
@@ -199,7 +199,8 @@ class Controller::Parts {
 
   void await_drained(std::function<void()> done) {
     drain_timer_ = context_.loop.after(drain_poll_interval, [this, done = std::move(done)] {
-      std::ranges::all_of(std::views::values(reconcilers_), &Reconciler::idle) && results_.idle() ? done() : await_drained(done);
+      std::ranges::all_of(std::views::values(reconcilers_), &Reconciler::idle) && results_.idle() ? done()
+                                                                                                  : await_drained(done);
     });
   }
 
@@ -216,7 +217,8 @@ class Controller::Parts {
   FullNamespaces full_namespaces_;
   ResultStore results_;
   Schedules schedules_;
-  Services services_{context_, flows_, jobs_, templates_, crd_, events_, probes_, symptoms_, full_namespaces_, results_, schedules_};
+  Services services_{context_,  flows_,           jobs_,    templates_, crd_, events_, probes_,
+                     symptoms_, full_namespaces_, results_, schedules_};
   std::map<FlowKey, Reconciler> reconcilers_;
   std::set<FlowKey> awaiting_;  // flows with a step that waits for a template or a kind
   std::string_view crd_warning_;

@@ -14,14 +14,18 @@ prometheus::Gauge* flows_in(model::Phase phase) {
 }
 
 // The series for false, and that for true.
-std::array<prometheus::Counter*, 2> by_result(const std::string& name, const std::string& help, const char* bad, const char* good) {
+std::array<prometheus::Counter*, 2> by_result(const std::string& name, const std::string& help, const char* bad,
+                                              const char* good) {
   return {&counter(name, help, {{"result", bad}}), &counter(name, help, {{"result", good}})};
 }
 
 struct Series {
-  std::array<prometheus::Counter*, 2> lookups = by_result("jobflow_cache_lookups_total", "Steps and items that looked for a stored result.", "miss", "hit");
-  std::array<prometheus::Counter*, 2> result_writes = by_result("jobflow_cache_writes_total", "Results that were to be stored.", "lost", "stored");
-  std::array<prometheus::Counter*, 2> scheduled_times = by_result("jobflow_scheduled_times_total", "Times of schedules that have passed.", "missed", "run");
+  std::array<prometheus::Counter*, 2> lookups =
+      by_result("jobflow_cache_lookups_total", "Steps and items that looked for a stored result.", "miss", "hit");
+  std::array<prometheus::Counter*, 2> result_writes =
+      by_result("jobflow_cache_writes_total", "Results that were to be stored.", "lost", "stored");
+  std::array<prometheus::Counter*, 2> scheduled_times =
+      by_result("jobflow_scheduled_times_total", "Times of schedules that have passed.", "missed", "run");
   std::array<prometheus::Gauge*, 4> flows = {flows_in(model::Phase::Pending), flows_in(model::Phase::Running),
                                              flows_in(model::Phase::Succeed), flows_in(model::Phase::Failed)};
   prometheus::Counter& replans = counter("jobflow_replans_total", "Edits of a spec that were applied.");
@@ -61,7 +65,8 @@ void count_replan() {
 
 void count_reruns(const std::vector<plan::Change>& changes) {
   for (const plan::Change& change : changes) {
-    if (change.kind == plan::Change::Kind::Rerun) series().reruns.Increment(static_cast<double>(std::max<std::size_t>(change.items, 1)));
+    if (change.kind == plan::Change::Kind::Rerun)
+      series().reruns.Increment(static_cast<double>(std::max<std::size_t>(change.items, 1)));
   }
 }
 

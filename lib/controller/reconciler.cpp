@@ -101,7 +101,8 @@ void Reconciler::reconcile() {
   if (!services_.draining) act(inputs, plan);
   if (!plan.deferred) writer_.save([&] { return planner_.describe(inputs, record, plan); });
   if (plan.delete_flow && !services_.draining && !writer_.busy()) {
-    services_.schedules.needs_flow(cached_.flow.meta) ? context_.wake(std::chrono::seconds(1)) : deleter_.delete_flow(cached_, services_.flows);
+    services_.schedules.needs_flow(cached_.flow.meta) ? context_.wake(std::chrono::seconds(1))
+                                                      : deleter_.delete_flow(cached_, services_.flows);
   }
   if (plan.wake) context_.wake(std::min(*plan.wake - inputs.now, longest_sleep));
   if (!plan.awaits_save && !plan.more_starts && starter_.started_all()) news_since_.reset();
@@ -151,10 +152,11 @@ void Reconciler::report(const plan::Plan& plan, std::int64_t generation_before, 
 void Reconciler::act(const plan::Inputs& inputs, const plan::Plan& plan) {
   model::Record& record = cached_.records.record();
   deleter_.delete_jobs(plan.deletions);
-  starter_.start(
-      plan, {.next_job = [&](model::NodeId node) { return planner_.next_job(inputs, record, node); },
-             .reuse = [&](model::NodeId node, const model::StepResult& result) { planner_.reuse(inputs, record, node, result); }},
-      news_since_.value_or(context_.now()));
+  starter_.start(plan,
+                 {.next_job = [&](model::NodeId node) { return planner_.next_job(inputs, record, node); },
+                  .reuse = [&](model::NodeId node,
+                               const model::StepResult& result) { planner_.reuse(inputs, record, node, result); }},
+                 news_since_.value_or(context_.now()));
   reader_.confirm(inputs.changed);
   reader_.seek(plan.missing_jobs);
   // Last among the reads, since it may have many to make.

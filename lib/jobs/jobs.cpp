@@ -32,17 +32,20 @@ json::Document parse_bounded(std::string_view text) {
 // A key leaves out placement, labels and annotations.
 enum class Purpose : bool { Job, ResultKey };
 
-void apply_short_form_and_patch(const Order& order, const values::FilledStep& filled, json::Editor spec, Purpose purpose) {
+void apply_short_form_and_patch(const Order& order, const values::FilledStep& filled, json::Editor spec,
+                                Purpose purpose) {
   const auto for_each_pod = [&](const auto& visit) {
     const Kind& written_as = kind_of(order.step.job.empty() ? model::JobKind::Volcano : order.kind);
     for (json::Value* pod : written_as.pod_templates(spec.value())) visit(json::Editor(*pod, spec.allocator()));
   };
   const bool is_short = order.flow.spec.short_form || order.step.short_form;
   if (is_short) for_each_pod([&](json::Editor pod) { apply_before_patch(pod, order.flow, filled); });
-  if (purpose == Purpose::Job) for_each_pod([&](json::Editor pod) { apply_metadata(pod.object("metadata"), order.flow, order.step); });
+  if (purpose == Purpose::Job)
+    for_each_pod([&](json::Editor pod) { apply_metadata(pod.object("metadata"), order.flow, order.step); });
   if (filled.patch.IsObject()) json::merge(spec.value(), filled.patch, spec.allocator());
   if (is_short) for_each_pod([&](json::Editor pod) { apply_after_patch(pod, order.flow, order.step, filled); });
-  if (purpose == Purpose::Job) for_each_pod([&](json::Editor pod) { label_pods(pod.object("metadata").object("labels"), order); });
+  if (purpose == Purpose::Job)
+    for_each_pod([&](json::Editor pod) { label_pods(pod.object("metadata").object("labels"), order); });
 }
 
 // A job that removed itself could vanish before its result is recorded.
@@ -88,7 +91,8 @@ Rendered render_or_throw(const Order& order) {
   for (json::Value* pod : kind.pod_templates(spec)) pack_pods(json::Editor(*pod, allocator), order);
 
   json::Value own_of_template;
-  json::Editor own = order.step.job.empty() ? json::Editor(own_of_template, allocator) : json::Editor(source).object("metadata");
+  json::Editor own =
+      order.step.job.empty() ? json::Editor(own_of_template, allocator) : json::Editor(source).object("metadata");
   apply_metadata(own, order.flow, order.step);
   json::Value object;
   json::Editor job(object, allocator);
@@ -101,7 +105,9 @@ Rendered render_or_throw(const Order& order) {
 // Each field says its length, so that no two sets of fields give one text.
 std::string key_or_throw(const Order& order, std::string_view made_by_targets) {
   std::string text;
-  const auto add = [&](std::string_view name, std::string_view value) { text += fmt::format("{} {} {}\n", name, value.size(), value); };
+  const auto add = [&](std::string_view name, std::string_view value) {
+    text += fmt::format("{} {} {}\n", name, value.size(), value);
+  };
   add("kind", info(order.kind).api_version);
   add("spec", json::canonical(build_spec(order, Purpose::ResultKey).spec));
   for (const model::ItemValue& value : order.item) add("item." + value.name, value.text);

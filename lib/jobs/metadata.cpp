@@ -26,7 +26,11 @@ bool obeys(std::string_view name, const NameRules& rules) {
 
 // An inline job may have been copied from one that a flow made, and must not pass for that one.
 void copy_users_keys(const json::Value& from, json::Editor to) {
-  constexpr std::array ours = {model::key::created_by_template, model::key::attempt, model::key::item, key::ttl_seconds, key::task,
+  constexpr std::array ours = {model::key::created_by_template,
+                               model::key::attempt,
+                               model::key::item,
+                               key::ttl_seconds,
+                               key::task,
                                key::dropped_plugins};
   for (const auto& member : json::members(from)) {
     const std::string_view name = json::text(member.name);
@@ -92,12 +96,12 @@ std::string choose_name(const Order& order, const NameRules& rules) {
   const std::size_t shortest = item == model::no_item ? model::shortest_hashed_length : model::shortest_item_length;
   if (rules.suffix_length + shortest > max_pod_name_length) {
     throw CannotConvert(fmt::format("its pods' names would pass {} characters; shorten its longest task name by {}",
-                                    max_pod_name_length,
-                                    rules.suffix_length + shortest - max_pod_name_length));
+                                    max_pod_name_length, rules.suffix_length + shortest - max_pod_name_length));
   }
   const std::size_t length = std::min(model::usual_hashed_length, max_pod_name_length - rules.suffix_length);
   if (item != model::no_item)
- return model::item_job_name(flow, order.step.name, model::item_id(model::node_id(order.step.name), item), order.attempt.attempt, length);
+    return model::item_job_name(flow, order.step.name, model::item_id(model::node_id(order.step.name), item),
+                                order.attempt.attempt, length);
   return model::hashed_job_name(flow, order.step.name, order.attempt.attempt, length);
 }
 

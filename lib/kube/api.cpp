@@ -31,7 +31,12 @@ std::string Response::reason() const {
 }
 
 std::string Response::message() const {
-  const std::string explanation = status_field(body, "message");
+  std::string explanation = status_field(body, "message");
+  // Of a patch that does not decode, the server quotes the whole object, whose variables may hold secrets.
+  if (explanation.find(R"(patch: Invalid value: "{)") != std::string::npos) {
+    const std::size_t end = std::max(explanation.rfind(R"(}": )") + 1, explanation.rfind(R"(}\n": )") + 1);
+    explanation = end == 0 ? "" : explanation.substr(explanation.find(' ', end) + 1);
+  }
   if (!explanation.empty()) return printable(explanation);
   return code != 0 ? fmt::format("HTTP {}", code) : printable(error);
 }

@@ -26,7 +26,7 @@ struct Metadata {
   KueueLabels kueue;
   Sparse<ApprovalTokens> approved;
   std::size_t annotation_bytes = 0;  // of all but the record
-  SparseText schedule_uid;  // of the CronJobFlow that owns it
+  SparseText schedule_uid;           // of the CronJobFlow that owns it
 };
 
 struct RecordRoom {

@@ -100,7 +100,7 @@ struct Step {
   bool finally = false;
   bool needs_approval = false;
   std::uint32_t retry_failed = 0;  // the counter `retry`
-  SparseText patch;  // JSON text of patch.jobSpec as its user wrote it, or empty
+  SparseText patch;                // JSON text of patch.jobSpec as its user wrote it, or empty
   Definition definition;
   std::shared_ptr<const PatchVariants> patch_variants;  // null if there are none
   std::int64_t rerun = 0;

@@ -29,8 +29,8 @@ struct StepStatus {
   NodeId node = 0;
   StepState state = StepState::Waiting;
   Note note;
-  const Job* job = nullptr;  // of its latest attempt, while the status is being written
-  std::string approval;      // the token that it waits for
+  const Job* job = nullptr;                  // of its latest attempt, while the status is being written
+  std::string approval;                      // the token that it waits for
   std::shared_ptr<const ItemsStatus> items;  // of a step that fans out
 };
 
@@ -49,7 +49,8 @@ struct ItemCounts {
 
   // By their fields in a status.
   std::array<std::pair<std::string_view, std::size_t>, 5> shown() const {
-    return {{{"total", total}, {"succeeded", succeeded}, {"failed", failed}, {"running", running}, {"skipped", skipped}}};
+    return {
+        {{"total", total}, {"succeeded", succeeded}, {"failed", failed}, {"running", running}, {"skipped", skipped}}};
   }
 };
 // By step, of those that have any.

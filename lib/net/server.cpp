@@ -15,9 +15,10 @@ namespace {
 constexpr Duration linger_time = std::chrono::seconds(1);
 
 std::string serialize(const ServerReply& reply, bool keep_alive, bool with_body) {
-  return fmt::format("HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\nConnection: {}\r\n{}\r\n{}", reply.code,
-                     reason_phrase(reply.code), reply.content_type, reply.body.size(),
-                     keep_alive ? "keep-alive" : "close", reply.more_headers, with_body ? std::string_view(reply.body) : "");
+  return fmt::format("HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\nConnection: {}\r\n{}\r\n{}",
+                     reply.code, reason_phrase(reply.code), reply.content_type, reply.body.size(),
+                     keep_alive ? "keep-alive" : "close", reply.more_headers,
+                     with_body ? std::string_view(reply.body) : "");
 }
 
 }  // namespace

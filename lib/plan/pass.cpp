@@ -33,7 +33,8 @@ bool Pass::create_in_flight(model::NodeId id) const {
 bool Pass::occupied(const model::NodeRecord& node) const {
   const auto is_live = [](const model::Job& job) { return job.presence != model::Presence::Gone && !job.ended(); };
   return node.cancelling || node.state == model::NodeState::Live || is_launch(node, Launch::State::Creating) ||
-         is_launch(node, Launch::State::AwaitingPods) || is_launch(node, Launch::State::LookingUp) || std::ranges::any_of(in.jobs.of(node.id), is_live);
+         is_launch(node, Launch::State::AwaitingPods) || is_launch(node, Launch::State::LookingUp) ||
+         std::ranges::any_of(in.jobs.of(node.id), is_live);
 }
 
 bool Pass::is_due(model::Time time) const {

@@ -175,7 +175,8 @@ NextJob Planner::next_job(const Inputs& inputs, model::Record& record, model::No
   const Pass pass{inputs, record, unused};
   const Nodes& nodes = schedule_->nodes();
   const NodeIndex index = *nodes.find(node);
-  return {next_attempt(pass, nodes, index), nodes.item(index), start_values(pass, nodes, index, schedule_->outcome(pass)),
+  return {next_attempt(pass, nodes, index), nodes.item(index),
+          start_values(pass, nodes, index, schedule_->outcome(pass)),
           nodes.group_of(index).step->has_cache() ? schedule_->made_by_targets().of(index, inputs.flow.meta.uid) : ""};
 }
 
@@ -192,9 +193,11 @@ void Planner::reuse(const Inputs& inputs, model::Record& record, model::NodeId n
                               format_time(std::chrono::floor<std::chrono::seconds>(result.time)))});
 }
 
-std::vector<model::ItemStatus> Planner::describe_items(const Inputs& inputs, model::Record& record, model::StepIndex step) const {
+std::vector<model::ItemStatus> Planner::describe_items(const Inputs& inputs, model::Record& record,
+                                                       model::StepIndex step) const {
   Plan unused;
-  return schedule_ ? plan::describe_items({inputs, record, unused}, *schedule_, step) : std::vector<model::ItemStatus>();
+  return schedule_ ? plan::describe_items({inputs, record, unused}, *schedule_, step)
+                   : std::vector<model::ItemStatus>();
 }
 
 std::optional<std::string> Planner::name_of(model::NodeId node) const {

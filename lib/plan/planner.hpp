@@ -40,7 +40,8 @@ class Planner {
   // Each condition has the present time.
   model::Status describe(const Inputs& inputs, model::Record& record, const Plan& plan) const;
   // Every item of a step, where describe() names only some.
-  std::vector<model::ItemStatus> describe_items(const Inputs& inputs, model::Record& record, model::StepIndex step) const;
+  std::vector<model::ItemStatus> describe_items(const Inputs& inputs, model::Record& record,
+                                                model::StepIndex step) const;
   // "train", or "train[rate=0.1]". Empty if the node is not among those that the spec asks for.
   std::optional<std::string> name_of(model::NodeId node) const;
 

@@ -45,7 +45,8 @@ void add_cancellations(const Pass& pass, const std::set<model::NodeId>& earlier,
   for (const model::NodeRecord& node : pass.record.nodes()) {
     if (!node.cancelling || !pass.may_cancel(node)) continue;
     const model::Job* job = pass.latest_job(node);
-    const bool under_way = job != nullptr ? job->presence == model::Presence::Deleting : pass.in.jobs_known || earlier.contains(node.id);
+    const bool under_way =
+        job != nullptr ? job->presence == model::Presence::Deleting : pass.in.jobs_known || earlier.contains(node.id);
     if (under_way) continue;
     const std::string& step = pass.record[node.group].name;
     result.cancelled_jobs.emplace(step, node.job);
@@ -58,7 +59,8 @@ void add_cancellations(const Pass& pass, const std::set<model::NodeId>& earlier,
 // The inputs of a pass that no controller acts on.
 class DryInputs {
  public:
-  DryInputs(const model::Flow& flow, const model::JobTable* jobs, const model::TemplateDigests* templates, model::Time now)
+  DryInputs(const model::Flow& flow, const model::JobTable* jobs, const model::TemplateDigests* templates,
+            model::Time now)
       : inputs_{.flow = flow,
                 .jobs = jobs != nullptr ? *jobs : no_jobs_,
                 .launches = no_launches_,
@@ -86,19 +88,28 @@ void play_reuse(const Inputs& inputs, model::Record& record, const FindResult& f
   Planner planner;
   Launches needing_jobs;
   std::vector<model::NodeId> missed;
-  Inputs played{.flow = inputs.flow, .jobs = inputs.jobs, .launches = needing_jobs, .passing_probes = inputs.passing_probes,
-                      .now = inputs.now, .stored = inputs.stored, .room = inputs.room, .jobs_known = false, .templates = inputs.templates};
+  Inputs played{.flow = inputs.flow,
+                .jobs = inputs.jobs,
+                .launches = needing_jobs,
+                .passing_probes = inputs.passing_probes,
+                .now = inputs.now,
+                .stored = inputs.stored,
+                .room = inputs.room,
+                .jobs_known = false,
+                .templates = inputs.templates};
   const auto no_result = std::make_shared<const model::Note>();
   for (Plan plan = planner.pass(played, record); !plan.starts.empty(); plan = planner.pass(played, record)) {
     missed.clear();
     for (const auto [id, index] : plan.starts) {
       const model::Step& step = played.flow.spec.steps[index];
-      const auto found = may_reuse(step, record[id]) ? find_result(step, planner.next_job(played, record, id)) : std::nullopt;
+      const auto found =
+          may_reuse(step, record[id]) ? find_result(step, planner.next_job(played, record, id)) : std::nullopt;
       if (found && serves(*found, step, played.now)) {
         planner.reuse(played, record, id, *found);
         ++result.reused[step.name];
       } else {
-        needing_jobs[id] = {.state = Launch::State::Blocked, .attempt = record[id].attempt + 1, .retry_at = model::Time::max()};
+        needing_jobs[id] = {
+            .state = Launch::State::Blocked, .attempt = record[id].attempt + 1, .retry_at = model::Time::max()};
         record.details(id).block = no_result;
         missed.push_back(id);
       }
@@ -119,7 +130,8 @@ Preview preview(const model::Flow& flow, model::StoredStatus stored, const model
 
   Preview result{.changes = std::move(plan.changes), .refusals = std::move(plan.errors)};
   // To a flow with no record every step is new, even one that is stored already.
-  if (!has_record) std::erase_if(result.changes, [](const Change& change) { return change.kind == Change::Kind::Added; });
+  if (!has_record)
+    std::erase_if(result.changes, [](const Change& change) { return change.kind == Change::Kind::Added; });
   if (!result.refusals.empty()) return result;
   add_cancellations({*inputs, record, plan}, earlier, result);
   for (const model::NodeRecord& node : record.nodes()) {

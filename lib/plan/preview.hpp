@@ -11,12 +11,12 @@ namespace jobflow::plan {
 struct Preview {
   std::vector<Change> changes;                              // of several for one step, the last one tells the outcome
   std::map<std::string, std::string, std::less<>> skipped;  // each step that is skipped afterwards, and why
-  std::map<std::string, std::string, std::less<>> cancelled_jobs;  // by step; of items, just one
+  std::map<std::string, std::string, std::less<>> cancelled_jobs;   // by step; of items, just one
   std::map<std::string, std::size_t, std::less<>> cancelled_items;  // how many jobs, by step
   std::map<std::string, std::size_t, std::less<>> items;            // that each step has afterwards
-  std::set<std::string, std::less<>> behind_templates;  // steps whose runs stay, though their templates have changed
+  std::set<std::string, std::less<>> behind_templates;     // steps whose runs stay, though their templates have changed
   std::map<std::string, std::size_t, std::less<>> reused;  // by step: how many stored results it would take
-  model::Errors refusals;                               // if there are any, `changes` says what the edit asks for
+  model::Errors refusals;                                  // if there are any, `changes` says what the edit asks for
 };
 
 using FindResult = std::function<std::optional<model::StepResult>(const model::Step&, NextJob)>;
@@ -24,7 +24,8 @@ using FindResult = std::function<std::optional<model::StepResult>(const model::S
 // `flow` must be valid and have the generation that it will be stored with. `jobs` are the flow's, if the caller knows
 // them: they bring a lagging record up to date. So do `templates`.
 Preview preview(const model::Flow& flow, model::StoredStatus stored, const model::JobTable* jobs = nullptr,
-                const model::TemplateDigests* templates = nullptr, model::Time now = {}, const FindResult& find_result = {});
+                const model::TemplateDigests* templates = nullptr, model::Time now = {},
+                const FindResult& find_result = {});
 
 struct ListedItem {
   std::string label;

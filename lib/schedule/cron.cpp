@@ -60,7 +60,8 @@ unsigned read_value(std::string_view text, const Bounds& bounds) {
   }
   const std::optional<unsigned> number = read_number(text);
   if (number && *number >= bounds.least && *number <= bounds.most) return *number;
-  throw BadCron(fmt::format("{} is no {}, which goes from {} to {}", model::shown(text), bounds.title, bounds.least, bounds.most));
+  throw BadCron(fmt::format("{} is no {}, which goes from {} to {}", model::shown(text), bounds.title, bounds.least,
+                            bounds.most));
 }
 
 void add_range(std::string_view text, const Bounds& bounds, Cron::Field& field) {
@@ -96,15 +97,18 @@ Cron::Cron(std::string_view text, Zone zone) : zone_(zone) {
   }
   if (words.size() == 1 && words.front().starts_with('@')) {
     const auto* shorthand = std::ranges::find(shorthands, words.front(), &decltype(shorthands)::value_type::first);
-    if (shorthand == shorthands.end()) throw BadCron("the forms with @ are @yearly, @monthly, @weekly, @daily, @hourly and @every");
+    if (shorthand == shorthands.end())
+      throw BadCron("the forms with @ are @yearly, @monthly, @weekly, @daily, @hourly and @every");
     words = split(shorthand->second, " ");
   }
   const std::array fields = {&minutes_, &hours_, &days_, &months_, &weekdays_};
   if (words.size() != fields.size()) {
-    throw BadCron(fmt::format("it has {} fields, and needs 5: minute, hour, day of the month, month and day of the week", words.size()));
+    throw BadCron(fmt::format(
+        "it has {} fields, and needs 5: minute, hour, day of the month, month and day of the week", words.size()));
   }
   for (std::size_t index = 0; index < fields.size(); ++index) {
-    for (const std::string_view range : split(words[index], ",")) add_range(range, bounds_of_fields.at(index), *fields.at(index));
+    for (const std::string_view range : split(words[index], ","))
+      add_range(range, bounds_of_fields.at(index), *fields.at(index));
   }
 }
 
@@ -126,9 +130,11 @@ std::optional<Instant> Cron::next(Instant after) const {
   const LocalTime from = std::min(zone_.local(after), zone_.local(after + 3h) - 3h);
   const auto first_day = std::chrono::floor<std::chrono::days>(from);
   std::optional<Instant> repeat;
-  for (auto day = first_day; day < first_day + horizon && minutes_.values.any() && hours_.values.any(); day += std::chrono::days(1)) {
+  for (auto day = first_day; day < first_day + horizon && minutes_.values.any() && hours_.values.any();
+       day += std::chrono::days(1)) {
     if (!falls_on(day)) continue;
-    for (auto time = std::max<LocalTime>(day, std::chrono::floor<std::chrono::minutes>(from)); time < day + 24h; time += 1min) {
+    for (auto time = std::max<LocalTime>(day, std::chrono::floor<std::chrono::minutes>(from)); time < day + 24h;
+         time += 1min) {
       if (!hours_.values[(time - day) / 1h] || !minutes_.values[(time - day) % 1h / 1min]) continue;
       const auto [first, last] = zone_.instants(time);
       if (first > after) return std::min(first, repeat.value_or(first));

@@ -40,8 +40,10 @@ Cron read_times(const Field& spec, Instant now) {
 
 // The server would refuse such a flow, but cannot tell from the template. Newer fields of jobs and pods must pass.
 bool is_refused_in_flow(const model::FieldError& unknown) {
-  constexpr auto open_parts = std::to_array<std::string_view>({".job.", ".jobSpec.", ".container.", ".pod.", ".claim.", "metadata."});
-  return std::ranges::none_of(open_parts, [&](std::string_view part) { return unknown.path.find(part) != std::string::npos; });
+  constexpr auto open_parts =
+      std::to_array<std::string_view>({".job.", ".jobSpec.", ".container.", ".pod.", ".claim.", "metadata."});
+  return std::ranges::none_of(open_parts,
+                              [&](std::string_view part) { return unknown.path.find(part) != std::string::npos; });
 }
 
 }  // namespace
@@ -71,7 +73,8 @@ CronFlow read_cron_flow(const json::Value& object, const validate::ValidationOpt
     // A bad name has been reported, and would be again as the flow's.
     CronFlow trial = result;
     trial.meta.name = "schedule";
-    std::ranges::move(in_template(store::load_flow(make_flow(trial, now), options).errors), std::back_inserter(result.errors));
+    std::ranges::move(in_template(store::load_flow(make_flow(trial, now), options).errors),
+                      std::back_inserter(result.errors));
   }
   validate::drop_echoes(result.errors);
   return result;
@@ -101,7 +104,10 @@ json::Document make_flow(const CronFlow& schedule, Instant time) {
   json::Editor root(flow);
   root.set("apiVersion", model::flow_group_version).set("kind", "JobFlow").copy("spec", json::at(given, "spec"));
   const std::string local = schedule.times.zone().format(time);
-  root.object("spec").object("params").set("scheduledTime", local).set("scheduledDate", local.substr(0, local.find('T')));
+  root.object("spec")
+      .object("params")
+      .set("scheduledTime", local)
+      .set("scheduledDate", local.substr(0, local.find('T')));
   json::Editor metadata = root.object("metadata").set("name", flow_name(schedule.meta.name, time));
   for (const std::string_view map : {"labels", "annotations"}) {
     if (const json::Value& entries = json::at(given, "metadata", map); entries.IsObject()) metadata.copy(map, entries);

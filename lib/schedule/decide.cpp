@@ -26,7 +26,8 @@ std::optional<Instant> oldest_of_newest(const Cron& times, Instant after, Instan
 
 std::size_t count_times(const Cron& times, Instant after, Instant until) {
   std::size_t count = 0;
-  for (auto time = times.next(after); time && *time <= until && count < most_missed_counted; time = times.next(*time)) ++count;
+  for (auto time = times.next(after); time && *time <= until && count < most_missed_counted; time = times.next(*time))
+    ++count;
   return count;
 }
 
@@ -44,7 +45,8 @@ Decision decide(const CronFlow& schedule, const OwnedFlows& flows, Instant handl
   decision.next = schedule.times.next(std::max(handled, now));
   const bool runs_each = schedule.concurrency == Concurrency::Allow || schedule.concurrency == Concurrency::Enqueue;
   const Instant floor = too_late(schedule, handled, now);
-  const auto due = oldest_of_newest(schedule.times, floor, now, runs_each ? std::max<std::size_t>(schedule.catch_up, 1) : 1);
+  const auto due =
+      oldest_of_newest(schedule.times, floor, now, runs_each ? std::max<std::size_t>(schedule.catch_up, 1) : 1);
   if (!due) {
     decision.missed = count_times(schedule.times, handled, floor);
     if (decision.missed > 0) decision.give_up_until = floor;
@@ -68,7 +70,8 @@ std::optional<Instant> oldest_to_prune(const CronFlow& schedule, const OwnedFlow
   std::optional<Instant> oldest;
   for (const auto& [time, flow] : std::views::reverse(flows)) {
     if (flow.active) continue;
-    if (flow.succeeded_at ? ++successful > schedule.successful_flows_kept : ++failed > schedule.failed_flows_kept) oldest = time;
+    if (flow.succeeded_at ? ++successful > schedule.successful_flows_kept : ++failed > schedule.failed_flows_kept)
+      oldest = time;
   }
   return schedule.errors.empty() ? oldest : std::nullopt;
 }

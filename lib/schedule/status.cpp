@@ -58,10 +58,12 @@ Status read_status(const json::Value& object) {
                 .next = time_at(given, "nextScheduleTime"),
                 .timetable = text_at(at(given, "record"), "timetable"),
                 .since = time_at(at(given, "record"), "since").value_or(created)};
-  for (const json::Value& flow : json::items(at(given, "active"))) status.active.emplace_back(text_at(flow, "name"), text_at(flow, "uid"));
+  for (const json::Value& flow : json::items(at(given, "active")))
+    status.active.emplace_back(text_at(flow, "name"), text_at(flow, "uid"));
   for (const json::Value& condition : json::items(at(given, "conditions"))) {
     status.ready_since = time_at(condition, "lastTransitionTime");
-    if (text_at(condition, "status") != "True") status.problem = {text_at(condition, "reason"), text_at(condition, "message")};
+    if (text_at(condition, "status") != "True")
+      status.problem = {text_at(condition, "reason"), text_at(condition, "message")};
   }
   return status;
 }
@@ -74,12 +76,16 @@ OwnedFlow read_owned_flow(const json::Value& object) {
   const json::Value& status = at(object, "status");
   const json::Value& record = at(status, "record");
   const std::string_view phase = json::text(at(status, "state", "phase"));
-  const bool is_edited = json::integer(at(status, "observedGeneration")) < json::integer(at(object, "metadata", "generation"));
+  const bool is_edited =
+      json::integer(at(status, "observedGeneration")) < json::integer(at(object, "metadata", "generation"));
   // Jobs may outlast the failure of their flow. Where another controller runs it, the phase is all there is to go by.
   const bool is_busy = record.IsObject() && (is_edited || at(record, "idleSince").IsNull());
-  OwnedFlow flow{.uid = text_at(at(object, "metadata"), "uid"), .deleting = !at(object, "metadata", "deletionTimestamp").IsNull()};
+  OwnedFlow flow{.uid = text_at(at(object, "metadata"), "uid"),
+                 .deleting = !at(object, "metadata", "deletionTimestamp").IsNull()};
   flow.active = flow.deleting || is_busy || (phase != "Succeed" && phase != "Failed");
-  if (phase == "Succeed") flow.succeeded_at = time_at(status, "completionTime").value_or(time_at(at(object, "metadata"), "creationTimestamp").value_or(Instant()));
+  if (phase == "Succeed")
+    flow.succeeded_at = time_at(status, "completionTime")
+                            .value_or(time_at(at(object, "metadata"), "creationTimestamp").value_or(Instant()));
   return flow;
 }
 

@@ -1,4 +1,5 @@
-// The status of a CronJobFlow. `last`, `timetable` and `since` are a stored format: they keep a time from running twice.
+// The status of a CronJobFlow. `last`, `timetable` and `since` are a stored format: they keep a time from running
+// twice.
 #pragma once
 
 #include "model/reasons.hpp"

@@ -62,7 +62,8 @@ class Definer {
  private:
   std::string lists_of(const std::vector<std::string>& names) {
     if (list_digests_.empty() && !names.empty()) {
-      for (const model::Step& step : flow_.spec.steps) list_digests_[step.name] = step.for_each ? step.for_each->list_digest : "";
+      for (const model::Step& step : flow_.spec.steps)
+        list_digests_[step.name] = step.for_each ? step.for_each->list_digest : "";
     }
     std::string digests;
     for (const std::string& name : names) digests += list_digests_[name];

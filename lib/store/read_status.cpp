@@ -24,7 +24,8 @@ std::vector<model::Condition> read_conditions(const json::Value& holder) {
 }
 
 void read_state(const json::Value& shown, model::StepStatus& step) {
-  step.state = model::value_for<model::StepState>(json::text(at(shown, "state")), model::step_state_words).value_or(step.state);
+  step.state =
+      model::value_for<model::StepState>(json::text(at(shown, "state")), model::step_state_words).value_or(step.state);
   step.note = {text_at(shown, "reason"), text_at(shown, "message")};
   step.approval = text_at(shown, "approval");
 }
@@ -35,7 +36,8 @@ using NodesByJob = std::unordered_map<std::string_view, model::NodeId>;
 NodesByJob find_listed_items(const json::Value& holder, const model::Record& record) {
   NodesByJob nodes;
   for (const json::Value& step : json::items(at(holder, "steps"))) {
-    for (const json::Value& item : json::items(at(step, "items", "list"))) nodes.emplace(json::text(at(item, "job")), 0);
+    for (const json::Value& item : json::items(at(step, "items", "list")))
+      nodes.emplace(json::text(at(item, "job")), 0);
   }
   nodes.erase("");
   for (const model::NodeRecord& node : record.nodes()) {
@@ -48,7 +50,9 @@ NodesByJob find_listed_items(const json::Value& holder, const model::Record& rec
 std::vector<model::ItemStatus> read_items(const json::Value& list, NodesByJob& nodes) {
   std::vector<model::ItemStatus> items;
   for (const json::Value& shown : json::items(list))
-    read_state(shown, items.emplace_back(model::ItemStatus{text_at(shown, "item"), {nodes[json::text(at(shown, "job"))]}}).status);
+    read_state(
+        shown,
+        items.emplace_back(model::ItemStatus{text_at(shown, "item"), {nodes[json::text(at(shown, "job"))]}}).status);
   return items;
 }
 
@@ -65,8 +69,9 @@ std::vector<model::StepStatus> read_steps(const json::Value& holder, const model
     const bool is_shown = index < shown.size() && json::text(at(shown[index], "name")) == record[id].name;
     if (is_shown) read_state(shown[index], step);
     if (!counts.contains(id)) continue;
-    step.items = std::make_shared<const model::ItemsStatus>(model::ItemsStatus{
-        counts[id], is_shown ? read_items(at(shown[index], "items", "list"), listed) : std::vector<model::ItemStatus>()});
+    step.items = std::make_shared<const model::ItemsStatus>(
+        model::ItemsStatus{counts[id], is_shown ? read_items(at(shown[index], "items", "list"), listed)
+                                                : std::vector<model::ItemStatus>()});
   }
   return steps;
 }

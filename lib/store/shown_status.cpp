@@ -55,7 +55,8 @@ void write_values(json::Writer& out, const model::Run& run, Detail detail) {
   });
 }
 
-void write_item(json::Writer& out, const model::NodeRecord& node, const model::ItemStatus& item, Detail detail, MessageBudget& messages) {
+void write_item(json::Writer& out, const model::NodeRecord& node, const model::ItemStatus& item, Detail detail,
+                MessageBudget& messages) {
   out.text("item", item.label);
   out.text("state", model::to_string(item.status.state));
   out.text_if_any("job", node.job);
@@ -65,16 +66,20 @@ void write_item(json::Writer& out, const model::NodeRecord& node, const model::I
   write_values(out, node.run, detail);
 }
 
-void write_items(json::Writer& out, const model::Record& record, const model::ItemsStatus& items, Detail detail, MessageBudget& messages) {
+void write_items(json::Writer& out, const model::Record& record, const model::ItemsStatus& items, Detail detail,
+                 MessageBudget& messages) {
   constexpr std::size_t most_when_lean = 20;
-  for (const auto& [key, count] : items.counts.shown())
-    out.number(key, static_cast<std::int64_t>(count));
+  for (const auto& [key, count] : items.counts.shown()) out.number(key, static_cast<std::int64_t>(count));
 
-  const auto is_shown = [&](const model::ItemStatus& item) { return detail <= Detail::Brief || item.status.state == model::StepState::Failed; };
-  auto shown = items.list | std::views::filter(is_shown) | std::views::take(detail <= Detail::Brief ? items.list.size() : most_when_lean);
+  const auto is_shown = [&](const model::ItemStatus& item) {
+    return detail <= Detail::Brief || item.status.state == model::StepState::Failed;
+  };
+  auto shown = items.list | std::views::filter(is_shown) |
+               std::views::take(detail <= Detail::Brief ? items.list.size() : most_when_lean);
   if (detail > Detail::Lean || shown.empty()) return;
   out.list("list", [&] {
-    for (const model::ItemStatus& item : shown) out.object_item([&] { write_item(out, record[item.status.node], item, detail, messages); });
+    for (const model::ItemStatus& item : shown)
+      out.object_item([&] { write_item(out, record[item.status.node], item, detail, messages); });
   });
 }
 
@@ -115,8 +120,8 @@ void write_summary(json::Writer& out, const model::Record& record, const model::
   if (!conditions_in_state) write_conditions(out, status);
 }
 
-ExplainedItems write_steps(json::Writer& out, std::string_view flow, const model::Record& record, const model::Status& status,
-                 Detail detail, bool with_values) {
+ExplainedItems write_steps(json::Writer& out, std::string_view flow, const model::Record& record,
+                           const model::Status& status, Detail detail, bool with_values) {
   if (detail == Detail::RecordOnly) return {};
   MessageBudget messages(detail);
   out.list("steps", [&] {
@@ -137,7 +142,8 @@ ExplainedItems write_steps(json::Writer& out, std::string_view flow, const model
         out.text_if_any("definition", node.run.definition.shown());
         if (node.run.retries != 0) out.number("retries", node.run.retries);
         if (node.rerun != 0) out.number("rerun", node.rerun);
-        if (step.items && with_values) out.object("items", [&] { write_items(out, record, *step.items, detail, messages); });
+        if (step.items && with_values)
+          out.object("items", [&] { write_items(out, record, *step.items, detail, messages); });
       });
     }
   });

@@ -13,8 +13,8 @@ void write_summary(json::Writer& out, const model::Record& record, const model::
 
 // `flow` is the flow's name.
 // The CRD of 9a13582 has no place for values or exit codes.
-ExplainedItems write_steps(json::Writer& out, std::string_view flow, const model::Record& record, const model::Status& status,
-                 Detail detail, bool with_values);
+ExplainedItems write_steps(json::Writer& out, std::string_view flow, const model::Record& record,
+                           const model::Status& status, Detail detail, bool with_values);
 
 // Of all in a status but its record, whatever the order of keys and the record's format.
 std::uint64_t shown_fingerprint(const json::Value& status);

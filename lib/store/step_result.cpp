@@ -32,7 +32,8 @@ std::optional<model::StepResult> decode_result(const json::Value& object) {
                            .step = std::string(json::text(json::at(spec, "step"))),
                            .time = *time,
                            .expires = *expires};
-  for (const auto& [name, value] : json::members(json::at(spec, "outputs"))) result.outputs.emplace(json::text(name), json::text(value));
+  for (const auto& [name, value] : json::members(json::at(spec, "outputs")))
+    result.outputs.emplace(json::text(name), json::text(value));
   return result;
 }
 

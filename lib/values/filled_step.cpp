@@ -31,7 +31,9 @@ std::string take_placement(FilledStep& filled) {
   };
   take(filled.container, "resources");
   for (json::Value* pod : {&filled.of_flow.pod, &filled.own.pod}) {
-    for (const std::string_view field : {"nodeSelector", "affinity", "tolerations", "priorityClassName", "imagePullSecrets"}) take(*pod, field);
+    for (const std::string_view field :
+         {"nodeSelector", "affinity", "tolerations", "priorityClassName", "imagePullSecrets"})
+      take(*pod, field);
   }
   return placement;
 }

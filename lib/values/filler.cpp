@@ -40,7 +40,8 @@ std::int64_t to_count(std::string_view text, std::string_view reference) {
 }  // namespace
 
 std::string as_text(const json::Value& value) {
-  return value.IsString() || value.IsNull() || json::too_deep(value) ? std::string(json::text(value)) : json::as_written(value);
+  return value.IsString() || value.IsNull() || json::too_deep(value) ? std::string(json::text(value))
+                                                                     : json::as_written(value);
 }
 
 void Filler::walk(json::Value& value, json::Allocator& allocator, Place place) {

@@ -69,7 +69,9 @@ class ListReader {
     const json::Value* count = follow(field);
     if (count == nullptr) return model::ItemList({{{{"index", std::string(json::text(field))}}}});
     const std::int64_t number = json::integer(*count).value_or(-1);
-    if (number < 0) throw model::InvalidValue(fmt::format("must be a whole number, 0 or more, and is {}", model::shown(as_text(*count))));
+    if (number < 0)
+      throw model::InvalidValue(
+          fmt::format("must be a whole number, 0 or more, and is {}", model::shown(as_text(*count))));
     return model::ItemList(static_cast<std::size_t>(number));
   }
 
@@ -77,12 +79,14 @@ class ListReader {
     const json::Value* list = follow(field);
     check_name(name);
     if (list == nullptr) return {{{std::string(name), std::string(json::text(field))}}};
-    if (!list->IsArray()) throw model::InvalidValue(fmt::format("must be a list, and is {}", model::shown(as_text(*list))));
+    if (!list->IsArray())
+      throw model::InvalidValue(fmt::format("must be a list, and is {}", model::shown(as_text(*list))));
     const std::string path = path_;
     Axis axis;
     for (const json::Value& entry : json::items(*list)) {
       path_ = fmt::format("{}[{}]", path, axis.size());
-      if (entry.IsObject() && !takes_objects) throw model::InvalidValue("a matrix has no objects; list those under items");
+      if (entry.IsObject() && !takes_objects)
+        throw model::InvalidValue("a matrix has no objects; list those under items");
       axis.push_back(entry.IsObject() ? read_object(entry) : model::Item{read_value(name, entry)});
     }
     return axis;
@@ -94,7 +98,8 @@ class ListReader {
     for (const auto& member : json::members(object)) {
       const std::string_view name = json::text(member.name);
       check_name(name);
-      if (std::ranges::count(item, name, &model::ItemValue::name) > 0) throw model::InvalidValue(fmt::format("has {} twice", name));
+      if (std::ranges::count(item, name, &model::ItemValue::name) > 0)
+        throw model::InvalidValue(fmt::format("has {} twice", name));
       item.push_back(read_value(name, member.value));
     }
     return item;
@@ -109,7 +114,8 @@ class ListReader {
 
   static void check_name(std::string_view name) {
     if (model::is_value_name(name) && name.size() <= max_name_bytes) return;
-    throw model::InvalidValue(fmt::format("{} is no name: that has at most 63 letters, digits, '_' and '-'", model::shown(name)));
+    throw model::InvalidValue(
+        fmt::format("{} is no name: that has at most 63 letters, digits, '_' and '-'", model::shown(name)));
   }
 
   static void check_size_of_object(const json::Value& object, const char* if_empty) {
@@ -121,7 +127,8 @@ class ListReader {
   static model::ItemList combine(std::vector<Axis> axes) {
     std::size_t largest = 0;
     for (const Axis& axis : axes) largest += axis.empty() ? 0 : bytes_of(std::ranges::max(axis, {}, bytes_of));
-    if (largest > max_item_bytes) throw model::InvalidValue(fmt::format("an item may take at most {} bytes", max_item_bytes));
+    if (largest > max_item_bytes)
+      throw model::InvalidValue(fmt::format("an item may take at most {} bytes", max_item_bytes));
     model::ItemList list(std::move(axes));
     if (list.size() <= model::max_items && list.size() * largest > max_list_bytes)
       throw model::InvalidValue(fmt::format("its items may take at most {} MiB together", max_list_bytes >> 20U));

@@ -33,7 +33,8 @@ struct Mode {
   void (*run)(std::uint64_t seed, bool trace, Tally& tally);
 };
 constexpr std::array modes = {Mode{"steps", run_history}, Mode{"sweeps", run_sweep_history},
-                              Mode{"large-sweeps", run_large_sweep_history}, Mode{"reuse", run_reuse_history}, Mode{"schedules", run_schedule_history}};
+                              Mode{"large-sweeps", run_large_sweep_history}, Mode{"reuse", run_reuse_history},
+                              Mode{"schedules", run_schedule_history}};
 
 struct Flags {
   Mode mode = modes.front();
@@ -96,7 +97,10 @@ int simulate(const Flags& flags) {
       100.0 * static_cast<double>(tally.exempt_steps) / static_cast<double>(std::max<std::size_t>(tally.steps, 1));
   fmt::print("{} of {} histories failed. The others had {} flows, {} edits, {} restarts, {} upgrades and {} jobs, ",
              failures, histories, tally.flows, tally.edits, tally.restarts, tally.upgrades, tally.attempts);
-  fmt::print("of which {} were reruns and {} retries. {:.2f}% of the steps that ran were exempt, and {} steps reused a result.\n", tally.reruns, tally.retries, exempt_percent, tally.reused_steps);
+  fmt::print(
+      "of which {} were reruns and {} retries. {:.2f}% of the steps that ran were exempt, and {} steps reused a "
+      "result.\n",
+      tally.reruns, tally.retries, exempt_percent, tally.reused_steps);
   const bool too_many_exempt = histories >= histories_to_judge_exemptions && exempt_percent > max_exempt_percent;
   if (too_many_exempt) fmt::print(stderr, "FAILED: more than {}% of the steps went unjudged\n", max_exempt_percent);
   return failures == 0 && !too_many_exempt ? 0 : 1;

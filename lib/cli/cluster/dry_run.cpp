@@ -68,7 +68,6 @@ Problems refusals_of(const kube::Response& response, const Manifest& manifest) {
   }
   const bool undecodable = response.message().find("strict decoding error") != std::string::npos;
   if (problems.empty() || (response.reason() != "Invalid" && response.code != http::bad_request && !undecodable)) {
-    // The message for a patch that does not decode quotes the whole object before it names the cause.
     const std::string message = response.message();
     problems.push_back(manifest.problem("", undecodable ? message.substr(message.rfind("strict decoding")) : message));
   }
@@ -78,7 +77,8 @@ Problems refusals_of(const kube::Response& response, const Manifest& manifest) {
 
 DryRun dry_run(Cluster& cluster, const Manifest& manifest, const std::string& ns, const ApplyOptions& options) {
   if (manifest.title().empty()) return {.refusals = lint(manifest)};
-  const kube::Resource resource = std::array{job_flows, job_templates, cron_job_flows}.at(static_cast<std::size_t>(manifest.kind));
+  const kube::Resource resource =
+      std::array{job_flows, job_templates, cron_job_flows}.at(static_cast<std::size_t>(manifest.kind));
   DryRun result;
   if (!manifest.name().empty()) result.before = cluster.find(resource.object(ns, manifest.name()));
   const kube::Response response = cluster.send(apply_request(manifest, resource, ns, result.before, options));

@@ -5,14 +5,16 @@
 
 namespace jobflow::cli {
 
-EditPreview preview_edit(Cluster& cluster, const json::Value& stored, const json::Value& edited, const Console& console) {
+EditPreview preview_edit(Cluster& cluster, const json::Value& stored, const json::Value& edited,
+                         const Console& console) {
   const StoredFlow before(stored);
   const StoredFlow after(edited);
   if (!after.flow.errors.empty()) return {.refusals = after.flow.errors};
   NamespaceTemplates templates;
   templates.list(cluster, cluster.ns());
-  plan::Preview outcome = plan::preview(after.flow, store::read_status(edited, before.flow), jobs_for_preview(cluster, after.flow, console).get(),
-                                        &templates.digests(), std::chrono::floor<model::Duration>(cluster.loop().wall_time()),
+  plan::Preview outcome = plan::preview(after.flow, store::read_status(edited, before.flow),
+                                        jobs_for_preview(cluster, after.flow, console).get(), &templates.digests(),
+                                        std::chrono::floor<model::Duration>(cluster.loop().wall_time()),
                                         result_finder(cluster, after.flow, templates, console));
   if (!outcome.refusals.empty()) return {.refusals = std::move(outcome.refusals)};
   return {{.ns = cluster.ns(),

@@ -12,6 +12,7 @@ struct EditPreview {
 };
 
 // `edited` is the server's answer to a dry run of an edit of `stored`.
-EditPreview preview_edit(Cluster& cluster, const json::Value& stored, const json::Value& edited, const Console& console);
+EditPreview preview_edit(Cluster& cluster, const json::Value& stored, const json::Value& edited,
+                         const Console& console);
 
 }  // namespace jobflow::cli

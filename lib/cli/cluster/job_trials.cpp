@@ -48,7 +48,8 @@ class Trials {
     if (step.job.empty() && !template_kind_) template_kind_ = kind_of_templates(cluster_);
     const model::JobKind kind = step.job.empty() ? *template_kind_ : step.job_kind;
     const model::AttemptRecord attempt{.item = step.fans_out() ? model::no_item + 1 : model::no_item};
-    const auto result = jobs::render({flow_, step, attempt, kind, template_spec, levels_, model::trial_values(flow_, step)});
+    const auto result =
+        jobs::render({flow_, step, attempt, kind, template_spec, levels_, model::trial_values(flow_, step)});
     if (const auto* note = std::get_if<model::Note>(&result)) {
       return report(found.refusals, "would be Blocked", note->message);
     }

@@ -79,7 +79,8 @@ std::string rerun_patch(const json::Value& flow, const std::vector<Rerun>& rerun
   }
   for (const auto& [step, items] : of_items) {
     json::Editor counters = patch.add("add", fmt::format("/spec/flows/{}/forEach/rerunItems", step)).object("value");
-    for (const auto& known : json::members(json::at(json::items(json::at(flow, "spec", "flows"))[step], "forEach", "rerunItems")))
+    for (const auto& known :
+         json::members(json::at(json::items(json::at(flow, "spec", "flows"))[step], "forEach", "rerunItems")))
       counters.copy(json::text(known.name), known.value);
     for (const Rerun* rerun : items) counters.set(rerun->item, rerun->value);
   }

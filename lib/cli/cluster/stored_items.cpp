@@ -28,7 +28,8 @@ StepOrItem::StepOrItem(std::string_view text) : step(text) {
 
 model::StepIndex find_step(const model::Flow& flow, std::string_view name) {
   const auto found = std::ranges::find(flow.spec.steps, name, &model::Step::name);
-  if (found == flow.spec.steps.end()) throw std::runtime_error(fmt::format(R"(jobflow "{}" has no step "{}")", flow.meta.name, name));
+  if (found == flow.spec.steps.end())
+    throw std::runtime_error(fmt::format(R"(jobflow "{}" has no step "{}")", flow.meta.name, name));
   return found - flow.spec.steps.begin();
 }
 
@@ -36,21 +37,27 @@ std::vector<plan::ListedItem> list_items(const StoredFlow& stored, std::string_v
   const model::StepIndex index = find_step(stored.flow, step);
   if (!stored.flow.errors.empty())
     throw std::runtime_error("items are known only from a valid spec: " + model::to_string(stored.flow.errors.front()));
-  if (!stored.flow.spec.steps[index].fans_out()) throw std::runtime_error(fmt::format("step \"{}\" has no forEach", step));
-  return plan::list_items(stored.flow, stored.stored, index, jobs, std::chrono::floor<model::Duration>(std::chrono::system_clock::now()));
+  if (!stored.flow.spec.steps[index].fans_out())
+    throw std::runtime_error(fmt::format("step \"{}\" has no forEach", step));
+  return plan::list_items(stored.flow, stored.stored, index, jobs,
+                          std::chrono::floor<model::Duration>(std::chrono::system_clock::now()));
 }
 
 const plan::ListedItem& find_item(const std::vector<plan::ListedItem>& items, const StepOrItem& wanted) {
   const std::string values = wanted.item.value_or("");
-  if (const auto exact = std::ranges::find(items, values, &plan::ListedItem::label); exact != items.end()) return *exact;
-  auto matches = std::views::filter(items, [&](const plan::ListedItem& item) { return has_values(item.label, values); });
+  if (const auto exact = std::ranges::find(items, values, &plan::ListedItem::label); exact != items.end())
+    return *exact;
+  auto matches =
+      std::views::filter(items, [&](const plan::ListedItem& item) { return has_values(item.label, values); });
   const auto count = std::ranges::distance(matches);
   if (count == 1) return matches.front();
   if (count > 1) {
-    throw std::runtime_error(fmt::format("{}[{}] fits {} items, such as {}[{}]", wanted.step, values, count, wanted.step, matches.front().label));
+    throw std::runtime_error(fmt::format("{}[{}] fits {} items, such as {}[{}]", wanted.step, values, count,
+                                         wanted.step, matches.front().label));
   }
-  throw std::runtime_error(fmt::format("step \"{}\" has no item [{}]{}", wanted.step, values,
-                                       items.empty() ? "" : fmt::format("; its first is {}[{}]", wanted.step, items.front().label)));
+  throw std::runtime_error(
+      fmt::format("step \"{}\" has no item [{}]{}", wanted.step, values,
+                  items.empty() ? "" : fmt::format("; its first is {}[{}]", wanted.step, items.front().label)));
 }
 
 }  // namespace jobflow::cli

@@ -17,7 +17,8 @@ struct StepOrItem {
 // These throw if the flow has no such step.
 model::StepIndex find_step(const model::Flow& flow, std::string_view name);
 // All of them. Without `jobs`, a live one shows as Pending.
-std::vector<plan::ListedItem> list_items(const StoredFlow& stored, std::string_view step, const model::JobTable* jobs = nullptr);
+std::vector<plan::ListedItem> list_items(const StoredFlow& stored, std::string_view step,
+                                         const model::JobTable* jobs = nullptr);
 
 // Takes the item's values in any order, and only as many as tell it from the others. Throws unless there is just one.
 const plan::ListedItem& find_item(const std::vector<plan::ListedItem>& items, const StepOrItem& wanted);

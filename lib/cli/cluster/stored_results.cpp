@@ -13,7 +13,8 @@ constexpr std::size_t max_lookups = 1000;
 
 }  // namespace
 
-plan::FindResult result_finder(Cluster& cluster, const model::Flow& flow, const NamespaceTemplates& templates, const Console& console) {
+plan::FindResult result_finder(Cluster& cluster, const model::Flow& flow, const NamespaceTemplates& templates,
+                               const Console& console) {
   return [&, lookups = std::size_t{0}, template_kind = std::optional<model::JobKind>()](
              const model::Step& step, const plan::NextJob& next) mutable -> std::optional<model::StepResult> {
     const json::Value* template_spec = templates.find(step.template_name);
@@ -21,15 +22,17 @@ plan::FindResult result_finder(Cluster& cluster, const model::Flow& flow, const 
     if (step.job.empty() && !template_kind) template_kind = kind_of_templates(cluster);
     const std::string text = step.job.empty() ? json::dump(*template_spec) : "";
     const model::JobKind kind = step.job.empty() ? *template_kind : step.job_kind;
-    const std::string key = jobs::result_key({flow, step, next.attempt, kind, text, {}, next.values, next.item}, next.made_by_targets);
+    const std::string key =
+        jobs::result_key({flow, step, next.attempt, kind, text, {}, next.values, next.item}, next.made_by_targets);
     if (key.empty()) return std::nullopt;
 
     const kube::Response reply = cluster.send({.target = step_results.object(flow.meta.ns, key)});
     const bool is_readable = reply.ok() || reply.code == http::not_found;
     lookups = is_readable ? lookups + 1 : max_lookups + 1;
     if (lookups > max_lookups) {
-      console.warn(fmt::format("more of \"{}\" may be cached than is shown: {}", flow.meta.name,
-                               is_readable ? fmt::format("only {} results were looked up", max_lookups) : reply.message()));
+      console.warn(
+          fmt::format("more of \"{}\" may be cached than is shown: {}", flow.meta.name,
+                      is_readable ? fmt::format("only {} results were looked up", max_lookups) : reply.message()));
     }
     return reply.ok() ? store::decode_result(json::parse(reply.body)) : std::nullopt;
   };

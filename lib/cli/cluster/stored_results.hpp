@@ -9,6 +9,7 @@
 namespace jobflow::cli {
 
 // The result points to all four. It gives up with a warning if results cannot be read, or after many lookups.
-plan::FindResult result_finder(Cluster& cluster, const model::Flow& flow, const NamespaceTemplates& templates, const Console& console);
+plan::FindResult result_finder(Cluster& cluster, const model::Flow& flow, const NamespaceTemplates& templates,
+                               const Console& console);
 
 }  // namespace jobflow::cli

@@ -19,7 +19,8 @@ schedule::CronFlow get_schedule(Cluster& cluster, std::string_view name) {
   const json::Document object = cluster.get(cron_job_flows.object(cluster.ns(), name));
   schedule::CronFlow found = schedule::read_cron_flow(object, {}, present_second(cluster));
   if (found.errors.empty()) return found;
-  throw std::runtime_error(fmt::format("cronjobflow \"{}\" is invalid: {}", name, model::to_string(found.errors.front())));
+  throw std::runtime_error(
+      fmt::format("cronjobflow \"{}\" is invalid: {}", name, model::to_string(found.errors.front())));
 }
 
 }  // namespace jobflow::cli

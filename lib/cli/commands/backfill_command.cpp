@@ -22,22 +22,27 @@ enum class End : bool { First, Last };
 // A date stands for its whole day. Without an offset, a time is on the schedule's clock.
 schedule::Instant read_bound(const std::string& text, End end, const schedule::Zone& zone) {
   if (const auto exact = parse_time(text)) return *exact;
-  const auto shown = [&](schedule::Instant time) { return zone.instants(schedule::LocalTime(time.time_since_epoch())).first; };
+  const auto shown = [&](schedule::Instant time) {
+    return zone.instants(schedule::LocalTime(time.time_since_epoch())).first;
+  };
   if (const auto day = parse_time(text + "T00:00:00Z")) return end == End::First ? shown(*day) : shown(*day + 24h) - 1s;
   for (const char* rest : {"Z", ":00Z"}) {
     if (const auto time = parse_time(text + rest)) return shown(*time);
   }
-  throw std::runtime_error(fmt::format("--{}: \"{}\" is no date or time, such as 2026-01-31 or 2026-01-31T14:30", end == End::First ? "from" : "to", text));
+  throw std::runtime_error(fmt::format("--{}: \"{}\" is no date or time, such as 2026-01-31 or 2026-01-31T14:30",
+                                       end == End::First ? "from" : "to", text));
 }
 
-std::vector<schedule::Instant> times_of(const schedule::Cron& cron, const BackfillOptions& options, schedule::Instant now) {
+std::vector<schedule::Instant> times_of(const schedule::Cron& cron, const BackfillOptions& options,
+                                        schedule::Instant now) {
   const schedule::Instant first = read_bound(options.from, End::First, cron.zone());
   const schedule::Instant last = read_bound(options.to, End::Last, cron.zone());
   if (last < first) throw std::runtime_error("--to is before --from");
   if (first.time_since_epoch() <= 0s) throw std::runtime_error("--from must be after the start of 1970");
   std::vector<schedule::Instant> times;
   for (auto time = cron.next(first - 1s); time && *time <= std::min(last, now); time = cron.next(*time)) {
-    if (times.size() == max_times) throw std::runtime_error(fmt::format("there are more than {} times; give a shorter span", max_times));
+    if (times.size() == max_times)
+      throw std::runtime_error(fmt::format("there are more than {} times; give a shorter span", max_times));
     times.push_back(*time);
   }
   if (times.empty()) throw std::runtime_error("the schedule has no past time in that span");
@@ -71,7 +76,9 @@ class Backfill {
   }
 
  private:
-  void say(std::string_view name, std::string_view news) const { console_.print(fmt::format("jobflow.flow.volcano.sh/{} {}\n", name, news)); }
+  void say(std::string_view name, std::string_view news) const {
+    console_.print(fmt::format("jobflow.flow.volcano.sh/{} {}\n", name, news));
+  }
 
   void create(const schedule::CronFlow& cron, schedule::Instant time) {
     const std::string name = schedule::flow_name(cron.meta.name, time);

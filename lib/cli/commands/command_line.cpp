@@ -152,7 +152,8 @@ class CommandLine {
     CLI::App& source = *command.add_option_group("Source")->require_option(1);
     source
         .add_option_function<std::string>(
-            "--from", [this](const std::string& name) { run_.from = flow_name(name); }, "A flow in the cluster, or cronjobflow/NAME")
+            "--from", [this](const std::string& name) { run_.from = flow_name(name); },
+            "A flow in the cluster, or cronjobflow/NAME")
         ->type_name("NAME");
     source.add_option("-f,--filename", run_.files.paths, "A file, or - for standard input")
         ->type_name("PATH")
@@ -166,13 +167,18 @@ class CommandLine {
   }
 
   void add_backfill() {
-    CLI::App& command = add_command("backfill", "Run the past times of a schedule that have no flow",
-                                    "  kubectl jobflow backfill nightly --from 2026-01-01 --to 2026-01-31 --parallelism 4",
-                                    [this] { return run_backfill(backfill_, where_, console_); });
+    CLI::App& command =
+        add_command("backfill", "Run the past times of a schedule that have no flow",
+                    "  kubectl jobflow backfill nightly --from 2026-01-01 --to 2026-01-31 --parallelism 4",
+                    [this] { return run_backfill(backfill_, where_, console_); });
     add_name(command, backfill_.name)->description("The CronJobFlow")->required();
-    command.add_option("--from", backfill_.from, "The first day or time, in the schedule's zone")->type_name("DATE")->required();
+    command.add_option("--from", backfill_.from, "The first day or time, in the schedule's zone")
+        ->type_name("DATE")
+        ->required();
     command.add_option("--to", backfill_.to, "The last one")->type_name("DATE")->required();
-    command.add_option("--parallelism", backfill_.parallelism, "How many flows run at once (default 1)")->type_name("N")->check(CLI::Range(1, 1000).description(""));
+    command.add_option("--parallelism", backfill_.parallelism, "How many flows run at once (default 1)")
+        ->type_name("N")
+        ->check(CLI::Range(1, 1000).description(""));
     add_dry_run(command, backfill_.dry_run);
   }
 
@@ -192,8 +198,12 @@ class CommandLine {
                                     "  kubectl jobflow retry training prepare --dry-run",
                                     [this] { return run_retry(retry_, where_, console_); });
     add_name(command, retry_.name)->required();
-    command.add_option("STEP", retry_.steps, "The steps, or items such as 'train[rate=0.1]' (default: the failed ones)")->type_name("")->take_all();
-    command.add_flag("--all-items", retry_.all_items, "Of a step with forEach, run every item again and not only the failed ones");
+    command
+        .add_option("STEP", retry_.steps, "The steps, or items such as 'train[rate=0.1]' (default: the failed ones)")
+        ->type_name("")
+        ->take_all();
+    command.add_flag("--all-items", retry_.all_items,
+                     "Of a step with forEach, run every item again and not only the failed ones");
     add_dry_run(command, retry_.dry_run);
     add_timeout(command, retry_.timeout, "How long to wait for the operator (default 15s)");
   }
@@ -228,7 +238,9 @@ class CommandLine {
                                     "  kubectl jobflow logs training prepare --attempt=1 --tail=20",
                                     [this] { return run_logs(logs_, where_, console_); });
     add_name(command, logs_.name)->required();
-    CLI::Option* step = command.add_option("STEP", logs_.step, "The step, or an item such as 'train[rate=0.1]' (default: all)")->type_name("");
+    CLI::Option* step =
+        command.add_option("STEP", logs_.step, "The step, or an item such as 'train[rate=0.1]' (default: all)")
+            ->type_name("");
     command.add_flag("-f,--follow", logs_.follow, "Wait for the step to start, and print until it or the flow ends");
     command.add_option("-c,--container", logs_.container, "Only this container")->type_name("NAME");
     command.add_option("--attempt", logs_.attempt, "An earlier attempt, if its job still exists")

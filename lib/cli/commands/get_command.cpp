@@ -39,12 +39,14 @@ std::string render_in_full(Cluster& cluster, const FlowView& flow, const GetOpti
 std::string render_step(Cluster& cluster, const StoredFlow& stored, const GetOptions& options, const Console& console) {
   if (options.watch) throw std::runtime_error("--watch follows a whole flow, so it takes no step");
   const StepOrItem wanted(options.step);
-  std::vector<plan::ListedItem> listed = list_items(stored, wanted.step, jobs_for_preview(cluster, stored.flow, console).get());
+  std::vector<plan::ListedItem> listed =
+      list_items(stored, wanted.step, jobs_for_preview(cluster, stored.flow, console).get());
   if (wanted.item) listed = {find_item(listed, wanted)};
   if (listed.empty()) console.note(fmt::format("step {} has no items at present", wanted.step));
   std::vector<StepView> items;
   items.reserve(listed.size());
-  for (plan::ListedItem& item : listed) items.push_back(view_item(wanted.step, std::move(item.label), item.record, item.status));
+  for (plan::ListedItem& item : listed)
+    items.push_back(view_item(wanted.step, std::move(item.label), item.record, item.status));
   return options.output == Output::Json ? render_items_json(items) : render_items(items, layout_for(options, console));
 }
 

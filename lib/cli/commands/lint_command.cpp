@@ -52,8 +52,9 @@ int run_lint(const LintOptions& options, const Console& console) {
     write_problems(problems, root);
     console.print(pretty_json(document));
   } else if (problems.empty()) {
-    console.print(fmt::format("{} {}{} and {} are valid\n", console.style().paint(Colour::Green, "✔"),
-                              count_of(flows, "JobFlow"), schedules == 0 ? "" : ", " + count_of(schedules, "CronJobFlow"), count_of(templates, "JobTemplate")));
+    console.print(fmt::format(
+        "{} {}{} and {} are valid\n", console.style().paint(Colour::Green, "✔"), count_of(flows, "JobFlow"),
+        schedules == 0 ? "" : ", " + count_of(schedules, "CronJobFlow"), count_of(templates, "JobTemplate")));
   } else {
     const Style& style = console.error_style();
     console.print_diagnostics(fmt::format("{}{} {}\n", render_problems(problems, style), style.paint(Colour::Red, "✖"),

@@ -14,9 +14,11 @@ namespace {
 
 constexpr auto poll_interval = std::chrono::seconds(1);
 
-std::optional<model::Job> find_job(Cluster& cluster, const model::Flow& flow, const std::string& step, model::NodeId node, model::Attempt attempt) {
+std::optional<model::Job> find_job(Cluster& cluster, const model::Flow& flow, const std::string& step,
+                                   model::NodeId node, model::Attempt attempt) {
   const FlowJobs found = list_jobs(cluster, flow, step);
-  const auto job = std::ranges::find_if(found.jobs, [&](const model::Job& each) { return each.node == node && each.attempt == attempt; });
+  const auto job = std::ranges::find_if(
+      found.jobs, [&](const model::Job& each) { return each.node == node && each.attempt == attempt; });
   if (job != found.jobs.end()) return *job;
   if (found.refusal) throw RequestError(*found.refusal);
   return std::nullopt;
@@ -29,7 +31,8 @@ std::pair<model::NodeId, StepView> find_step_or_item(const StoredFlow& stored, c
   }
   const FlowView flow = stored.view();
   const StepView* step = flow.find(wanted.step);
-  if (step == nullptr) throw std::runtime_error(fmt::format(R"(jobflow "{}" has no step "{}")", flow.name, wanted.step));
+  if (step == nullptr)
+    throw std::runtime_error(fmt::format(R"(jobflow "{}" has no step "{}")", flow.name, wanted.step));
   return {model::node_id(wanted.step), *step};
 }
 
@@ -89,9 +92,11 @@ bool wants_one_job(Cluster& cluster, const LogsOptions& options, const Console& 
   const FlowView flow = StoredFlow(get_flow(cluster, options.name)).view();
   const StepView* step = flow.find(options.step);
   if (step == nullptr || !step->fans_out) return true;
-  if (options.attempt > 0) throw std::runtime_error(fmt::format("each item of step \"{}\" has its own attempts: name one", step->name));
+  if (options.attempt > 0)
+    throw std::runtime_error(fmt::format("each item of step \"{}\" has its own attempts: name one", step->name));
   if (step->items.size() < step->counts.total)
-    console.note(fmt::format("step {} has {} items; name one to see more than some that have failed or are running", step->name, step->counts.total));
+    console.note(fmt::format("step {} has {} items; name one to see more than some that have failed or are running",
+                             step->name, step->counts.total));
   return false;
 }
 

@@ -35,8 +35,8 @@ std::vector<model::StepIndex> steps_to_start(const model::Flow& flow, const Flow
   std::set<std::string_view> names;
   for (const StepPlan& step : plan.steps) {
     const bool waits = step.state == model::StepState::Waiting || step.state == model::StepState::Blocked;
-    const bool starts =
-        step.action == StepAction::Add || step.action == StepAction::Rerun || step.action == StepAction::Unskip || step.adds_items;
+    const bool starts = step.action == StepAction::Add || step.action == StepAction::Rerun ||
+                        step.action == StepAction::Unskip || step.adds_items;
     if (starts || (waits && step.action != StepAction::Skip)) names.insert(step.name);
   }
   std::vector<model::StepIndex> steps;
@@ -106,7 +106,8 @@ class Planner {
 
   void plan_schedule(const Manifest& manifest) {
     const DryRun run = try_apply(manifest);
-    SchedulePlan& plan = view_.schedules.emplace_back(SchedulePlan{namespace_of(manifest), std::string(manifest.title()), action_of(run)});
+    SchedulePlan& plan = view_.schedules.emplace_back(
+        SchedulePlan{namespace_of(manifest), std::string(manifest.title()), action_of(run)});
     if (!run.after) return;
     const auto now = std::chrono::floor<std::chrono::seconds>(cluster_.loop().wall_time());
     const schedule::CronFlow after = schedule::read_cron_flow(*run.after, {}, now);
@@ -132,7 +133,8 @@ class Planner {
 
   plan::Preview preview(const model::Flow& flow, model::StoredStatus stored, const model::JobTable* jobs) {
     const NamespaceTemplates& templates = templates_of(flow.meta.ns);
-    return plan::preview(flow, std::move(stored), jobs, &templates.digests(), std::chrono::floor<model::Duration>(cluster_.loop().wall_time()),
+    return plan::preview(flow, std::move(stored), jobs, &templates.digests(),
+                         std::chrono::floor<model::Duration>(cluster_.loop().wall_time()),
                          result_finder(cluster_, flow, templates, console_));
   }
 
@@ -148,7 +150,8 @@ class Planner {
       return std::move(outcome.refusals);
     }
     const StoredFlow before(*run.before);
-    plan::Preview outcome = preview(after.flow, store::read_status(*run.after, before.flow), jobs_for_preview(cluster_, after.flow, console_).get());
+    plan::Preview outcome = preview(after.flow, store::read_status(*run.after, before.flow),
+                                    jobs_for_preview(cluster_, after.flow, console_).get());
     plan.fields = changed_policies(*run.before, *run.after);
     plan.steps = plan_steps(view_flow(before.flow, after.stored), before.flow.spec, after.flow, outcome);
     // An earlier edit that the operator has yet to see.
@@ -168,7 +171,8 @@ class Planner {
       if (std::ranges::any_of(flow.spec.steps, is_edited)) users.emplace_back(object);
     });
     for (const StoredFlow& user : users) {
-      const plan::Preview outcome = preview(user.flow, user.stored, jobs_for_preview(cluster_, user.flow, console_).get());
+      const plan::Preview outcome =
+          preview(user.flow, user.stored, jobs_for_preview(cluster_, user.flow, console_).get());
       FlowPlan plan{.ns = ns,
                     .name = user.flow.meta.name,
                     .action = ObjectAction::Update,

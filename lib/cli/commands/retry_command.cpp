@@ -60,9 +60,11 @@ void raise(const Rerun& rerun, model::Step& step) {
 
 void require_effect(const Rerun& rerun, const StepPlan& step) {
   if (step.action != StepAction::Keep) return;
-  if (rerun.counter == Rerun::Counter::Item) throw std::runtime_error(fmt::format("{}[{}] has no run to repeat", step.name, rerun.item));
+  if (rerun.counter == Rerun::Counter::Item)
+    throw std::runtime_error(fmt::format("{}[{}] has no run to repeat", step.name, rerun.item));
   if (rerun.counter == Rerun::Counter::Retry)
-    throw std::runtime_error(fmt::format("step \"{}\" has no failed item: name an item, or add --all-items", step.name));
+    throw std::runtime_error(
+        fmt::format("step \"{}\" has no failed item: name an item, or add --all-items", step.name));
   throw std::runtime_error(fmt::format("step \"{}\" is {}, so it has no run to repeat", step.name,
                                        model::to_string(step.state.value_or(model::StepState::Waiting))));
 }

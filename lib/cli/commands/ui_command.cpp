@@ -27,7 +27,8 @@ std::vector<std::string> readable_namespaces(Cluster& cluster, bool only_its_own
   if (may_list_flows(cluster, only_its_own ? cluster.ns() : "") && !only_its_own) return {""};
   std::vector<std::string> readable = {cluster.ns()};
   if (only_its_own) return readable;
-  const kube::Response listed = cluster.send({.target = kube::with_query(namespace_resource.collection(""), "limit", std::to_string(most_namespaces_tried))});
+  const kube::Response listed = cluster.send(
+      {.target = kube::with_query(namespace_resource.collection(""), "limit", std::to_string(most_namespaces_tried))});
   const json::Document list = listed.ok() ? json::parse(listed.body) : json::Document();
   for (const json::Value& each : json::items(json::at(list, "items"))) {
     const std::string_view name = json::text(json::at(each, "metadata", "name"));
@@ -38,7 +39,8 @@ std::vector<std::string> readable_namespaces(Cluster& cluster, bool only_its_own
 
 // xdg-open may last as long as the browser, which must outlive this program.
 Pending open_browser(net::EventLoop& loop, const std::string& address, const Console& console) {
-  const net::Command command{"sh", {"-c", R"(command -v xdg-open && { setsid xdg-open "$0" >/dev/null 2>&1 & })", address}};
+  const net::Command command{"sh",
+                             {"-c", R"(command -v xdg-open && { setsid xdg-open "$0" >/dev/null 2>&1 & })", address}};
   return net::run_program(loop, command, [&console](const std::string& /*output*/, const std::string& failure) {
     if (!failure.empty()) console.note("There is no xdg-open here, so open the address yourself.");
   });
@@ -47,7 +49,8 @@ Pending open_browser(net::EventLoop& loop, const std::string& address, const Con
 }  // namespace
 
 int run_ui(const UiOptions& options, const ClusterOptions& where, const Console& console) {
-  if (!ui::page_file("/", "")) throw std::runtime_error("this plugin was built without the web view: build it with -DJOBFLOW_UI=ON");
+  if (!ui::page_file("/", ""))
+    throw std::runtime_error("this plugin was built without the web view: build it with -DJOBFLOW_UI=ON");
   // The page tells of a watch that fails.
   log::configure(log::Level::Error, log::Format::Text);
   ClusterOptions asking = where;
@@ -59,12 +62,15 @@ int run_ui(const UiOptions& options, const ClusterOptions& where, const Console&
 
   Cluster live(where);
   ui::Routes routes(live, asking, namespaces, options.read_only);
-  const net::Server server(live.loop(), {.address = "127.0.0.1", .port = options.port, .limits = {.request_time = 2min}},
+  const net::Server server(live.loop(),
+                           {.address = "127.0.0.1", .port = options.port, .limits = {.request_time = 2min}},
                            [&](const net::ServerRequest& request) { return routes.handle(request); });
   const std::string address = fmt::format("http://127.0.0.1:{}/?token=", server.port());
   console.print(fmt::format("{}{}\n", address, routes.gate().token()));
-  console.note(fmt::format("Whoever has this address can {} flows as you. Ctrl-C stops it.", options.read_only ? "read" : "read and change"));
-  const Pending browser = options.no_browser ? nullptr : open_browser(live.loop(), address + routes.gate().ticket(), console);
+  console.note(fmt::format("Whoever has this address can {} flows as you. Ctrl-C stops it.",
+                           options.read_only ? "read" : "read and change"));
+  const Pending browser =
+      options.no_browser ? nullptr : open_browser(live.loop(), address + routes.gate().ticket(), console);
   live.loop().on_termination([&] { live.loop().stop(); });
   live.loop().run();
   return EXIT_SUCCESS;

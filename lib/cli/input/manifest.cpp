@@ -42,8 +42,8 @@ model::Errors check_type(std::string_view api_version, std::string_view kind) {
                       fmt::format("supported values: \"{}\"", model::flow_group_version)});
   }
   if (!kind_named(kind) && kind != "StepResult") {
-    errors.push_back(
-        {ErrorType::NotSupported, "kind", model::shown(kind), R"(supported values: "JobFlow", "JobTemplate", "CronJobFlow")"});
+    errors.push_back({ErrorType::NotSupported, "kind", model::shown(kind),
+                      R"(supported values: "JobFlow", "JobTemplate", "CronJobFlow")"});
   }
   return errors;
 }

@@ -114,7 +114,8 @@ void add_failed_items(const StepView& step, const FlowLayout& layout, std::vecto
   for (const StepView& item : step.items) {
     if (item.state != StepState::Failed || shown == most_failed_items) continue;
     ++shown;
-    Row& row = rows.emplace_back(Row{cell("    " + shorten(item.name, longest_item_name)), state_of(item), cell(std::to_string(item.attempt))});
+    Row& row = rows.emplace_back(
+        Row{cell("    " + shorten(item.name, longest_item_name)), state_of(item), cell(std::to_string(item.attempt))});
     row.resize(columns);
     if (layout.wide) row[columns - 2] = cell(item.job);
     row.back() = cell(message_of(item, layout.wide));
@@ -177,11 +178,13 @@ std::string render_flow(const FlowView& flow, const FlowLayout& layout) {
 
 std::string render_items(const std::vector<StepView>& items, const FlowLayout& layout) {
   std::vector<Row> rows(1);
-  for (const char* title : {"ITEM", "STATE", "ATTEMPT", "JOB", "MESSAGE"}) rows.front().push_back(cell(title, Colour::Bold));
+  for (const char* title : {"ITEM", "STATE", "ATTEMPT", "JOB", "MESSAGE"})
+    rows.front().push_back(cell(title, Colour::Bold));
   for (const StepView& item : items) {
     Cell title = symbol_cell(item);
     title.push_back({" " + item.name});
-    rows.push_back({title, state_of(item), cell(item.job.empty() ? "" : std::to_string(item.attempt)), cell(item.job), cell(message_of(item, layout.wide))});
+    rows.push_back({title, state_of(item), cell(item.job.empty() ? "" : std::to_string(item.attempt)), cell(item.job),
+                    cell(message_of(item, layout.wide))});
   }
   return render_table(rows, layout.style);
 }
@@ -211,7 +214,8 @@ std::string render_transitions(const FlowView& before, const FlowView& after, co
     text += fmt::format("{} {}\n", time, after.suspended ? "suspended" : "resumed");
   for (const StepView& step : after.steps) {
     const StepView* was = earlier[step.name];
-    if (was != nullptr && was->state == step.state && was->attempt == step.attempt && was->counts.done == step.counts.done && was->counts.failed == step.counts.failed && !has_new_cause(*was, step))
+    if (was != nullptr && was->state == step.state && was->attempt == step.attempt &&
+        was->counts.done == step.counts.done && was->counts.failed == step.counts.failed && !has_new_cause(*was, step))
       continue;
     std::string line = fmt::format("{} {} {}", symbol_of(step.state), step.name, model::to_string(step.state));
     if (step.counts.total > 0) line += fmt::format(" {}/{}", step.counts.done, step.counts.total);

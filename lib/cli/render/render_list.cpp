@@ -28,11 +28,11 @@ std::string render_list(const std::vector<FlowView>& flows, const FlowLayout& la
     rows.front().push_back(cell(title, Colour::Bold));
   for (const FlowView& flow : flows) {
     const auto start = flow.start_time;
-    rows.push_back(
-        {cell(flow.ns), cell(flow.name), cell(std::string(flow.summary()), colour_of_summary(flow.summary())),
-         cell(flow.progress()), cell(start ? timestamp(*start) : ""),
-         cell(start ? elapsed(*start, flow.completion_time.value_or(layout.now)) : ""),
-         cell(layout.wide ? headline(flow) : shorten(headline(flow), longest_message))});
+    rows.push_back({cell(flow.ns), cell(flow.name),
+                    cell(std::string(flow.summary()), colour_of_summary(flow.summary())), cell(flow.progress()),
+                    cell(start ? timestamp(*start) : ""),
+                    cell(start ? elapsed(*start, flow.completion_time.value_or(layout.now)) : ""),
+                    cell(layout.wide ? headline(flow) : shorten(headline(flow), longest_message))});
   }
   for (Row& row : rows) {
     if (!layout.wide) row.erase(row.end() - 3);

@@ -139,7 +139,8 @@ std::string render_schedule_plans(const std::vector<SchedulePlan>& schedules, co
     const std::string title = title_of("CronJobFlow", plan.ns, plan.name, style);
     if (plan.action == ObjectAction::Refuse) text += title + " would be refused.\n";
     if (plan.action == ObjectAction::Refuse || plan.action == ObjectAction::Keep) continue;
-    text += fmt::format("{} will be {}d. {}\n", title, verb_of(plan.action), plan.next_time.empty() ? "It is suspended." : "Its next time is " + plan.next_time + ".");
+    text += fmt::format("{} will be {}d. {}\n", title, verb_of(plan.action),
+                        plan.next_time.empty() ? "It is suspended." : "Its next time is " + plan.next_time + ".");
   }
   return text;
 }
@@ -170,7 +171,8 @@ std::string render_step_plans(const std::vector<StepPlan>& steps, const PlanLayo
 }
 
 std::string render_plan(const PlanView& plan, const PlanLayout& layout) {
-  std::string text = render_template_plans(plan.templates, layout.style) + render_schedule_plans(plan.schedules, layout.style);
+  std::string text =
+      render_template_plans(plan.templates, layout.style) + render_schedule_plans(plan.schedules, layout.style);
   for (const FlowPlan& flow : plan.flows) text += (text.empty() ? "" : "\n") + render_flow_plan(flow, layout);
   return text.empty() && plan.problems.empty() ? "No changes.\n" : text;
 }
@@ -209,7 +211,11 @@ std::string render_plan_json(const PlanView& plan) {
         .set("action", verb_of(item.action));
   }
   for (const SchedulePlan& item : plan.schedules) {
-    root.append_object("schedules").set("name", item.name).set("namespace", item.ns).set("action", verb_of(item.action)).set("nextTime", item.next_time);
+    root.append_object("schedules")
+        .set("name", item.name)
+        .set("namespace", item.ns)
+        .set("action", verb_of(item.action))
+        .set("nextTime", item.next_time);
   }
   write_problems(plan.problems, root);
   return pretty_json(document);

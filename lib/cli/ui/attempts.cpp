@@ -34,10 +34,13 @@ void try_to_read(std::string_view what, std::vector<std::string>& notes, const R
 }
 
 // Their names follow from their numbers, so a step's jobs are found without a list of the flow's.
-std::vector<model::Job> jobs_of(Cluster& cluster, const model::Flow& flow, const model::Step& step, const model::NodeRecord& node) {
+std::vector<model::Job> jobs_of(Cluster& cluster, const model::Flow& flow, const model::Step& step,
+                                const model::NodeRecord& node) {
   std::set<std::string> names = {node.job, node.is_item() ? "" : model::plain_job_name(flow.meta.name, step.name)};
-  const std::size_t length = node.job.empty() ? model::usual_hashed_length : std::max(node.job.size(), model::shortest_item_length);
-  for (model::Attempt attempt = node.attempt - std::min(node.attempt, attempts_with_jobs) + 1; attempt < node.attempt; ++attempt) {
+  const std::size_t length =
+      node.job.empty() ? model::usual_hashed_length : std::max(node.job.size(), model::shortest_item_length);
+  for (model::Attempt attempt = node.attempt - std::min(node.attempt, attempts_with_jobs) + 1; attempt < node.attempt;
+       ++attempt) {
     names.insert(node.is_item() ? model::item_job_name(flow.meta.name, step.name, node.id, attempt, length)
                                 : model::hashed_job_name(flow.meta.name, step.name, attempt, length));
   }
@@ -45,7 +48,8 @@ std::vector<model::Job> jobs_of(Cluster& cluster, const model::Flow& flow, const
   const model::JobKind kind = step.job.empty() ? kind_of_templates(cluster) : step.job_kind;
   std::vector<model::Job> found;
   for (const std::string& name : names) {
-    const kube::Response reply = cluster.send({.target = kube::Resource{jobs::info(kind).api_version, jobs::info(kind).plural}.object(flow.meta.ns, name)});
+    const kube::Response reply = cluster.send(
+        {.target = kube::Resource{jobs::info(kind).api_version, jobs::info(kind).plural}.object(flow.meta.ns, name)});
     if (reply.code == http::not_found) continue;
     if (!reply.ok()) throw cluster.failure(reply);
     const json::Document object = json::parse(reply.body);
@@ -77,7 +81,8 @@ std::optional<model::Time> running_since(const model::NodeRecord& node) {
   return running == history.end() ? std::nullopt : std::optional(running->since);
 }
 
-void write_attempt(json::Writer& out, const model::Job& job, const model::NodeRecord* node, const std::multimap<std::string, Pod>& pods) {
+void write_attempt(json::Writer& out, const model::Job& job, const model::NodeRecord* node,
+                   const std::multimap<std::string, Pod>& pods) {
   constexpr auto phases = std::to_array<std::string_view>({"Pending", "Running", "Succeeded", "Failed"});
   std::optional<model::Time> started;
   for (const Pod& pod : pods_in(pods, job)) {
@@ -113,15 +118,18 @@ void write_pod(json::Writer& out, const Pod& pod) {
 }
 
 void write_events(json::Writer& out, Cluster& cluster, const std::string& object, std::string_view mention) {
-  cluster.list(kube::with_query(core_events.collection(cluster.ns()), "fieldSelector", "involvedObject.name=" + object), [&](const json::Value& event) {
-    const auto text = [&](std::string_view field) { return json::text(json::at(event, field)); };
-    if (text("message").find(mention) == std::string_view::npos) return;
-    out.object_item([&] {
-      out.text("object", object);
-      for (const std::string_view field : {"type", "reason", "message"}) out.text(field, text(field));
-      out.text("time", text("lastTimestamp").empty() ? json::text(json::at(event, "metadata", "creationTimestamp")) : text("lastTimestamp"));
-    });
-  });
+  cluster.list(kube::with_query(core_events.collection(cluster.ns()), "fieldSelector", "involvedObject.name=" + object),
+               [&](const json::Value& event) {
+                 const auto text = [&](std::string_view field) { return json::text(json::at(event, field)); };
+                 if (text("message").find(mention) == std::string_view::npos) return;
+                 out.object_item([&] {
+                   out.text("object", object);
+                   for (const std::string_view field : {"type", "reason", "message"}) out.text(field, text(field));
+                   out.text("time", text("lastTimestamp").empty()
+                                        ? json::text(json::at(event, "metadata", "creationTimestamp"))
+                                        : text("lastTimestamp"));
+                 });
+               });
 }
 
 void write_notes(json::Writer& out, const std::vector<std::string>& notes) {
@@ -135,17 +143,20 @@ void write_notes(json::Writer& out, const std::vector<std::string>& notes) {
 std::string describe_step(Cluster& cluster, Browser& browser, const Call& call) {
   const StoredFlow& stored = browser.stored(call);
   const model::Step& step = stored.flow.spec.steps[find_step(stored.flow, call.step)];
-  const model::NodeRecord* node = stored.stored.record ? stored.stored.record->find(model::node_id(call.step)) : nullptr;
+  const model::NodeRecord* node =
+      stored.stored.record ? stored.stored.record->find(model::node_id(call.step)) : nullptr;
   std::vector<StepView> item;
   if (!call.item.empty()) {
-    const plan::ListedItem& listed = find_item(browser.items_of(call), StepOrItem(fmt::format("{}[{}]", call.step, call.item)));
+    const plan::ListedItem& listed =
+        find_item(browser.items_of(call), StepOrItem(fmt::format("{}[{}]", call.step, call.item)));
     node = &listed.record;
     item.push_back(view_item(call.step, listed.label, listed.record, listed.status));
   }
   std::vector<std::string> notes;
   std::vector<model::Job> jobs;
   std::multimap<std::string, Pod> pods;
-  if (node != nullptr && node->attempt > 0 && !node->has_fanned_out()) try_to_read("jobs", notes, [&] { jobs = jobs_of(cluster, stored.flow, step, *node); });
+  if (node != nullptr && node->attempt > 0 && !node->has_fanned_out())
+    try_to_read("jobs", notes, [&] { jobs = jobs_of(cluster, stored.flow, step, *node); });
   try_to_read("pods", notes, [&] { pods = pods_of(cluster, jobs); });
 
   json::Writer out;
@@ -154,7 +165,8 @@ std::string describe_step(Cluster& cluster, Browser& browser, const Call& call) 
       out.object_item([&] {
         write_attempt(out, job, node, pods);
         out.list("pods", [&] {
-          for (const Pod& pod : pods_in(pods, job) | std::views::take(most_pods_shown)) out.object_item([&] { write_pod(out, pod); });
+          for (const Pod& pod : pods_in(pods, job) | std::views::take(most_pods_shown))
+            out.object_item([&] { write_pod(out, pod); });
         });
       });
     }
@@ -164,7 +176,8 @@ std::string describe_step(Cluster& cluster, Browser& browser, const Call& call) 
       write_events(out, cluster, call.name, item.empty() ? call.step : item.front().name);
       if (jobs.empty()) return;
       write_events(out, cluster, jobs.front().name, "");
-      for (const Pod& pod : pods_in(pods, jobs.front()) | std::views::take(most_pods_with_events)) write_events(out, cluster, pod.name, "");
+      for (const Pod& pod : pods_in(pods, jobs.front()) | std::views::take(most_pods_with_events))
+        write_events(out, cluster, pod.name, "");
     });
   });
   write_notes(out, notes);
@@ -188,14 +201,14 @@ std::string describe_timeline(Cluster& cluster, const StoredFlow& stored) {
 
   json::Writer out;
   out.list("attempts", [&] {
-    std::set<std::string_view> shown;
+    std::set<std::string_view> shown;  // jobs, and their steps
     for (const model::Job& job : jobs) {
       if (record.in_spec(job.node)) out.object_item([&] { write_attempt(out, job, record.find(job.node), pods); });
-      shown.insert(job.name);
+      shown.insert({job.name, job.step});
     }
     for (const model::NodeId id : record.steps()) {
       const model::NodeRecord& node = record[id];
-      if (!node.details.start_time || shown.contains(node.job)) continue;
+      if (!node.details.start_time || shown.contains(node.has_fanned_out() ? node.name : node.job)) continue;
       out.object_item([&] {
         out.text("step", node.name);
         out.number("attempt", node.has_fanned_out() ? 0 : node.attempt);

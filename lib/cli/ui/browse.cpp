@@ -41,7 +41,8 @@ std::string scopes_of(const LiveObjects& live) {
 
 }  // namespace
 
-Browser::Browser(Cluster& cluster, const std::vector<std::string>& namespaces) : flows_(cluster, job_flows), schedules_(cluster, cron_job_flows) {
+Browser::Browser(Cluster& cluster, const std::vector<std::string>& namespaces)
+    : flows_(cluster, job_flows), schedules_(cluster, cron_job_flows) {
   for (const std::string& ns : namespaces) {
     flows_.watch(ns);
     schedules_.watch(ns);
@@ -51,17 +52,20 @@ Browser::Browser(Cluster& cluster, const std::vector<std::string>& namespaces) :
 std::string Browser::lists(const Call& call) {
   const std::string revision = std::to_string(flows_.revision() + schedules_.revision());
   if (call.known == revision) return std::string(unchanged);
-  return fmt::format(R"({{"revision":"{}","flowScopes":{},"scheduleScopes":{},"flows":{},"schedules":{}}})", revision, scopes_of(flows_),
-                     scopes_of(schedules_), list_of(flows_, summarize_flow), list_of(schedules_, summarize_schedule));
+  return fmt::format(R"({{"revision":"{}","flowScopes":{},"scheduleScopes":{},"flows":{},"schedules":{}}})", revision,
+                     scopes_of(flows_), scopes_of(schedules_), list_of(flows_, summarize_flow),
+                     list_of(schedules_, summarize_schedule));
 }
 
 const LiveObjects::Object& Browser::find(const Call& call) {
   if (call.name.empty()) throw RequestError(http::bad_request, "no flow is named");
   const LiveObjects::Scope& scope = flows_.watch(call.ns);
-  if (scope.failure) throw RequestError(scope.failure->code == http::forbidden ? http::forbidden : 0, scope.failure->what());
+  if (scope.failure)
+    throw RequestError(scope.failure->code == http::forbidden ? http::forbidden : 0, scope.failure->what());
   if (!scope.loaded) throw RequestError(not_loaded, "the flows are still being listed");
   const auto found = flows_.objects().find({call.ns, call.name});
-  if (found == flows_.objects().end()) throw RequestError(http::not_found, fmt::format("there is no flow {} in namespace {}", call.name, call.ns));
+  if (found == flows_.objects().end())
+    throw RequestError(http::not_found, fmt::format("there is no flow {} in namespace {}", call.name, call.ns));
   return found->second;
 }
 
@@ -73,7 +77,8 @@ const StoredFlow& Browser::stored(const Call& call) {
     decoded_.emplace(json::parse(object.text));
     decoded_version_ = object.version;
   }
-  if (!call.uid.empty() && call.uid != decoded_->flow.meta.uid) throw RequestError(http::conflict, "the flow has been deleted, and another has its name");
+  if (!call.uid.empty() && call.uid != decoded_->flow.meta.uid)
+    throw RequestError(http::conflict, "the flow has been deleted, and another has its name");
   return *decoded_;
 }
 
@@ -85,16 +90,24 @@ std::string Browser::flow(const Call& call) {
   json::Document answer;
   json::Editor root(answer);
   write_flow_json(root, view);
-  root.set("revision", revision).set("uid", meta.uid).set("generation", meta.generation).set_flag("deleting", meta.deleting).list("advice");
-  for (const Advice& advice : advise(view)) root.append_object("advice").set("subject", advice.subject).set("action", advice.action);
+  root.set("revision", revision)
+      .set("uid", meta.uid)
+      .set("generation", meta.generation)
+      .set_flag("deleting", meta.deleting)
+      .list("advice");
+  for (const Advice& advice : advise(view))
+    root.append_object("advice").set("subject", advice.subject).set("action", advice.action);
   return json::dump(answer);
 }
 
 std::string Browser::source(const Call& call) {
   const json::Document object = json::parse(find(call).text);
-  if (json::too_deep(json::at(object, "spec"))) throw RequestError(http::unprocessable, "the flow's spec nests too deeply to be edited here");
+  if (json::too_deep(json::at(object, "spec")))
+    throw RequestError(http::unprocessable, "the flow's spec nests too deeply to be edited here");
   json::Document answer;
-  json::Editor(answer).copy("generation", json::at(object, "metadata", "generation")).copy("spec", json::at(object, "spec"));
+  json::Editor(answer)
+      .copy("generation", json::at(object, "metadata", "generation"))
+      .copy("spec", json::at(object, "spec"));
   return json::dump(answer);
 }
 
@@ -112,7 +125,8 @@ std::string Browser::items(const Call& call) {
   for (const plan::ListedItem& item : items_of(call)) {
     if (!call.state.empty() && call.state != model::to_string(item.status.state)) continue;
     if (!wanted.empty() && lower_case(item.label).find(wanted) == std::string::npos) continue;
-    if (matches++ >= call.offset && page.size() < items_in_page) page.push_back(view_item(call.step, item.label, item.record, item.status));
+    if (matches++ >= call.offset && page.size() < items_in_page)
+      page.push_back(view_item(call.step, item.label, item.record, item.status));
   }
   return fmt::format(R"({{"matches":{},"page":{}}})", matches, render_items_json(page));
 }

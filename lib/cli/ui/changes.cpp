@@ -16,7 +16,8 @@ using json::at;
 
 json::Document get_unchanged(Cluster& cluster, const Call& call) {
   json::Document flow = cluster.get(job_flows.object(call.ns, call.name));
-  if (json::text(at(flow, "metadata", "uid")) != call.uid || json::integer(at(flow, "metadata", "generation")) != call.generation)
+  if (json::text(at(flow, "metadata", "uid")) != call.uid ||
+      json::integer(at(flow, "metadata", "generation")) != call.generation)
     throw RequestError(http::conflict, "someone else has changed the flow since this draft was begun");
   return flow;
 }
@@ -39,7 +40,8 @@ kube::Request replace_spec(const Call& call, const json::Value& spec) {
 
 Problems check_draft(const ManifestSet& draft, const Call& call) {
   if (!draft.problems.empty()) return draft.problems;
-  if (draft.manifests.size() != 1 || draft.others != 0 || draft.manifests[0].kind != Kind::JobFlow) return {{.line = 1, .message = "the text must hold one JobFlow"}};
+  if (draft.manifests.size() != 1 || draft.others != 0 || draft.manifests[0].kind != Kind::JobFlow)
+    return {{.line = 1, .message = "the text must hold one JobFlow"}};
   const Manifest& manifest = draft.manifests[0];
   if (manifest.name() != call.name || json::members(at(*manifest.object, "metadata")).size() != 1)
     return {manifest.problem("metadata", "only the spec can be edited here")};
@@ -78,8 +80,12 @@ int run_action(const ClusterOptions& where, Browser& browser, const Call& call, 
   if (call.action == "stop") return run_hold({HoldOptions::Action::Stop, call.name}, where, console);
   if (call.action == "resume") return run_hold({HoldOptions::Action::Resume, call.name}, where, console);
   if (call.action == "approve") return run_approve({call.name, {call.step}, call.approval}, where, console);
-  if (call.action != "retry" && call.action != "rerunAll") throw RequestError(http::bad_request, "there is no such action");
-  RetryOptions retry{.all_items = call.action == "rerunAll", .name = call.name, .dry_run = call.dry_run, .timeout = std::chrono::seconds(5)};
+  if (call.action != "retry" && call.action != "rerunAll")
+    throw RequestError(http::bad_request, "there is no such action");
+  RetryOptions retry{.all_items = call.action == "rerunAll",
+                     .name = call.name,
+                     .dry_run = call.dry_run,
+                     .timeout = std::chrono::seconds(5)};
   if (!call.step.empty()) retry.steps = {call.item.empty() ? call.step : fmt::format("{}[{}]", call.step, call.item)};
   return run_retry(retry, where, console);
 }
@@ -103,9 +109,11 @@ std::string edit_flow(Cluster& cluster, const Call& call) {
 }
 
 std::string act(const ClusterOptions& where, Browser& browser, const Call& call) {
-  if (call.name.empty() || (call.dry_run && call.action != "retry" && call.action != "rerunAll")) throw RequestError(http::bad_request, "that cannot be done");
+  if (call.name.empty() || (call.dry_run && call.action != "retry" && call.action != "rerunAll"))
+    throw RequestError(http::bad_request, "that cannot be done");
   std::string printed;
-  if (run_action(where, browser, call, Console(printed)) != EXIT_SUCCESS) throw RequestError(http::unprocessable, printed);
+  if (run_action(where, browser, call, Console(printed)) != EXIT_SUCCESS)
+    throw RequestError(http::unprocessable, printed);
   json::Writer out;
   out.text("printed", printed);
   return out.finish();

@@ -15,7 +15,8 @@ bool bears(const net::ServerRequest& request, const std::string& secret) {
 bool Gate::is_local(const net::ServerRequest& request) {
   // Any port will do, since it may be forwarded.
   const std::string_view name = request.host.substr(0, request.host.rfind(':'));
-  return (name == "127.0.0.1" || name == "localhost") && (request.origin.empty() || request.origin == fmt::format("http://{}", request.host));
+  return (name == "127.0.0.1" || name == "localhost") &&
+         (request.origin.empty() || request.origin == fmt::format("http://{}", request.host));
 }
 
 bool Gate::has_token(const net::ServerRequest& request) const {
@@ -30,7 +31,8 @@ bool Gate::take_ticket(const net::ServerRequest& request) {
 
 std::string Gate::headers(std::string_view nonce) {
   return fmt::format(
-      "Content-Security-Policy: default-src 'none'; script-src 'self'; style-src 'self' 'nonce-{}'; img-src 'self' data:; "
+      "Content-Security-Policy: default-src 'none'; script-src 'self'; style-src 'self' 'nonce-{}'; img-src 'self' "
+      "data:; "
       "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'\r\n"
       "Cross-Origin-Opener-Policy: same-origin\r\n"
       "Cross-Origin-Resource-Policy: same-origin\r\n"

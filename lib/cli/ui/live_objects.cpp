@@ -17,17 +17,21 @@ LiveObjects::Name name_of(const json::Value& object) {
 }  // namespace
 
 const LiveObjects::Scope& LiveObjects::watch(const std::string& ns) {
-  if (const auto covering = scopes_.find(scopes_.contains("") ? "" : ns); covering != scopes_.end()) return covering->second;
-  if (scopes_.size() == max_scopes) throw RequestError(http::bad_request, fmt::format("at most {} namespaces are watched one by one", max_scopes));
+  if (const auto covering = scopes_.find(scopes_.contains("") ? "" : ns); covering != scopes_.end())
+    return covering->second;
+  if (scopes_.size() == max_scopes)
+    throw RequestError(http::bad_request, fmt::format("at most {} namespaces are watched one by one", max_scopes));
   Scope& scope = scopes_[ns];
-  scope.reflector = std::make_unique<kube::Reflector>(cluster_.api(), cluster_.loop(), kube::Selection{resource_, ns}, handler_for(ns, scope));
+  scope.reflector = std::make_unique<kube::Reflector>(cluster_.api(), cluster_.loop(), kube::Selection{resource_, ns},
+                                                      handler_for(ns, scope));
   ++revision_;
   return scope;
 }
 
 kube::ReflectorHandler LiveObjects::handler_for(const std::string& ns, Scope& scope) {
   const auto changed = [this](const json::Value& object) {
-    if (!json::too_deep(object, 10 * json::max_depth)) objects_[name_of(object)] = {json::dump(object), kube::version_of(object)};
+    if (!json::too_deep(object, 10 * json::max_depth))
+      objects_[name_of(object)] = {json::dump(object), kube::version_of(object)};
     ++revision_;
   };
   const auto note = [this, &scope](std::optional<RequestError> failure) {
@@ -41,7 +45,9 @@ kube::ReflectorHandler LiveObjects::handler_for(const std::string& ns, Scope& sc
           .changed = changed,
           .listed =
               [this, ns, &scope](kube::Version) {
-                std::erase_if(objects_, [&](const auto& entry) { return !entry.second.listed && (ns.empty() || entry.first.first == ns); });
+                std::erase_if(objects_, [&](const auto& entry) {
+                  return !entry.second.listed && (ns.empty() || entry.first.first == ns);
+                });
                 scope.loaded = true;
                 scope.failure.reset();
                 ++revision_;

@@ -19,9 +19,11 @@ std::string LogTails::read(Cluster& asked, const Call& call) {
   // The text tells the runs of a container apart.
   const std::string key = fmt::format("{}/{}/{}/{}", call.ns, call.name, call.container, call.text);
   if (!tails_.contains(key)) {
-    if (call.name.empty() || tails_.size() == max_tails) throw RequestError(http::bad_request, "too many logs are open, or no pod is named");
+    if (call.name.empty() || tails_.size() == max_tails)
+      throw RequestError(http::bad_request, "too many logs are open, or no pod is named");
     const json::Document pod = asked.get(pods.object(call.ns, call.name));
-    if (json::at(pod, "metadata", "labels", model::key::created_by_flow).IsNull() && json::at(pod, "metadata", "labels", "volcano.sh/job-name").IsNull())
+    if (json::at(pod, "metadata", "labels", model::key::created_by_flow).IsNull() &&
+        json::at(pod, "metadata", "labels", "volcano.sh/job-name").IsNull())
       throw RequestError(http::forbidden, "that pod belongs to no flow");
     open(tails_[key], call);
   }
@@ -40,7 +42,8 @@ std::string LogTails::read(Cluster& asked, const Call& call) {
 
 void LogTails::open(Tail& tail, const Call& call) {
   tail.id = random_token();
-  const std::string target = kube::with_query(pods.object(call.ns, call.name, "log") + "?follow=true&tailLines=10000", "container", call.container);
+  const std::string target = kube::with_query(pods.object(call.ns, call.name, "log") + "?follow=true&tailLines=10000",
+                                              "container", call.container);
   const auto chunk = [&tail](std::string_view piece) {
     tail.text += tail.lines.feed(piece);
     if (tail.text.size() <= max_kept_bytes) return;
@@ -53,7 +56,8 @@ void LogTails::open(Tail& tail, const Call& call) {
     tail.ended = reply.ok();
     if (!reply.ok()) tail.error = cluster_.failure(reply).what();
   };
-  tail.stream = cluster_.api().stream({.target = target, .accept = "*/*", .timeout = Duration::zero()}, {.chunk = chunk, .ended = ended});
+  tail.stream = cluster_.api().stream({.target = target, .accept = "*/*", .timeout = Duration::zero()},
+                                      {.chunk = chunk, .ended = ended});
 }
 
 }  // namespace jobflow::cli::ui

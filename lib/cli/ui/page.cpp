@@ -16,14 +16,18 @@ extern "C" const char jobflow_page_style[];
 
 namespace jobflow::cli::ui {
 
-std::optional<net::ServerReply> page_file([[maybe_unused]] std::string_view path, [[maybe_unused]] std::string_view nonce) {
+std::optional<net::ServerReply> page_file([[maybe_unused]] std::string_view path,
+                                          [[maybe_unused]] std::string_view nonce) {
 #ifdef JOBFLOW_PAGE_FOLDER
-  if (path == "/app.js") return net::ServerReply{.content_type = "text/javascript; charset=utf-8", .body = jobflow_page_script};
-  if (path == "/app.css") return net::ServerReply{.content_type = "text/css; charset=utf-8", .body = jobflow_page_style};
+  if (path == "/app.js")
+    return net::ServerReply{.content_type = "text/javascript; charset=utf-8", .body = jobflow_page_script};
+  if (path == "/app.css")
+    return net::ServerReply{.content_type = "text/css; charset=utf-8", .body = jobflow_page_style};
   if (path == "/") {
     constexpr std::string_view mark = "STYLE_NONCE";
     std::string html = jobflow_page_html;
-    return net::ServerReply{.content_type = "text/html; charset=utf-8", .body = html.replace(html.find(mark), mark.size(), nonce)};
+    return net::ServerReply{.content_type = "text/html; charset=utf-8",
+                            .body = html.replace(html.find(mark), mark.size(), nonce)};
   }
 #endif
   return std::nullopt;

@@ -27,14 +27,16 @@ net::ServerReply Routes::handle(const net::ServerRequest& request) {
   const std::string nonce = random_token();
   net::ServerReply reply;
   try {
-    if (!Gate::is_local(request)) throw RequestError(http::forbidden, "the web view answers only its own page, on loopback");
+    if (!Gate::is_local(request))
+      throw RequestError(http::forbidden, "the web view answers only its own page, on loopback");
     auto file = request.method == "GET" ? page_file(request.path, nonce) : std::nullopt;
     reply = file ? std::move(*file) : net::ServerReply{.content_type = "application/json", .body = admit(request)};
   } catch (const WrongToken& error) {
     reply = failure(unauthorized, error.what());
   } catch (const RequestError& error) {
     // To the page, 401 is about its own token.
-    reply = failure(error.code < http::bad_request || error.code == unauthorized ? bad_gateway : error.code, error.what());
+    reply =
+        failure(error.code < http::bad_request || error.code == unauthorized ? bad_gateway : error.code, error.what());
   } catch (const std::runtime_error& error) {
     reply = failure(http::unprocessable, error.what());
   }
@@ -44,7 +46,8 @@ net::ServerReply Routes::handle(const net::ServerRequest& request) {
 
 std::string Routes::admit(const net::ServerRequest& request) {
   constexpr std::string_view prefix = "/api/";
-  if (request.method != "POST" || !request.path.starts_with(prefix)) throw RequestError(http::not_found, "there is no such route");
+  if (request.method != "POST" || !request.path.starts_with(prefix))
+    throw RequestError(http::not_found, "there is no such route");
   const std::string_view route = request.path.substr(prefix.size());
   if (!gate_.has_token(request) && !(route == "session" && gate_.take_ticket(request))) throw WrongToken();
   if (route != "session") return answer(route, Call(json::parse(request.body)));

@@ -13,7 +13,8 @@ constexpr std::size_t max_headline_bytes = 300;
 
 void write_identity(json::Writer& out, const json::Value& object) {
   const json::Value& metadata = json::at(object, "metadata");
-  for (const std::string_view field : {"namespace", "name", "creationTimestamp"}) out.text(field, json::text(json::at(metadata, field)));
+  for (const std::string_view field : {"namespace", "name", "creationTimestamp"})
+    out.text(field, json::text(json::at(metadata, field)));
 }
 
 }  // namespace

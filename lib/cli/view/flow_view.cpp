@@ -29,7 +29,7 @@ void list_steps(const model::FlowSpec& spec, FlowView& view) {
     view.steps.push_back({.name = spec.steps[index].name,
                           .depends_on = spec.steps[index].depends_on,
                           .finally = spec.steps[index].finally,
- .fans_out = spec.steps[index].fans_out()});
+                          .fans_out = spec.steps[index].fans_out()});
   }
 }
 
@@ -175,7 +175,8 @@ const StepView* FlowView::find(std::string_view step) const {
   return found != steps.end() ? &*found : nullptr;
 }
 
-StepView view_item(std::string_view step, std::string label, const model::NodeRecord& record, const model::StepStatus& status) {
+StepView view_item(std::string_view step, std::string label, const model::NodeRecord& record,
+                   const model::StepStatus& status) {
   StepView item{.name = fmt::format("{}[{}]", step, label), .label = std::move(label)};
   describe(item, record, status);
   return item;

@@ -73,6 +73,7 @@ struct FlowView {
 
 // Also serves a flow that is invalid, has no status, or is run by Volcano's controller.
 FlowView view_flow(const model::Flow& flow, const model::StoredStatus& stored);
-StepView view_item(std::string_view step, std::string label, const model::NodeRecord& record, const model::StepStatus& status);
+StepView view_item(std::string_view step, std::string label, const model::NodeRecord& record,
+                   const model::StepStatus& status);
 
 }  // namespace jobflow::cli

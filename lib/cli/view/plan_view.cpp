@@ -54,9 +54,14 @@ void take_change(StepPlan& step, const plan::Change& change, const model::FlowSp
 
 // "2 items added, 6 kept". The costliest change gives the step its action.
 void take_item_changes(StepPlan& step, const std::vector<const plan::Change*>& changes, std::size_t items) {
-  constexpr auto words = std::to_array<std::pair<ChangeKind, std::string_view>>(
-      {{ChangeKind::Rerun, "rerun"}, {ChangeKind::Cancelled, "cancelled"}, {ChangeKind::Added, "added"}, {ChangeKind::Unskipped, "no longer skipped"},
-       {ChangeKind::Restored, "put back"}, {ChangeKind::Removed, "removed"}, {ChangeKind::Outdated, "outdated"}});
+  constexpr auto words =
+      std::to_array<std::pair<ChangeKind, std::string_view>>({{ChangeKind::Rerun, "rerun"},
+                                                              {ChangeKind::Cancelled, "cancelled"},
+                                                              {ChangeKind::Added, "added"},
+                                                              {ChangeKind::Unskipped, "no longer skipped"},
+                                                              {ChangeKind::Restored, "put back"},
+                                                              {ChangeKind::Removed, "removed"},
+                                                              {ChangeKind::Outdated, "outdated"}});
   std::vector<std::string> parts;
   std::size_t kept = items;
   for (const auto& [kind, word] : words) {
@@ -64,7 +69,8 @@ void take_item_changes(StepPlan& step, const std::vector<const plan::Change*>& c
       if (change->kind != kind) continue;
       const bool whole = kind == ChangeKind::Rerun || kind == ChangeKind::Cancelled || kind == ChangeKind::Outdated;
       if (parts.empty() && step.action == StepAction::Keep) step.action = whole ? action_of(kind) : StepAction::Change;
-      parts.push_back(fmt::format("{} {}{}", parts.empty() ? count_of(change->items, "item") : std::to_string(change->items), word,
+      parts.push_back(fmt::format("{} {}{}",
+                                  parts.empty() ? count_of(change->items, "item") : std::to_string(change->items), word,
                                   change->cause.empty() ? "" : " because " + change->cause));
       if (kind != ChangeKind::Removed) kept -= std::min(kept, change->items);
       step.adds_items = step.adds_items || kind == ChangeKind::Added;
@@ -113,7 +119,8 @@ std::string harmless_edit(const model::Step& before, const model::Step& after, c
   }
   if (before.short_form->requirements != after.short_form->requirements) parts.emplace_back("`if`");
   if (before.timeout != after.timeout || before.pending_timeout != after.pending_timeout) parts.emplace_back("timeout");
-  if (before.for_each && after.for_each && limits_of(*before.for_each) != limits_of(*after.for_each)) parts.emplace_back("forEach");
+  if (before.for_each && after.for_each && limits_of(*before.for_each) != limits_of(*after.for_each))
+    parts.emplace_back("forEach");
   if (before.cache_max_age != after.cache_max_age) parts.emplace_back("cache");
   if (before.needs_approval != after.needs_approval) parts.emplace_back("approval");
   if (comparable(before.depends_on) != comparable(after.depends_on) || before.finally != after.finally)
@@ -207,7 +214,8 @@ std::vector<StepPlan> plan_steps(const FlowView& present, const model::FlowSpec&
     if (starts_anew && step.needs_approval && !preview.skipped.contains(step.name))
       add_reason(plan, "it needs approval");
     plan.cached = count_in(preview.reused, step.name);
-    if (plan.cached > 0) add_reason(plan, step.fans_out() ? count_of(plan.cached, "item") + " cached" : "cached, so it needs no job");
+    if (plan.cached > 0)
+      add_reason(plan, step.fans_out() ? count_of(plan.cached, "item") + " cached" : "cached, so it needs no job");
   }
   const auto remove = [&](const std::string& name) {
     if (listed.insert(name).second) steps.push_back(plan_step(name, StepAction::Remove));

@@ -34,10 +34,10 @@ struct StepPlan {
   std::optional<model::StepState> state;  // at present; empty for a step that the flow does not have yet
   std::string reason;
   bool cancels_job = false;
-  std::string job;                // of its latest attempt
+  std::string job;  // of its latest attempt
   std::size_t cancelled_items = 0;
   bool adds_items = false;
-  std::size_t cached = 0;  // the step or its items, which a stored result would spare a job
+  std::size_t cached = 0;         // the step or its items, which a stored result would spare a job
   bool template_changed = false;  // its run stays, though its template is no longer the same
 };
 

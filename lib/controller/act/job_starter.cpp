@@ -83,7 +83,8 @@ void JobStarter::review_blocks(bool spec_changed) {
   awaits_template_ = awaits_kind_ = false;
   std::vector<model::NodeId> to_try;
   for (const auto& [node, launch] : launches_.all()) {
-    const bool is_answered = launch.state == State::Refused || launch.state == State::Unusable || (launch.state == State::Idle && launch.lookup);
+    const bool is_answered = launch.state == State::Refused || launch.state == State::Unusable ||
+                             (launch.state == State::Idle && launch.lookup);
     if (launch.state == State::Blocked || (spec_changed && is_answered)) to_try.push_back(node);
   }
   for (const model::NodeId node : to_try) launches_.erase(node);
@@ -106,7 +107,8 @@ void JobStarter::start(const plan::Plan& plan, const Planned& planned, Instant w
   }
 }
 
-void JobStarter::start_one(const model::NodeRecord& node, const model::Step& step, const Planned& planned, Instant wanted_since) {
+void JobStarter::start_one(const model::NodeRecord& node, const model::Step& step, const Planned& planned,
+                           Instant wanted_since) {
   const model::Flow& flow = context_.flow;
   model::JobTable& jobs = cache_.of(context_.key());
   if (auto missing = find_missing(step)) return block(node, std::move(*missing));
@@ -116,7 +118,8 @@ void JobStarter::start_one(const model::NodeRecord& node, const model::Step& ste
   }
   if (!previous_pods_.have_stopped(node, jobs)) return context_.wake();
   const auto key = [&] { return key_of(step, planned.next_job(node.id)); };
-  if (!results_.needs_job(node, step, key, [&](const model::StepResult& result) { planned.reuse(node.id, result); })) return;
+  if (!results_.needs_job(node, step, key, [&](const model::StepResult& result) { planned.reuse(node.id, result); }))
+    return;
   const plan::Launch* launch = launches_.find(node.id, node.attempt + 1);
   const bool was_refused = launch != nullptr && launch->state == State::Refused;
   if (auto full = was_refused ? std::nullopt : full_.find(flow.meta.ns, kind_of(step)))
@@ -158,15 +161,20 @@ void JobStarter::start_one(const model::NodeRecord& node, const model::Step& ste
 
 jobs::Order JobStarter::order_for(const model::Step& step, const plan::NextJob& next) const {
   const model::Flow& flow = context_.flow;
-  const std::string_view template_spec = step.job.empty() ? std::string_view(templates_.find(flow.meta.ns, step.template_name)->spec) : "";
-  return {flow, step, next.attempt, kind_of(step), template_spec, context_.shared.options.topology_levels, next.values, next.item};
+  const std::string_view template_spec =
+      step.job.empty() ? std::string_view(templates_.find(flow.meta.ns, step.template_name)->spec) : "";
+  return {flow,        step,     next.attempt, kind_of(step), template_spec, context_.shared.options.topology_levels,
+          next.values, next.item};
 }
 
 std::string JobStarter::key_of(const model::Step& step, const plan::NextJob& next) const {
-  return step.has_cache() && !find_unusable_condition(step, next) ? jobs::result_key(order_for(step, next), next.made_by_targets) : "";
+  return step.has_cache() && !find_unusable_condition(step, next)
+             ? jobs::result_key(order_for(step, next), next.made_by_targets)
+             : "";
 }
 
-std::variant<jobs::Rendered, model::Note> JobStarter::render(const model::Step& step, plan::NextJob next, std::vector<std::string>& late_values) const {
+std::variant<jobs::Rendered, model::Note> JobStarter::render(const model::Step& step, plan::NextJob next,
+                                                             std::vector<std::string>& late_values) const {
   if (auto unusable = find_unusable_condition(step, next)) return std::move(*unusable);
   next.attempt.result_key = key_of(step, next);
   next.values = noting_late_values(std::move(next.values), late_values);

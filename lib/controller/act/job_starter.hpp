@@ -64,7 +64,8 @@ class JobStarter {
   // The step's template or kind, if the cluster lacks it.
   std::optional<model::Note> find_missing(const model::Step& step);
   void start_one(const model::NodeRecord& node, const model::Step& step, const Planned& planned, Instant wanted_since);
-  std::variant<jobs::Rendered, model::Note> render(const model::Step& step, plan::NextJob next, std::vector<std::string>& late_values) const;
+  std::variant<jobs::Rendered, model::Note> render(const model::Step& step, plan::NextJob next,
+                                                   std::vector<std::string>& late_values) const;
   // Points into `next`.
   jobs::Order order_for(const model::Step& step, const plan::NextJob& next) const;
   std::string key_of(const model::Step& step, const plan::NextJob& next) const;

@@ -14,7 +14,8 @@ constexpr Duration longest_lookup = std::chrono::seconds(5);
 
 }  // namespace
 
-bool ResultFinder::needs_job(const model::NodeRecord& node, const model::Step& step, const Key& key, const Reuse& reuse) {
+bool ResultFinder::needs_job(const model::NodeRecord& node, const model::Step& step, const Key& key,
+                             const Reuse& reuse) {
   if (!plan::may_reuse(step, node)) return true;
   const model::Attempt attempt = node.attempt + 1;
   const plan::Launch* launch = launches_.find(node.id, attempt);
@@ -43,17 +44,20 @@ void ResultFinder::look_up(model::NodeId node, model::Attempt attempt, const Key
   const std::string name = key();
   if (name.empty()) return note_answer(node, attempt, std::nullopt);
   launches_.enter(node, attempt, State::LookingUp);
-  context_.send({.target = result_resource.object(context_.flow.meta.ns, name), .timeout = longest_lookup}, std::move(slot),
-                [this, node, attempt](const kube::Response& reply, const Slot& /*held*/) {
-                  if (!reply.ok() && reply.code != 404) log::warning("{}: cannot look up a result: {}", context_.name(), reply.message());
+  context_.send({.target = result_resource.object(context_.flow.meta.ns, name), .timeout = longest_lookup},
+                std::move(slot), [this, node, attempt](const kube::Response& reply, const Slot& /*held*/) {
+                  if (!reply.ok() && reply.code != 404)
+                    log::warning("{}: cannot look up a result: {}", context_.name(), reply.message());
                   const plan::Launch* launch = launches_.find(node, attempt);
-                  if (launch != nullptr && launch->state == State::LookingUp) note_answer(node, attempt, store::decode_result(object_in(reply)));
+                  if (launch != nullptr && launch->state == State::LookingUp)
+                    note_answer(node, attempt, store::decode_result(object_in(reply)));
                 });
 }
 
 void ResultFinder::note_answer(model::NodeId node, model::Attempt attempt, std::optional<model::StepResult> found) {
   if (!found) flow_metrics::count_lookup(false);
-  launches_.enter(node, attempt, State::Idle).lookup = std::make_shared<const plan::Lookup>(plan::Lookup{std::move(found)});
+  launches_.enter(node, attempt, State::Idle).lookup =
+      std::make_shared<const plan::Lookup>(plan::Lookup{std::move(found)});
   context_.wake();
 }
 

@@ -22,7 +22,9 @@ ResultStore::ResultStore(const Context& context)
       slots_({4, 4, 8, 12}, [this](const std::string& ns) { queue_.add(ns); }) {}
 
 void ResultStore::start() {
-  const auto name_of = [](const json::Value& object) { return Name(metadata_text(object, "namespace"), metadata_text(object, "name")); };
+  const auto name_of = [](const json::Value& object) {
+    return Name(metadata_text(object, "namespace"), metadata_text(object, "name"));
+  };
   watch_ = std::make_unique<WatchSet>(
       context_, result_resource, "", WatchSet::Need::Optional,
       WatchHandler{.changed = [this](const json::Value& object, Epoch epoch) { on_changed(object, epoch); },
@@ -65,7 +67,8 @@ void ResultStore::write_next(const std::string& ns, const Slot& slot) {
   unsaved_[ns].pop_front();
   if (unsaved_[ns].empty()) unsaved_.erase(ns);
   ++in_flight_;
-  const std::string target = kube::with_query(result_resource.object(ns, write.key), "fieldManager", "jobflow-operator");
+  const std::string target =
+      kube::with_query(result_resource.object(ns, write.key), "fieldManager", "jobflow-operator");
   context_.send({.method = kube::Method::Patch,
                  .target = kube::with_query(target, "force", "true"),
                  .body = write.body,
@@ -81,7 +84,8 @@ void ResultStore::write_next(const std::string& ns, const Slot& slot) {
                   }
                   flow_metrics::count_result_write(reply.ok());
                   if (reply.ok()) return;
-                  log::warning("{}: cannot store a result: {}", ns, reply.code == 404 ? "the CRD of StepResult is not installed" : reply.message());
+                  log::warning("{}: cannot store a result: {}", ns,
+                               reply.code == 404 ? "the CRD of StepResult is not installed" : reply.message());
                 });
 }
 
@@ -91,11 +95,12 @@ void ResultStore::delete_next(const std::string& ns, const Slot& slot) {
   context_.send({.method = kube::Method::Delete,
                  .target = result_resource.object(ns, name.second),
                  // A newer result may have replaced it.
- .body = delete_options("Background", "", version),
+                 .body = delete_options("Background", "", version),
                  .priority = kube::Priority::Background},
                 [this, name, version, slot](const kube::Response& reply) {
                   const auto known = stored_.find(name);
-                  if (reply.ok() || reply.not_found() || known == stored_.end() || known->second.version != version) return;
+                  if (reply.ok() || reply.not_found() || known == stored_.end() || known->second.version != version)
+                    return;
                   known->second.expires = context_.now() + pause_after_failed_delete;
                   by_expiry_.emplace(name.first, known->second.expires, name.second);
                   queue_.add(name.first);

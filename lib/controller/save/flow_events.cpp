@@ -50,7 +50,8 @@ void FlowEvents::note_waits(const model::Record& record, const plan::Planner& pl
     const bool for_approval = node->reason == model::waiting::for_approval;
     if ((!for_approval && !node->stuck()) || !is_news(*node)) continue;
     add({!for_approval && node->reason != model::waiting::suspended, node->reason, "Start",
-         fmt::format("step {}: {}", name_of(record, planner, *node), for_approval ? "Waits for approval" : *node->details.message)});
+         fmt::format("step {}: {}", name_of(record, planner, *node),
+                     for_approval ? "Waits for approval" : *node->details.message)});
   }
 }
 

@@ -47,7 +47,8 @@ void ScheduleRunner::follow(const json::Value& object) {
   refusal_ = {};
   creates_ = {};
   // A new timetable has missed nothing.
-  if (!status_.timetable.empty() && status_.timetable != schedule_.timetable) status_.since = std::max(status_.since, now());
+  if (!status_.timetable.empty() && status_.timetable != schedule_.timetable)
+    status_.since = std::max(status_.since, now());
   status_.timetable = schedule_.timetable;
 }
 
@@ -67,7 +68,8 @@ void ScheduleRunner::run() {
   if (decision.next) services_.queue.add(key_, std::min(*decision.next - services_.context.now(), longest_sleep));
 
   if (unproven_ <= status_.last) unproven_.reset();
-  if ((unproven_ || decision.start) && is_due(creates_)) return create_flow(unproven_ ? *unproven_ : *decision.start, decision.missed);
+  if ((unproven_ || decision.start) && is_due(creates_))
+    return create_flow(unproven_ ? *unproven_ : *decision.start, decision.missed);
   if (decision.replace && is_due(deletes_)) return delete_flow(*decision.replace, true);
   // Only the stored status keeps the time of a deleted flow from running again.
   if (status_ != stored_) return is_due(writes_) ? write_status() : void();
@@ -79,12 +81,16 @@ void ScheduleRunner::update_status(const schedule::Decision& decision) {
   status_.next = decision.next;
   status_.active.clear();
   for (const auto& [time, flow] : flows_) {
-    if (flow.active && status_.active.size() < most_active_listed) status_.active.emplace_back(schedule::flow_name(schedule_.meta.name, time), flow.uid);
+    if (flow.active && status_.active.size() < most_active_listed)
+      status_.active.emplace_back(schedule::flow_name(schedule_.meta.name, time), flow.uid);
   }
   if (!decision.start && !unproven_) refusal_ = {};
-  const model::Note problem = schedule_.errors.empty() ? refusal_ : model::Note{"InvalidSpec", model::to_string(schedule_.errors, max_message_bytes)};
+  const model::Note problem = schedule_.errors.empty()
+                                  ? refusal_
+                                  : model::Note{"InvalidSpec", model::to_string(schedule_.errors, max_message_bytes)};
   if (!status_.ready_since || problem.reason.empty() != status_.problem.reason.empty()) status_.ready_since = now();
-  if (!problem.reason.empty() && problem.reason != status_.problem.reason) report(true, problem.reason, problem.message);
+  if (!problem.reason.empty() && problem.reason != status_.problem.reason)
+    report(true, problem.reason, problem.message);
   status_.problem = problem;
 }
 
@@ -100,7 +106,9 @@ void ScheduleRunner::send(const std::function<kube::Request()>& make, Done done)
   busy_ = true;
   const std::weak_ptr<void> alive = alive_;
   kube::Request request = make();
-  request.still_wanted = [this, alive, generation = schedule_.meta.generation] { return !alive.expired() && schedule_.meta.generation == generation; };
+  request.still_wanted = [this, alive, generation = schedule_.meta.generation] {
+    return !alive.expired() && schedule_.meta.generation == generation;
+  };
   services_.context.send(std::move(request), [this, alive, slot, done = std::move(done)](const kube::Response& reply) {
     if (alive.expired()) return;
     busy_ = false;
@@ -115,10 +123,13 @@ void ScheduleRunner::create_flow(schedule::Instant time, std::size_t missed) {
   const bool reads = unproven_.has_value();
   const auto make = [&]() -> kube::Request {
     if (reads) return {.target = flow_resource.object(ns, schedule::flow_name(schedule_.meta.name, time))};
-    return {.method = kube::Method::Post, .target = kube::with_query(flow_resource.collection(ns), "fieldValidation", "Strict"), .body = owned_flow(schedule_, time)};
+    return {.method = kube::Method::Post,
+            .target = kube::with_query(flow_resource.collection(ns), "fieldValidation", "Strict"),
+            .body = owned_flow(schedule_, time)};
   };
   send(make, [this, time, missed, reads](const kube::Response& reply) {
-    if (const json::Document object = object_in(reply); kube::version_of(object) != 0) return take_flow(time, missed, object);
+    if (const json::Document object = object_in(reply); kube::version_of(object) != 0)
+      return take_flow(time, missed, object);
     const bool may_exist = reads ? !reply.not_found() : reply.ok() || reply.uncertain() || reply.code == 409;
     unproven_ = may_exist ? std::optional(time) : std::nullopt;
     if (reads || reply.code != 409) creates_.failed(services_.context.loop.now());
@@ -150,18 +161,21 @@ void ScheduleRunner::delete_flow(schedule::Instant time, bool replaced) {
     // The version spares a flow that an edit has just reopened.
     return {.method = kube::Method::Delete,
             .target = flow_resource.object(schedule_.meta.ns, name),
-            .body = delete_options(replaced ? "Foreground" : "Background", flow.uid, replaced ? std::nullopt : std::optional(flow.version))};
+            .body = delete_options(replaced ? "Foreground" : "Background", flow.uid,
+                                   replaced ? std::nullopt : std::optional(flow.version))};
   };
   send(make, [this, time, name, replaced](const kube::Response& reply) {
     if (!reply.ok() && !reply.not_found()) {
-      if (reply.code >= 400 && reply.code != 409) log::warning("{}/{}: cannot delete it: {}", schedule_.meta.ns, name, reply.message());
+      if (reply.code >= 400 && reply.code != 409)
+        log::warning("{}/{}: cannot delete it: {}", schedule_.meta.ns, name, reply.message());
       return deletes_.failed(services_.context.loop.now());
     }
     deletes_.succeeded();
-    if (replaced && reply.ok()) report(false, "Replaced", fmt::format("Deleted flow {}, which was still running", name));
+    if (replaced && reply.ok())
+      report(false, "Replaced", fmt::format("Deleted flow {}, which was still running", name));
     const auto known = flows_.find(time);
     if (known == flows_.end()) return;
-    replaced && reply.ok() ? void(known->second.deleting = true) : void(flows_.erase(known));
+    replaced&& reply.ok() ? void(known->second.deleting = true) : void(flows_.erase(known));
   });
 }
 
@@ -173,7 +187,8 @@ void ScheduleRunner::write_status() {
             .content_type = kube::media::json_patch};
   };
   send(make, [this, written = status_](const kube::Response& reply) {
-    if (const json::Document object = object_in(reply); metadata_text(object, "uid") == schedule_.meta.uid) follow(object);
+    if (const json::Document object = object_in(reply); metadata_text(object, "uid") == schedule_.meta.uid)
+      follow(object);
     if (reply.code >= 400 && reply.code != 409 && !reply.not_found())
       log::warning("{}/{}: cannot write its status: {}", schedule_.meta.ns, schedule_.meta.name, reply.message());
     stored_ == written ? writes_.succeeded() : writes_.failed(services_.context.loop.now());
@@ -183,16 +198,17 @@ void ScheduleRunner::write_status() {
 void ScheduleRunner::report(bool warning, std::string reason, std::string note) const {
   const model::Metadata& meta = schedule_.meta;
   if (!services_.context.leading()) return;
-  services_.events.record({std::string(model::flow_group_version), std::string(schedule::cron_flow_kind), meta.ns, meta.name, meta.uid},
-                          {warning, std::move(reason), "Schedule", std::move(note)});
+  services_.events.record(
+      {std::string(model::flow_group_version), std::string(schedule::cron_flow_kind), meta.ns, meta.name, meta.uid},
+      {warning, std::move(reason), "Schedule", std::move(note)});
 }
 
 void ScheduleRunner::report_missed(std::size_t missed, schedule::Instant until) const {
   if (missed == 0) return;
   flow_metrics::count_scheduled_times(false, missed);
   report(true, "MissedSchedule",
-         fmt::format("Missed {}{} time{} up to {}", missed == schedule::most_missed_counted ? "at least " : "", missed, missed == 1 ? "" : "s",
-                     schedule_.times.zone().format(until)));
+         fmt::format("Missed {}{} time{} up to {}", missed == schedule::most_missed_counted ? "at least " : "", missed,
+                     missed == 1 ? "" : "s", schedule_.times.zone().format(until)));
 }
 
 }  // namespace jobflow::controller

@@ -1,8 +1,8 @@
 // Runs one CronJobFlow, with one request at a time.
 #pragma once
 
-#include "controller/flow_context.hpp"
 #include "controller/cache/watch_set.hpp"
+#include "controller/flow_context.hpp"
 #include "kube/events.hpp"
 #include "kube/work_queue.hpp"
 #include "schedule/status.hpp"
@@ -55,7 +55,7 @@ class ScheduleRunner {
   kube::Version version_ = 0;
   schedule::Status stored_;
   schedule::Status status_;
-  model::Note refusal_;                       // of the last create
+  model::Note refusal_;                        // of the last create
   std::optional<schedule::Instant> unproven_;  // a time whose flow may exist
   Backoff creates_;
   Backoff deletes_;

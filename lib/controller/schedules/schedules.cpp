@@ -20,10 +20,11 @@ void Schedules::start() {
   schedule_watch_ = std::make_unique<WatchSet>(
       services_.context, schedule_resource, "", WatchSet::Need::Optional,
       WatchHandler{.changed = [this](const json::Value& object, Epoch epoch) { on_schedule(object, epoch); },
-                   .deleted = [this](const json::Value& object) {
-                     runners_.erase(key_of(object));
-                     queue_.add(key_of(object));
-                   },
+                   .deleted =
+                       [this](const json::Value& object) {
+                         runners_.erase(key_of(object));
+                         queue_.add(key_of(object));
+                       },
                    .listed = [this](const Listed& list) { on_schedules_listed(list); }});
 }
 

@@ -67,7 +67,7 @@ struct Run {
   std::optional<Definition> newer_definition;  // the spec's, where the run was kept though it differs
   TemplateUse made_from;
   Outputs outputs;
-  SparseText result_key;  // its start, once a run without outputs has succeeded
+  SparseText result_key;           // its start, once a run without outputs has succeeded
   Sparse<PodFailure> pod_failure;  // of its latest attempt
   bool operator==(const Run&) const = default;
 };

@@ -21,7 +21,8 @@ bool Record::restore(NodeRecord node) {
 void Record::share_with_last(NodeRecord& node) {
   if (!node.is_item()) return;
   auto& [definition, after] = last_items_[node.group];
-  if (node.has_run()) node.run.definition == definition ? node.run.definition = definition : definition = node.run.definition;
+  if (node.has_run())
+    node.run.definition == definition ? node.run.definition = definition : definition = node.run.definition;
   if (node.after.size() > 0) node.after == after ? node.after = after : after = node.after;
 }
 

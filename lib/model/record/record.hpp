@@ -100,7 +100,8 @@ class Record {
   void start_attempt(NodeId id, const AttemptRecord& attempt, RunRefs after, std::string job);
   // A job has turned up that nothing wants any more.
   void disown_attempt(NodeId id, Attempt attempt, std::string job);
-  void succeed(NodeId id, std::optional<Time> time, Outputs outputs = {}, std::string_view result_key = {}, Note why = {});
+  void succeed(NodeId id, std::optional<Time> time, Outputs outputs = {}, std::string_view result_key = {},
+               Note why = {});
   void fail_attempt(NodeId id, Note why, std::optional<Time> time, PodFailure pods = {});
   // Fails an attempt whose job is live, and cancels that.
   void abort_attempt(NodeId id, Failure failure, Time time);

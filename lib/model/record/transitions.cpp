@@ -61,7 +61,8 @@ void Record::succeed(NodeId id, std::optional<Time> time, Outputs outputs, std::
   NodeRecord& node = change_attempt(id);
   enter(node, NodeState::Succeeded, std::move(why));
   node.must_run = false;
-  if (!outputs && (!node.is_item() || size() <= max_nodes_with_keys)) node.run.result_key = std::string(result_key.substr(0, recorded_key_length));
+  if (!outputs && (!node.is_item() || size() <= max_nodes_with_keys))
+    node.run.result_key = std::string(result_key.substr(0, recorded_key_length));
   node.run.outputs = std::move(outputs);
   node.details.completion_time = time;
 }
@@ -115,8 +116,9 @@ void Record::cancel(NodeId id, SkipCause cause, Note why, Time time) {
 }
 
 void Record::fan_out(NodeId id, Definition definition, RunRefs after, Time time) {
-  start_attempt(id, {.attempt = (*this)[id].attempt + 1, .run = (*this)[id].attempt + 1, .definition = std::move(definition)},
-                std::move(after), "");
+  start_attempt(
+      id, {.attempt = (*this)[id].attempt + 1, .run = (*this)[id].attempt + 1, .definition = std::move(definition)},
+      std::move(after), "");
   NodeRecord& node = change_attempt(id);
   node.state = NodeState::FannedOut;
   node.details.start_time = time;

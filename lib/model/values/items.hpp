@@ -19,7 +19,7 @@ inline constexpr std::size_t max_items = 100'000;
 
 struct ItemValue {
   std::string name;
-  std::string text;     // what $(item.NAME) stands for
+  std::string text;      // what $(item.NAME) stands for
   bool is_json = false;  // the text is a number, a boolean, a list or an object, and not a string
 
   bool operator==(const ItemValue&) const = default;

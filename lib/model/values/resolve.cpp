@@ -64,7 +64,8 @@ Resolve trial_values(const Flow& flow) {
 
 Resolve trial_values(const Flow& flow, const Step& step) {
   const ItemList* list = step.for_each ? step.for_each->list.get() : nullptr;
-  return [item = list != nullptr && list->size() > 0 ? (*list)[0] : Item(), others = trial_values(flow)](const Reference& reference) -> Value {
+  return [item = list != nullptr && list->size() > 0 ? (*list)[0] : Item(),
+          others = trial_values(flow)](const Reference& reference) -> Value {
     const auto value = std::ranges::find(item, reference.name, &ItemValue::name);
     return reference.kind == Kind::ItemValue && value != item.end() ? value->text : others(reference);
   };
@@ -74,7 +75,8 @@ Resolve start_values(const Flow& flow, const Record& record, const JobTable& job
   return [&, outcome, failed = std::optional<std::string>()](const Reference& reference) mutable -> Value {
     if (reference.kind == Kind::Outcome) return to_string(outcome);
     if (reference.kind == Kind::FailedSteps) return failed ? *failed : failed.emplace(failed_steps(flow, record));
-    return reference.names_step() ? value_of(record[node_id(reference.step)], jobs, reference) : flow_value(flow, reference);
+    return reference.names_step() ? value_of(record[node_id(reference.step)], jobs, reference)
+                                  : flow_value(flow, reference);
   };
 }
 

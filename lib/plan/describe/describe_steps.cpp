@@ -81,7 +81,8 @@ std::vector<model::StepStatus> describe_steps(const Pass& pass, const Schedule* 
       const Nodes& nodes = schedule->nodes();
       explain_by_item(describer, nodes, *group, status);
       for (const NodeIndex index : items_to_list(nodes, *group, most)) {
-        items.list.push_back({shorten(model::item_label(nodes.item(index)), max_label_bytes), describer.describe(*nodes[index].record)});
+        items.list.push_back(
+            {shorten(model::item_label(nodes.item(index)), max_label_bytes), describer.describe(*nodes[index].record)});
       }
     }
     status.items = std::make_shared<const model::ItemsStatus>(std::move(items));

@@ -124,7 +124,8 @@ model::Note Describer::why_waiting(const model::NodeRecord& node) const {
     return {"ParallelismLimit",
             fmt::format("Waits for one of the step's {} slots", nodes.group_of(index).step->for_each->parallelism)};
   }
-  return with_rerun_cause(hold == Hold::Targets ? waiting_for_targets(pass_, nodes, index) : hold_note(pass_, node, hold), node);
+  return with_rerun_cause(
+      hold == Hold::Targets ? waiting_for_targets(pass_, nodes, index) : hold_note(pass_, node, hold), node);
 }
 
 }  // namespace jobflow::plan

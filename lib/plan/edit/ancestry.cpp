@@ -88,7 +88,8 @@ void link_runs(model::Record& record, const Nodes& nodes, bool outdated) {
     for (const GroupIndex group : nodes.group_of(index).targets) {
       const model::NodeRecord& target = *nodes.head_of(group).record;
       if ((!target.has_run() && !target.stopped()) || directly_follows(node, target)) continue;
-      if (stand_in == nullptr || !stand_in->is_item() || !node.is_item() || stand_in->after != node.after) stand_in = &node;
+      if (stand_in == nullptr || !stand_in->is_item() || !node.is_item() || stand_in->after != node.after)
+        stand_in = &node;
       askers[target.current_run()].push_back({node.id, graph.add(stand_in->current_run())});
     }
   }

@@ -13,7 +13,8 @@ std::string phrase(const std::vector<Change>& changes, Change::Kind kind, std::s
   for (const Change& change : changes) {
     if (change.kind != kind || ++count > max_named) continue;
     std::string text = subject_of(change);
-    if (kind == Change::Kind::Removed && change.cancels_job) text += change.items > 1 ? " (cancelling what runs)" : " (cancelling its job)";
+    if (kind == Change::Kind::Removed && change.cancels_job)
+      text += change.items > 1 ? " (cancelling what runs)" : " (cancelling its job)";
     if (!change.cause.empty()) text += " because " + change.cause;
     named.push_back(std::move(text));
   }
@@ -25,7 +26,8 @@ std::string phrase(const std::vector<Change>& changes, Change::Kind kind, std::s
 }  // namespace
 
 void add_change(std::vector<Change>& changes, Change change) {
-  for (auto known = changes.rbegin(); change.items > 0 && known != changes.rend() && known->step == change.step; ++known) {
+  for (auto known = changes.rbegin(); change.items > 0 && known != changes.rend() && known->step == change.step;
+       ++known) {
     if (known->items == 0 || known->kind != change.kind || known->cause != change.cause) continue;
     known->items += change.items;
     known->cancels_job = known->cancels_job || change.cancels_job;

@@ -31,7 +31,8 @@ bool same_patch(const model::Definition& recorded, const model::Definition& want
 std::optional<std::string> definition_change(const model::Definition& recorded, const model::Definition& wanted,
                                              const model::Step& step) {
   if (recorded == wanted) return std::nullopt;
-  if (recorded[Part::FanOut] != wanted[Part::FanOut]) return step.for_each ? "it fans out now" : "it no longer fans out";
+  if (recorded[Part::FanOut] != wanted[Part::FanOut])
+    return step.for_each ? "it fans out now" : "it no longer fans out";
   if (recorded[Part::Job] != wanted[Part::Job]) return "its job changed";
   if (recorded[Part::Template] != wanted[Part::Template]) return "its template changed";
   if (!same_patch(recorded, wanted, step)) return "its patch changed";

@@ -21,7 +21,8 @@ void list_item(model::Record& record, const model::NodeRecord& item, std::vector
   record.set_listed(item.id, true);
   record.set_reopened(item.id, !restored && (step.reopened || (changes != nullptr && record.flow().generation != 0)));
   if (changes != nullptr)
-    add_change(*changes, {.kind = restored ? Change::Kind::Restored : Change::Kind::Added, .step = step.name, .items = 1});
+    add_change(*changes,
+               {.kind = restored ? Change::Kind::Restored : Change::Kind::Added, .step = step.name, .items = 1});
 }
 
 void unlist_items(model::Record& record, const std::vector<model::NodeId>& listed, std::vector<Change>* changes) {

@@ -26,8 +26,8 @@ model::Errors rejections(const model::Record& record, const std::vector<Change>&
   model::Errors errors;
   for (const Change& change : changes) {
     if (change.kind != Change::Kind::Removed || !change.cancels_job) continue;
-    errors.push_back(forbidden(
-        "spec.flows", fmt::format("updatePolicy is Reject, and removing {} would cancel its job", full_subject(change))));
+    errors.push_back(forbidden("spec.flows", fmt::format("updatePolicy is Reject, and removing {} would cancel its job",
+                                                         full_subject(change))));
   }
   for (const Change& change : swept.withheld) {
     errors.push_back(

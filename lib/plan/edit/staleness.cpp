@@ -89,7 +89,8 @@ class Sweep {
 
   // The first spec raises nothing.
   void refuse_reuse(NodeIndex index) {
-    if (nodes_.group_of(index).step->has_cache() && record_.flow().generation != 0) record_.refuse_reuse(node(index).id);
+    if (nodes_.group_of(index).step->has_cache() && record_.flow().generation != 0)
+      record_.refuse_reuse(node(index).id);
   }
 
   void force_if_asked(NodeIndex index, std::int64_t rerun_wanted, bool raised, bool retries) {
@@ -351,11 +352,13 @@ class Sweep {
     const SkipCause cause = cancel_cause(pass_, nodes_, index, counters_.halt(pass_));
     if (cause == SkipCause::None) return;
     const char* policy = cause == SkipCause::Success ? "the successPolicy is met" : "the failurePolicy is Cancel";
-    report(swept_.changes, index, Change::Kind::Cancelled, cause == SkipCause::Interruption ? "the flow is stopped" : policy, true);
+    report(swept_.changes, index, Change::Kind::Cancelled,
+           cause == SkipCause::Interruption ? "the flow is stopped" : policy, true);
   }
 
   // Items speak for their step.
-  void report(std::vector<Change>& changes, NodeIndex index, Change::Kind kind, std::string cause, bool cancels_job) const {
+  void report(std::vector<Change>& changes, NodeIndex index, Change::Kind kind, std::string cause,
+              bool cancels_job) const {
     const Group& group = nodes_.group_of(index);
     if (index == group.head && group.size() > 0) return;
     add_change(changes, {kind, group.step->name, std::move(cause), cancels_job, nodes_.is_item(index) ? 1U : 0U});

@@ -39,12 +39,14 @@ void mark_what_clients_need(const model::Flow& flow, std::vector<Group>& groups)
   const auto is_marked = [&](GroupIndex index) { return groups[index].needed_by_client; };
   for (const GroupIndex index : flow.graph.order) {
     Group& group = groups[index];
-    group.needed_by_client = group.step->overlaps_targets() || std::ranges::any_of(flow.graph.targets[index], is_marked);
+    group.needed_by_client =
+        group.step->overlaps_targets() || std::ranges::any_of(flow.graph.targets[index], is_marked);
   }
   for (const GroupIndex index : std::views::reverse(flow.graph.order)) {
     Group& group = groups[index];
     group.needed_by_client = group.needed_by_client || (group.success_target && !flow.spec.success.targets.empty()) ||
-                             std::ranges::any_of(group.dependents, is_marked) || std::ranges::any_of(group.twins, is_marked);
+                             std::ranges::any_of(group.dependents, is_marked) ||
+                             std::ranges::any_of(group.twins, is_marked);
   }
 }
 

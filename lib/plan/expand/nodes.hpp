@@ -23,7 +23,7 @@ struct Node {
 // Edges join groups, so a step that waits for another has one edge however many nodes either has.
 struct Group {
   const model::Step* step = nullptr;
-  NodeIndex head = 0;  // the node whose run and state stand for the whole group
+  NodeIndex head = 0;               // the node whose run and state stand for the whole group
   std::vector<GroupIndex> targets;  // less `of`, where each item waits only for its twin
   std::vector<GroupIndex> dependents;
   bool fans_out = false;
@@ -32,8 +32,8 @@ struct Group {
   std::optional<GroupIndex> of;
   std::vector<GroupIndex> twins;         // whose `of` it is
   std::vector<GroupIndex> list_readers;  // whose lists come from its outputs
-  bool handler = false;           // waits `when: Failed` or `Finished`, or follows such a step
-  bool success_target = false;    // of the successPolicy
+  bool handler = false;                  // waits `when: Failed` or `Finished`, or follows such a step
+  bool success_target = false;           // of the successPolicy
   bool server = false;            // another step starts while it runs, so it may run until that one's work is done
   bool needed_by_client = false;  // the flow may need it before a server can end
 

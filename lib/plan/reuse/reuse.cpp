@@ -14,7 +14,8 @@ bool asks_store(const Pass& pass, const model::Step& step, const model::NodeReco
 }
 
 bool serves(const model::StepResult& result, const model::Step& step, model::Time now) {
-  return now - result.time <= step.cache_max_age && std::ranges::equal(std::views::keys(result.outputs), step.short_form->outputs);
+  return now - result.time <= step.cache_max_age &&
+         std::ranges::equal(std::views::keys(result.outputs), step.short_form->outputs);
 }
 
 void record_success(Pass& pass, const model::Job& job, const model::TextMap& outputs) {
@@ -47,13 +48,15 @@ std::string MadeByTargets::made_by(NodeIndex index, std::string_view flow_uid) {
     std::vector<std::string> lines;
     for (const NodeIndex item : nodes_.group_of(index).items()) {
       const model::NodeRecord& each = *nodes_[item].record;
-      if (each.state != model::NodeState::Skipped) lines.push_back(fmt::format("{} {}", each.item(), made_by(item, flow_uid)));
+      if (each.state != model::NodeState::Skipped)
+        lines.push_back(fmt::format("{} {}", each.item(), made_by(item, flow_uid)));
     }
     std::ranges::sort(lines);
     return of_items_[index] = "items " + hex_digest(fmt::to_string(fmt::join(lines, "\n")));
   }
   if (!node.run.result_key.empty()) return "key " + *node.run.result_key;
-  if (!node.run.outputs) return fmt::format("run {} {} {} {}", flow_uid, node.id, node.current_run().run, static_cast<int>(node.state));
+  if (!node.run.outputs)
+    return fmt::format("run {} {} {} {}", flow_uid, node.id, node.current_run().run, static_cast<int>(node.state));
   std::string text = "outputs";
   for (const auto& [name, value] : *node.run.outputs) text += fmt::format(" {}={}:{}", name, value.size(), value);
   return text;

@@ -38,7 +38,8 @@ std::optional<Deletion::Kind> why_delete(const Pass& pass, const model::NodeReco
   if (latest && node.state == model::NodeState::Live) return std::nullopt;
   const auto expiry = expiry_of(job, node);
   const bool has_served = pass.spec().retain_policy == model::RetainPolicy::DeleteSucceeded &&
-                          job.phase == model::JobPhase::Succeeded && (!latest || node.state != model::NodeState::Failed);
+                          job.phase == model::JobPhase::Succeeded &&
+                          (!latest || node.state != model::NodeState::Failed);
   const bool unwanted =
       delete_all || has_served || (expiry && *expiry <= pass.in.now) || job.attempt + old_attempts_kept < node.attempt;
   return job.ended() && unwanted ? std::optional(Deletion::Kind::CleanUp) : std::nullopt;

@@ -25,7 +25,8 @@ SkipCause halt_among(const Counters::Items& items, SkipCause recorded) {
 
 model::Note failure_note(const Nodes& nodes, const Group& group) {
   if (!group.list.refusal.reason.empty()) return group.list.refusal;
-  auto failed = std::views::filter(group.items(), [&](NodeIndex index) { return nodes[index].record->state == NodeState::Failed; });
+  auto failed = std::views::filter(group.items(),
+                                   [&](NodeIndex index) { return nodes[index].record->state == NodeState::Failed; });
   const auto count = std::ranges::distance(failed);
   const std::uint32_t allowed = group.step->for_each->max_failures;
   const model::NodeRecord& first = *nodes[failed.front()].record;
@@ -43,7 +44,8 @@ Conclusion conclude(const Pass& pass, const Nodes& nodes, const Counters& counte
   const Counters::Items& items = counters.items(nodes[head].group);
   const bool all_run_first = pass.spec().failure.action == model::FailureAction::Continue;
   const bool too_many_failed = std::cmp_greater(items.failed, group.step->for_each->max_failures);
-  if (too_many_failed && (!all_run_first || items.unfinished == 0 || node.state == NodeState::Failed)) return {NodeState::Failed};
+  if (too_many_failed && (!all_run_first || items.unfinished == 0 || node.state == NodeState::Failed))
+    return {NodeState::Failed};
   if (items.unfinished > 0) return {};
 
   // Until an item has run, the step starts or is skipped as any other.
@@ -51,7 +53,8 @@ Conclusion conclude(const Pass& pass, const Nodes& nodes, const Counters& counte
   const Verdict condition = has_started ? Verdict{Verdict::State::Holds} : counters.condition(pass, head);
   SkipCause cause = has_started ? SkipCause::None : skip_cause(nodes, head, condition, halt);
   if (cause == SkipCause::None) cause = halt_among(items, node.skip_cause);
-  if (cause != SkipCause::None) return {items.cancelled > 0 ? NodeState::Cancelled : NodeState::Skipped, cause, condition};
+  if (cause != SkipCause::None)
+    return {items.cancelled > 0 ? NodeState::Cancelled : NodeState::Skipped, cause, condition};
 
   const Verdict of = group.of ? judge_twin(pass, nodes, *nodes.twin(head)) : Verdict{Verdict::State::Holds};
   if (of.never()) return {NodeState::Skipped, of.cause, of};

@@ -27,7 +27,8 @@ bool applies_to(const model::Probe& probe, const model::Job& job) {
 
 const model::Job* job_to_probe(const Pass& pass, const model::DependsOn& depends_on, const model::NodeRecord& target) {
   const model::Job* job = target.state == model::NodeState::Live ? pass.latest_job(target) : nullptr;
-  if (job == nullptr || job->presence == model::Presence::Deleting || !applies_to(*depends_on.probe, *job)) return nullptr;
+  if (job == nullptr || job->presence == model::Presence::Deleting || !applies_to(*depends_on.probe, *job))
+    return nullptr;
   return depends_on.when != When::Running || job->phase == model::JobPhase::Running ? job : nullptr;
 }
 

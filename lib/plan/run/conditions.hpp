@@ -45,7 +45,8 @@ Verdict judge_requirements(const Pass& pass, const Nodes& nodes, NodeIndex node,
 // What an item's twin means to it.
 Verdict judge_twin(const Pass& pass, const Nodes& nodes, NodeIndex twin);
 
-// The probes of this target that the node waits for: one for each live job, once all of its items have one or have ended.
+// The probes of this target that the node waits for: one for each live job, once all of its items have one or have
+// ended.
 std::vector<WantedProbe> wanted_probes(const Pass& pass, const Nodes& nodes, NodeIndex node, GroupIndex target);
 
 }  // namespace jobflow::plan

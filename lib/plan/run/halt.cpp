@@ -23,7 +23,8 @@ model::Note skip_note(const Verdict& condition) {
   if (target.state == model::NodeState::Succeeded) outcome = "succeeded";
   if (target.state == model::NodeState::Failed) outcome = "failed";
   if (target.state == model::NodeState::Cancelled) outcome = "was cancelled";
-  return {"ConditionNotMet", fmt::format("Its condition can no longer hold: {} {}", target.is_item() ? "its twin" : target.name, outcome)};
+  return {"ConditionNotMet",
+          fmt::format("Its condition can no longer hold: {} {}", target.is_item() ? "its twin" : target.name, outcome)};
 }
 
 // Thousands of items would keep the same words, and describe() can find them again.

@@ -44,8 +44,10 @@ model::RunRefs predecessors_now(const Pass& pass, const Nodes& nodes, NodeIndex 
   }
   for (const NodeIndex source : sources_of_values(pass, nodes, index)) {
     const model::NodeRecord& node = *nodes[source].record;
-    const bool has_results = std::ranges::binary_search(group.step->short_form->results_of, node.name) && node.has_run();
-    if ((node.run.outputs || has_results) && !node.is_item() && !group.step->finally) after.push_back(node.current_run());
+    const bool has_results =
+        std::ranges::binary_search(group.step->short_form->results_of, node.name) && node.has_run();
+    if ((node.run.outputs || has_results) && !node.is_item() && !group.step->finally)
+      after.push_back(node.current_run());
   }
   if (group.of && nodes.is_item(index)) add_twin(pass.record, *nodes[*nodes.twin(index)].record, after);
   std::ranges::sort(after);
@@ -58,7 +60,8 @@ std::vector<NodeIndex> sources_of_values(const Pass& pass, const Nodes& nodes, N
   std::vector<NodeIndex> sources;
   for (const std::string& name : form.referenced_steps) {
     const GroupIndex step = *pass.record.step_of(model::node_id(name));
-    sources.push_back(std::ranges::binary_search(form.results_of, name) ? nodes.groups()[step].head : nodes.counterpart(index, step));
+    sources.push_back(std::ranges::binary_search(form.results_of, name) ? nodes.groups()[step].head
+                                                                        : nodes.counterpart(index, step));
   }
   return sources;
 }
@@ -82,7 +85,9 @@ model::AttemptRecord next_attempt(const Pass& pass, const Nodes& nodes, NodeInde
 
 void start_without_job(Pass& pass, const Nodes& nodes, NodeIndex index) {
   const model::AttemptRecord attempt = next_attempt(pass, nodes, index);
-  pass.record.start_attempt(nodes[index].id, attempt, attempt.after_steps.empty() ? attempt.after : runs_at_positions(attempt, pass.record.steps()), "");
+  pass.record.start_attempt(
+      nodes[index].id, attempt,
+      attempt.after_steps.empty() ? attempt.after : runs_at_positions(attempt, pass.record.steps()), "");
 }
 
 model::RunRefs runs_at_positions(const model::AttemptRecord& attempt, std::span<const model::NodeId> steps) {

@@ -31,11 +31,12 @@ bool must_store_first(const Pass& pass, const Nodes& nodes, NodeIndex index) {
   const model::NodeRecord& node = *nodes[index].record;
   const Group& group = nodes.group_of(index);
   if (pass.record.start_barrier() > pass.in.stored || ((node.attempt != 0 || node.is_item()) && is_unstored(node)))
- return true;
+    return true;
   if (const auto twin = nodes.twin(index); twin && has_unstored_end(*nodes[*twin].record)) return true;
   return std::ranges::any_of(group.targets,
                              [&](GroupIndex target) { return has_unstored_end(*nodes.head_of(target).record); }) ||
-         std::ranges::any_of(sources_of_values(pass, nodes, index), [&](NodeIndex source) { return has_unstored_end(*nodes[source].record); });
+         std::ranges::any_of(sources_of_values(pass, nodes, index),
+                             [&](NodeIndex source) { return has_unstored_end(*nodes[source].record); });
 }
 
 }  // namespace
@@ -46,7 +47,8 @@ void ReadyQueue::add(const Pass& pass, NodeIndex index) {
   const bool refused = launch != nullptr || (node.is_item() && node.details.block);
   Line line = refused ? Line::LimitedRefused : Line::Limited;
   const model::Step& step = *nodes_.group_of(index).step;
-  if (step.overlaps_targets() || (!node.is_item() && asks_store(pass, step, node))) line = refused ? Line::ExemptRefused : Line::Exempt;
+  if (step.overlaps_targets() || (!node.is_item() && asks_store(pass, step, node)))
+    line = refused ? Line::ExemptRefused : Line::Exempt;
   const model::Time due = launch != nullptr ? launch->retry_at : model::Time();
   places_[index] = queue_.insert({line, due, nodes_[index].group, index}).first;
 }

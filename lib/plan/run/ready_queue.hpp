@@ -38,8 +38,7 @@ class ReadyQueue {
   };
 
   // Offers the free slots in order. `take` returns false for a node that ends the walk of its line.
-  void offer_slots(const Pass& pass, const Counters& counters,
-                   const std::function<bool(Line, NodeIndex)>& take) const;
+  void offer_slots(const Pass& pass, const Counters& counters, const std::function<bool(Line, NodeIndex)>& take) const;
 
   const Nodes& nodes_;
   std::set<Place> queue_;

@@ -9,7 +9,7 @@ namespace jobflow::plan {
 namespace {
 
 const model::FailureRule* matching_rule(const model::FailurePolicy& policy, const model::NodeRecord& node,
- const std::string& step) {
+                                        const std::string& step) {
   const auto covers = [](const std::vector<std::string>& list, const std::string& value) {
     return list.empty() || std::ranges::find(list, value) != list.end();
   };

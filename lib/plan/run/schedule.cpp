@@ -40,7 +40,10 @@ void release_ended_job(Pass& pass, const model::NodeRecord& node) {
 }  // namespace
 
 Schedule::Schedule(const Pass& pass, Lists lists)
-    : nodes_(expand(pass.in.flow, pass.record, std::move(lists))), counters_(pass, nodes_), ready_(nodes_), to_visit_(nodes_.size()) {}
+    : nodes_(expand(pass.in.flow, pass.record, std::move(lists))),
+      counters_(pass, nodes_),
+      ready_(nodes_),
+      to_visit_(nodes_.size()) {}
 
 bool Schedule::run(Pass& pass, std::span<const model::NodeId> changed) {
   for (const model::NodeId id : changed) take_in(pass, id);
@@ -176,7 +179,8 @@ void Schedule::visit_fanned_out(Pass& pass, NodeIndex head) {
   if (node.finished() || pass.occupied(node)) return;
 
   if (items.with_run > 0) fan_out(pass, nodes_, head);
-  if (items.begun > 0 && !node.run.was_running && node.has_run()) pass.record.set_running_since(node.id, pass.in.now, true);
+  if (items.begun > 0 && !node.run.was_running && node.has_run())
+    pass.record.set_running_since(node.id, pass.in.now, true);
   const Conclusion conclusion = conclude(pass, nodes_, counters_, head, halt_);
   if (conclusion.ended()) record_conclusion(pass, nodes_, head, conclusion);
   if (conclusion.state == NodeState::Failed) stop_reopened_nodes(pass);
@@ -184,7 +188,8 @@ void Schedule::visit_fanned_out(Pass& pass, NodeIndex head) {
 
   const bool condition_holds = gates_.at(nodes_[head].group).condition == Verdict::State::Holds;
   note_approval(pass, node, !pass.spec().suspend && awaits_approval(pass, head, condition_holds));
-  const std::optional<NodeIndex> blocked = condition_holds ? counters_.blocked_item(nodes_.group_of(head)) : std::nullopt;
+  const std::optional<NodeIndex> blocked =
+      condition_holds ? counters_.blocked_item(nodes_.group_of(head)) : std::nullopt;
   pass.record.details(node.id).block = blocked ? nodes_[*blocked].record->details.block : nullptr;
 }
 
@@ -192,7 +197,8 @@ void Schedule::update_gate(Pass& pass, NodeIndex head) {
   const Group& group = nodes_.group_of(head);
   const Verdict condition = counters_.condition(pass, head);
   Gate gate{condition.state, condition.cause, approval_token(pass, head).empty(), pass.occupied(*nodes_[head].record)};
-  if (group.of && !nodes_.groups()[*group.of].fans_out) gate.unfanned_twin = standing_of(pass, *nodes_.head_of(*group.of).record);
+  if (group.of && !nodes_.groups()[*group.of].fans_out)
+    gate.unfanned_twin = standing_of(pass, *nodes_.head_of(*group.of).record);
   if (std::exchange(gates_[nodes_[head].group], gate) == gate) return;
   for (const NodeIndex item : group.items()) to_visit_.insert(item);
 }

@@ -21,14 +21,16 @@ constexpr std::size_t max_results_bytes = std::size_t{1} << 20U;
 bool comes_before(const model::ItemValue& left, const model::ItemValue& right) {
   const auto rank = [](const model::ItemValue& value) {
     const std::optional<double> number = model::parse_number(value.text);
-    return std::tuple<std::string_view, bool, double, std::string_view>(value.name, !number, number.value_or(0), value.text);
+    return std::tuple<std::string_view, bool, double, std::string_view>(value.name, !number, number.value_or(0),
+                                                                        value.text);
   };
   return rank(left) < rank(right);
 }
 
 std::string outputs_json(const model::TextMap& outputs) {
   std::string members;
-  for (const auto& [name, value] : outputs) members += fmt::format("{}{}:{}", members.empty() ? "" : ",", quote(name), quote(value));
+  for (const auto& [name, value] : outputs)
+    members += fmt::format("{}{}:{}", members.empty() ? "" : ",", quote(name), quote(value));
   return "{" + members + "}";
 }
 
@@ -39,11 +41,13 @@ std::string results_of(const Nodes& nodes, const Group& group) {
     const model::NodeRecord& node = *nodes[index].record;
     if (node.state != model::NodeState::Succeeded) continue;
     model::Item item = nodes.item(index);
-    std::string entry = fmt::format(R"({{"item":{},"outputs":{}}})", model::item_json(item), outputs_json(*node.run.outputs));
+    std::string entry =
+        fmt::format(R"({{"item":{},"outputs":{}}})", model::item_json(item), outputs_json(*node.run.outputs));
     bytes += entry.size();
     if (bytes > max_results_bytes) {
-      throw model::InvalidValue(fmt::format("the results of {} take more than {} bytes; pass them through the workspace",
-                                            group.step->name, max_results_bytes));
+      throw model::InvalidValue(
+          fmt::format("the results of {} take more than {} bytes; pass them through the workspace", group.step->name,
+                      max_results_bytes));
     }
     results.emplace_back(std::move(item), std::move(entry));
   }

@@ -63,7 +63,8 @@ model::NodeRecord NodeReader::item_like(const model::NodeRecord& alike, model::N
   model::NodeRecord item = alike;
   item.id = id;
   if (item.job.empty()) item.job = derived_job(tables_.flow, step, item, job_length_);
-  spend(alike.job.size() + item.reason->size() + item.pack_domain->size() + item.details.message->size() + item.details.rerun_cause->size());
+  spend(alike.job.size() + item.reason->size() + item.pack_domain->size() + item.details.message->size() +
+        item.details.rerun_cause->size());
   const auto take_value = [&] {
     if (values.empty()) throw UnreadableRecord("an item lacks the values of its outputs");
     return std::string(json::text(std::exchange(values, values.subspan(1)).front()));

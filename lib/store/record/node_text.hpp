@@ -53,7 +53,8 @@ class NodeReader {
  public:
   explicit NodeReader(const NodeTables& tables) : tables_(tables) {}
 
-  // Fills in all but the node's id, group and name, and an item's job and the values of its outputs. Throws UnreadableRecord.
+  // Fills in all but the node's id, group and name, and an item's job and the values of its outputs. Throws
+  // UnreadableRecord.
   void read(std::string_view line, std::string_view step, model::NodeRecord& node);
   // One of the items that the line read last stands for. It takes the values of its outputs off the front of `values`.
   model::NodeRecord item_like(const model::NodeRecord& alike, model::NodeId id, std::string_view step,

@@ -7,7 +7,8 @@
 
 namespace jobflow::store {
 
-NodeWriter::NodeWriter(NodeTables& tables, Detail detail, const ExplainedItems& explained) : tables_(tables), detail_(detail), messages_(detail), explained_(explained) {
+NodeWriter::NodeWriter(NodeTables& tables, Detail detail, const ExplainedItems& explained)
+    : tables_(tables), detail_(detail), messages_(detail), explained_(explained) {
   for (const model::NodeId id : tables.ids) positions_.emplace(id, positions_.size());
 }
 

@@ -57,7 +57,8 @@ void write_output_values(json::Writer& out, const model::Record& record, std::sp
 }
 
 // Items of one step that have fared alike share a line, so each costs only its id.
-void write_items(json::Writer& out, const model::Record& record, std::span<const model::NodeId> named, NodeWriter& writer) {
+void write_items(json::Writer& out, const model::Record& record, std::span<const model::NodeId> named,
+                 NodeWriter& writer) {
   std::map<model::NodeId, std::map<std::string, std::vector<model::NodeId>>> lines;  // by step
   for (const model::NodeRecord& node : record.nodes()) {
     if (node.is_item()) lines[node.group][writer.write(node, record[node.group].name)].push_back(node.id);

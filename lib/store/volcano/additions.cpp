@@ -10,8 +10,9 @@ namespace {
 
 // Volcano's own fields, and those that are safe to lose. Whatever else our CRD declares is an addition.
 constexpr auto safe_fields = std::to_array<std::string_view>(
-    {"spec.jobRetainPolicy", "spec.retryPolicy.backoff", "spec.flows.name", "spec.flows.patch", "spec.flows.rerun", "spec.flows.retry",
-     "spec.flows.retryPolicy.backoff", "spec.flows.dependsOn.targets", "spec.flows.dependsOn.probe"});
+    {"spec.jobRetainPolicy", "spec.retryPolicy.backoff", "spec.flows.name", "spec.flows.patch", "spec.flows.rerun",
+     "spec.flows.retry", "spec.flows.retryPolicy.backoff", "spec.flows.dependsOn.targets",
+     "spec.flows.dependsOn.probe"});
 
 // A step's fields whose defaults the CRD cannot state.
 bool repeats_default(std::string_view path, const json::Value& value, const json::Value& holder) {

@@ -54,7 +54,8 @@ Patch shed_until_it_fits(const Draft& draft, std::size_t room, const Write& writ
 
 // Ends what readers see, and adds the record. An annotation is copied along with a manifest, so it names its flow.
 void end_with_record(json::Writer& out, const Draft& draft, Detail detail, bool with_values, Patch& patch) {
-  const ExplainedItems explained = write_steps(out, draft.flow.meta.name, draft.record, draft.status, detail, with_values);
+  const ExplainedItems explained =
+      write_steps(out, draft.flow.meta.name, draft.record, draft.status, detail, with_values);
   patch.shown_hash = std::hash<std::string_view>()(out.written());
   out.object("record", [&] {
     write_record(out, draft.flow.meta.name, draft.record, draft.mark, detail, explained);
@@ -117,12 +118,12 @@ void Layout::write_status(json::Writer& out, const Draft& draft, Detail detail, 
 Patch Layout::encode(Place place, const Draft& draft) const {
   if (place == Place::Status) {
     const std::size_t for_annotation = is_stock() ? 2 * room(draft.flow).bytes : 0;
-    return shed_until_it_fits(draft, std::max(minus(status_room(draft.flow), for_annotation), 2 * slack_bytes),
-                              [&](Detail detail) {
-                                Patch patch{place};
-patch.body = status_patch(draft.version, [&](json::Writer& out) { write_status(out, draft, detail, patch); });
-                                return patch;
-                              });
+    return shed_until_it_fits(
+        draft, std::max(minus(status_room(draft.flow), for_annotation), 2 * slack_bytes), [&](Detail detail) {
+          Patch patch{place};
+          patch.body = status_patch(draft.version, [&](json::Writer& out) { write_status(out, draft, detail, patch); });
+          return patch;
+        });
   }
   // Left in place, an old annotation would pass for the record if the stock CRD ever came back.
   if (!is_stock()) return {place, annotation_patch(draft.version, "")};

@@ -107,7 +107,7 @@ void write_volcano_fields(json::Writer& out, const model::Record& record, const 
   std::vector<CurrentJob> current;
   for (const model::StepStatus& shown : status.steps) {
     const model::NodeRecord& step = record[shown.node];
-    if (!step.has_run() || step.has_fanned_out() || step.state == model::NodeState::Cancelled) continue;
+    if (!step.has_run() || step.job.empty() || step.state == model::NodeState::Cancelled) continue;
     const model::Job* job = shown.job != nullptr && shown.job->presence != model::Presence::Gone ? shown.job : nullptr;
     current.push_back({step, job, phase_of(step, job)});
   }

@@ -7,8 +7,8 @@
 
 namespace jobflow::validate {
 
-// The fields of a JobFlow, CronJobFlow or JobTemplate that mean nothing, each with the nearest known name if one is near. Nothing
-// for other kinds. It looks inside jobs, patches and pods as far as known_fields.cpp describes them.
+// The fields of a JobFlow, CronJobFlow or JobTemplate that mean nothing, each with the nearest known name if one is
+// near. Nothing for other kinds. It looks inside jobs, patches and pods as far as known_fields.cpp describes them.
 std::vector<model::FieldError> unknown_fields(const json::Value& object);
 
 }  // namespace jobflow::validate

@@ -43,8 +43,7 @@ std::string RuleNames::read_next(const Field& field) {
 model::Duration read_timeout(const Field& field) {
   if (!field.present()) return {};
   const auto timeout = read_duration(field);
-  if (timeout == model::Duration::zero())
-    field.report(model::ErrorType::Invalid, "must be at least 1ms");
+  if (timeout == model::Duration::zero()) field.report(model::ErrorType::Invalid, "must be at least 1ms");
   return timeout.value_or(model::Duration::zero());
 }
 

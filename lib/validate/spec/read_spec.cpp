@@ -69,7 +69,8 @@ model::Step read_step(const Field& field, const model::RetryPolicy& flow_retry) 
   step.retry = retry.present() ? read_retry_policy(retry, flow_retry) : flow_retry;
   step.timeout = read_timeout(field["timeout"]);
   step.pending_timeout = read_timeout(field["pendingTimeout"]);
-  if (const Field cache = field["cache"].object(); cache.present()) step.cache_max_age = read_timeout(cache["maxAge"].required());
+  if (const Field cache = field["cache"].object(); cache.present())
+    step.cache_max_age = read_timeout(cache["maxAge"].required());
   step.finally = field["finally"].flag().value_or(false);
   step.needs_approval = field["approval"].word() == "Required";
   step.pack_domain = read_pack_domain(field["topologyConstraint"]);

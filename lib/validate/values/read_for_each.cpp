@@ -21,7 +21,9 @@ constexpr auto sources = std::to_array<std::string_view>({"matrix", "items", "co
 
 bool has_one_source(const Field& field) {
   const auto count = std::ranges::count_if(sources, [&](std::string_view source) { return field[source].present(); });
-  if (count != 1) field.report(count == 0 ? ErrorType::Required : ErrorType::Forbidden, "exactly one of matrix, items, count and of must be set");
+  if (count != 1)
+    field.report(count == 0 ? ErrorType::Required : ErrorType::Forbidden,
+                 "exactly one of matrix, items, count and of must be set");
   return count == 1;
 }
 
@@ -29,7 +31,8 @@ model::ForEach read_settings(const Field& field) {
   model::ForEach for_each{.of = std::string(field["of"].text(syntax::subdomain).value_or(""))};
   for_each.parallelism = field["parallelism"].integer().value_or(for_each.parallelism);
   for_each.max_failures = field["maxFailures"].integer().value_or(0);
-  for (const auto& [label, rerun] : field["rerunItems"].entries()) for_each.reruns.emplace(label, rerun.integer(0).value_or(0));
+  for (const auto& [label, rerun] : field["rerunItems"].entries())
+    for_each.reruns.emplace(label, rerun.integer(0).value_or(0));
   return for_each;
 }
 
@@ -49,7 +52,8 @@ std::optional<model::Item> stand_in_for(const model::ItemList& list) {
       if (count++ == 0 || unfitness(value.text) > unfitness(worst)) worst = value.text;
     }
     for (const auto& [name, seen] : names) {
-      if (seen.first == axis.size()) stand_in.push_back({std::string(name), model::find_reference(seen.second) ? "1" : seen.second});
+      if (seen.first == axis.size())
+        stand_in.push_back({std::string(name), model::find_reference(seen.second) ? "1" : seen.second});
     }
   }
   return stand_in;
@@ -65,15 +69,18 @@ FanOuts::FanOuts(const Field& spec, model::Flow& flow, const std::function<void(
     const auto [entry, is_new] = steps_.emplace(json::text(step["name"].value()), FanOut{read_settings(field)});
     if (!is_new || !has_one_source(field)) continue;
     fields.emplace_back(field, &entry->second);
-    if (!field["of"].present() && referred_bytes_ <= values::max_flow_bytes) read_list(field, flow, check, entry->second);
+    if (!field["of"].present() && referred_bytes_ <= values::max_flow_bytes)
+      read_list(field, flow, check, entry->second);
   }
 
   std::size_t items = 0;
   for (const auto& [field, fan_out] : fields) {
     if (field["of"].present()) share_list(field["of"], *fan_out);
-    const std::size_t before = std::exchange(items, items + (fan_out->for_each.list ? fan_out->for_each.list->size() : 0));
+    const std::size_t before =
+        std::exchange(items, items + (fan_out->for_each.list ? fan_out->for_each.list->size() : 0));
     if (items > model::max_items && before <= model::max_items)
-      field.report(ErrorType::Forbidden, fmt::format("a flow may have {} items in all, and has {} with these", model::max_items, items));
+      field.report(ErrorType::Forbidden,
+                   fmt::format("a flow may have {} items in all, and has {} with these", model::max_items, items));
   }
   // Nothing may walk them.
   for (FanOut& fan_out : std::views::values(steps_)) {
@@ -81,7 +88,8 @@ FanOuts::FanOuts(const Field& spec, model::Flow& flow, const std::function<void(
   }
 }
 
-void FanOuts::read_list(const Field& field, model::Flow& flow, const std::function<void(const model::Reference&)>& check, FanOut& fan_out) try {
+void FanOuts::read_list(const Field& field, model::Flow& flow,
+                        const std::function<void(const model::Reference&)>& check, FanOut& fan_out) try {
   std::set<std::string> steps;
   const model::Resolve of_flow = model::flow_values(flow);
   const auto resolve = [&](const model::Reference& reference) {
@@ -120,7 +128,8 @@ void FanOuts::share_list(const Field& field, FanOut& twin) const {
   const FanOut* root = find(twin.for_each.of);
   if (root == nullptr && field.text()) return field.report(ErrorType::Invalid, "must name a step that has forEach");
   // The graph reports a cycle, since each `of` is a target.
-  for (std::size_t length = 1; root != nullptr && root != &twin && !root->for_each.of.empty(); root = find(root->for_each.of)) {
+  for (std::size_t length = 1; root != nullptr && root != &twin && !root->for_each.of.empty();
+       root = find(root->for_each.of)) {
     if (++length > max_twins_in_a_row)
       return field.report(ErrorType::Invalid, fmt::format("must lead to a list within {} steps", max_twins_in_a_row));
   }
@@ -137,7 +146,8 @@ const FanOut* FanOuts::find(std::string_view step) const {
 
 bool FanOuts::has_twin(std::string_view step, std::string_view other) const {
   const FanOut* each = find(step);
-  for (std::size_t length = 0; each != nullptr && length < max_twins_in_a_row; each = find(each->for_each.of), ++length) {
+  for (std::size_t length = 0; each != nullptr && length < max_twins_in_a_row;
+       each = find(each->for_each.of), ++length) {
     if (each->for_each.of == other) return true;
   }
   return false;

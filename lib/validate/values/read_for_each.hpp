@@ -27,7 +27,8 @@ class FanOuts {
   bool has_twin(std::string_view step, std::string_view other) const;
 
  private:
-  void read_list(const Field& field, model::Flow& flow, const std::function<void(const model::Reference&)>& check, FanOut& fan_out);
+  void read_list(const Field& field, model::Flow& flow, const std::function<void(const model::Reference&)>& check,
+                 FanOut& fan_out);
   void share_list(const Field& field, FanOut& twin) const;
 
   std::map<std::string, FanOut, std::less<>> steps_;

@@ -44,7 +44,9 @@ bool uses_short_form(const json::Value& spec) {
 
 model::FlowShortForm read_flow_short_form(const json::Value& spec) {
   const json::Value& workspace = at(spec, "workspace");
-  const auto has_values = [](const json::Value& step) { return !json::items(at(step, "outputs")).empty() || !at(step, "forEach").IsNull(); };
+  const auto has_values = [](const json::Value& step) {
+    return !json::items(at(step, "outputs")).empty() || !at(step, "forEach").IsNull();
+  };
   return {.settings = read_settings(spec),
           .workspace = {as_text(at(workspace, "mountPath")), as_text(at(workspace, "claimName")),
                         as_text(at(workspace, "claim"))},

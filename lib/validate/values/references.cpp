@@ -66,7 +66,8 @@ class Search {
     if (reference.kind == Kind::Unknown) {
       refuse(
           "a reference is $(params.NAME), $(item.NAME), $(steps.STEP.outputs.NAME), $(steps.STEP.results), "
-          "$(steps.STEP.state), $(flow.name), $(flow.namespace), $(flow.uid), $(flow.outcome) or $(flow.failedSteps); write $$( for none");
+          "$(steps.STEP.state), $(flow.name), $(flow.namespace), $(flow.uid), $(flow.outcome) or $(flow.failedSteps); "
+          "write $$( for none");
     }
     if (reference.kind == Kind::Param) {
       if (!flow_.spec.short_form->params.contains(reference.name)) refuse("there is no such parameter in spec.params");
@@ -108,7 +109,8 @@ class Search {
   bool is_the_same_for_every_item(const model::Requirement& requirement) const {
     const auto is_the_same = [&](std::string_view text) {
       while (const auto reference = model::take_reference(text)) {
-        const bool of_twin = reference->names_step() && reference->kind != Kind::Results && fan_outs_.has_twin(step_, reference->step);
+        const bool of_twin =
+            reference->names_step() && reference->kind != Kind::Results && fan_outs_.has_twin(step_, reference->step);
         if (of_twin || reference->kind == Kind::ItemValue) return false;
       }
       return true;
@@ -124,7 +126,8 @@ class Search {
     steps_.insert(for_each.sources.begin(), for_each.sources.end());
     for_each.waits_for_all = results_.contains(for_each.of) || json::text(step["approval"].value()) == "Required";
     std::vector<model::Requirement>& requirements = searched.form.requirements;
-    const auto of_items = std::ranges::stable_partition(requirements, [&](const auto& each) { return is_the_same_for_every_item(each); });
+    const auto of_items =
+        std::ranges::stable_partition(requirements, [&](const auto& each) { return is_the_same_for_every_item(each); });
     for_each.step_requirements = requirements.size() - of_items.size();
     searched.for_each = std::make_shared<const model::ForEach>(std::move(for_each));
   }

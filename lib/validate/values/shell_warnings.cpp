@@ -70,7 +70,9 @@ void search(const json::Value& value, const std::string& path, model::Errors& wa
 
 model::Errors shell_warnings(const json::Value& flow) {
   const json::Value& steps = json::at(flow, "spec", "flows");
-  const auto has_values = [](const json::Value& step) { return !json::at(step, "outputs").IsNull() || !json::at(step, "forEach").IsNull(); };
+  const auto has_values = [](const json::Value& step) {
+    return !json::at(step, "outputs").IsNull() || !json::at(step, "forEach").IsNull();
+  };
   model::Errors warnings;
   if (std::ranges::any_of(json::items(steps), has_values) && !json::too_deep(steps))
     search(steps, "spec.flows", warnings);

@@ -57,7 +57,7 @@ class Page:
         self._until(clicked, f"a control called {text!r}")
 
     def press(self, *keys: str) -> None:
-        self.driver.switch_to.active_element.send_keys(*keys)
+        webdriver.ActionChains(self.driver).send_keys(*keys).perform()
 
     def set_look(self, scheme: str, width: int, height: int = 900) -> None:
         self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia",

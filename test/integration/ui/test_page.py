@@ -41,8 +41,9 @@ def test_a_failure_is_explained_and_retried_by_keyboard(page, view, namespace):
     flow = namespace.submit(graph("a b:a"))
     flow.set_job_phase("a", "Failed", state={"phase": "Failed", "message": MARKUP})
     page.open(view, place_of(flow, namespace))
-    page.find("a[aria-label^='a: Failed']")
-    page.find(".graph > svg").send_keys(Keys.TAB)
+    page.wait_for("a\nFailed", ".graph")
+    page.find("[aria-label='Go to a step']").send_keys(Keys.TAB)
+    page.press(Keys.ARROW_LEFT, Keys.TAB)
     page.press(Keys.ENTER)
     page.wait_for(MARKUP, ".panel .notice")
     page.wait_for("flow-a", ".panel .entries")
@@ -52,7 +53,7 @@ def test_a_failure_is_explained_and_retried_by_keyboard(page, view, namespace):
     flow.assert_ran("a")
     page.press(Keys.TAB, Keys.TAB, Keys.ENTER)
     flow.finish("a", 2)
-    page.find("a[aria-label^='b: Pending']")
+    page.wait_for("b\nPending", ".graph")
     page.click("Timeline")
     until(lambda: [text.strip("◆") for text in page.texts(".critical th")] == ["a", "b"], "the critical path")
     assert len(page.texts(".lane")) == 3 and page.texts("img") == []
@@ -86,14 +87,14 @@ def test_an_edit_is_previewed_and_keeps_someone_elses(page, view, namespace):
     page.find("[aria-label^='b: Rerun · cancels its job']")
     page.find("[aria-label^='c: Keep']")
 
-    flow.edit(env={"THEIRS": "on"})
+    flow.edit(ttlSecondsAfterFinished=999)
     page.wait_for("Someone else has changed this flow")
     page.driver.refresh()
     page.click("Merge their change")
     page.click("Apply")
     page.click("Apply and cancel", "dialog")
-    until(lambda: flow.get()["spec"]["params"] == {"rate": "0.15"}, "the edit to be stored")
-    assert env_of(flow.job("a", 2))["THEIRS"] == "on"
+    assert env_of(flow.job("b", 2))["RATE"] == "0.15"
+    assert flow.get()["spec"]["ttlSecondsAfterFinished"] == 999
 
 
 def test_an_error_points_at_its_line(page, view, namespace):
@@ -111,7 +112,8 @@ def test_items_open_into_a_table(page, view, namespace):
     flow = namespace.submit(graph("a", a={"forEach": {"count": 250, "parallelism": 2, "maxFailures": 5}}))
     flow.fail("a[1]")
     page.open(view, place_of(flow, namespace))
-    page.click("a: Running", ".graph")
+    page.wait_for("0/250, 1 failed", ".graph")
+    page.click("a", ".graph")
     page.click("Next")
     page.wait_for("index=100", ".items")
     page.find("select[aria-label=State]").send_keys("Failed")

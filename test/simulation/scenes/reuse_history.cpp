@@ -66,7 +66,8 @@ class ReuseHistory : public Scene {
   void submit(Flow& flow, const Pipeline& pipeline) {
     const ObjectPtr stored = apply(Kind::Flow, flow.name, [&](json::Editor spec) {
       spec.object("retryPolicy").set("limit", 100).object("backoff").set("duration", "1s").set("factor", 1);
-      for (std::size_t step = 0; step < step_names.size(); ++step) write_step(spec.append_object("flows"), pipeline, step);
+      for (std::size_t step = 0; step < step_names.size(); ++step)
+        write_step(spec.append_object("flows"), pipeline, step);
     });
     if (stored->generation != std::ssize(flow.specs)) flow.specs.push_back(pipeline);
   }
@@ -99,8 +100,10 @@ class ReuseHistory : public Scene {
     const json::Document body = json::parse(object->text);
     const json::Value& annotations = at(body, "metadata", "annotations");
     Flow& flow = flows_.at(object->name.starts_with(flows_[0].name) ? 0 : 1);
-    const std::size_t step = std::ranges::find(step_names, json::text(at(annotations, "flow.volcano.sh/step"))) - step_names.begin();
-    Job job{object, jobs::decode_attempt(json::text(at(annotations, "flow.volcano.sh/attempt"))).value(), "", &cluster_.life(*object)};
+    const std::size_t step =
+        std::ranges::find(step_names, json::text(at(annotations, "flow.volcano.sh/step"))) - step_names.begin();
+    Job job{object, jobs::decode_attempt(json::text(at(annotations, "flow.volcano.sh/attempt"))).value(), "",
+            &cluster_.life(*object)};
     tally_.count_attempt(job.claim.attempt, job.claim.run);
     std::vector<Job>& earlier = flow.jobs.at(step);
     if (!earlier.empty() && earlier.back().claim.attempt >= job.claim.attempt) {
@@ -119,8 +122,10 @@ class ReuseHistory : public Scene {
     const std::string& earlier = inputs_by_key_.emplace(key, job.inputs).first->second;
     require(earlier == job.inputs, "one key stands for '{}' and for '{}'", job.inputs, earlier);
     require(keys_by_inputs_.emplace(job.inputs, key).first->second == key, "'{}' has two keys", job.inputs);
-    const bool must_run = flow.specs.size() > 1 && flow.specs.back().reruns.at(step) != flow.specs.rbegin()[1].reruns.at(step);
-    require(must_run || job.claim.attempt != job.claim.run || !settled_keys_.contains(key), "{} runs, though its result is stored", job.object->name);
+    const bool must_run =
+        flow.specs.size() > 1 && flow.specs.back().reruns.at(step) != flow.specs.rbegin()[1].reruns.at(step);
+    require(must_run || job.claim.attempt != job.claim.run || !settled_keys_.contains(key),
+            "{} runs, though its result is stored", job.object->name);
   }
 
   void check_at_rest() {
@@ -136,13 +141,20 @@ class ReuseHistory : public Scene {
     const std::string_view output = json::text(at(shown, "outputs", output_name));
     const bool cached = json::text(at(shown, "reason")) == "Cached";
     const auto made_it = [&](const Job& job) {
-      const bool is_same = job.inputs == inputs || (job.inputs.empty() && input_of(job.object->text, echo_name) == std::to_string(flow.specs.back().versions.at(step)));
-      return job.succeeded() && is_same && (output.empty() || output == job.object->uid) && (cached || job.object->name == json::text(at(shown, "job")));
+      const bool is_same =
+          job.inputs == inputs || (job.inputs.empty() && input_of(job.object->text, echo_name) ==
+                                                             std::to_string(flow.specs.back().versions.at(step)));
+      return job.succeeded() && is_same && (output.empty() || output == job.object->uid) &&
+             (cached || job.object->name == json::text(at(shown, "job")));
     };
     const auto has_made_it = [&](const Flow& maker) { return std::ranges::any_of(maker.jobs.at(step), made_it); };
-    require(json::text(at(shown, "state")) == "Succeeded" && std::ranges::any_of(flows_, has_made_it), "{} of {} has no result of '{}'", step_names.at(step), flow.name, inputs);
+    require(json::text(at(shown, "state")) == "Succeeded" && std::ranges::any_of(flows_, has_made_it),
+            "{} of {} has no result of '{}'", step_names.at(step), flow.name, inputs);
     const int rerun = flow.specs.back().reruns.at(step);
-    require(rerun == 0 || std::ranges::any_of(flow.jobs.at(step), [&](const Job& job) { return job.claim.rerun == rerun && job.succeeded(); }) || is_raised_at_first(flow, step),
+    require(rerun == 0 ||
+                std::ranges::any_of(flow.jobs.at(step),
+                                    [&](const Job& job) { return job.claim.rerun == rerun && job.succeeded(); }) ||
+                is_raised_at_first(flow, step),
             "{} of {} has not run for its rerun", step_names.at(step), flow.name);
     ++tally_.steps;
     tally_.reused_steps += cached ? 1 : 0;
@@ -152,7 +164,8 @@ class ReuseHistory : public Scene {
   bool is_raised_at_first(const Flow& flow, std::size_t step) const {
     for (const auto& [type, object] : store_.events(Kind::Flow)) {
       const auto generation = json::integer(at(json::parse(object->text), "status", "record", "generation"));
-      if (object->name == flow.name && generation) return flow.specs.at(*generation - 1).reruns.at(step) == flow.specs.back().reruns.at(step);
+      if (object->name == flow.name && generation)
+        return flow.specs.at(*generation - 1).reruns.at(step) == flow.specs.back().reruns.at(step);
     }
     return false;
   }

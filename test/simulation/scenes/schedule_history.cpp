@@ -33,12 +33,16 @@ class ScheduleHistory : public Scene {
   }
 
  private:
-  std::int64_t unix_seconds() const { return std::chrono::floor<std::chrono::seconds>(stage_.loop.wall_time()).time_since_epoch().count(); }
+  std::int64_t unix_seconds() const {
+    return std::chrono::floor<std::chrono::seconds>(stage_.loop.wall_time()).time_since_epoch().count();
+  }
 
   void submit() {
     periods_.insert(period_);
     apply(Kind::Schedule, "nightly", [&](json::Editor spec) {
-      spec.set("schedule", fmt::format("@every {}s", period_)).set_flag("suspend", suspended_).set("concurrencyPolicy", policy_);
+      spec.set("schedule", fmt::format("@every {}s", period_))
+          .set_flag("suspend", suspended_)
+          .set("concurrencyPolicy", policy_);
       spec.set("catchUp", catch_up_).set("successfulFlowsHistoryLimit", kept_).set("failedFlowsHistoryLimit", kept_);
       json::Editor flow = spec.object("flowTemplate").object("spec");
       if (has_ttl_) flow.set("ttlSecondsAfterFinished", 0);
@@ -52,13 +56,16 @@ class ScheduleHistory : public Scene {
     ++tally_.flows;
     // Nobody can stop a create that its sender has given up, or know that it is still to land.
     has_met_limit_ = has_met_limit_ || (late && !times_.empty() && time <= *times_.rbegin());
-    require(time <= unix_seconds() && std::ranges::any_of(periods_, [&](int period) { return time % period == 0; }), "{} is no time of the schedule", object->name);
+    require(time <= unix_seconds() && std::ranges::any_of(periods_, [&](int period) { return time % period == 0; }),
+            "{} is no time of the schedule", object->name);
     require(has_met_limit_ || !times_.contains(time), "{} runs twice", object->name);
     const bool loses_none = catch_up_ == 1000 && periods_.size() == 1 && (policy_ == "Allow" || policy_ == "Enqueue");
-    require(!loses_none || times_.empty() || time <= *times_.rbegin() + period_, "a time before {} is lost", object->name);
+    require(!loses_none || times_.empty() || time <= *times_.rbegin() + period_, "a time before {} is lost",
+            object->name);
     // A flow that has turned up late is one that the operator could not wait for.
     for (const auto& [owner, life] : jobs_) {
-      require(policy_ == "Allow" || late || late_flows_.contains(owner) || !life->alive(), "{} overlaps an earlier flow", object->name);
+      require(policy_ == "Allow" || late || late_flows_.contains(owner) || !life->alive(),
+              "{} overlaps an earlier flow", object->name);
     }
     if (late) late_flows_.insert(object->uid);
     times_.insert(time);
@@ -68,7 +75,8 @@ class ScheduleHistory : public Scene {
   void note_job(const Object& job) {
     tally_.count_attempt(1, 1);
     const auto flows = std::views::values(store_.objects(Kind::Flow));
-    if (std::ranges::any_of(flows, [&](const ObjectPtr& flow) { return flow->uid == job.owner_uid && !flow->deleting; }))
+    if (std::ranges::any_of(flows,
+                            [&](const ObjectPtr& flow) { return flow->uid == job.owner_uid && !flow->deleting; }))
       jobs_.emplace_back(job.owner_uid, &cluster_.life(job));
   }
 
@@ -86,8 +94,11 @@ class ScheduleHistory : public Scene {
   void check_at_rest() {
     const json::Document schedule = json::parse(store_.find(Kind::Schedule, "nightly")->text);
     const json::Value& status = at(schedule, "status");
-    require(parse_time(json::text(at(status, "lastScheduleTime"))) == std::chrono::sys_seconds(std::chrono::seconds(*times_.rbegin())), "lastScheduleTime is not the last");
-    require(json::items(at(status, "active")).empty() && at(status, "nextScheduleTime").IsNull(), "a suspended schedule has flows to come");
+    require(parse_time(json::text(at(status, "lastScheduleTime"))) ==
+                std::chrono::sys_seconds(std::chrono::seconds(*times_.rbegin())),
+            "lastScheduleTime is not the last");
+    require(json::items(at(status, "active")).empty() && at(status, "nextScheduleTime").IsNull(),
+            "a suspended schedule has flows to come");
     std::map<std::string, int> by_phase;
     for (const auto& [name, flow] : store_.objects(Kind::Flow)) {
       const int count = ++by_phase[std::string(json::text(at(json::parse(flow->text), "status", "state", "phase")))];

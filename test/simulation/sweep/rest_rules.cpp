@@ -106,7 +106,8 @@ class RestCheck {
     for (const json::Value& variable : json::items(at(at(job, "spec", "template", "spec", "containers")[0], "env"))) {
       if (json::text(at(variable, "name")) != "RESULTS") continue;
       const json::Document results = json::parse(json::text(at(variable, "value")));
-      for (const json::Value& result : json::items(results)) given.emplace(json::text(at(result, "outputs", output_name)));
+      for (const json::Value& result : json::items(results))
+        given.emplace(json::text(at(result, "outputs", output_name)));
     }
     require(given == expected, "pick has other results than the items have given");
   }

@@ -15,8 +15,10 @@ bool reopens_items(const Sweep& before, const Sweep& after) {
   });
 }
 
-bool has_cause_to_run_again(const SweepLedger& ledger, const Work& work, const SweepJob& previous, const SweepJob& job) {
-  const bool has_retries_left = previous.failed() && std::cmp_less(previous.claim.retries, ledger.edit(1).sweep.retry_limit);
+bool has_cause_to_run_again(const SweepLedger& ledger, const Work& work, const SweepJob& previous,
+                            const SweepJob& job) {
+  const bool has_retries_left =
+      previous.failed() && std::cmp_less(previous.claim.retries, ledger.edit(1).sweep.retry_limit);
   for (std::int64_t generation = previous.claim.generation + 1; generation <= job.claim.generation; ++generation) {
     const Sweep& before = ledger.edit(generation - 1).sweep;
     const Sweep& after = ledger.edit(generation).sweep;

@@ -40,7 +40,8 @@ std::string list_of(const Sweep& sweep) {
 void write_source(json::Editor for_each, const Sweep& sweep) {
   const json::Document list = json::parse(list_of(sweep));
   if (sweep.source == Source::Items) for_each.copy("items", list);
-  if (sweep.source == Source::Matrix) for_each.object("matrix").copy("value", list).append("size", "a").append("size", "b");
+  if (sweep.source == Source::Matrix)
+    for_each.object("matrix").copy("value", list).append("size", "a").append("size", "b");
   if (sweep.source == Source::Count) for_each.set("count", static_cast<std::int64_t>(sweep.values.size()));
   if (sweep.source == Source::Output) for_each.set("items", fmt::format("$(steps.prepare.outputs.{})", echo_name));
 }
@@ -87,7 +88,8 @@ void write_step(json::Editor out, const Sweep& sweep, SweepStep index) {
 Sweep Sweep::invent(Dice& dice, int size) {
   Sweep sweep;
   // A long list does not fit in an output.
-  sweep.source = dice.one_of({Source::Items, Source::Matrix, Source::Count, size > 100 ? Source::Count : Source::Output});
+  sweep.source =
+      dice.one_of({Source::Items, Source::Matrix, Source::Count, size > 100 ? Source::Count : Source::Output});
   sweep.values.resize(sweep.source == Source::Matrix ? size / 2 : size);
   std::iota(sweep.values.begin(), sweep.values.end(), 0);
   sweep.steps[Prepare].exists = sweep.source == Source::Output || dice.percent(30);

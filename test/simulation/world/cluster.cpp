@@ -64,7 +64,8 @@ void Cluster::notice(const Event& event) {
   if (object->kind == Kind::Pod) lives_[object->owner_uid].pod_runs = type != Event::Type::Deleted && object->running;
   if (!is_job(object->kind) || object->owner_uid.empty()) return;
   if (type == Event::Type::Added) advance_later(object);
-  if ((object->deleting || type == Event::Type::Deleted) && !life(*object).ended) life(*object).deleted_while_running = true;
+  if ((object->deleting || type == Event::Type::Deleted) && !life(*object).ended)
+    life(*object).deleted_while_running = true;
   if (type == Event::Type::Deleted) {
     life(*object).gone = stage_.now();
     stage_.trace("cluster", "{} is gone @{}", object->name, object->version);

@@ -1,5 +1,7 @@
 #include "simulation/world/server.hpp"
 
+#include <algorithm>
+
 #include "simulation/breach.hpp"
 #include "simulation/world/patches.hpp"
 
@@ -29,7 +31,8 @@ bool differs(const json::Value& precondition, std::string_view actual) {
 
 std::string_view status_schema(Install install) {
   if (install == Install::Stock) return R"({"conditions":{"type":"object"}})";
-  if (install == Install::Present) return R"({"steps":{"items":{"properties":{"outputs":{}}}},"conditions":{"type":"array"}})";
+  if (install == Install::Present)
+    return R"({"steps":{"items":{"properties":{"outputs":{}}}},"conditions":{"type":"array"}})";
   return install == Install::Standard ? R"({"steps":{"type":"array"},"conditions":{"type":"array"}})"
                                       : R"({"steps":{"type":"array"},"conditions":{"type":"object"}})";
 }
@@ -69,10 +72,12 @@ std::optional<kube::Response> Server::discovery(const Target& target) const {
   for (const Kind kind : {Kind::Flow, Kind::Schedule, Kind::Result, Kind::BatchJob, Kind::VolcanoJob, Kind::JobSet}) {
     const auto [api_version, plural] = resources.at(static_cast<int>(kind));
     if (!serves(kind)) continue;
-    if (target.path == fmt::format("/apis/{}", api_version)) plurals += fmt::format(R"({}{{"name":"{}"}})", plurals.empty() ? "" : ",", plural);
+    if (target.path == fmt::format("/apis/{}", api_version))
+      plurals += fmt::format(R"({}{{"name":"{}"}})", plurals.empty() ? "" : ",", plural);
     groups += fmt::format(R"({}{{"versions":[{{"groupVersion":"{}"}}]}})", groups.empty() ? "" : ",", api_version);
   }
-  if (!plurals.empty()) return kube::Response{.code = 200, .body = R"({"kind":"APIResourceList","resources":[)" + plurals + "]}"};
+  if (!plurals.empty())
+    return kube::Response{.code = 200, .body = R"({"kind":"APIResourceList","resources":[)" + plurals + "]}"};
   if (target.path != "/apis") return std::nullopt;
   return kube::Response{.code = 200, .body = R"({"kind":"APIGroupList","groups":[)" + groups + "]}"};
 }
@@ -121,7 +126,8 @@ Answer Server::list(const Target& target) {
 Answer Server::create(Kind kind, std::string_view body) {
   json::Document object = json::parse(body);
   const std::string_view name = json::text(at(object, "metadata", "name"));
-  require((is_job(kind) || kind == Kind::Flow) && name.size() <= 63, "a create of {}, which is of the wrong kind or has too long a name", name);
+  require((is_job(kind) || kind == Kind::Flow) && name.size() <= 63,
+          "a create of {}, which is of the wrong kind or has too long a name", name);
   if (store_.find(kind, name)) return {refusal(409, "AlreadyExists", "already exists")};
   return show(store_.create(kind, std::move(object)), 201);
 }
@@ -133,10 +139,13 @@ Answer Server::apply(Kind kind, std::string_view body) {
   return show(store_.update(known, [&](json::Editor stored) { stored.copy("spec", at(object, "spec")); }));
 }
 
-// Whether nothing would be pruned or has the wrong type.
+// Whether nothing would be pruned, has the wrong type, or is a job without a name.
 bool Server::fits_crd(const json::Value& status) const {
   if (install_ == Install::Stock && !(at(status, "steps").IsNull() && at(status, "record").IsNull())) return false;
   if (install_ != Install::BesideVolcano && !at(status, "state", "conditions").IsNull()) return false;
+  if (std::ranges::any_of(json::items(at(status, "jobStatusList")),
+                          [](const json::Value& job) { return json::text(at(job, "name")).empty(); }))
+    return false;
   const json::Value& conditions = at(status, "conditions");
   return conditions.IsNull() || conditions.IsArray() == (install_ == Install::Standard || install_ == Install::Present);
 }

@@ -9,7 +9,8 @@
 
 namespace jobflow::simulation {
 
-// The first three are the CRDs of the first release, with no schedules or results, and a status without outputs or items.
+// The first three are the CRDs of the first release, with no schedules or results, and a status without outputs or
+// items.
 enum class Install : std::uint8_t { Standard, BesideVolcano, Stock, Present };
 
 struct Answer {
@@ -29,8 +30,9 @@ class Server {
   Install install() const { return install_; }
   void replace_crds(Install install) { install_ = install; }
   bool serves(Kind kind) const {
- if (kind == Kind::Schedule || kind == Kind::Result) return install_ == Install::Present;
- return kind != Kind::VolcanoJob || has_volcano_; }
+    if (kind == Kind::Schedule || kind == Kind::Result) return install_ == Install::Present;
+    return kind != Kind::VolcanoJob || has_volcano_;
+  }
 
   // For all but a watch. Throws Breach for a request that no server would take.
   Answer answer(const kube::Request& request, const Target& target);

@@ -17,17 +17,30 @@ namespace jobflow::simulation {
 
 inline constexpr std::string_view the_namespace = "team";
 
-enum class Kind : std::uint8_t { Flow, Template, Schedule, Result, Pod, CoreEvent, PodGroup, BatchJob, VolcanoJob, JobSet };
+enum class Kind : std::uint8_t {
+  Flow,
+  Template,
+  Schedule,
+  Result,
+  Pod,
+  CoreEvent,
+  PodGroup,
+  BatchJob,
+  VolcanoJob,
+  JobSet
+};
 inline constexpr std::array job_kinds = {Kind::BatchJob, Kind::VolcanoJob, Kind::JobSet};
 // By Kind.
 inline constexpr std::array<kube::Resource, 10> resources = {{{"flow.volcano.sh/v1alpha1", "jobflows"},
-                                                             {"flow.volcano.sh/v1alpha1", "jobtemplates"},
-                                                             {"flow.volcano.sh/v1alpha1", "cronjobflows"},{"flow.volcano.sh/v1alpha1", "stepresults"},{"v1", "pods"},
-                                                             {"v1", "events"},
-                                                             {"scheduling.volcano.sh/v1beta1", "podgroups"},
-                                                             {"batch/v1", "jobs"},
-                                                             {"batch.volcano.sh/v1alpha1", "jobs"},
-                                                             {"jobset.x-k8s.io/v1alpha2", "jobsets"}}};
+                                                              {"flow.volcano.sh/v1alpha1", "jobtemplates"},
+                                                              {"flow.volcano.sh/v1alpha1", "cronjobflows"},
+                                                              {"flow.volcano.sh/v1alpha1", "stepresults"},
+                                                              {"v1", "pods"},
+                                                              {"v1", "events"},
+                                                              {"scheduling.volcano.sh/v1beta1", "podgroups"},
+                                                              {"batch/v1", "jobs"},
+                                                              {"batch.volcano.sh/v1alpha1", "jobs"},
+                                                              {"jobset.x-k8s.io/v1alpha2", "jobsets"}}};
 inline bool is_job(Kind kind) {
   return kind >= Kind::BatchJob;
 }

@@ -134,5 +134,11 @@ TEST_CASE_METHOD(Dispatching, "after a 5xx only a read is repeated") {
   CHECK(results == std::vector{504});
 }
 
+TEST_CASE("a refusal's message leaves out the object that it quotes") {
+  const Response reply{.code = 422,
+                       .body = R"({"kind":"Status","message":"patch: Invalid value: \"{secret}\": unknown field"})"};
+  CHECK(reply.message() == "unknown field");
+}
+
 }  // namespace
 }  // namespace jobflow::kube

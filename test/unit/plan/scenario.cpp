@@ -166,7 +166,8 @@ bool Scenario::pass() {
 
 void Scenario::start(const Start& wanted) {
   const model::Step& step = flow_.spec.steps[wanted.step];
-  const auto attempt = std::make_shared<model::AttemptRecord>(planner_.next_job(inputs(), record_, wanted.node).attempt);
+  const auto attempt =
+      std::make_shared<model::AttemptRecord>(planner_.next_job(inputs(), record_, wanted.node).attempt);
   model::Job job{.node = wanted.node,
                  .attempt = attempt->attempt,
                  .phase = model::JobPhase::Running,

@@ -56,7 +56,8 @@ TEST_CASE("the next time is the same from anywhere between two times") {
   std::mt19937 random(GENERATE(range(0, 40)));  // NOLINT(cert-msc51-cpp)
   const std::array texts = {"*/7 * * * *", "10,40 1-3 * * *", "0 */2 * * *", "30 * * * sun"};
   const std::array zones = {"Europe/Paris", "Australia/Lord_Howe"};
-  const std::array jumps = {"2026-03-28T20:00:00Z", "2026-10-24T20:00:00Z", "2026-04-04T10:00:00Z", "2026-10-03T10:00:00Z"};
+  const std::array jumps = {"2026-03-28T20:00:00Z", "2026-10-24T20:00:00Z", "2026-04-04T10:00:00Z",
+                            "2026-10-03T10:00:00Z"};
   const std::size_t jump = random() % jumps.size();
   const Cron cron(texts.at(random() % texts.size()), Zone::find(zones.at(jump / 2)).value());
   Instant time = parse_time(jumps.at(jump)).value();

@@ -41,7 +41,8 @@ TEST_CASE("of the times that have passed, the newest run, as the policy allows")
 }
 
 TEST_CASE("an outage of years is counted only so far") {
-  const Decision decision = decide(read("schedule: '@every 1s', flowTemplate: {spec: {}}"), {}, at(0), at(1'000'000'000));
+  const Decision decision =
+      decide(read("schedule: '@every 1s', flowTemplate: {spec: {}}"), {}, at(0), at(1'000'000'000));
   CHECK((decision.start == at(1'000'000'000) && decision.missed == most_missed_counted));
 }
 
@@ -62,16 +63,19 @@ TEST_CASE("the name of a flow is a stored format") {
 }
 
 TEST_CASE("a schedule and its template are checked") {
-  testing::check_rows("spec.", [](const std::string& spec) { return read(spec).errors; },
-                      {
-                          {"schedule: '@daily', flowTemplate: {spec: {flows: [{name: a, env: {D: $(params.scheduledDate)}}]}}", ""},
-                          {"", "schedule Required, flowTemplate Required, flowTemplate.spec Required"},
-                          {"schedule: '0 0 30 2 *', flowTemplate: {spec: {}}", "schedule Invalid"},
-                          {"schedule: '@daily', timeZone: Mars/Olympus, catchUp: -1, flowTemplate: {spec: {}}", "timeZone Invalid, catchUp Invalid"},
-                          {"schedule: '@daily', flowTemplate: {spec: {flows: [{name: a, dependsOn: {targets: [b]}}]}}", "flowTemplate.spec.flows[0].dependsOn.targets[0] NotFound"},
-                          {"schedule: '@daily', flowTemplate: {spec: {flow: []}}", "flowTemplate.spec.flow Forbidden"},
-                          {"schedule: '@daily', flowTemplate: {spec: {params: []}}", "flowTemplate.spec.params TypeInvalid"},
-                      });
+  testing::check_rows(
+      "spec.", [](const std::string& spec) { return read(spec).errors; },
+      {
+          {"schedule: '@daily', flowTemplate: {spec: {flows: [{name: a, env: {D: $(params.scheduledDate)}}]}}", ""},
+          {"", "schedule Required, flowTemplate Required, flowTemplate.spec Required"},
+          {"schedule: '0 0 30 2 *', flowTemplate: {spec: {}}", "schedule Invalid"},
+          {"schedule: '@daily', timeZone: Mars/Olympus, catchUp: -1, flowTemplate: {spec: {}}",
+           "timeZone Invalid, catchUp Invalid"},
+          {"schedule: '@daily', flowTemplate: {spec: {flows: [{name: a, dependsOn: {targets: [b]}}]}}",
+           "flowTemplate.spec.flows[0].dependsOn.targets[0] NotFound"},
+          {"schedule: '@daily', flowTemplate: {spec: {flow: []}}", "flowTemplate.spec.flow Forbidden"},
+          {"schedule: '@daily', flowTemplate: {spec: {params: []}}", "flowTemplate.spec.params TypeInvalid"},
+      });
 }
 
 }  // namespace

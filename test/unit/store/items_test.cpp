@@ -10,7 +10,8 @@ namespace jobflow::store {
 namespace {
 
 model::Flow flow_of(std::string_view for_each) {
-  return load_flow(testing::flow_with(fmt::format("flows: [{{name: a, forEach: {{{}}}}}]", for_each), "generation: 1"), {});
+  return load_flow(testing::flow_with(fmt::format("flows: [{{name: a, forEach: {{{}}}}}]", for_each), "generation: 1"),
+                   {});
 }
 
 std::set<model::ItemKey> keys_of(std::string_view for_each) {
@@ -32,7 +33,8 @@ TEST_CASE("an item is known by its values alone") {
 TEST_CASE("an item's key and the name of its job are stored formats") {
   const model::ItemKey key = *keys_of("items: [{rate: '0.1', size: small}]").begin();
   CHECK(key == 0x9b747a0019b16209);
-  CHECK(model::item_job_name("tune", "train", model::item_id(model::node_id("train"), key), 1) == "tune-train-kckd7e6qzzhl");
+  CHECK(model::item_job_name("tune", "train", model::item_id(model::node_id("train"), key), 1) ==
+        "tune-train-kckd7e6qzzhl");
 }
 
 TEST_CASE("the items of a record open as they were written") {
@@ -41,7 +43,8 @@ TEST_CASE("the items of a record open as they were written") {
       "{step: 0, node: 'S ji v0', ids: 'AAAAAAAAAAEAAAAAAAAAAg==', values: [one, two]}, "
       "{step: 0, node: 'W l', ids: 'AAAAAAAAAAM='}]}");
   const model::Record record = read_record(holder, holder, "etl");
-  CHECK((record[model::node_id("a")].state == model::NodeState::FannedOut && record[model::node_id("a")].retry_failed == 2));
+  CHECK((record[model::node_id("a")].state == model::NodeState::FannedOut &&
+         record[model::node_id("a")].retry_failed == 2));
   CHECK(record[2].run.outputs->at("x") == "two");
   CHECK(record[2].job == model::item_job_name("etl", "a", 2, 1, 18));
   CHECK((record.in_spec(1) && !record.in_spec(3)));

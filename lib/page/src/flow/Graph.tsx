@@ -63,15 +63,14 @@ function Node({
       {bar}
     </g>
   );
-  const label = `${node.name}: ${detail}`;
   if (!node.href)
     return (
-      <g role="img" aria-label={label}>
+      <g role="img" aria-label={`${node.name}: ${detail}`}>
         {box}
       </g>
     );
   return (
-    <a href={node.href} aria-label={label} aria-current={selected || undefined} onFocus={onFocus}>
+    <a href={node.href} aria-current={selected || undefined} onFocus={onFocus}>
       {box}
     </a>
   );
@@ -129,7 +128,7 @@ export function Graph({ nodes, selected }: { nodes: GraphNode[]; selected?: stri
   }, [selected]);
   return (
     <div class="graph" onKeyDown={onKeyDown}>
-      <svg ref={element} tabIndex={0} role="group" aria-label="The flow's graph. Arrow keys pan, plus and minus zoom.">
+      <svg ref={element} tabindex={0} role="group" aria-label="The flow's graph. Arrow keys pan, plus and minus zoom.">
         <g transform={transform.toString()}>
           <path class="edges" d={draw(edges)} />
           <path class="edges selected" d={draw(ofSelected)} />

@@ -62,7 +62,10 @@ function Row({ flow, now }: { flow: FlowRow; now: number }) {
         <When time={flow.creationTimestamp} now={now} />
       </td>
       <td class="duration">{took(flow, now)}</td>
-      <td class={`headline ${needsAttention(flow) ? "urgent" : ""}`} title={flow.headline}>
+      <td
+        class={`headline ${lookOf(flow.status).tone === "bad" || flow.status === "Blocked" ? "urgent" : ""}`}
+        title={flow.headline}
+      >
         {flow.headline}
       </td>
     </tr>

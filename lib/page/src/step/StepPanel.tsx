@@ -2,7 +2,7 @@ import { useEffect, useRef } from "preact/hooks";
 
 import type { Flow, Step, StepDetail, Work } from "../api";
 import { targetOf } from "../flow/FlowHeader";
-import { duration, took } from "../format";
+import { duration, sentence, took } from "../format";
 import { useNow, usePoll } from "../hooks";
 import { Action } from "../parts/Action";
 import { When } from "../parts/Controls";
@@ -20,7 +20,13 @@ function Why({ work, advice }: { work: Work; advice?: string }) {
         <Notice tone={tone} title={work.reason ?? ""}>
           {work.exitCode !== undefined && `(exit code ${work.exitCode})`}
           <p>{work.message}</p>
-          {advice && <p>{advice}</p>}
+          {advice && (
+            <p>
+              {sentence(advice)
+                .split("`")
+                .map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}
+            </p>
+          )}
         </Notice>
       )}
       {work.outdated && (
