@@ -8,6 +8,8 @@ PYTEST_FLAGS ?=
 TEST_WORKERS ?= 4
 FUZZ_SECONDS ?= 600
 WORKLOADS ?=
+# Where the files of a release will be published. Its Krew manifest says so.
+RELEASE_URL ?= https://example.com/jobflow
 CORES := $(shell nproc)
 
 INSTALL := test/install-packages.sh
@@ -16,8 +18,8 @@ PYTEST := $(RUN_PYTHON) pytest test/integration --numprocesses=$(TEST_WORKERS) $
 CPP_FILES = $(shell find lib operator test -name node_modules -prune -o -name '*.[ch]pp' -print)
 
 .NOTPARALLEL:
-.PHONY: build help image demo cluster test test-unit test-mutants test-sanitized test-node benchmark soak fuzz
-.PHONY: lint lint-scripts lint-page lint-cpp format control-plane clean
+.PHONY: build help image release demo cluster test test-unit test-mutants test-sanitized test-node benchmark soak fuzz
+.PHONY: lint lint-scripts lint-page lint-cpp format control-plane helm clean
 
 build: ## Build the operator and the kubectl plugin into build/bin
 	@$(INSTALL) build page
@@ -33,6 +35,11 @@ image: ## Build the operator's container image as build/jobflow-operator.tar, wi
 	cmake --build --preset release --parallel $(CORES) --target operator
 	@.ci/build-image.sh build/bin/operator build/jobflow-operator.tar
 
+release: build control-plane helm ## Make the image, chart, install files, plugin archive and package in build/release
+	@$(INSTALL) image release
+	rm -rf build/release
+	PATH="$(CURDIR)/build/helm/bin:$(CURDIR)/build/control-plane/bin:$$PATH" .ci/release.sh build build/release $(RELEASE_URL)
+
 # These two go on without a sandbox, and say so.
 demo: build control-plane ## Run an example on a private control plane, and edit it while it runs
 	@$(INSTALL) sandbox || true
@@ -42,8 +49,8 @@ cluster: build control-plane ## Keep that control plane up until Ctrl-C, to try 
 	@$(INSTALL) sandbox || true
 	@$(RUN_PYTHON) cluster.local_cluster
 
-test: test-unit control-plane ## Run the unit tests and the simulation, then the integration tests
-	@$(INSTALL) sandbox image browser
+test: test-unit control-plane helm ## Run the unit tests and the simulation, then the integration tests
+	@$(INSTALL) sandbox image browser release
 	$(PYTEST)
 
 test-unit: ## Run only the unit tests and the simulation, which need no control plane
@@ -65,7 +72,7 @@ test-sanitized: control-plane ## Run the tests of `make test` under AddressSanit
 	ctest --test-dir build/sanitize --output-on-failure --parallel $(CORES)
 	JOBFLOW_BIN=build/sanitize/bin $(PYTEST) -m 'not release_only'
 
-test-node: build ## Run the shipped Deployment and real containers on a kubelet in a virtual machine
+test-node: build helm ## Run the shipped Deployment and real containers on a kubelet in a virtual machine
 	@$(INSTALL) cluster image node test
 	@$(RUN_PYTHON) cluster.binaries kubelet kube-proxy
 	@test/node/vm/build-disk.sh build/node
@@ -96,8 +103,8 @@ lint: lint-scripts lint-page lint-cpp ## Check the format and run the linters
 
 lint-scripts:
 	@$(INSTALL) cluster test lint
-	$(RUN_PYTHON) flake8 test
-	$(RUN_PYTHON) mypy --config-file=test/mypy.ini test/benchmark test/cluster test/integration test/node test/simulation
+	$(RUN_PYTHON) flake8 test .ci
+	$(RUN_PYTHON) mypy --config-file=test/mypy.ini test/benchmark test/cluster test/integration test/node test/simulation .ci/*.py
 	$(RUN_PYTHON) yamllint --strict manifests test
 	shellcheck .ci/run .ci/*.sh test/*.sh test/node/vm/*.sh test/node/vm/guest/*.sh
 
@@ -119,6 +126,9 @@ format: ## Format the C++ code and the page
 control-plane: ## Install etcd and Kubernetes into build/, unless KUBEBUILDER_ASSETS or PATH has them
 	@$(INSTALL) cluster
 	@$(RUN_PYTHON) cluster.binaries
+
+helm:
+	@$(RUN_PYTHON) cluster.binaries helm
 
 clean: ## Remove build/
 	rm -rf build

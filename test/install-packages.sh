@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the Debian or Ubuntu packages that are missing, or says which to install where it has no right to.
-# Usage: install-packages.sh GROUP...   where a group is build, page, browser, cluster, sandbox, image, node,
-# test, fuzz or lint.
+# Usage: install-packages.sh GROUP...   where a group is build, page, browser, cluster, sandbox, image, release,
+# node, test, fuzz or lint.
 #
 # Only Debian 12 is tested. Ubuntu 24.04 and Debian 13 have the libraries to build with, but their Catch2 is
 # version 3, and the unit tests need version 2. Ubuntu 22.04 has too old a Boost.
@@ -30,8 +30,9 @@ packages_of() {
     # busybox and busybox-static conflict, and either will do.
     sandbox) echo bubblewrap "$(installed busybox-static || echo busybox)" ;;
     image) echo umoci skopeo binutils ca-certificates tzdata ;;
+    release) echo dpkg-dev file python3-yaml ;;
     node) echo qemu-system-x86 socat mmdebstrap uidmap fakeroot e2fsprogs ;;
-    test) echo catch2 python3-pytest python3-pytest-xdist dpkg-dev file ;;
+    test) echo catch2 python3-pytest python3-pytest-xdist python3-jsonschema python3-yaml lua5.1 promtool git ;;
     fuzz) echo clang-16 libclang-rt-16-dev ;;
     lint) echo clang-format-16 clang-tidy-22 mypy flake8 yamllint shellcheck ;;
     *) echo "unknown group: $1" >&2 && return 1 ;;

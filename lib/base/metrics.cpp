@@ -27,4 +27,10 @@ prometheus::Histogram& histogram(const std::string& name, const std::string& hel
   return prometheus::BuildHistogram().Name(name).Help(help).Register(metrics()).Add(labels, seconds);
 }
 
+prometheus::Histogram& long_histogram(const std::string& name, const std::string& help, const MetricLabels& labels) {
+  const prometheus::Histogram::BucketBoundaries seconds{1,    5,    15,     60,     300,    900,
+                                                        1800, 3600, 14'400, 43'200, 86'400, 604'800};
+  return prometheus::BuildHistogram().Name(name).Help(help).Register(metrics()).Add(labels, seconds);
+}
+
 }  // namespace jobflow

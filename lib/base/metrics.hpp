@@ -21,5 +21,7 @@ prometheus::Counter& counter(const std::string& name, const std::string& help, c
 prometheus::Gauge& gauge(const std::string& name, const std::string& help, const MetricLabels& labels = {});
 // For durations in seconds, from 100 microseconds to a minute.
 prometheus::Histogram& histogram(const std::string& name, const std::string& help, const MetricLabels& labels = {});
+// The same from a second to a week.
+prometheus::Histogram& long_histogram(const std::string& name, const std::string& help, const MetricLabels& labels);
 
 }  // namespace jobflow

@@ -104,7 +104,7 @@ class Controller::Parts {
     awaiting_.erase(key);
     if (cached == nullptr || !cached->managed() || !acting_) {
       reconcilers_.erase(key);
-      if (cached != nullptr) cached->phase_count.set(std::nullopt);
+      if (cached != nullptr) cached->phase_count.clear();
       // No pass will record these, and no watch will ever remove them.
       return jobs_.drop_unwatched(key);
     }

@@ -2,32 +2,40 @@
 #pragma once
 
 #include "base/loop.hpp"
-#include "model/record/record.hpp"
-#include "plan/edit/change.hpp"
+#include "plan/plan.hpp"
 
 namespace jobflow::controller::flow_metrics {
 
-// Creates every series, so that each is there before it first counts.
+struct OfNamespace;
+
+// Creates every series that has no namespace, so that each is there before it first counts.
 void declare();
+// The same for those of one namespace.
+void declare(const std::string& ns);
+
 // Counts one flow under its phase, for as long as it lives.
 class PhaseCount {
  public:
   PhaseCount() = default;
   PhaseCount(const PhaseCount&) = delete;
   PhaseCount& operator=(const PhaseCount&) = delete;
-  ~PhaseCount() { set(std::nullopt); }
+  ~PhaseCount() { clear(); }
 
-  void set(std::optional<model::Phase> phase);
+  void set(const std::string& ns, model::Phase phase);
+  void clear();
 
  private:
-  std::optional<model::Phase> phase_;
+  void add(double flows);
+
+  OfNamespace* series_ = nullptr;  // null while it is not counted
+  model::Phase phase_ = model::Phase::Pending;
 };
 
 void count_replan();
-void count_lookup(bool hit);
-void count_result_write(bool stored);
-void count_scheduled_times(bool run, std::size_t times);
-void count_reruns(const std::vector<plan::Change>& changes);
+void count_pass(const std::string& ns, const plan::Plan& plan);
 void count_start(Duration delay);
+void count_lookup(const std::string& ns, bool hit);
+void count_result_write(const std::string& ns, bool stored);
+void count_scheduled_times(const std::string& ns, bool run, std::size_t times);
 
 }  // namespace jobflow::controller::flow_metrics

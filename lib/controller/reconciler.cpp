@@ -139,8 +139,8 @@ void Reconciler::report(const plan::Plan& plan, std::int64_t generation_before, 
   } else if (generation_before != 0 && plan.errors.empty() && !plan.changes.empty()) {
     events_.note_replan(plan::summarize(plan.changes));
   }
-  if (plan.errors.empty()) flow_metrics::count_reruns(plan.changes);
-  cached_.phase_count.set(flow.phase);
+  flow_metrics::count_pass(cached_.flow.meta.ns, plan);
+  cached_.phase_count.set(cached_.flow.meta.ns, flow.phase);
   events_.note_failures(cached_.records.record(), planner_, plan);
   events_.note_waits(cached_.records.record(), planner_, plan);
 

@@ -114,6 +114,8 @@ struct Plan {
   bool rejected = false;              // they come from `updatePolicy: Reject`
   std::vector<model::NodeId> failed;  // nodes to whose failed attempt this pass applied the failure policy
   std::vector<model::NodeId> stuck;   // nodes that have come to wait for approval, or whose job has a new cause to wait
+  std::vector<model::Duration> wait_times;  // of jobs that have begun to run
+  std::vector<model::Duration> run_times;   // of those that have ended
 
   bool has_actions() const {
     return !starts.empty() || !deletions.empty() || !missing_jobs.empty() || !unread_jobs.empty() || !probes.empty() ||

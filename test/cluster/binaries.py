@@ -1,6 +1,6 @@
 """Finds the control plane's programs. Run as a module, it installs them into build/ if any is missing.
 
-Its arguments name more programs of Kubernetes to install, such as kubelet.
+Its arguments name more programs of Kubernetes to install, such as kubelet. With `helm`, it installs only that.
 """
 
 import hashlib
@@ -21,11 +21,13 @@ KUBERNETES_VERSION = "1.34.3"
 ETCD_VERSION = "3.6.5"
 KUBERNETES_PROGRAMS = ("kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl")
 PREFIX = BUILD / "control-plane"
+HELM_PREFIX = BUILD / "helm"
 
 
 def _locate(program: str) -> str | None:
     # An installed set goes before PATH, which may hold a lone kubectl of another version.
-    folders = (os.environ.get("KUBEBUILDER_ASSETS"), str(PREFIX / "bin"), os.environ.get("PATH"))
+    folders = (os.environ.get("KUBEBUILDER_ASSETS"), str(PREFIX / "bin"), str(HELM_PREFIX / "bin"),
+               os.environ.get("PATH"))
     return shutil.which(program, path=os.pathsep.join(filter(None, folders)))
 
 
@@ -34,6 +36,10 @@ def find(program: str) -> str:
     if not path:
         raise SystemExit(f"{program} not found: run `make control-plane`, or set KUBEBUILDER_ASSETS to its folder")
     return os.path.abspath(path)
+
+
+def is_installed(program: str) -> bool:
+    return _locate(program) is not None
 
 
 def download(url: str, checksums_url: str) -> bytes:
@@ -53,12 +59,11 @@ def _write_program(path: Path, content: bytes) -> None:
     path.chmod(0o755)
 
 
-def _install_from_conda_forge() -> bool:
+def _install_from_conda_forge(packages: Sequence[str], prefix: Path) -> bool:
     if not shutil.which("micromamba"):
         return False
-    print(f"Installing etcd and Kubernetes {KUBERNETES_VERSION} from conda-forge into {PREFIX}", flush=True)
-    packages = [f"kubernetes-{part}={KUBERNETES_VERSION}" for part in ("server", "node", "client")] + ["etcd"]
-    command = ["micromamba", "create", "--yes", "--quiet", f"--prefix={PREFIX}", "--override-channels",
+    print(f"Installing {', '.join(packages)} from conda-forge into {prefix}", flush=True)
+    command = ["micromamba", "create", "--yes", "--quiet", f"--prefix={prefix}", "--override-channels",
                "--channel=conda-forge", *packages]
     return subprocess.run(command, check=False).returncode == 0
 
@@ -80,7 +85,8 @@ def _install_from_releases(kubernetes_programs: Sequence[str]) -> None:
 
 def install_if_missing(kubernetes_programs: Sequence[str]) -> None:
     missing = [program for program in ("etcd", *kubernetes_programs) if not _locate(program)]
-    if not missing or _install_from_conda_forge():
+    packages = [f"kubernetes-{part}={KUBERNETES_VERSION}" for part in ("server", "node", "client")] + ["etcd"]
+    if not missing or _install_from_conda_forge(packages, PREFIX):
         return
     try:
         _install_from_releases(kubernetes_programs)
@@ -89,5 +95,13 @@ def install_if_missing(kubernetes_programs: Sequence[str]) -> None:
                          f"Put {', '.join(missing)} on PATH, or in the folder named by KUBEBUILDER_ASSETS.") from error
 
 
+def install_helm() -> None:
+    if not is_installed("helm") and not _install_from_conda_forge(["kubernetes-helm=4"], HELM_PREFIX):
+        print("Put Helm 4 on PATH, or install micromamba. Until then its tests are skipped, and no release can be made.")
+
+
 if __name__ == "__main__":
-    install_if_missing([*KUBERNETES_PROGRAMS, *sys.argv[1:]])
+    if sys.argv[1:] == ["helm"]:
+        install_helm()
+    else:
+        install_if_missing([*KUBERNETES_PROGRAMS, *sys.argv[1:]])

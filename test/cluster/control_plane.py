@@ -177,6 +177,14 @@ class ControlPlane:
             raise RuntimeError(f"kubectl {' '.join(map(str, args))}: {done.stderr}")
         return done
 
+    def helm(self, *args: str | Path) -> str:
+        homes = {f"HELM_{kind}_HOME": str(self.folder / "helm") for kind in ("CACHE", "CONFIG", "DATA")}
+        done = subprocess.run([binaries.find("helm"), *args], env=self.environment() | homes, text=True,
+                              capture_output=True, timeout=START_SECONDS, check=False)
+        if done.returncode:
+            raise RuntimeError(f"helm {' '.join(map(str, args))}: {done.stderr}")
+        return done.stdout
+
     def install(self, *sources: Path) -> None:
         """Applies kustomize folders and plain files, and waits until their CRDs are served."""
         for source in sources:

@@ -6,5 +6,6 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 MANIFESTS = ROOT / "manifests"
 EXAMPLES = MANIFESTS / "examples"
+CHART = MANIFESTS / "chart"
 BUILD = ROOT / "build"
 BIN = Path(os.environ.get("JOBFLOW_BIN", BUILD / "bin")).resolve()

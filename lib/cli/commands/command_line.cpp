@@ -11,6 +11,7 @@
 
 #include "base/log.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/commands/completion.hpp"
 #include "cli/commands/flags.hpp"
 
 namespace jobflow::cli {
@@ -65,7 +66,27 @@ class CommandLine {
     return EXIT_SUCCESS;
   }
 
+  std::vector<CommandSyntax> syntax() const {
+    std::vector<CommandSyntax> commands;
+    for (const CLI::App* command : app_.get_subcommands({})) {
+      CommandSyntax& each = commands.emplace_back(CommandSyntax{command->get_name(), command->get_description()});
+      std::vector<const CLI::App*> holders = command->get_subcommands({});
+      holders.insert(holders.end(), {command, &app_});
+      for (const CLI::App* holder : holders) add_flags(*holder, each.flags);
+    }
+    return commands;
+  }
+
  private:
+  static void add_flags(const CLI::App& holder, std::vector<FlagSyntax>& flags) {
+    for (const CLI::Option* option : holder.get_options()) {
+      for (const std::string& name : option->get_snames())
+        flags.push_back({"-" + name, option->get_expected_min() > 0});
+      for (const std::string& name : option->get_lnames())
+        flags.push_back({"--" + name, option->get_expected_min() > 0});
+    }
+  }
+
   int report_misuse(const CLI::ParseError& error) const {
     const auto commands = app_.get_subcommands();
     const std::vector<std::string> extras = app_.remaining(true);
@@ -293,6 +314,12 @@ class CommandLine {
 int run_command_line(int argc, const char* const* argv) {
   const Console console;
   try {
+    // kubectl looks for a program of this name, which is a link to this one.
+    if (std::string_view(argv[0]).ends_with("kubectl_complete-jobflow")) {
+      log::configure(log::Level::Off, log::Format::Text);
+      console.print(complete(CommandLine(console).syntax(), {argv + 1, argv + argc}));
+      return EXIT_SUCCESS;
+    }
     log::configure(log::Level::Warning, log::Format::Text);
     return CommandLine(console).run(reversed_arguments(argc, argv));
   } catch (const std::exception& error) {

@@ -29,7 +29,7 @@ bool ResultFinder::needs_job(const model::NodeRecord& node, const model::Step& s
   } else {
     // A template or a target may have changed while the answer was on its way.
     if (lookup->found->key == key()) {
-      flow_metrics::count_lookup(true);
+      flow_metrics::count_lookup(context_.flow.meta.ns, true);
       reuse(*lookup->found);
     }
     launches_.erase(node.id);
@@ -55,7 +55,7 @@ void ResultFinder::look_up(model::NodeId node, model::Attempt attempt, const Key
 }
 
 void ResultFinder::note_answer(model::NodeId node, model::Attempt attempt, std::optional<model::StepResult> found) {
-  if (!found) flow_metrics::count_lookup(false);
+  if (!found) flow_metrics::count_lookup(context_.flow.meta.ns, false);
   launches_.enter(node, attempt, State::Idle).lookup =
       std::make_shared<const plan::Lookup>(plan::Lookup{std::move(found)});
   context_.wake();

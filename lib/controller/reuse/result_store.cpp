@@ -38,7 +38,7 @@ void ResultStore::poll() {
 
 void ResultStore::save(const std::string& ns, const model::StepResult& result) {
   std::deque<Write>& writes = unsaved_[ns];
-  if (writes.size() == max_unsaved_in_namespace) return flow_metrics::count_result_write(false);
+  if (writes.size() == max_unsaved_in_namespace) return flow_metrics::count_result_write(ns, false);
   writes.push_back({result.key, store::encode_result(result)});
   queue_.add(ns);
 }
@@ -82,7 +82,7 @@ void ResultStore::write_next(const std::string& ns, const Slot& slot) {
                     unsaved_[ns].push_back(std::move(write));
                     return queue_.add(ns);
                   }
-                  flow_metrics::count_result_write(reply.ok());
+                  flow_metrics::count_result_write(ns, reply.ok());
                   if (reply.ok()) return;
                   log::warning("{}: cannot store a result: {}", ns,
                                reply.code == 404 ? "the CRD of StepResult is not installed" : reply.message());

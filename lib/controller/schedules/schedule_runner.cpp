@@ -44,6 +44,7 @@ void ScheduleRunner::follow(const json::Value& object) {
   if (validate::read_metadata(object).generation == schedule_.meta.generation) return;
 
   schedule_ = schedule::read_cron_flow(object, {services_.context.options.topology_levels}, now());
+  flow_metrics::declare(schedule_.meta.ns);
   refusal_ = {};
   creates_ = {};
   // A new timetable has missed nothing.
@@ -149,7 +150,7 @@ void ScheduleRunner::take_flow(schedule::Instant time, std::size_t missed, const
   status_.last = std::max(status_.last, std::optional(time));
   refusal_ = {};
   creates_.succeeded();
-  flow_metrics::count_scheduled_times(true, 1);
+  flow_metrics::count_scheduled_times(schedule_.meta.ns, true, 1);
   report_missed(missed, time - 1s);
 }
 
@@ -205,7 +206,7 @@ void ScheduleRunner::report(bool warning, std::string reason, std::string note) 
 
 void ScheduleRunner::report_missed(std::size_t missed, schedule::Instant until) const {
   if (missed == 0) return;
-  flow_metrics::count_scheduled_times(false, missed);
+  flow_metrics::count_scheduled_times(schedule_.meta.ns, false, missed);
   report(true, "MissedSchedule",
          fmt::format("Missed {}{} time{} up to {}", missed == schedule::most_missed_counted ? "at least " : "", missed,
                      missed == 1 ? "" : "s", schedule_.times.zone().format(until)));

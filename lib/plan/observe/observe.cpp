@@ -20,8 +20,13 @@ void note_phase(Pass& pass, const model::Job& job) {
 
 // A job whose pod is replaced is not Running for a while, and its clock goes on all the same.
 void note_running_time(Pass& pass, const model::Job& job) {
-  const bool ticks = pass.record[job.node].run.running_since != model::Time();
-  if (ticks ? job.in_queue : job.phase == model::JobPhase::Running) {
+  const model::Run& run = pass.record[job.node].run;
+  const bool ticks = run.running_since != model::Time();
+  if (ticks && job.ended()) {
+    pass.out.run_times.push_back(job.changed.value_or(pass.in.now) - run.running_since);
+    pass.record.set_running_since(job.node, {}, false);
+  } else if (ticks ? job.in_queue : job.phase == model::JobPhase::Running) {
+    if (!run.was_running) pass.out.wait_times.push_back(job.changed.value_or(pass.in.now) - job.created);
     pass.record.set_running_since(job.node, ticks ? model::Time() : pass.in.now, pass.spec().has_step_timeouts);
   }
 }

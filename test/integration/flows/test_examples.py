@@ -1,8 +1,12 @@
 """Every file of manifests/examples runs as its comment says, on the real Job controller and the demo's node."""
 
+import re
+import subprocess
+
 import pytest
 
-from cluster.paths import EXAMPLES
+from cluster import binaries
+from cluster.paths import EXAMPLES, ROOT
 from cluster.process_node.launch import why_no_sandbox
 from cluster.process_node.node import ProcessNode
 from cluster.simulated_node import SimulatedNode
@@ -71,6 +75,18 @@ def test_the_second_night_reuses_the_reference_data(namespace):
         Plugin(namespace).run("backfill", "nightly-etl", "--from", day, "--to", day)
     namespace.flow("nightly-etl-1767231000").assert_ran("reference extract load")
     namespace.flow("nightly-etl-1767317400").assert_ran("extract load")
+
+
+@pytest.mark.release_only
+@pytest.mark.skipif(bool(why_no_sandbox()), reason="the simulated node writes no outputs")
+def test_the_tutorial(plane, namespace, tmp_path):
+    script = "".join(re.findall(r"^```sh\n(.*?)^```", (ROOT / "docs/tutorial.md").read_text(), re.MULTILINE | re.DOTALL))
+    kubectl = f'kubectl() {{ {binaries.find("kubectl")} "$@" --namespace={namespace.name}; }}\n'
+    said = subprocess.run(["bash", "-ec", kubectl + script], cwd=tmp_path, env=plane.environment(), check=True, text=True,
+                          stdout=subprocess.PIPE, timeout=180).stdout
+    assert all(words in said for words in ("read 6000 rows", "1 to add, 0 to rerun", "checking rows-6000.csv",
+                                           "1 item added, 2 kept", '"model":"large.bin"', "4 to rerun"))
+    assert [len(namespace.flow("tutorial").attempts(step)) for step in ("prepare", "check", "train")] == [1, 2, 3]
 
 
 def test_the_failed_migration_resumes_once_it_is_fixed(namespace):

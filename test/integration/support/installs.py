@@ -18,6 +18,7 @@ INSTALLS = {
     "volcano": [MANIFESTS / "volcano", VOLCANO_JOB_CRD, JOB_SET_CRD, STAND_INS / "queues.yaml"],
     "stock": [MANIFESTS / "operator", STOCK_FLOW_CRDS, VOLCANO_JOB_CRD],
     "released": [MANIFESTS / "operator", RELEASED_FLOW_CRD, MANIFESTS / "crds" / "jobtemplates.yaml", VOLCANO_JOB_CRD],
+    "nothing": [],
     "no-crds": [MANIFESTS / "operator"],
 }
 

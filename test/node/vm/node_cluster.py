@@ -8,7 +8,7 @@ from cluster.control_plane import ControlPlane
 from cluster.operator_process import OPERATOR_NAME, SYSTEM_NAMESPACE
 from cluster.ports import reserve_port
 from cluster.waiting import until
-from cluster.webhook import RESOLVE_SERVICES_BY_NAME, install_with_webhook_on, wait_for_webhook
+from cluster.webhook import RESOLVE_SERVICES_BY_NAME, install_chart_with_webhook_on, wait_for_webhook
 from node.vm.machine import API_SERVER_ADDRESS, API_SERVER_PORT, CONSOLE_LOG, NODE_NAME, virtual_machine
 
 DEPLOYMENT = Resource("apps/v1", "Deployment")
@@ -42,7 +42,7 @@ def _route_kubernetes_service(api: Api) -> None:
 
 def _install_operator(plane: ControlPlane, webhook_port: int) -> None:
     """The API server's calls go to a loopback port, from there to a node port, and so to the operator's pods."""
-    service = install_with_webhook_on(plane, webhook_port)
+    service = install_chart_with_webhook_on(plane, webhook_port)
     service["type"] = "NodePort"
     service["ports"][0]["nodePort"] = WEBHOOK_NODE_PORT
     plane.api.create(SERVICE.path(SYSTEM_NAMESPACE), SERVICE.new("webhook-node-port", spec=service))

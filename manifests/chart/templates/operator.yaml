@@ -1,0 +1,27 @@
+{{- /* The objects of manifests/operator, in the release's namespace and with the values applied. */}}
+{{- $kustomization := .Files.Get "shipped/operator/kustomization.yaml" | fromYaml }}
+{{- range $file := without $kustomization.resources "namespace.yaml" }}
+{{- $text := $.Files.Get (print "shipped/operator/" $file) | replace "jobflow-system" (quote $.Release.Namespace) }}
+{{- range $document := splitList "\n---\n" $text }}
+{{- $object := fromYaml $document }}
+{{- $_ := set $object.metadata "labels" (merge dict ($object.metadata.labels | default dict) (first $kustomization.labels).pairs) }}
+{{- if eq $object.kind "Deployment" }}
+  {{- include "jobflow.configureDeployment" (list $object $) }}
+{{- end }}
+{{- if and $.Values.namespaces (eq $object.kind "ValidatingWebhookConfiguration") }}
+  {{- $watched := dict "key" "kubernetes.io/metadata.name" "operator" "In" "values" $.Values.namespaces }}
+  {{- range $webhook := $object.webhooks }}
+    {{- $_ := set $webhook "namespaceSelector" (dict "matchExpressions" (list $watched)) }}
+  {{- end }}
+{{- end }}
+{{- if and $.Values.namespaces (eq $object.kind "ClusterRoleBinding") (eq $object.metadata.name "jobflow-operator") }}
+{{- range $namespace := $.Values.namespaces }}
+---
+{{ toYaml (merge (dict "kind" "RoleBinding" "metadata" (dict "name" "jobflow-operator-flows" "namespace" $namespace)) $object) }}
+{{- end }}
+{{- else }}
+---
+{{ toYaml $object }}
+{{- end }}
+{{- end }}
+{{- end }}

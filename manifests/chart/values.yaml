@@ -1,0 +1,36 @@
+image:
+  repository: jobflow-operator
+  # Empty: the chart's appVersion.
+  tag: ""
+  pullSecrets: []
+
+replicas: 2
+
+# No CPU limit: throttling would delay the renewal of the lease.
+resources:
+  requests: {cpu: 50m, memory: 64Mi}
+  limits: {memory: 1Gi}
+
+nodeSelector: {}
+tolerations: []
+
+# Runs the flows of only these namespaces, and has rights only there. Empty: all.
+namespaces: []
+
+# For a cluster with Volcano, whose own programs can read flows only under these CRDs. Read docs/migration.md first.
+besideVolcano: false
+
+crds:
+  # They are upgraded with the release, and kept when it is uninstalled.
+  install: true
+
+metrics:
+  enabled: true
+  # These two need the Prometheus Operator.
+  podMonitor: false
+  alerts: false
+  # A ConfigMap for Grafana's sidecar.
+  dashboard: false
+
+# Such as --topology-levels=zone=topology.kubernetes.io/zone.
+extraArgs: []

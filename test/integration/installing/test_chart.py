@@ -1,0 +1,76 @@
+"""The Helm chart, on a real API server. No kubelet runs its pods here: `make test-node` does that."""
+
+import re
+
+import pytest
+import yaml
+
+from cluster import binaries
+from cluster.api import JOB_FLOW, STEP_RESULT
+from cluster.operator_process import SYSTEM_NAMESPACE
+from cluster.paths import CHART, MANIFESTS, ROOT
+from cluster.waiting import until
+from integration.installing.test_upgrade import restore
+from integration.support.builders import graph
+
+pytestmark = [pytest.mark.release_only, pytest.mark.skipif(not binaries.is_installed("helm"), reason="no helm")]
+RELEASE = ("jobflow", CHART, f"--namespace={SYSTEM_NAMESPACE}")
+
+
+def objects_in(text):
+    return {(each["kind"], each["metadata"].get("namespace"), each["metadata"]["name"]): each
+            for each in yaml.load_all(text, yaml.CSafeLoader) if each}
+
+
+@pytest.mark.parametrize(("folder", "flags"), [("default", []), ("volcano", ["--set=besideVolcano=true"]),
+                                               ("operator", ["--set=crds.install=false"])])
+def test_the_chart_gives_what_the_kustomize_folders_do(plane, folder, flags):
+    of_chart = objects_in(plane.helm("template", *RELEASE, *flags))
+    for (kind, _, _), each in of_chart.items():
+        if kind == "CustomResourceDefinition":
+            assert each["metadata"].pop("annotations") == {"helm.sh/resource-policy": "keep"}
+    of_folder = objects_in(plane.kubectl("kustomize", MANIFESTS / folder).stdout)
+    del of_folder["Namespace", None, SYSTEM_NAMESPACE]
+    assert of_chart == of_folder
+
+
+def test_there_is_one_version():
+    (version,) = re.findall(r"project\(jobflow VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())
+    chart = yaml.safe_load((CHART / "Chart.yaml").read_text())
+    assert chart["version"] == chart["appVersion"] == version
+
+
+def test_values_reach_the_objects_and_a_misspelt_one_is_refused(plane):
+    values = "namespaces={a,b},replicas=1,image.tag=x,image.pullSecrets={s},metrics.enabled=false,metrics.alerts=true"
+    made = objects_in(plane.helm("template", "jobflow", CHART, "--namespace=ops", f"--set={values}"))
+    pod = made["Deployment", "ops", "jobflow-operator"]["spec"]["template"]["spec"]
+    assert (pod["containers"][0]["image"], pod["imagePullSecrets"]) == ("jobflow-operator:x", [{"name": "s"}])
+    assert pod["containers"][0]["args"][1:] == ["--health-port=8081", "--webhook-port=9443", "--namespace=a", "--namespace=b"]
+    assert made["RoleBinding", "b", "jobflow-operator-flows"]["subjects"][0]["namespace"] == "ops"
+    assert ("ClusterRoleBinding", None, "jobflow-operator") not in made
+    assert made["PrometheusRule", "ops", "jobflow-operator"]["spec"]["groups"][0]["rules"]
+    with pytest.raises(RuntimeError, match="replica"):
+        plane.helm("template", *RELEASE, "--set=replica=1")
+
+
+@pytest.mark.private_plane
+@pytest.mark.install("released")
+def test_it_takes_over_the_released_install_with_a_flow_running_and_leaves_the_flows_behind(plane, namespace, operators):
+    restore(namespace, "own-crd.jsonl")
+    plane.helm("install", *RELEASE, "--set=besideVolcano=true", "--take-ownership", "--force-conflicts")
+    until(lambda: plane.api.answers(namespace.path(STEP_RESULT)), "the new CRDs")
+    operator = operators.start()
+    flow = namespace.flow("edited")
+    flow.finish("b", attempt=2)
+    plane.helm("upgrade", *RELEASE, "--reuse-values", f"--set=namespaces={{{namespace.name}}}")
+    operators.kill(operator)
+    operator = operators.start(f"--namespace={namespace.name}")
+    flow.finish("c")
+    flow.wait_for_phase("Succeed")
+    flow.assert_ran("a b b gone c")
+    namespace.submit(graph("a", a={"forEach": {"count": 1}}), "new").job("a[0]")
+
+    operators.kill(operator)
+    plane.helm("uninstall", "jobflow", f"--namespace={SYSTEM_NAMESPACE}")
+    assert plane.kubectl("get", "deployments", "--all-namespaces", "--output=name").stdout == ""
+    assert len(namespace.items(JOB_FLOW)) > 1 and flow.is_untouched("c")

@@ -1,0 +1,65 @@
+"""What `make release` makes."""
+
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+
+import jsonschema
+import pytest
+import yaml
+
+from cluster import binaries
+from cluster.paths import BIN, EXAMPLES, MANIFESTS, ROOT
+from integration.support.builders import graph
+
+pytestmark = [pytest.mark.release_only, pytest.mark.skipif(not binaries.is_installed("helm"), reason="no helm")]
+
+
+def output_of(*command, **options):
+    return subprocess.run(command, check=True, text=True, stdout=subprocess.PIPE, **options).stdout
+
+
+@pytest.mark.private_plane
+@pytest.mark.install("nothing")
+def test_each_part_of_a_release_works_outside_the_checkout(plane, namespace, operators, tmp_path):
+    folders = [os.path.dirname(binaries.find(program)) for program in ("helm", "kubectl")]
+    release = tmp_path / "release"
+    output_of(ROOT / ".ci/release.sh", BIN.parent, release, "https://example.com/v",
+              env={**os.environ, "PATH": os.pathsep.join([*folders, os.environ["PATH"]])})
+    output_of("sha256sum", "--check", "SHA256SUMS", cwd=release)
+    plane.helm("install", "jobflow", *release.glob("*.tgz"), "--namespace=jobflow-system", "--create-namespace")
+    plane.install(*release.glob("jobflow-[0-9]*.yaml"))
+    output_of("dpkg-deb", "--extract", *release.glob("*.deb"), tmp_path / "root")
+    operators.start_command([str(tmp_path / "root/usr/bin/operator")], f"--kubeconfig={plane.admin_kubeconfig}")
+    namespace.submit(graph("a")).job("a")
+
+    (platform,) = yaml.safe_load((release / "krew-jobflow.yaml").read_text())["spec"]["platforms"]
+    archive = release / platform["uri"].removeprefix("https://example.com/v/")
+    assert hashlib.sha256(archive.read_bytes()).hexdigest() == platform["sha256"]
+    shutil.unpack_archive(archive, tmp_path / "plugin")
+    plugin = tmp_path / "plugin" / platform["bin"]
+    assert all(str(tmp_path) in line for line in output_of("ldd", plugin).splitlines() if "fmt" in line or "yaml" in line)
+    assert "flow" in output_of(plugin, "list", "-n", namespace.name, env=plane.environment())
+
+
+def test_the_manifests_install_from_a_git_url(plane, tmp_path):
+    shutil.copytree(MANIFESTS, tmp_path / "manifests", symlinks=True)
+    for command in ("init", "add .", "-c user.name=test -c user.email=test@example.com commit -m manifests"):
+        output_of("git", *command.split(), cwd=tmp_path)
+    assert (plane.kubectl("kustomize", f"file://{tmp_path}//manifests/default").stdout
+            == plane.kubectl("kustomize", MANIFESTS / "default").stdout)
+
+
+def test_the_editors_schemas_take_every_example_and_mark_a_misspelt_field(tmp_path):
+    output_of("/usr/bin/python3", "-B", ROOT / ".ci/editor_schemas.py", MANIFESTS / "crds", tmp_path)
+
+    def faults(text):
+        return [error.message for each in yaml.safe_load_all(text) if each["apiVersion"].startswith("flow.")
+                for error in jsonschema.Draft7Validator(
+                    json.loads((tmp_path / f"{each['kind'].lower()}.schema.json").read_text())).iter_errors(each)]
+
+    assert [fault for path in EXAMPLES.glob("*.yaml") for fault in faults(path.read_text())] == []
+    (fault,) = faults((EXAMPLES / "nightly-etl.yaml").read_text().replace("maxAge: 168h", "maxAge: 1h, size: 1"))
+    assert "'size' was unexpected" in fault

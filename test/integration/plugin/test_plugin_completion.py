@@ -1,0 +1,20 @@
+"""Shell completion, asked of kubectl as a shell does."""
+
+from integration.support.builders import graph
+
+
+def test_it_completes_commands_flags_and_the_names_of_flows_steps_and_parameters(namespace):
+    def offered(*words):
+        *lines, directive = namespace.plane.kubectl("__complete", "jobflow", *words).stdout.splitlines()
+        return [line.partition("\t")[0] for line in lines], directive
+
+    namespace.submit(graph("train test:train pick"), "tune", params={"rate": "1"})
+    here = ("-n", namespace.name)
+    assert offered("re") == (["retry", "resume"], ":4")
+    assert offered("get", "--wa") == (["--watch"], ":4")
+    assert offered("get", "-n", namespace.name[:-1]) == ([namespace.name], ":4")
+    assert offered("logs", *here, "-f", "") == offered("run", *here, "--from", "t") == (["tune"], ":4")
+    assert offered("retry", "tune", f"--namespace={namespace.name}", "t") == (["train", "test"], ":4")
+    assert offered("set", *here, "tune", "") == (["rate="], ":6")
+    assert offered("plan", "-f", "") == ([], ":0")
+    assert offered("logs", *here, "absent", "") == ([], ":4")
