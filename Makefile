@@ -19,7 +19,7 @@ CPP_FILES = $(shell find lib operator test -name node_modules -prune -o -name '*
 
 .NOTPARALLEL:
 .PHONY: build help image release demo cluster test test-unit test-mutants test-sanitized test-node benchmark soak fuzz
-.PHONY: lint lint-scripts lint-page lint-cpp format control-plane helm clean
+.PHONY: lint lint-scripts lint-page lint-cpp format control-plane tools clean
 
 build: ## Build the operator and the kubectl plugin into build/bin
 	@$(INSTALL) build page
@@ -35,10 +35,10 @@ image: ## Build the operator's container image as build/jobflow-operator.tar, wi
 	cmake --build --preset release --parallel $(CORES) --target operator
 	@.ci/build-image.sh build/bin/operator build/jobflow-operator.tar
 
-release: build control-plane helm ## Make the image, chart, install files, plugin archive and package in build/release
+release: build control-plane tools ## Make the image, chart, install files, plugin archive and package in build/release
 	@$(INSTALL) image release
 	rm -rf build/release
-	PATH="$(CURDIR)/build/helm/bin:$(CURDIR)/build/control-plane/bin:$$PATH" .ci/release.sh build build/release $(RELEASE_URL)
+	PATH="$(CURDIR)/build/tools/bin:$(CURDIR)/build/control-plane/bin:$$PATH" .ci/release.sh build build/release $(RELEASE_URL)
 
 # These two go on without a sandbox, and say so.
 demo: build control-plane ## Run an example on a private control plane, and edit it while it runs
@@ -49,7 +49,7 @@ cluster: build control-plane ## Keep that control plane up until Ctrl-C, to try 
 	@$(INSTALL) sandbox || true
 	@$(RUN_PYTHON) cluster.local_cluster
 
-test: test-unit control-plane helm ## Run the unit tests and the simulation, then the integration tests
+test: test-unit control-plane tools ## Run the unit tests and the simulation, then the integration tests
 	@$(INSTALL) sandbox image browser release
 	$(PYTEST)
 
@@ -72,7 +72,7 @@ test-sanitized: control-plane ## Run the tests of `make test` under AddressSanit
 	ctest --test-dir build/sanitize --output-on-failure --parallel $(CORES)
 	JOBFLOW_BIN=build/sanitize/bin $(PYTEST) -m 'not release_only'
 
-test-node: build helm ## Run the shipped Deployment and real containers on a kubelet in a virtual machine
+test-node: build tools ## Run the shipped Deployment and real containers on a kubelet in a virtual machine
 	@$(INSTALL) cluster image node test
 	@$(RUN_PYTHON) cluster.binaries kubelet kube-proxy
 	@test/node/vm/build-disk.sh build/node
@@ -127,8 +127,8 @@ control-plane: ## Install etcd and Kubernetes into build/, unless KUBEBUILDER_AS
 	@$(INSTALL) cluster
 	@$(RUN_PYTHON) cluster.binaries
 
-helm:
-	@$(RUN_PYTHON) cluster.binaries helm
+tools:
+	@$(RUN_PYTHON) cluster.binaries tools
 
 clean: ## Remove build/
 	rm -rf build

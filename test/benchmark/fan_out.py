@@ -18,7 +18,8 @@ def sweep(count: int) -> Json:
     return {"jobRetainPolicy": "deleteSucceeded", "flows": [step]}
 
 
-def run_items(rig: Rig, count: int, phases: list[str], meanwhile: Callable[[int], None] = lambda done: None) -> list[str]:
+def run_items(rig: Rig, count: int, phases: list[str],
+              meanwhile: Callable[[int], None] = lambda done: None) -> list[str]:
     """Plays the next jobs, and returns their names."""
     def play(job: str) -> None:
         for phase in phases:

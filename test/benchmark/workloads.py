@@ -55,7 +55,8 @@ def play_jobs(rig: Rig, steps: list[Json], flows: int, phases: Sequence[str], ph
 
 def cost_per_step(rig: Rig, steps: list[Json], flows: int = 1, phase_seconds: float = 0) -> Figures:
     define_templates(rig, steps)
-    return cost_of(rig, flows * len(steps), lambda: play_jobs(rig, steps, flows, ["Running", "Completed"], phase_seconds))
+    return cost_of(rig, flows * len(steps),
+                   lambda: play_jobs(rig, steps, flows, ["Running", "Completed"], phase_seconds))
 
 
 def chain(rig: Rig, size: int = 100) -> Figures:

@@ -1,6 +1,6 @@
 """Finds the control plane's programs. Run as a module, it installs them into build/ if any is missing.
 
-Its arguments name more programs of Kubernetes to install, such as kubelet. With `helm`, it installs only that.
+Its arguments name more programs of Kubernetes to install, such as kubelet. With `tools`, it installs Helm and promtool.
 """
 
 import hashlib
@@ -11,6 +11,7 @@ import shutil
 import subprocess
 import sys
 import tarfile
+import tempfile
 import urllib.request
 from collections.abc import Sequence
 from pathlib import Path
@@ -21,12 +22,12 @@ KUBERNETES_VERSION = "1.34.3"
 ETCD_VERSION = "3.6.5"
 KUBERNETES_PROGRAMS = ("kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl")
 PREFIX = BUILD / "control-plane"
-HELM_PREFIX = BUILD / "helm"
+TOOLS_PREFIX = BUILD / "tools"
 
 
 def _locate(program: str) -> str | None:
     # An installed set goes before PATH, which may hold a lone kubectl of another version.
-    folders = (os.environ.get("KUBEBUILDER_ASSETS"), str(PREFIX / "bin"), str(HELM_PREFIX / "bin"),
+    folders = (os.environ.get("KUBEBUILDER_ASSETS"), str(PREFIX / "bin"), str(TOOLS_PREFIX / "bin"),
                os.environ.get("PATH"))
     return shutil.which(program, path=os.pathsep.join(filter(None, folders)))
 
@@ -95,13 +96,25 @@ def install_if_missing(kubernetes_programs: Sequence[str]) -> None:
                          f"Put {', '.join(missing)} on PATH, or in the folder named by KUBEBUILDER_ASSETS.") from error
 
 
-def install_helm() -> None:
-    if not is_installed("helm") and not _install_from_conda_forge(["kubernetes-helm=4"], HELM_PREFIX):
-        print("Put Helm 4 on PATH, or install micromamba. Until then its tests are skipped, and no release can be made.")
+def _unpack_promtool() -> None:
+    """Debian has it only in the package of the server, which would start if it were installed."""
+    with tempfile.TemporaryDirectory() as folder:
+        if subprocess.run("apt-get download -qq prometheus && dpkg-deb --extract *.deb .", shell=True, cwd=folder,
+                          check=False).returncode:
+            print("Put promtool on PATH, or run apt-get update. Until then its test is skipped.")
+        else:
+            _write_program(TOOLS_PREFIX / "bin" / "promtool", Path(folder, "usr/bin/promtool").read_bytes())
+
+
+def install_tools() -> None:
+    if not is_installed("helm") and not _install_from_conda_forge(["kubernetes-helm=4"], TOOLS_PREFIX):
+        print("Put Helm 4 on PATH, or install micromamba. Its tests are skipped, and no release can be made.")
+    if not is_installed("promtool"):
+        _unpack_promtool()
 
 
 if __name__ == "__main__":
-    if sys.argv[1:] == ["helm"]:
-        install_helm()
+    if sys.argv[1:] == ["tools"]:
+        install_tools()
     else:
         install_if_missing([*KUBERNETES_PROGRAMS, *sys.argv[1:]])

@@ -19,11 +19,12 @@ class Mutant:
     file: str  # under lib
     right: str
     wrong: str
+    mode: str = "steps"
 
 
 MUTANTS = [
     Mutant("an attempt does not wait for the job before it", "plan/run/schedule.cpp",
-           "if (pass.occupied(node)) return Hold::PreviousJob;", ""),
+           "if (pass.occupied(node) || (node.is_item()", "if ((node.is_item()"),
     Mutant("an attempt does not wait for the pods before it", "controller/act/job_starter.cpp",
            "if (!previous_pods_.have_stopped(node, jobs)) return context_.wake();", ""),
     Mutant("a job is deleted before the record holds it", "plan/run/cleanup.cpp",
@@ -50,6 +51,12 @@ MUTANTS = [
            "if (!pass.may_cancel(node))", "if (pass.spec().suspend)"),
     Mutant("an upgrade takes a patch for changed", "store/record/format_1.cpp",
            "mark_inexact()", 'add(model::Definition::Part::Patch, "")'),
+    Mutant("a step that waited for all items is kept when one is added", "plan/edit/staleness.cpp",
+           "if (!holds || (was_rerun", "if ((holds && false) || (was_rerun", "sweeps"),
+    Mutant("a key leaves out the outputs of targets", "plan/reuse/reuse.cpp",
+           "name, value.size(), value);", "name, 0, 0);", "reuse"),
+    Mutant("a TTL deletes a flow whose time its schedule has not stored", "controller/schedules/schedules.cpp",
+           "return !runner->second.has_stored(*time);", "return false;", "schedules"),
 ]
 
 
@@ -78,7 +85,8 @@ def build(mutant: Mutant, folder: Path) -> Path:
 def is_caught(mutant: Mutant) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         program = build(mutant, Path(folder))
-        run = subprocess.run([program, "--histories", str(HISTORIES)], capture_output=True, text=True, check=False)
+        run = subprocess.run([program, mutant.mode, "--histories", str(HISTORIES)], capture_output=True, text=True,
+                             check=False)
     verdict = next((line for line in run.stderr.splitlines() if "--seed" in line), "")
     print(f"{mutant.fault}\n  {verdict.replace('FAILED', 'caught') or 'MISSED'}", flush=True)
     return bool(verdict)

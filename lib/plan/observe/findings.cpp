@@ -48,6 +48,8 @@ void FindingIntake::take_in(Pass& pass, std::span<const model::NodeId> changed) 
       take_in_live_job(pass, *job);
     } else if (const auto* failure = found<model::Failure>(pass, *job)) {
       pass.record.fail_attempt(id, failure->note, end, failure->pods);
+      // Its outputs may have gone with the flow itself. A write that succeeds rules that out.
+      if (job->has_outputs()) pass.record.raise_start_barrier();
     } else if (const auto* outputs = found<model::TextMap>(pass, *job)) {
       if (admit_outputs(pass, id, *outputs)) record_success(pass, *job, *outputs);
     } else if (job->has_outputs()) {

@@ -80,9 +80,11 @@ def test_the_second_night_reuses_the_reference_data(namespace):
 @pytest.mark.release_only
 @pytest.mark.skipif(bool(why_no_sandbox()), reason="the simulated node writes no outputs")
 def test_the_tutorial(plane, namespace, tmp_path):
-    script = "".join(re.findall(r"^```sh\n(.*?)^```", (ROOT / "docs/tutorial.md").read_text(), re.MULTILINE | re.DOTALL))
+    script = "".join(re.findall(r"^```sh\n(.*?)^```", (ROOT / "docs/tutorial.md").read_text(),
+                                re.MULTILINE | re.DOTALL))
     kubectl = f'kubectl() {{ {binaries.find("kubectl")} "$@" --namespace={namespace.name}; }}\n'
-    said = subprocess.run(["bash", "-ec", kubectl + script], cwd=tmp_path, env=plane.environment(), check=True, text=True,
+    said = subprocess.run(["bash", "-ec", kubectl + script], cwd=tmp_path, env=plane.environment(), check=True,
+                          text=True,
                           stdout=subprocess.PIPE, timeout=180).stdout
     assert all(words in said for words in ("read 6000 rows", "1 to add, 0 to rerun", "checking rows-6000.csv",
                                            "1 item added, 2 kept", '"model":"large.bin"', "4 to rerun"))

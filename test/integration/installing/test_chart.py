@@ -45,7 +45,8 @@ def test_values_reach_the_objects_and_a_misspelt_one_is_refused(plane):
     made = objects_in(plane.helm("template", "jobflow", CHART, "--namespace=ops", f"--set={values}"))
     pod = made["Deployment", "ops", "jobflow-operator"]["spec"]["template"]["spec"]
     assert (pod["containers"][0]["image"], pod["imagePullSecrets"]) == ("jobflow-operator:x", [{"name": "s"}])
-    assert pod["containers"][0]["args"][1:] == ["--health-port=8081", "--webhook-port=9443", "--namespace=a", "--namespace=b"]
+    assert pod["containers"][0]["args"][1:] == ["--health-port=8081", "--webhook-port=9443", "--namespace=a",
+                                                "--namespace=b"]
     assert made["RoleBinding", "b", "jobflow-operator-flows"]["subjects"][0]["namespace"] == "ops"
     assert ("ClusterRoleBinding", None, "jobflow-operator") not in made
     assert made["PrometheusRule", "ops", "jobflow-operator"]["spec"]["groups"][0]["rules"]
@@ -55,7 +56,8 @@ def test_values_reach_the_objects_and_a_misspelt_one_is_refused(plane):
 
 @pytest.mark.private_plane
 @pytest.mark.install("released")
-def test_it_takes_over_the_released_install_with_a_flow_running_and_leaves_the_flows_behind(plane, namespace, operators):
+def test_it_takes_over_the_released_install_with_a_flow_running_and_leaves_the_flows_behind(plane, namespace,
+                                                                                            operators):
     restore(namespace, "own-crd.jsonl")
     plane.helm("install", *RELEASE, "--set=besideVolcano=true", "--take-ownership", "--force-conflicts")
     until(lambda: plane.api.answers(namespace.path(STEP_RESULT)), "the new CRDs")

@@ -52,14 +52,16 @@ def test_the_health_of_a_flow(namespace, operators, _):
 def test_the_health_of_a_schedule(namespace, operator):
     namespace.create(CRON_JOB_FLOW, "c", spec={"schedule": "@yearly", "flowTemplate": {"spec": {}}})
     path = namespace.path(CRON_JOB_FLOW, "c")
-    for spec, start in (({}, "Healthy: Its next time is 2"), ({"suspend": True}, "Suspended"), ({"schedule": "x"}, "Degraded")):
+    for spec, start in (({}, "Healthy: Its next time is 2"), ({"suspend": True}, "Suspended"),
+                        ({"schedule": "x"}, "Degraded")):
         namespace.api.patch(path, {"spec": spec})
         until(lambda: health_of(namespace.api.get(path)).startswith(start), f"the health {start}")
 
 
 def test_a_name_prefix_reaches_references_to_templates(plane, tmp_path):
     spec = {"flows": [{"name": "a", "template": "work"}, {"name": "b", "template": "elsewhere"}]}
-    objects = [JOB_TEMPLATE.new("work"), JOB_FLOW.new("f", spec=spec), CRON_JOB_FLOW.new("c", spec={"flowTemplate": {"spec": spec}})]
+    objects = [JOB_TEMPLATE.new("work"), JOB_FLOW.new("f", spec=spec),
+               CRON_JOB_FLOW.new("c", spec={"flowTemplate": {"spec": spec}})]
     shutil.copytree(MANIFESTS / "gitops/kustomize", tmp_path / "jobflow")
     (tmp_path / "all.yaml").write_text("\n---\n".join(map(json.dumps, objects)))
     (tmp_path / "kustomization.yaml").write_text("{namePrefix: dev-, components: [jobflow], resources: [all.yaml]}")

@@ -40,7 +40,8 @@ def test_each_part_of_a_release_works_outside_the_checkout(plane, namespace, ope
     assert hashlib.sha256(archive.read_bytes()).hexdigest() == platform["sha256"]
     shutil.unpack_archive(archive, tmp_path / "plugin")
     plugin = tmp_path / "plugin" / platform["bin"]
-    assert all(str(tmp_path) in line for line in output_of("ldd", plugin).splitlines() if "fmt" in line or "yaml" in line)
+    assert all(str(tmp_path) in line for line in output_of("ldd", plugin).splitlines()
+               if "fmt" in line or "yaml" in line)
     assert "flow" in output_of(plugin, "list", "-n", namespace.name, env=plane.environment())
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from cluster import binaries
 from cluster.paths import MANIFESTS
 from cluster.ports import reserve_port
 from cluster.waiting import until
@@ -19,11 +20,14 @@ QUERIES = [target["expr"] for panel in json.loads((MONITORING / "dashboard.json"
 
 
 @pytest.mark.release_only
+@pytest.mark.skipif(not binaries.is_installed("promtool"), reason="no promtool")
 def test_each_alert_fires_when_it_should_and_each_panel_parses(tmp_path):
     rules = [{"record": f"r{n}", "expr": query.replace("$__rate_interval", "5m")} for n, query in enumerate(QUERIES)]
     (tmp_path / "panels.yaml").write_text(json.dumps({"groups": [{"name": "panels", "rules": rules}]}))
-    subprocess.run(["promtool", "check", "rules", MONITORING / "alerts.yaml", tmp_path / "panels.yaml"], check=True)
-    subprocess.run(["promtool", "test", "rules", Path(__file__).with_name("alerts-test.yaml")], check=True)
+    subprocess.run([binaries.find("promtool"), "check", "rules", MONITORING / "alerts.yaml", tmp_path / "panels.yaml"],
+                   check=True)
+    subprocess.run([binaries.find("promtool"), "test", "rules", Path(__file__).with_name("alerts-test.yaml")],
+                   check=True)
 
 
 def test_metrics_tell_namespaces_apart_and_all_that_is_queried_exists(namespace, operators):

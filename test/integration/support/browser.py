@@ -68,7 +68,8 @@ class Page:
     def accessibility_faults(self) -> list[str]:
         self.driver.execute_script(AXE.read_text())
         found = self.driver.execute_async_script("axe.run({preload: false}).then(arguments[0])")["violations"]
-        return [f"{rule['id']}: {node['html'][:150]} {node['failureSummary']}" for rule in found for node in rule["nodes"]]
+        return [f"{rule['id']}: {node['html'][:150]} {node['failureSummary']}" for rule in found
+                for node in rule["nodes"]]
 
     def script_errors(self) -> list[str]:
         """Since the last call. A refused request is no error of the page."""

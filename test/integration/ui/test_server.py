@@ -25,7 +25,8 @@ def test_it_answers_only_its_own_page_with_the_token(view):
     assert status(Host="rebound.example") == status("/", "GET", Host=f"localhost.example:{view.port}") == 403
     assert status(Origin="http://127.0.0.1:1") == status(Origin="null") == 403
     assert status("/api/v1/secrets") == status("/apis", "GET") == status("/../etc/passwd", "GET") == 404
-    assert view.call("flow", namespace="../secrets", name="a")[0] == view.call("act", namespace="a", name="..")[0] == 400
+    assert view.call("flow", namespace="../secrets", name="a")[0] == view.call("act", namespace="a",
+                                                                               name="..")[0] == 400
     assert view.request("POST", "/api/lists", "{", Authorization=f"Bearer {view.token}")[0] == 422
 
 
@@ -40,7 +41,7 @@ def test_no_reply_holds_a_credential_or_lets_the_page_load_from_elsewhere(view, 
 
 
 def test_the_browser_gets_a_ticket_that_works_once(namespace, tmp_path):
-    (tmp_path / "xdg-open").write_text(f'#!/bin/sh\necho "$1" > {tmp_path}/part && mv {tmp_path}/part {tmp_path}/opened')
+    (tmp_path / "xdg-open").write_text(f'#!/bin/sh\ncd {tmp_path} && echo "$1" > part && mv part opened')
     (tmp_path / "xdg-open").chmod(0o755)
     view = WebView(namespace.plane.admin_kubeconfig, [], {"PATH": f"{tmp_path}:{os.environ['PATH']}"})
     try:

@@ -47,7 +47,7 @@ class SweepHistory : public Scene {
                  name_of(work), job.claim.generation);
     // A create that its sender gave up has crossed a later one.
     const SweepJob* previous = ledger_.latest(work);
-    if (job.late && previous != nullptr && previous->requested >= job.requested) ledger_.met_limit.insert(work);
+    if (job.late && previous != nullptr && previous->claim.attempt >= job.claim.attempt) ledger_.met_limit.insert(work);
     check_item_start(ledger_, work, job);
     check_parallelism(work.step, job);
     ledger_.jobs[work].push_back(std::move(job));
