@@ -116,7 +116,8 @@ lint-cpp:
 	@$(INSTALL) build test lint
 	@clang-format-16 --dry-run --Werror $(CPP_FILES)
 	cmake --preset lint --log-level=WARNING -DJOBFLOW_TESTS=ON $(CMAKE_FLAGS)
-	run-clang-tidy-22 -p build/lint -j $(CORES) -quiet
+	cmake --build --preset lint
+	run-clang-tidy-22 -p build/lint -j $(CORES) -quiet '\.cpp$$'
 
 format: ## Format the C++ code and the page
 	@$(INSTALL) lint

@@ -34,7 +34,7 @@ packages_of() {
     node) echo qemu-system-x86 socat mmdebstrap uidmap fakeroot e2fsprogs ;;
     test) echo catch2 python3-pytest python3-pytest-xdist python3-jsonschema python3-yaml lua5.1 git ;;
     fuzz) echo clang-16 libclang-rt-16-dev ;;
-    lint) echo clang-format-16 clang-tidy-22 mypy flake8 yamllint shellcheck ;;
+    lint) echo clang-22 clang-format-16 clang-tidy-22 mypy flake8 yamllint shellcheck ;;
     *) echo "unknown group: $1" >&2 && return 1 ;;
   esac
 }

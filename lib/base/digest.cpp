@@ -1,6 +1,7 @@
 #include "base/digest.hpp"
 
 #include <fmt/format.h>
+#include <openssl/evp.h>
 #include <openssl/rand.h>
 #include <openssl/sha.h>
 
@@ -12,7 +13,10 @@ namespace {
 
 std::array<unsigned char, SHA256_DIGEST_LENGTH> sha256(std::string_view text) {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> sum{};
-  SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), sum.data());
+  // Looking the algorithm up takes longer than hashing a name.
+  static const EVP_MD* const algorithm = EVP_MD_fetch(nullptr, "SHA256", nullptr);
+  if (EVP_Digest(text.data(), text.size(), sum.data(), nullptr, algorithm, nullptr) != 1)
+    throw std::runtime_error("OpenSSL gives no SHA-256");
   return sum;
 }
 

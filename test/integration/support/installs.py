@@ -13,7 +13,7 @@ JOB_SET_CRD = STAND_INS / "jobset.yaml"
 STOCK_FLOW_CRDS = STAND_INS / "stock-flow.yaml"
 RELEASED_FLOW_CRD = STAND_INS / "released-flow.yaml"
 
-INSTALLS = {
+INSTALLS: dict[str, list[Path]] = {
     "native": [MANIFESTS / "default"],
     "volcano": [MANIFESTS / "volcano", VOLCANO_JOB_CRD, JOB_SET_CRD, STAND_INS / "queues.yaml"],
     "stock": [MANIFESTS / "operator", STOCK_FLOW_CRDS, VOLCANO_JOB_CRD],

@@ -2,12 +2,12 @@
 
 import pytest
 
-from cluster.api import STEP_RESULT
+from cluster.api import STEP_RESULT, Json
 from cluster.waiting import until
 from integration.support.builders import CHANGED, env_of, graph, task
 from integration.support.plugin import Plugin, flow_file
 
-CACHE = {"cache": {"maxAge": "1h"}}
+CACHE: Json = {"cache": {"maxAge": "1h"}}
 
 
 def wait_for_results(namespace, count):

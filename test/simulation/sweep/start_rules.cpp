@@ -32,7 +32,8 @@ bool has_cause_to_run_again(const SweepLedger& ledger, const Work& work, const S
 }
 
 void check_target(const SweepLedger& ledger, const Work& work, const SweepJob& job) {
-  if (work.step != Score && !(work.step == Train && ledger.edit(1).sweep.steps[Prepare].exists)) return;
+  const bool follows_prepare = work.step == Train && ledger.edit(1).sweep.steps[Prepare].exists;
+  if (work.step != Score && !follows_prepare) return;
   const Work target = work.step == Score ? Work{Train, work.item} : Work{Prepare, ""};
   const std::string given = input_of(job.object->text, "target");
   const auto gave_it = [&](const SweepJob& other) { return other.object->uid == given && other.succeeded(); };
