@@ -64,7 +64,7 @@ def test_it_takes_over_the_released_install_with_a_flow_running_and_leaves_the_f
     operator = operators.start()
     flow = namespace.flow("edited")
     flow.finish("b", attempt=2)
-    plane.helm("upgrade", *RELEASE, "--reuse-values", f"--set=namespaces={{{namespace.name}}}")
+    plane.helm("upgrade", *RELEASE, "--reuse-values", "--force-conflicts", f"--set=namespaces={{{namespace.name}}}")
     operators.kill(operator)
     operator = operators.start(f"--namespace={namespace.name}")
     flow.finish("c")

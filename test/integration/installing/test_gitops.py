@@ -39,7 +39,7 @@ def test_the_health_of_a_flow(namespace, operators, _):
     becomes("Progressing: The operator has yet")
     operators.start()
     becomes("Suspended: Step a waits")
-    flow.edit([{"name": "b", "template": "absent"}])
+    flow.edit(flows=[{"name": "b", "template": "absent"}])
     becomes("Progressing: Step b")
     flow.edit(suspend=True)
     becomes("Suspended: The flow")
