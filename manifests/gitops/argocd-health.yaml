@@ -11,7 +11,11 @@ data:
     end
     local holds = {}
     for _, condition in ipairs(state.conditions or status.conditions or {}) do
-      if condition.status == "True" then holds[condition.type] = condition.message or "" end
+      if condition.status == "True" then
+        holds[condition.type] = condition.message or ""
+      elseif condition.type == "Planned" then
+        return {status = "Degraded", message = condition.message or "The spec is invalid"}
+      end
     end
     if holds.Stalled or state.phase == "Failed" then
       return {status = "Degraded", message = holds.Stalled or "The flow has failed"}

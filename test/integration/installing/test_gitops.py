@@ -40,7 +40,7 @@ def test_the_health_of_a_flow(namespace, operators, _):
     operators.start()
     becomes("Suspended: Step a waits")
     flow.edit(flows=[{"name": "b", "template": "absent"}])
-    becomes("Progressing: Step b")
+    becomes("Progressing: step b is blocked")
     flow.edit(suspend=True)
     becomes("Suspended: The flow")
     flow.edit(graph("a:absent"), suspend=False)
