@@ -10,6 +10,7 @@ from benchmark.cost import cost_of
 from benchmark.rig import NAMESPACE, Rig
 from benchmark.tenants import Figures
 from cluster.api import JOB_FLOW, Json
+from cluster.webhook import wait_for_webhook
 from integration.support.builders import graph
 
 
@@ -73,3 +74,19 @@ def upheaval(rig: Rig, size: int = 10_000) -> Figures:
             "ms to the small flow's job": (rig.created_at["small-work"] - submitted[0]) * 1000,
             "KiB of the flow": len(json.dumps(flow)) / 1024,
             "peak MiB": max(*peaks, rig.operator.memory_kib("VmHWM")) / 1024}
+
+
+def preview(rig: Rig, size: int = 100_000) -> Figures:
+    """An edit that reruns every item, as a dry run through the webhook, once a hundredth of them have run."""
+    wait_for_webhook(rig.plane)
+    rig.api.create(JOB_FLOW.path(NAMESPACE), JOB_FLOW.new("sweep", spec=sweep(size)))
+    for _ in range(size // 100):
+        rig.set_phase(rig.next_job(), "Completed")
+    rig.wait_until_quiet()
+    edit = json.dumps([{"op": "add", "path": "/spec/flows/0/env/MORE", "value": "1"}])
+    began = time.perf_counter()
+    answer = rig.plane.kubectl("patch", "jobflow", "sweep", "--type=json", "--dry-run=server", f"--patch={edit}")
+    seconds = time.perf_counter() - began
+    if "rerun" not in answer.stderr:
+        raise RuntimeError(f"the webhook gave no preview: {answer.stderr}")
+    return {"ms for kubectl to show the preview": seconds * 1000, "peak MiB": rig.operator.memory_kib("VmHWM") / 1024}

@@ -11,7 +11,9 @@ from cluster.api import CALL_ERRORS, JOB_FLOW, JOB_TEMPLATE, VOLCANO_JOB, Api, J
 from cluster.control_plane import ControlPlane
 from cluster.operator_process import operator_kubeconfig, spawn_operator
 from cluster.paths import MANIFESTS
+from cluster.ports import reserve_port
 from cluster.waiting import until
+from cluster.webhook import install_with_webhook_on
 from integration.support.audit import Audit
 from integration.support.builders import name_of, task
 from integration.support.flow import volcano_status
@@ -40,12 +42,19 @@ class KeepAliveApi(Api):
 
 
 class Rig:
-    def __init__(self, plane: ControlPlane) -> None:
+    def __init__(self, plane: ControlPlane, webhook: bool) -> None:
         self.plane = plane
         self.api = KeepAliveApi(plane.api)
         self._created: queue.SimpleQueue[str] = queue.SimpleQueue()
         self.created_at: dict[str, float] = {}
-        plane.install(MANIFESTS / "default", VOLCANO_JOB_CRD)
+        self._flags = [f"--kubeconfig={operator_kubeconfig(plane)}"]
+        if webhook:
+            port = reserve_port()
+            install_with_webhook_on(plane, port)
+            self._flags += ["--bind-address=127.0.0.1", f"--webhook-port={port}"]
+        else:
+            plane.install(MANIFESTS / "default")
+        plane.install(VOLCANO_JOB_CRD)
         threading.Thread(target=self._watch_jobs, daemon=True).start()
         self.define("work")
         self.start_operator()
@@ -61,7 +70,7 @@ class Rig:
                         self._created.put(name_of(event["object"]))
 
     def spawn_operator(self) -> None:
-        self.operator = spawn_operator(self.plane, [f"--kubeconfig={operator_kubeconfig(self.plane)}"])
+        self.operator = spawn_operator(self.plane, self._flags)
 
     def start_operator(self) -> None:
         self.spawn_operator()

@@ -7,13 +7,14 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from benchmark.cost import cost_of
-from benchmark.fan_out import items, upheaval
+from benchmark.fan_out import items, preview, upheaval
 from benchmark.rig import NAMESPACE, Rig
 from benchmark.schedules import schedules
 from benchmark.tenants import Figures, flood, heavy, quota, stuck
 from benchmark.web_view import ui
 from cluster.api import VOLCANO_JOB, Json
 from cluster.control_plane import ControlPlane
+from cluster.webhook import RESOLVE_SERVICES_BY_NAME
 from integration.support.audit import Audit
 from integration.support.builders import graph, volcano_job
 
@@ -120,7 +121,7 @@ def overtake(rig: Rig, size: int = 5000) -> Figures:
 
 WORKLOADS: dict[str, Callable[..., Figures]] = {
     workload.__name__: workload
-    for workload in (chain, many, wide, lanes, hold, overtake, items, upheaval, schedules, ui,
+    for workload in (chain, many, wide, lanes, hold, overtake, items, upheaval, preview, schedules, ui,
                      quota, flood, stuck, heavy)}
 
 
@@ -131,8 +132,8 @@ def main() -> None:
         name, *size = wanted.split("=", 1)
         if name not in WORKLOADS or not all(map(str.isdigit, size)):
             parser.error(f"{wanted} is not NAME or NAME=SIZE, with a name among {', '.join(WORKLOADS)}")
-        with ControlPlane() as plane:
-            rig = Rig(plane)
+        with ControlPlane([RESOLVE_SERVICES_BY_NAME]) as plane:
+            rig = Rig(plane, webhook=name == "preview")
             try:
                 figures = WORKLOADS[name](rig, *map(int, size))
             finally:
