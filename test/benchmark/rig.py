@@ -47,11 +47,11 @@ class Rig:
         self.api = KeepAliveApi(plane.api)
         self._created: queue.SimpleQueue[str] = queue.SimpleQueue()
         self.created_at: dict[str, float] = {}
-        self._flags = [f"--kubeconfig={operator_kubeconfig(plane)}"]
+        self._flags: list[str] = []
         if webhook:
             port = reserve_port()
             install_with_webhook_on(plane, port)
-            self._flags += ["--bind-address=127.0.0.1", f"--webhook-port={port}"]
+            self._flags = ["--bind-address=127.0.0.1", f"--webhook-port={port}"]
         else:
             plane.install(MANIFESTS / "default")
         plane.install(VOLCANO_JOB_CRD)
@@ -70,7 +70,7 @@ class Rig:
                         self._created.put(name_of(event["object"]))
 
     def spawn_operator(self) -> None:
-        self.operator = spawn_operator(self.plane, self._flags)
+        self.operator = spawn_operator(self.plane, [f"--kubeconfig={operator_kubeconfig(self.plane)}", *self._flags])
 
     def start_operator(self) -> None:
         self.spawn_operator()
