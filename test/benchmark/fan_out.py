@@ -87,6 +87,6 @@ def preview(rig: Rig, size: int = 100_000) -> Figures:
     began = time.perf_counter()
     answer = rig.plane.kubectl("patch", "jobflow", "sweep", "--type=json", "--dry-run=server", f"--patch={edit}")
     seconds = time.perf_counter() - began
-    if "rerun" not in answer.stderr:
+    if "run again" not in answer.stderr:
         raise RuntimeError(f"the webhook gave no preview: {answer.stderr}")
     return {"ms for kubectl to show the preview": seconds * 1000, "peak MiB": rig.operator.memory_kib("VmHWM") / 1024}
