@@ -1,13 +1,11 @@
 #include "base/time.hpp"
 
-#include <date/date.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <sstream>
 
 namespace jobflow {
 namespace {
@@ -50,15 +48,19 @@ std::optional<sys_seconds> parse_time(std::string_view text) {
   if (zone == std::string_view::npos) return std::nullopt;
   const auto offset = text.substr(zone);
   const std::string whole_seconds = fmt::format("{}{}", text.substr(0, clock_end), offset == "Z" ? "+00:00" : offset);
-  // On text of another form, the date library computes with numbers that it never read.
   const auto fits = [](char letter, char wanted) {
     return wanted == '0' ? letter >= '0' && letter <= '9' : letter == wanted || (wanted == '+' && letter == '-');
   };
   if (!std::ranges::equal(whole_seconds, form, fits)) return std::nullopt;
-  std::istringstream in(whole_seconds);
-  sys_seconds time;
-  date::from_stream(in, "%FT%T%Ez", time);
-  return in.fail() ? std::nullopt : std::optional(time);
+  // Not with a stream, which is slow, since each event of a job has several times.
+  const auto pair_at = [&](std::size_t at) { return (whole_seconds[at] - '0') * 10 + (whole_seconds[at + 1] - '0'); };
+  const year_month_day date = year(pair_at(0) * 100 + pair_at(2)) / pair_at(5) / pair_at(8);
+  const hours hour(pair_at(11));
+  const minutes minute(pair_at(14));
+  const seconds second(pair_at(17));
+  if (!date.ok() || hour >= 24h || minute >= 60min || second >= 60s) return std::nullopt;
+  const minutes ahead = hours(pair_at(clock_end + 1)) + minutes(pair_at(clock_end + 4));
+  return sys_days(date) + hour + minute + second - (offset.starts_with('-') ? -ahead : ahead);
 }
 
 std::optional<milliseconds> parse_duration(std::string_view text) {

@@ -14,7 +14,10 @@ TEST_CASE("times and durations read as Kubernetes writes them") {
   CHECK(parse_time("2026-01-02T01:04:05-02:00") == time);
   CHECK_FALSE(parse_time("2026-01-02T03:04:05-"));
   CHECK_FALSE(parse_time("2026-01-02T03:04:05+2"));
-  CHECK_FALSE(parse_time("2026-13-02T03:04:05Z"));
+  CHECK(parse_time("2026-01-01T23:34:05-03:30") == time);
+  for (const auto* none : {"2026-13-02T03:04:05Z", "2026-02-29T03:04:05Z", "2026-01-02T24:04:05Z",
+                           "2026-01-02T03:60:05Z", "2026-01-02T03:04:60Z"})
+    CHECK_FALSE(parse_time(none));
   CHECK_FALSE(parse_time("2026-01-02T0(3:04:05Z"));
   CHECK(format_time(parse_time("9999-12-31T23:59:59-01:00").value()) == "9999-12-31T23:59:59Z");
   CHECK(format_time(parse_time("0000-01-01T00:00:00+01:00").value()) == "0001-01-01T00:00:00Z");
