@@ -96,8 +96,11 @@ class Backfill {
 
   void follow(const std::string& name, const json::Value& object, bool tells_success) {
     const schedule::OwnedFlow flow = schedule::read_owned_flow(object);
-    flow.active ? void(running_.insert(name)) : void(running_.erase(name));
-    if (flow.active) return;
+    if (flow.active) {
+      running_.insert(name);
+      return;
+    }
+    running_.erase(name);
     failed_ += flow.succeeded_at ? 0 : 1;
     if (tells_success || !flow.succeeded_at) say(name, flow.succeeded_at ? "succeeded" : "failed");
   }

@@ -73,7 +73,7 @@ void ScheduleRunner::run() {
     return create_flow(unproven_ ? *unproven_ : *decision.start, decision.missed);
   if (decision.replace && is_due(deletes_)) return delete_flow(*decision.replace, true);
   // Only the stored status keeps the time of a deleted flow from running again.
-  if (status_ != stored_) return is_due(writes_) ? write_status() : void();
+  if (status_ != stored_) return write_status();
   if (const auto old = schedule::oldest_to_prune(schedule_, flows_); old && is_due(deletes_)) delete_flow(*old, false);
 }
 
@@ -157,7 +157,7 @@ void ScheduleRunner::take_flow(schedule::Instant time, std::size_t missed, const
 void ScheduleRunner::delete_flow(schedule::Instant time, bool replaced) {
   const std::string name = schedule::flow_name(schedule_.meta.name, time);
   const schedule::OwnedFlow& flow = flows_.at(time);
-  if (!has_stored(time)) return is_due(writes_) ? write_status() : void();
+  if (!has_stored(time)) return write_status();
   const auto make = [&]() -> kube::Request {
     // The version spares a flow that an edit has just reopened.
     return {.method = kube::Method::Delete,
@@ -176,11 +176,16 @@ void ScheduleRunner::delete_flow(schedule::Instant time, bool replaced) {
       report(false, "Replaced", fmt::format("Deleted flow {}, which was still running", name));
     const auto known = flows_.find(time);
     if (known == flows_.end()) return;
-    replaced&& reply.ok() ? void(known->second.deleting = true) : void(flows_.erase(known));
+    if (replaced && reply.ok()) {
+      known->second.deleting = true;
+    } else {
+      flows_.erase(known);
+    }
   });
 }
 
 void ScheduleRunner::write_status() {
+  if (!is_due(writes_)) return;
   const auto make = [&]() -> kube::Request {
     return {.method = kube::Method::Patch,
             .target = schedule_resource.object(schedule_.meta.ns, schedule_.meta.name, "status"),

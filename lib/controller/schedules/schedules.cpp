@@ -43,8 +43,11 @@ bool Schedules::needs_flow(const model::Metadata& flow) const {
 void Schedules::work(const std::string& key) {
   const Pending end_of_turn(nullptr, [&](void*) { slots_.pass_turn(key); });
   const auto runner = runners_.find(key);
-  if (runner != runners_.end()) return flow_watch_->synced() && !draining_ ? runner->second.run() : void();
-  if (const auto flows = flows_.find(key); flows != flows_.end() && flows->second.empty()) flows_.erase(flows);
+  if (runner != runners_.end()) {
+    if (flow_watch_->synced() && !draining_) runner->second.run();
+  } else if (const auto flows = flows_.find(key); flows != flows_.end() && flows->second.empty()) {
+    flows_.erase(flows);
+  }
 }
 
 void Schedules::on_schedule(const json::Value& object, Epoch epoch) {
@@ -84,7 +87,11 @@ void Schedules::on_flow(const json::Value& object, std::optional<Epoch> epoch) {
   flow.version = kube::version_of(object);
   flow.seen_in_list = epoch.value_or(0);
   if (const auto runner = runners_.find(key); runner != runners_.end()) runner->second.note_flow(*time, flow);
-  epoch ? void(flows_[key][*time] = std::move(flow)) : void(flows_[key].erase(*time));
+  if (epoch) {
+    flows_[key][*time] = std::move(flow);
+  } else {
+    flows_[key].erase(*time);
+  }
   queue_.add(key);
 }
 
