@@ -41,4 +41,12 @@ std::string quote(std::string_view text) {
   return {buffer.GetString(), buffer.GetSize()};
 }
 
+std::string lower_case(std::string_view text) {
+  std::string result(text);
+  for (char& letter : result) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  }
+  return result;
+}
+
 }  // namespace jobflow

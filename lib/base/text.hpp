@@ -16,4 +16,7 @@ std::string printable(std::string_view text);
 // As a JSON string, quotes included.
 std::string quote(std::string_view text);
 
+// Only ASCII letters change.
+std::string lower_case(std::string_view text);
+
 }  // namespace jobflow

@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <vector>
 
+#include "base/numbers.hpp"
+#include "base/text.hpp"
 #include "base/time.hpp"
 #include "model/errors.hpp"
 
@@ -49,14 +50,13 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 
 std::optional<unsigned> read_number(std::string_view text) {
   unsigned number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+  return take_number(text, number, 10) && text.empty() ? std::optional(number) : std::nullopt;
 }
 
 unsigned read_value(std::string_view text, const Bounds& bounds) {
-  const auto in_lower_case = [](char letter) { return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter; };
+  const std::string name = lower_case(text);
   for (std::size_t start = 0; start < bounds.names.size(); start += 3) {
-    if (std::ranges::equal(text, bounds.names.substr(start, 3), {}, in_lower_case)) return bounds.least + start / 3;
+    if (name == bounds.names.substr(start, 3)) return bounds.least + start / 3;
   }
   const std::optional<unsigned> number = read_number(text);
   if (number && *number >= bounds.least && *number <= bounds.most) return *number;

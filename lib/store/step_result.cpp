@@ -27,9 +27,9 @@ std::optional<model::StepResult> decode_result(const json::Value& object) {
   const auto time = read_time(json::at(spec, "time"));
   const auto expires = read_time(json::at(spec, "expires"));
   if (!time || !expires) return std::nullopt;
-  model::StepResult result{.key = std::string(json::text(json::at(object, "metadata", "name"))),
-                           .flow = std::string(json::text(json::at(spec, "flow"))),
-                           .step = std::string(json::text(json::at(spec, "step"))),
+  model::StepResult result{.key = text_at(json::at(object, "metadata"), "name"),
+                           .flow = text_at(spec, "flow"),
+                           .step = text_at(spec, "step"),
                            .time = *time,
                            .expires = *expires};
   for (const auto& [name, value] : json::members(json::at(spec, "outputs")))

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "base/text.hpp"
+#include "cli/cluster/stored_flow.hpp"
 #include "jobs/jobs.hpp"
 #include "model/values/resolve.hpp"
 
@@ -14,10 +15,6 @@ namespace jobflow::cli {
 namespace {
 
 constexpr std::size_t max_cause_bytes = 600;
-
-kube::Resource resource_of(model::JobKind kind) {
-  return {jobs::info(kind).api_version, jobs::info(kind).plural};
-}
 
 // Only the operator knows the node label of each domain.
 model::TopologyLevels stand_in_levels() {

@@ -32,6 +32,8 @@ FlowView view_any_flow(const json::Value& object);
 // From the cluster's namespace. Throws if there is no such flow.
 json::Document get_flow(Cluster& cluster, std::string_view name);
 
+kube::Resource resource_of(model::JobKind kind);
+
 struct FlowJobs {
   std::vector<model::Job> jobs;
   std::optional<RequestError> refusal;  // the user may not list some kind, so `jobs` may lack some

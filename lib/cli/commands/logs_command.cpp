@@ -65,8 +65,7 @@ LogSource look_at_job(Cluster& cluster, const model::Job& job, const LogsOptions
                    .jobs = {{job.step, job.name, job.uid, job.kind}},
                    .several = job.tasks.size() > 1 || (!job.tasks.empty() && job.tasks.front().pods > 1)};
   if (!options.follow) return source;
-  const jobs::KindInfo& kind = jobs::info(job.kind);
-  const auto object = cluster.find(kube::Resource{kind.api_version, kind.plural}.object(cluster.ns(), job.name));
+  const auto object = cluster.find(resource_of(job.kind).object(cluster.ns(), job.name));
   const model::Job latest = object ? jobs::read_job(job.kind, *object, options.name) : model::Job();
   source.ended = latest.uid != job.uid || latest.ended();
   return source;

@@ -10,6 +10,7 @@
 #include "cli/cluster/namespace_templates.hpp"
 #include "cli/cluster/stored_flow.hpp"
 #include "cli/cluster/stored_results.hpp"
+#include "cli/cluster/stored_schedule.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/render/render_plan.hpp"
 #include "cli/render/terminal/words.hpp"
@@ -109,7 +110,7 @@ class Planner {
     SchedulePlan& plan = view_.schedules.emplace_back(
         SchedulePlan{namespace_of(manifest), std::string(manifest.title()), action_of(run)});
     if (!run.after) return;
-    const auto now = std::chrono::floor<std::chrono::seconds>(cluster_.loop().wall_time());
+    const schedule::Instant now = present_second(cluster_);
     const schedule::CronFlow after = schedule::read_cron_flow(*run.after, {}, now);
     report(manifest.problems(after.errors));
     if (!after.errors.empty()) plan.action = ObjectAction::Refuse;

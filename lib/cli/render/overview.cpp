@@ -6,6 +6,7 @@
 #include <array>
 #include <map>
 
+#include "base/text.hpp"
 #include "cli/render/terminal/words.hpp"
 
 namespace jobflow::cli {

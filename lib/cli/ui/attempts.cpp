@@ -48,8 +48,7 @@ std::vector<model::Job> jobs_of(Cluster& cluster, const model::Flow& flow, const
   const model::JobKind kind = step.job.empty() ? kind_of_templates(cluster) : step.job_kind;
   std::vector<model::Job> found;
   for (const std::string& name : names) {
-    const kube::Response reply = cluster.send(
-        {.target = kube::Resource{jobs::info(kind).api_version, jobs::info(kind).plural}.object(flow.meta.ns, name)});
+    const kube::Response reply = cluster.send({.target = resource_of(kind).object(flow.meta.ns, name)});
     if (reply.code == http::not_found) continue;
     if (!reply.ok()) throw cluster.failure(reply);
     const json::Document object = json::parse(reply.body);

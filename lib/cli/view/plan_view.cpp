@@ -8,6 +8,7 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "base/text.hpp"
 #include "cli/render/terminal/words.hpp"
 #include "json/hash.hpp"
 #include "plan/edit/definition_change.hpp"

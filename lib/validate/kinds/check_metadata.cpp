@@ -1,15 +1,8 @@
 #include "validate/kinds/check_metadata.hpp"
+#include "base/text.hpp"
 
 namespace jobflow::validate {
 namespace {
-
-std::string lower_case(std::string_view text) {
-  std::string result(text);
-  for (char& letter : result) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
-  return result;
-}
 
 void report_key(const Field& entry, std::string_view key) {
   entry.report_text(model::ErrorType::Invalid, key, std::string("the key ").append(syntax::label_key.demand));

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "base/time.hpp"
 
@@ -25,12 +24,6 @@ std::string timestamp(model::Time time) {
 // This machine's clock may be behind the cluster's.
 std::string elapsed(model::Time start, model::Time end) {
   return format_duration(std::chrono::floor<std::chrono::seconds>(std::max(end, start) - start));
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  std::ranges::transform(lower, lower.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  return lower;
 }
 
 }  // namespace jobflow::cli
