@@ -31,6 +31,11 @@ endif()
 # Code that nothing calls would still be paged in with its neighbours.
 add_compile_options(-ffunction-sections)
 add_link_options(-Wl,--gc-sections)
+# Optimised as a whole, the operator has a third less code to keep in memory. The other programs link quicker without.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE STREQUAL "Release")
+  add_compile_options(-flto -ffat-lto-objects)
+  add_link_options("$<IF:$<STREQUAL:$<TARGET_PROPERTY:NAME>,operator>,-flto=auto,-fno-lto>")
+endif()
 if(JOBFLOW_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -60,7 +65,8 @@ link_libraries(date::date fmt::fmt prometheus-cpp::core spdlog::spdlog)
 # Most of a file's compile time goes into these headers.
 set(JOBFLOW_COMMON_HEADERS
     <algorithm> <array> <chrono> <functional> <list> <map> <memory> <optional> <set> <span> <string> <unordered_map>
-    <unordered_set> <variant> <vector> <fmt/format.h> <rapidjson/document.h>)
+    <unordered_set> <variant> <vector> <boost/smart_ptr/intrusive_ptr.hpp>
+    <boost/smart_ptr/intrusive_ref_counter.hpp> <fmt/format.h> <rapidjson/document.h>)
 function(jobflow_precompile target)
   if(target STREQUAL "jobflow_base")
     target_precompile_headers(${target} PRIVATE ${JOBFLOW_COMMON_HEADERS})

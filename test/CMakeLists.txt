@@ -1,4 +1,5 @@
 find_package(Catch2 2 REQUIRED)
+add_compile_options(-fno-lto)
 
 add_library(test_main STATIC unit/main.cpp)
 target_link_libraries(test_main PUBLIC Catch2::Catch2)
