@@ -40,11 +40,12 @@ std::string RuleNames::read_next(const Field& field) {
   return name;
 }
 
-model::Duration read_timeout(const Field& field) {
+model::Duration read_time_limit(const Field& field, std::string_view instead_of_zero) {
   if (!field.present()) return {};
-  const auto timeout = read_duration(field);
-  if (timeout == model::Duration::zero()) field.report(model::ErrorType::Invalid, "must be at least 1ms");
-  return timeout.value_or(model::Duration::zero());
+  const auto limit = read_duration(field);
+  if (limit == model::Duration::zero())
+    field.report(model::ErrorType::Invalid, fmt::format("must be at least 1ms; {}", instead_of_zero));
+  return limit.value_or(model::Duration::zero());
 }
 
 model::RetryPolicy read_retry_policy(const Field& policy, const model::RetryPolicy& inherited) {

@@ -21,7 +21,7 @@ class RuleNames {
 };
 
 // Zero if it is absent or bad.
-model::Duration read_timeout(const Field& field);
+model::Duration read_time_limit(const Field& field, std::string_view instead_of_zero = "leave it out for no limit");
 // What `policy` leaves out comes from `inherited`.
 model::RetryPolicy read_retry_policy(const Field& policy, const model::RetryPolicy& inherited);
 model::SuccessPolicy read_success_policy(const Field& policy);

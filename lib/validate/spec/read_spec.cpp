@@ -67,10 +67,10 @@ model::Step read_step(const Field& field, const model::RetryPolicy& flow_retry) 
   step.retry_failed = field["retry"].integer().value_or(0);
   const Field retry = field["retryPolicy"];
   step.retry = retry.present() ? read_retry_policy(retry, flow_retry) : flow_retry;
-  step.timeout = read_timeout(field["timeout"]);
-  step.pending_timeout = read_timeout(field["pendingTimeout"]);
+  step.timeout = read_time_limit(field["timeout"]);
+  step.pending_timeout = read_time_limit(field["pendingTimeout"]);
   if (const Field cache = field["cache"].object(); cache.present())
-    step.cache_max_age = read_timeout(cache["maxAge"].required());
+    step.cache_max_age = read_time_limit(cache["maxAge"].required(), "leave out `cache` to reuse nothing");
   step.finally = field["finally"].flag().value_or(false);
   step.needs_approval = field["approval"].word() == "Required";
   step.pack_domain = read_pack_domain(field["topologyConstraint"]);
@@ -101,7 +101,7 @@ model::FlowSpec read_settings(const Field& spec) {
   result.template_policy = spec["templatePolicy"].choice<model::TemplatePolicy>();
   result.suspend = spec["suspend"].flag().value_or(false);
   result.stop = spec["stop"].flag().value_or(false);
-  result.timeout = read_timeout(spec["timeout"]);
+  result.timeout = read_time_limit(spec["timeout"]);
   if (const auto limit = spec["parallelism"].integer()) result.parallelism = static_cast<std::uint32_t>(*limit);
   if (const auto seconds = spec["ttlSecondsAfterFinished"].integer()) result.ttl = std::chrono::seconds(*seconds);
   // Kept even if it is bad: the flow is still not this operator's.

@@ -19,6 +19,13 @@ TEST_CASE("the controls are checked") {
       });
 }
 
+TEST_CASE("a time limit of zero is refused with what to write instead") {
+  CHECK(testing::errors_of("timeout: 0s, flows: [{name: a}]").at(0).detail ==
+        "must be at least 1ms; leave it out for no limit");
+  CHECK(testing::errors_of("flows: [{name: a, cache: {maxAge: 0s}}]").at(0).detail ==
+        "must be at least 1ms; leave out `cache` to reuse nothing");
+}
+
 TEST_CASE("a finally step has edges only to its like, and may refer to any step") {
   testing::check_specs("flows: [{name: f, finally: true}, {name: a, outputs: [x]}, {name: b, @}]", "spec.flows[2].",
                        {
