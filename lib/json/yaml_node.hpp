@@ -1,0 +1,28 @@
+// A YAML document as it was read, with the line of each value.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace jobflow::json {
+
+// An alias shares its anchor's node, so a bomb is measured, and refused, before anything is expanded.
+struct YamlNode {
+  enum class Kind { Plain, Quoted, List, Map };
+  struct Child {
+    std::string key;  // empty in a list
+    int line = 0;
+    std::shared_ptr<const YamlNode> node;
+  };
+
+  Kind kind = Kind::Plain;
+  int line = 0;
+  int height = 0;
+  std::size_t values = 1;
+  std::size_t bytes = 0;
+  std::string text;
+  std::vector<Child> children;
+};
+
+}  // namespace jobflow::json
