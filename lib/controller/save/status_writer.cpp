@@ -21,7 +21,7 @@ std::int64_t items_of(const model::Record& record) {
 
 // A write stores the whole flow again, so a larger flow is written less often. An item takes a tenth of a step's room.
 Duration usual_delay(const model::Record& record) {
-  return std::clamp<Duration>(1500us * record.steps().size(), 800ms, 4s) + 150us * items_of(record);
+  return std::clamp<Duration>(2ms * record.steps().size(), 800ms, 4s) + 150us * items_of(record);
 }
 
 Duration least_spacing(const model::Record& record) {
