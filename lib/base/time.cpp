@@ -1,6 +1,6 @@
 #include "base/time.hpp"
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include <algorithm>
 #include <array>
@@ -18,7 +18,7 @@ std::string date_and_clock(sys_seconds time) {
   const auto midnight = floor<days>(time);
   const year_month_day date(midnight);
   const hh_mm_ss clock(time - midnight);
-  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}", static_cast<int>(date.year()),
+  return fmt::format(FMT_COMPILE("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}"), static_cast<int>(date.year()),
                      static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()), clock.hours().count(),
                      clock.minutes().count(), clock.seconds().count());
 }
@@ -47,7 +47,7 @@ std::optional<sys_seconds> parse_time(std::string_view text) {
   const auto zone = text.find_first_of("Z+-", clock_end);
   if (zone == std::string_view::npos) return std::nullopt;
   const auto offset = text.substr(zone);
-  const std::string whole_seconds = fmt::format("{}{}", text.substr(0, clock_end), offset == "Z" ? "+00:00" : offset);
+  const std::string whole_seconds = std::string(text.substr(0, clock_end)).append(offset == "Z" ? "+00:00" : offset);
   const auto fits = [](char letter, char wanted) {
     return wanted == '0' ? letter >= '0' && letter <= '9' : letter == wanted || (wanted == '+' && letter == '-');
   };

@@ -196,7 +196,7 @@ model::Job read_job(model::JobKind kind, const json::Value& object, std::string_
   kind_of(kind).read_state(object, job);
   if (json::is_true(at(object, "spec", "suspend")) && !job.ended()) {
     model::KueueLabels labels = read_kueue_labels(object, {});
-    if (!labels.queue_name.empty()) job.queued = std::make_shared<const model::KueueLabels>(std::move(labels));
+    if (!labels.queue_name.empty()) job.queued = model::Sparse(std::move(labels));
   }
   return job;
 }

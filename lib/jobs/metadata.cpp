@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/memo.hpp"
 #include "jobs/attempt_annotation.hpp"
 #include "jobs/keys.hpp"
 #include "jobs/kinds/fields.hpp"
@@ -84,6 +85,15 @@ std::string_view step_from_name(std::string_view job, std::string_view flow) {
   return job;
 }
 
+// Each event of a job repeats its annotation, and many jobs have the same one.
+std::shared_ptr<const model::AttemptRecord> read_attempt(std::string_view annotation) {
+  thread_local Memo<std::shared_ptr<const model::AttemptRecord>> recent;
+  return recent.get(annotation, [&] {
+    std::optional<model::AttemptRecord> attempt = decode_attempt(annotation);
+    return attempt ? std::make_shared<const model::AttemptRecord>(std::move(*attempt)) : nullptr;
+  });
+}
+
 }  // namespace
 
 std::string choose_name(const Order& order, const NameRules& rules) {
@@ -147,11 +157,10 @@ void read_metadata(const json::Value& metadata, std::string_view flow_name, mode
     job.template_name = origin.substr(dot + 1, max_name_bytes);
   }
   if (const auto ttl = parse_number<std::uint32_t>(at(annotations, key::ttl_seconds))) job.ttl.emplace(*ttl);
-  if (auto attempt = decode_attempt(json::text(at(annotations, model::key::attempt)))) {
-    job.attempt = attempt->attempt;
-    job.node = model::item_id(job.node, attempt->item);
-    job.started = std::make_shared<const model::AttemptRecord>(std::move(*attempt));
-  }
+  job.started = read_attempt(json::text(at(annotations, model::key::attempt)));
+  if (!job.started) return;
+  job.attempt = job.started->attempt;
+  job.node = model::item_id(job.node, job.started->item);
 }
 
 std::optional<Owner> owning_flow(const json::Value& object) {

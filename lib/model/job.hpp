@@ -53,7 +53,7 @@ enum class PodReadiness : std::uint8_t {
 
 // A Volcano task, a JobSet's replicated job, or the pods of a batch/v1 Job.
 struct Task {
-  std::string name;                              // empty for an inline batch/v1 Job, which answers to any name
+  SparseText name;                               // empty for an inline batch/v1 Job, which answers to any name
   std::uint32_t pods = 0;                        // how many it runs at once
   std::array<std::uint32_t, 5> pods_by_phase{};  // by PodPhase; only Volcano reports it
 
@@ -83,23 +83,23 @@ struct Job {
   bool delete_requested = false;            // so it is not asked for again just yet
   std::optional<std::chrono::seconds> ttl;  // held back from the job, for the operator to apply
   // Volcano's own word, which other kinds borrow: Pending, Running, Completed or Failed. Empty while Volcano has none.
-  std::string volcano_phase;
+  SparseText volcano_phase;
 
   std::string name;
   std::string uid;
   std::uint64_t version = 0;
-  std::string step;
-  std::string template_name;                     // empty for an inline job
+  SparseText step;
+  SparseText template_name;                      // empty for an inline job
   std::shared_ptr<const AttemptRecord> started;  // null on a job that Volcano's controller made
 
   // Failed: one of failure::reasons, with the job's own words. Pending: what holds it, such as Suspended, if known.
-  Note note;
+  Sparse<Note> note;
   Time created;
   std::optional<Time> changed;  // when it entered its phase, if it says
   std::uint32_t restarts = 0;
-  std::uint32_t seen_in_list = 0;             // for the cache, to tell what a later list lacks
-  std::shared_ptr<const KueueLabels> queued;  // while it waits, suspended, in a queue
-  SparseText running_duration;                // Volcano's
+  std::uint32_t seen_in_list = 0;  // for the cache, to tell what a later list lacks
+  Sparse<KueueLabels> queued;      // while it waits, suspended, in a queue
+  SparseText running_duration;     // Volcano's
   std::vector<Task> tasks;
 
   bool has_outputs() const { return phase == JobPhase::Succeeded && started && !started->outputs.empty(); }

@@ -36,7 +36,7 @@ struct Launch {
   model::Attempt attempt = 0;
   model::Time retry_at;
   std::uint32_t refusals = 0;
-  std::shared_ptr<const model::Note> cause;  // of Unusable
+  model::Sparse<model::Note> cause;  // of Unusable
   std::shared_ptr<const Lookup> lookup;
 };
 using Launches = std::map<model::NodeId, Launch>;

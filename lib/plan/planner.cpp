@@ -98,7 +98,7 @@ Plan Planner::pass(const Inputs& inputs, model::Record& record) {
     schedule_.reset();
     // No create is tried now, so nothing would tell when a block's cause has gone.
     if (!out.deferred && std::exchange(may_have_blocks_, false)) {
-      for (const model::NodeRecord& node : record.nodes()) record.details(node.id).block.reset();
+      for (const model::NodeRecord& node : record.nodes()) record.details(node.id).block = {};
     }
   }
   list_missing_jobs(pass, changed);
@@ -113,12 +113,20 @@ bool Planner::follow_spec(Pass& pass, std::span<const model::NodeId> changed) {
   if (!pass.out.errors.empty()) return false;
 
   const bool is_settled = !std::exchange(templates_changed_, false) && schedule_ && !is_edited(pass);
-  is_settled ? compare_templates(pass, changed) : compare_all_templates(pass);
+  if (is_settled) {
+    compare_templates(pass, changed);
+  } else {
+    compare_all_templates(pass);
+  }
   if (is_edited(pass) || (!schedule_ && !has_same_steps(pass))) {
     schedule_.reset();
     return try_edit(pass);
   }
-  schedule_ ? apply_failure_policy(pass, changed) : apply_failure_policy(pass);
+  if (schedule_) {
+    apply_failure_policy(pass, changed);
+  } else {
+    apply_failure_policy(pass);
+  }
   return true;
 }
 

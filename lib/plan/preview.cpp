@@ -97,7 +97,7 @@ void play_reuse(const Inputs& inputs, model::Record& record, const FindResult& f
                 .room = inputs.room,
                 .jobs_known = false,
                 .templates = inputs.templates};
-  const auto no_result = std::make_shared<const model::Note>();
+  const auto no_result = model::Sparse(model::Note{"NoResult"});
   for (Plan plan = planner.pass(played, record); !plan.starts.empty(); plan = planner.pass(played, record)) {
     missed.clear();
     for (const auto [id, index] : plan.starts) {

@@ -31,7 +31,7 @@ MUTANTS = [
            "if (!pass.record.is_stored(id, pass.in.stored)) {", "if (false) {"),
     Mutant("a changed patch reruns nothing", "plan/edit/definition_change.cpp",
            "if (!same_patch(recorded, wanted, step))", "if (false && !same_patch(recorded, wanted, step))"),
-    Mutant("staleness does not spread to descendants", "plan/edit/staleness.cpp",
+    Mutant("staleness does not spread to descendants", "plan/edit/marks.cpp",
            "return !marks_[target].stale && follows(target);", "return target != index;"),
     Mutant("any forced rerun takes along what follows any skip", "plan/edit/staleness.cpp",
            "mark.forced || lifted_by_force", "mark.forced || lifted_by_force || !swept_.changes.empty()"),

@@ -90,6 +90,12 @@ bool Cluster::serves(const kube::Resource& resource) {
          has_item(json::at(get(fmt::format("/apis/{}", resource.api_version)), "resources"), "name", resource.plural);
 }
 
+bool Cluster::serves_cached(const kube::Resource& resource) {
+  const std::string path = resource.collection("");
+  if (!served_.contains(path)) served_.emplace(path, serves(resource));
+  return served_.at(path);
+}
+
 RequestError Cluster::failure(const kube::Response& response) const {
   constexpr int unauthorized = 401;
   if (response.code == 0) return {0, fmt::format("no answer from {}: {}", config_.server, response.message())};

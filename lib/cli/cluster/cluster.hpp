@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -82,6 +83,8 @@ class Cluster {
 
   // From discovery, since a 404 may as well be a proxy's.
   bool serves(const kube::Resource& resource);
+  // The first answer, for a command that asks for each step.
+  bool serves_cached(const kube::Resource& resource);
 
   RequestError failure(const kube::Response& response) const;
 
@@ -92,6 +95,7 @@ class Cluster {
   net::EventLoop& loop_ = session_->loop;
   kube::Client& client_ = session_->client;
   const std::string ns_;
+  std::map<std::string, bool> served_;
 };
 
 }  // namespace jobflow::cli

@@ -5,6 +5,13 @@
 
 namespace jobflow::cli {
 
+plan::Preview preview_in(Cluster& cluster, const model::Flow& flow, model::StoredStatus stored,
+                         const model::JobTable* jobs, const NamespaceTemplates& templates, const Console& console) {
+  return plan::preview(flow, std::move(stored), jobs, &templates.digests(),
+                       std::chrono::floor<model::Duration>(cluster.loop().wall_time()),
+                       result_finder(cluster, flow, templates, console));
+}
+
 EditPreview preview_edit(Cluster& cluster, const json::Value& stored, const json::Value& edited,
                          const Console& console) {
   const StoredFlow before(stored);
@@ -12,10 +19,8 @@ EditPreview preview_edit(Cluster& cluster, const json::Value& stored, const json
   if (!after.flow.errors.empty()) return {.refusals = after.flow.errors};
   NamespaceTemplates templates;
   templates.list(cluster, cluster.ns());
-  plan::Preview outcome = plan::preview(after.flow, store::read_status(edited, before.flow),
-                                        jobs_for_preview(cluster, after.flow, console).get(), &templates.digests(),
-                                        std::chrono::floor<model::Duration>(cluster.loop().wall_time()),
-                                        result_finder(cluster, after.flow, templates, console));
+  plan::Preview outcome = preview_in(cluster, after.flow, store::read_status(edited, before.flow),
+                                     jobs_for_preview(cluster, after.flow, console).get(), templates, console);
   if (!outcome.refusals.empty()) return {.refusals = std::move(outcome.refusals)};
   return {{.ns = cluster.ns(),
            .name = after.flow.meta.name,

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <optional>
 #include <set>
 #include <tuple>
 
@@ -42,8 +41,7 @@ class Trials {
           manifest_.problem(fmt::format("spec.flows[{}]", index),
                             fmt::format("step {} {}: {}", step.name, verdict, shorten(cause, max_cause_bytes))));
     };
-    if (step.job.empty() && !template_kind_) template_kind_ = kind_of_templates(cluster_);
-    const model::JobKind kind = step.job.empty() ? *template_kind_ : step.job_kind;
+    const model::JobKind kind = job_kind_in(cluster_, step);
     const model::AttemptRecord attempt{.item = step.fans_out() ? model::no_item + 1 : model::no_item};
     const auto result =
         jobs::render({flow_, step, attempt, kind, template_spec, levels_, model::trial_values(flow_, step)});
@@ -51,7 +49,7 @@ class Trials {
       return report(found.refusals, "would be Blocked", note->message);
     }
     const auto& [body, job] = std::get<jobs::Rendered>(result);
-    if (!job.note.reason.empty() && step.job.empty()) report(found.warnings, "will run, but", job.note.message);
+    if (!job.note->reason.empty() && step.job.empty()) report(found.warnings, "will run, but", job.note->message);
     if (untried_kinds_.contains(kind)) return;
 
     const kube::Response response =
@@ -80,14 +78,14 @@ class Trials {
   const Manifest& manifest_;
   const model::Flow& flow_;
   const model::TopologyLevels levels_ = stand_in_levels();
-  std::optional<model::JobKind> template_kind_;
   std::set<model::JobKind> untried_kinds_;
 };
 
 }  // namespace
 
-model::JobKind kind_of_templates(Cluster& cluster) {
-  return cluster.serves(resource_of(model::JobKind::Volcano)) ? model::JobKind::Volcano : model::JobKind::Batch;
+model::JobKind job_kind_in(Cluster& cluster, const model::Step& step) {
+  if (!step.job.empty()) return step.job_kind;
+  return cluster.serves_cached(resource_of(model::JobKind::Volcano)) ? model::JobKind::Volcano : model::JobKind::Batch;
 }
 
 JobTrials try_jobs(Cluster& cluster, const Manifest& manifest, const model::Flow& flow,

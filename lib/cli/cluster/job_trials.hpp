@@ -18,7 +18,7 @@ struct JobTrials {
 JobTrials try_jobs(Cluster& cluster, const Manifest& manifest, const model::Flow& flow,
                    const std::vector<model::StepIndex>& steps, const FindTemplate& find_template);
 
-// What a JobTemplate becomes in this cluster.
-model::JobKind kind_of_templates(Cluster& cluster);
+// What a JobTemplate becomes depends on the cluster.
+model::JobKind job_kind_in(Cluster& cluster, const model::Step& step);
 
 }  // namespace jobflow::cli

@@ -15,13 +15,12 @@ constexpr std::size_t max_lookups = 1000;
 
 plan::FindResult result_finder(Cluster& cluster, const model::Flow& flow, const NamespaceTemplates& templates,
                                const Console& console) {
-  return [&, lookups = std::size_t{0}, template_kind = std::optional<model::JobKind>()](
-             const model::Step& step, const plan::NextJob& next) mutable -> std::optional<model::StepResult> {
+  return [&, lookups = std::size_t{0}](const model::Step& step,
+                                       const plan::NextJob& next) mutable -> std::optional<model::StepResult> {
     const json::Value* template_spec = templates.find(step.template_name);
     if (lookups > max_lookups || (step.job.empty() && template_spec == nullptr)) return std::nullopt;
-    if (step.job.empty() && !template_kind) template_kind = kind_of_templates(cluster);
     const std::string text = step.job.empty() ? json::dump(*template_spec) : "";
-    const model::JobKind kind = step.job.empty() ? *template_kind : step.job_kind;
+    const model::JobKind kind = job_kind_in(cluster, step);
     const std::string key =
         jobs::result_key({flow, step, next.attempt, kind, text, {}, next.values, next.item}, next.made_by_targets);
     if (key.empty()) return std::nullopt;

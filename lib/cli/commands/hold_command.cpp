@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "cli/cluster/stored_flow.hpp"
+#include "store/volcano/additions.hpp"
 
 namespace jobflow::cli {
 namespace {
@@ -47,9 +48,7 @@ int run_hold(const HoldOptions& options, const ClusterOptions& where, const Cons
                                                  .body = std::move(patch),
                                                  .content_type = kube::media::merge_patch});
     if (!patch_for(written, options.action).empty()) {
-      throw std::runtime_error(
-          fmt::format("the cluster has Volcano's stock JobFlow CRD, which drops `{}`: install manifests/volcano",
-                      field_of(options.action)));
+      throw std::runtime_error(store::dropped_field_message(field_of(options.action)));
     }
   }
   console.print(fmt::format("jobflow.flow.volcano.sh/{} {}\n", printable(options.name), outcome));

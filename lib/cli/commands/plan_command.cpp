@@ -6,10 +6,10 @@
 #include <set>
 #include <tuple>
 
+#include "cli/cluster/edit_preview.hpp"
 #include "cli/cluster/job_trials.hpp"
 #include "cli/cluster/namespace_templates.hpp"
 #include "cli/cluster/stored_flow.hpp"
-#include "cli/cluster/stored_results.hpp"
 #include "cli/cluster/stored_schedule.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/render/render_plan.hpp"
@@ -133,10 +133,7 @@ class Planner {
   }
 
   plan::Preview preview(const model::Flow& flow, model::StoredStatus stored, const model::JobTable* jobs) {
-    const NamespaceTemplates& templates = templates_of(flow.meta.ns);
-    return plan::preview(flow, std::move(stored), jobs, &templates.digests(),
-                         std::chrono::floor<model::Duration>(cluster_.loop().wall_time()),
-                         result_finder(cluster_, flow, templates, console_));
+    return preview_in(cluster_, flow, std::move(stored), jobs, templates_of(flow.meta.ns), console_);
   }
 
   // Returns why the operator would not carry the edit out.

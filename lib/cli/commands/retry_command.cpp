@@ -9,6 +9,7 @@
 #include "cli/cluster/stored_items.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/render/render_plan.hpp"
+#include "store/volcano/additions.hpp"
 
 namespace jobflow::cli {
 namespace {
@@ -114,9 +115,7 @@ std::optional<json::Document> try_patch(Cluster& cluster, const json::Value& flo
 void require_stored(const json::Value& written, const Rerun& rerun) {
   const std::vector<model::Step> steps = StoredFlow(written).flow.spec.steps;
   if (rerun.step < steps.size() && rerun.in_spec(steps[rerun.step]) == rerun.value) return;
-  throw std::runtime_error(
-      "the cluster has Volcano's stock JobFlow CRD, which drops `rerun`: install manifests/volcano, or change the "
-      "step's patch to run it again");
+  throw std::runtime_error(store::dropped_field_message("rerun") + ", or change the step's patch to run it again");
 }
 
 void give_steps_back(Cluster& cluster, const Retry& retry, json::Document latest) {

@@ -95,8 +95,13 @@ Cell bar_of(Counts counts, std::size_t width, const std::string& progress) {
 
 Cell progress_bar(const FlowView& flow) {
   Counts counts;
-  for (const StepView& step : flow.steps)
-    step.counts.total > 0 ? add_items(step.counts, counts) : void(++counts[step.state]);
+  for (const StepView& step : flow.steps) {
+    if (step.counts.total > 0) {
+      add_items(step.counts, counts);
+    } else {
+      ++counts[step.state];
+    }
+  }
   return bar_of(std::move(counts), bar_width, flow.progress());
 }
 

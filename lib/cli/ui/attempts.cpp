@@ -45,7 +45,7 @@ std::vector<model::Job> jobs_of(Cluster& cluster, const model::Flow& flow, const
                                 : model::hashed_job_name(flow.meta.name, step.name, attempt, length));
   }
   names.erase("");
-  const model::JobKind kind = step.job.empty() ? kind_of_templates(cluster) : step.job_kind;
+  const model::JobKind kind = job_kind_in(cluster, step);
   std::vector<model::Job> found;
   for (const std::string& name : names) {
     const kube::Response reply = cluster.send({.target = resource_of(kind).object(flow.meta.ns, name)});
@@ -76,7 +76,7 @@ auto pods_in(const std::multimap<std::string, Pod>& pods, const model::Job& job)
 
 std::optional<model::Time> running_since(const model::NodeRecord& node) {
   const auto& history = node.details.history;
-  const auto running = std::ranges::find(history, "Running", &model::PhaseChange::volcano_phase);
+  const auto running = std::ranges::find(history, model::SparseText("Running"), &model::PhaseChange::volcano_phase);
   return running == history.end() ? std::nullopt : std::optional(running->since);
 }
 
@@ -94,7 +94,7 @@ void write_attempt(json::Writer& out, const model::Job& job, const model::NodeRe
   out.number("attempt", job.attempt);
   out.text("job", job.name);
   out.text("state", phases.at(static_cast<std::size_t>(job.phase)));
-  out.text_if_any("reason", job.note.reason);
+  out.text_if_any("reason", job.note->reason);
   write_time(out, "created", job.created);
   write_time(out, "started", started);
   if (job.ended()) write_time(out, "ended", job.changed.value_or(job.created));

@@ -179,8 +179,13 @@ std::vector<StepPlan> plan_steps(const FlowView& present, const model::FlowSpec&
   auto old_steps = index_by(before.steps, &model::Step::name);
   std::unordered_map<std::string_view, const plan::Change*> changes;
   std::unordered_map<std::string_view, std::vector<const plan::Change*>> item_changes;
-  for (const plan::Change& change : preview.changes)
-    change.items == 0 ? void(changes[change.step] = &change) : item_changes[change.step].push_back(&change);
+  for (const plan::Change& change : preview.changes) {
+    if (change.items == 0) {
+      changes[change.step] = &change;
+    } else {
+      item_changes[change.step].push_back(&change);
+    }
+  }
   const auto plan_step = [&](const std::string& name, StepAction otherwise) {
     StepPlan step{.name = name, .action = otherwise, .template_changed = preview.behind_templates.contains(name)};
     if (const StepView* view = views[name]) {

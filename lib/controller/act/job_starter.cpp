@@ -96,7 +96,7 @@ void JobStarter::review_blocks(bool spec_changed) {
     const std::string& reason = node.details.block->reason;
     if (reason != template_not_found && reason != kind_not_served) continue;
     const auto missing = find_missing(*step);
-    records_.record().details(node.id).block = missing ? std::make_shared<const model::Note>(*missing) : nullptr;
+    records_.record().details(node.id).block = missing ? model::Sparse(*missing) : model::Sparse<model::Note>();
   }
 }
 
@@ -182,8 +182,7 @@ std::variant<jobs::Rendered, model::Note> JobStarter::render(const model::Step& 
 }
 
 void JobStarter::give_up(const model::NodeRecord& node, model::Note why) {
-  launches_.enter(node.id, node.attempt + 1, State::Unusable).cause =
-      std::make_shared<const model::Note>(std::move(why));
+  launches_.enter(node.id, node.attempt + 1, State::Unusable).cause = model::Sparse(std::move(why));
   context_.wake();
 }
 
@@ -191,7 +190,7 @@ void JobStarter::give_up(const model::NodeRecord& node, model::Note why) {
 void JobStarter::block(const model::NodeRecord& node, model::Note why) {
   awaits_template_ = true;
   launches_.enter(node.id, node.attempt + 1, State::Blocked).retry_at = model::Time::max();
-  records_.record().details(node.id).block = std::make_shared<const model::Note>(std::move(why));
+  records_.record().details(node.id).block = model::Sparse(std::move(why));
   context_.wake();
 }
 
@@ -200,7 +199,7 @@ void JobStarter::refuse(const model::NodeRecord& node, model::Note why) {
   plan::Launch& launch = launches_.enter(node.id, node.attempt + 1, State::Refused);
   launch.retry_at =
       context_.shared.now() + std::chrono::ceil<model::Duration>(backoff(launch.refusals++, longest_refusal_delay));
-  records_.record().details(node.id).block = std::make_shared<const model::Note>(std::move(why));
+  records_.record().details(node.id).block = model::Sparse(std::move(why));
   context_.wake();
 }
 

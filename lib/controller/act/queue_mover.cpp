@@ -29,7 +29,7 @@ bool lacks(const model::KueueLabels& has, const model::KueueLabels& wanted) {
 }  // namespace
 
 void QueueMover::note(std::span<const model::NodeId> changed) {
-  const auto is_queued = [](const model::Job& job) { return job.queued != nullptr; };
+  const auto is_queued = [](const model::Job& job) { return job.queued.has_value(); };
   for (const model::NodeId node : changed) {
     if (std::ranges::any_of(jobs_.of(node), is_queued)) to_check_.insert(node);
   }

@@ -137,7 +137,7 @@ Diagnoser::Diagnosis Diagnoser::ask_events(const model::Job& job) {
   if (!own.empty() && own.back()->is_about(job)) return *own.back();
   // A JobSet's pods are created by its Jobs.
   for (const model::Task& task : job.kind == model::JobKind::JobSet ? job.tasks : std::vector<model::Task>()) {
-    for (const jobs::Symptom* event : std::views::reverse(events.find(fmt::format("{}-{}-", job.name, task.name)))) {
+    for (const jobs::Symptom* event : std::views::reverse(events.find(fmt::format("{}-{}-", job.name, *task.name)))) {
       if (event->note.reason == "FailedCreate" && event->time >= job.created) return *event;
     }
   }

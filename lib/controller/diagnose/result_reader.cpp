@@ -71,7 +71,7 @@ void ResultReader::conclude(jobs::FailureCollector collector, bool has_waited) {
 void ResultReader::on_refusal(const model::Job& job, const kube::Response& reply) {
   log::warning("{}: cannot read the pods of job {}: {}", context_.name(), job.name, reply.message());
   if (!job.has_outputs() && (reply.code == 403 || !has_rule_on_pods(context_.flow.spec)))
-    return report(job, {job.attempt, model::Failure{job.note}});
+    return report(job, {job.attempt, model::Failure{*job.note}});
   failing_.failed(context_.now());
   reading_.erase(job.node);
   context_.wake();

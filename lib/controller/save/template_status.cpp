@@ -56,7 +56,7 @@ void TemplateStatus::collect() {
     Name name{namespace_of(owner), ""};
     for (const model::Job& job : jobs.all()) {
       if (job.presence == model::Presence::Gone) continue;
-      name.second = job.template_name;
+      name.second = *job.template_name;
       if (const auto list = unwritten_.find(name); list != unwritten_.end()) list->second.push_back(job.name);
     }
   }

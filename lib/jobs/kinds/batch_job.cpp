@@ -50,18 +50,19 @@ void read_state(const json::Value& object, model::Job& job) {
     set_phase(job, model::JobPhase::Succeeded, at(*complete, "lastTransitionTime"));
   } else if (const json::Value* failed = true_condition(object, "Failed")) {
     set_phase(job, model::JobPhase::Failed, at(*failed, "lastTransitionTime"));
-    job.note = note_from(failure_reason(*failed), *failed);
+    job.note = model::Sparse(note_from(failure_reason(*failed), *failed));
   } else if (json::is_true(at(spec, "suspend"))) {
     set_phase(job, model::JobPhase::Pending);
-    job.note = suspension_note(object);
+    job.note = model::Sparse(suspension_note(object));
     job.in_queue = true;
   } else {
     set_phase(job, has_started(status) ? model::JobPhase::Running : model::JobPhase::Pending);
     job.pods = readiness(spec, status);
     if (const std::uint32_t pods = count(at(status, "failed")); pods != 0) {
-      job.note = {"PodsFailed", fmt::format("{} of the job's pods failed", pods)};
+      job.note = model::Sparse(model::Note{"PodsFailed", fmt::format("{} of the job's pods failed", pods)});
     } else if (const std::string plugins = read_name(at(annotations, key::dropped_plugins)); !plugins.empty()) {
-      job.note = {"PluginsDropped", "without Volcano, the pod lacks what these plugins would add: " + plugins};
+      job.note = model::Sparse(
+          model::Note{"PluginsDropped", "without Volcano, the pod lacks what these plugins would add: " + plugins});
     }
   }
 }

@@ -92,10 +92,10 @@ void read_state(const json::Value& object, model::Job& job) {
     set_phase(job, model::JobPhase::Succeeded, at(*completed, "lastTransitionTime"));
   } else if (const json::Value* failed = true_condition(object, "Failed")) {
     set_phase(job, model::JobPhase::Failed, at(*failed, "lastTransitionTime"));
-    job.note = note_from(model::failure::other, *failed);
+    job.note = model::Sparse(note_from(model::failure::other, *failed));
   } else if (json::is_true(at(spec, "suspend"))) {
     set_phase(job, model::JobPhase::Pending);
-    job.note = suspension_note(object);
+    job.note = model::Sparse(suspension_note(object));
     job.in_queue = true;
   } else {
     set_phase(job, has_started(status) ? model::JobPhase::Running : model::JobPhase::Pending);

@@ -76,8 +76,9 @@ std::string_view known_phase(const json::Value& phase) {
 void read_phase(const json::Value& state, model::Job& job) {
   const std::string_view phase = known_phase(at(state, "phase"));
   const auto explain = [&](std::string_view reason, std::string_view if_silent) {
-    job.note = note_from(reason, state);
-    if (job.note.message.empty()) job.note.message = if_silent;
+    model::Note note = note_from(reason, state);
+    if (note.message.empty()) note.message = if_silent;
+    job.note = model::Sparse(std::move(note));
   };
   job.volcano_phase = phase;
   job.changed = read_time(at(state, "lastTransitionTime"));

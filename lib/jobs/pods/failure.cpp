@@ -84,9 +84,9 @@ void FailureCollector::add_disruption(const Symptom& disruption) {
 }
 
 model::Failure FailureCollector::result() const {
-  if (!last_) return {job_.note};
-  const std::string& own = job_.note.message;
-  return {{job_.note.reason, own.empty() ? last_->message : fmt::format("{}; {}", last_->message, own)}, last_->facts};
+  if (!last_) return {*job_.note};
+  const std::string& own = job_.note->message;
+  return {{job_.note->reason, own.empty() ? last_->message : fmt::format("{}; {}", last_->message, own)}, last_->facts};
 }
 
 }  // namespace jobflow::jobs

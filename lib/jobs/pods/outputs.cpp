@@ -83,10 +83,11 @@ bool OutputCollector::owns(const json::Value& pod) const {
 OutputCollector::Rank OutputCollector::rank_of(const json::Value& pod) const {
   const json::Value& metadata = at(pod, "metadata");
   const std::string_view task = json::text(at(metadata, "labels", info(job_.kind).pod_task_label));
-  return {std::ranges::find(job_.tasks, task, &model::Task::name) - job_.tasks.begin(),
-          index_in(metadata, {"jobset.sigs.k8s.io/job-index"}),
-          index_in(metadata, {"batch.kubernetes.io/job-completion-index", "volcano.sh/task-index"}),
-          std::string(json::text(at(metadata, "name"))), 0};
+  return {
+      std::ranges::find_if(job_.tasks, [&](const model::Task& each) { return each.name == task; }) - job_.tasks.begin(),
+      index_in(metadata, {"jobset.sigs.k8s.io/job-index"}),
+      index_in(metadata, {"batch.kubernetes.io/job-completion-index", "volcano.sh/task-index"}),
+      std::string(json::text(at(metadata, "name"))), 0};
 }
 
 void OutputCollector::add_pod(const json::Value& pod) {

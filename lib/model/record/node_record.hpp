@@ -82,16 +82,16 @@ struct PastRun {
 inline constexpr std::size_t max_phase_changes = 8;
 
 struct PhaseChange {
-  std::string volcano_phase;
+  SparseText volcano_phase;
   Time since;
   bool operator==(const PhaseChange&) const = default;
 };
 
 // For readers. No decision rests on these, and a large flow stores only some.
 struct NodeDetails {
-  SparseText message;                 // goes with NodeRecord::reason
-  SparseText rerun_cause;             // "its patch changed"
-  std::shared_ptr<const Note> block;  // why a node that is ready has no job
+  SparseText message;      // goes with NodeRecord::reason
+  SparseText rerun_cause;  // "its patch changed"
+  Sparse<Note> block;      // why a node that is ready has no job
   std::optional<Time> start_time;
   std::optional<Time> completion_time;
   std::vector<PhaseChange> history;

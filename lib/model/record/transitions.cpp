@@ -21,7 +21,7 @@ void take_job(NodeRecord& node, Attempt attempt, std::string job) {
   node.attempt = attempt;
   node.job = std::move(job);
   node.aborted = false;
-  node.details.block.reset();
+  node.details.block = {};
 }
 
 }  // namespace
@@ -105,7 +105,7 @@ void Record::skip(NodeId id, SkipCause cause, Note why, RunRefs after) {
   if (node.state == NodeState::Waiting) node.after = std::move(after);
   share_with_last(node);
   enter(node, node.state == NodeState::Cancelled ? node.state : NodeState::Skipped, std::move(why), cause);
-  node.details.block.reset();
+  node.details.block = {};
 }
 
 void Record::cancel(NodeId id, SkipCause cause, Note why, Time time) {
@@ -128,7 +128,7 @@ void Record::conclude(NodeId id, NodeState state, SkipCause cause, Note why, Tim
   NodeRecord& node = change_attempt(id);
   if (!node.finished()) node.details.completion_time = time;
   enter(node, state, std::move(why), cause);
-  node.details.block.reset();
+  node.details.block = {};
 }
 
 // The stored intent to cancel already explains a job that is gone, so the next attempt waits for no further write.

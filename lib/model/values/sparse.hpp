@@ -1,7 +1,9 @@
-// A value that most flows and steps leave empty, and that then takes no memory.
+// A value that most flows and steps leave empty, and that then takes the room of a pointer. Copies share it.
 #pragma once
 
-#include <memory>
+#include <boost/smart_ptr/intrusive_ptr.hpp>
+#include <boost/smart_ptr/intrusive_ref_counter.hpp>
+
 #include <utility>
 
 namespace jobflow::model {
@@ -11,21 +13,27 @@ class Sparse {
  public:
   Sparse() = default;
   explicit Sparse(Value value) {
-    if (value != empty()) value_ = std::make_shared<const Value>(std::move(value));
+    if (value != empty()) shared_ = new Shared(std::move(value));
   }
 
-  const Value& operator*() const { return value_ ? *value_ : empty(); }
+  const Value& operator*() const { return shared_ ? shared_->value : empty(); }
   const Value* operator->() const { return &**this; }
-  explicit operator bool() const { return value_ != nullptr; }
-  bool operator==(const Sparse& other) const { return value_ == other.value_ || **this == *other; }
+  bool has_value() const { return shared_ != nullptr; }
+  explicit operator bool() const { return has_value(); }
+  bool operator==(const Sparse& other) const { return shared_ == other.shared_ || **this == *other; }
 
  private:
+  struct Shared : boost::intrusive_ref_counter<Shared> {
+    explicit Shared(Value held) : value(std::move(held)) {}
+    const Value value;
+  };
+
   static const Value& empty() {
     static const Value none{};
     return none;
   }
 
-  std::shared_ptr<const Value> value_;
+  boost::intrusive_ptr<const Shared> shared_;
 };
 
 }  // namespace jobflow::model

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "plan/run/halt.hpp"
+#include "plan/judge/halt.hpp"
 
 namespace jobflow::plan {
 namespace {
@@ -73,7 +73,7 @@ model::Note hold_note(const Pass& pass, const model::NodeRecord& node, Hold hold
 void describe_live(const model::NodeRecord& node, model::StepStatus& status) {
   const model::Job* job = status.job;
   if (job == nullptr || job->phase != model::JobPhase::Running) status.state = model::StepState::Pending;
-  model::Note note = job != nullptr && !node.stuck() ? job->note : node.note();
+  model::Note note = job != nullptr && !node.stuck() ? *job->note : node.note();
   if (job != nullptr && job->presence == model::Presence::Deleting)
     note = {"JobDeleting", "Someone is deleting its job"};
   if (job != nullptr && job->has_outputs()) {

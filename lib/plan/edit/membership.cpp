@@ -40,7 +40,7 @@ void unlist_items(model::Record& record, const std::vector<model::NodeId>& liste
     }
     record.set_listed(node.id, false);
     record.set_reopened(node.id, false);
-    record.details(node.id).block.reset();
+    record.details(node.id).block = {};
   }
   if (changes != nullptr) std::ranges::move(std::views::values(removals), std::back_inserter(*changes));
 }
@@ -105,7 +105,7 @@ void align_steps(Pass& pass, std::vector<Change>& changes) {
   }
   for (const model::NodeRecord& node : record.nodes()) {
     if (node.is_item() || record.in_spec(node.id)) continue;
-    record.details(node.id).block.reset();
+    record.details(node.id).block = {};
     record.set_reopened(node.id, false);
   }
 }
@@ -130,6 +130,8 @@ bool align_items(Pass& pass, const Lists& lists, std::vector<Change>* changes) {
 
 void prune(Pass& pass) {
   model::Record& record = pass.record;
+  const auto is_current = [&](const model::NodeRecord& node) { return node.past.empty() && record.in_spec(node.id); };
+  if (std::ranges::all_of(record.nodes(), is_current)) return;
   const Keepers keepers(pass);
   const std::set<model::RunRef> ancestors = find_ancestors(pass, keepers);
   std::vector<model::NodeId> forgotten;

@@ -14,7 +14,7 @@ using model::NodeState;
 bool has_never_run(const Pass& pass, const model::NodeRecord& node) {
   const auto& history = node.details.history;
   if (node.state != NodeState::Live || node.run.was_running ||
-      std::ranges::count(history, "Running", &model::PhaseChange::volcano_phase) > 0)
+      std::ranges::count(history, model::SparseText("Running"), &model::PhaseChange::volcano_phase) > 0)
     return false;
   const model::Job* job = pass.latest_job(node);
   return job != nullptr ? job->phase == model::JobPhase::Pending : !pass.in.jobs_known && !history.empty();

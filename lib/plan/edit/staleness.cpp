@@ -1,15 +1,14 @@
 #include "plan/edit/staleness.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "plan/edit/ancestry.hpp"
+#include "plan/edit/marks.hpp"
 #include "plan/edit/own_change.hpp"
 #include "plan/edit/templates.hpp"
-#include "plan/run/conclusion.hpp"
-#include "plan/run/counters.hpp"
-#include "plan/run/halt.hpp"
+#include "plan/judge/conclusion.hpp"
+#include "plan/judge/counters.hpp"
+#include "plan/judge/halt.hpp"
 #include "plan/run/timeouts.hpp"
 
 namespace jobflow::plan {
@@ -17,15 +16,6 @@ namespace {
 
 using model::NodeState;
 using model::SkipCause;
-
-struct Mark {
-  bool redone = false;  // it runs again, or has yet to start and follows a node that does
-  bool forced = false;  // and does so under every update policy
-  bool unskipped = false;
-  bool stale = false;  // but kept
-  bool newly_stale = false;
-  model::SparseText cause;
-};
 
 class Sweep {
  public:
@@ -35,7 +25,7 @@ class Sweep {
         nodes_(expand(pass.in.flow, record_, std::move(lists))),
         counters_(pass, nodes_),
         own_(pass, nodes_),
-        marks_(nodes_.size()) {
+        marks_(pass, nodes_, counters_) {
     for (NodeIndex index = 0; index < nodes_.size(); ++index) was_stopped_.push_back(node(index).stopped());
   }
 
@@ -46,8 +36,13 @@ class Sweep {
     // only ever go, and no halt replaces the skip of a condition that is still lost, so this ends.
     for (bool again = true; again;) {
       const Halt halt = counters_.halt(pass_);
-      for (NodeIndex head = 0; head < nodes_.size(); head += 1 + nodes_.group_of(head).size())
-        nodes_.is_fanned_out(head) ? visit_fanned_out(head, halt) : visit(head, halt);
+      for (NodeIndex head = 0; head < nodes_.size(); head += 1 + nodes_.group_of(head).size()) {
+        if (nodes_.is_fanned_out(head)) {
+          visit_fanned_out(head, halt);
+        } else {
+          visit(head, halt);
+        }
+      }
       again = counters_.halt(pass_) != halt;
     }
     for (NodeIndex index = 0; index < nodes_.size(); ++index) keep(index);
@@ -59,11 +54,6 @@ class Sweep {
 
  private:
   const model::NodeRecord& node(NodeIndex index) const { return *nodes_[index].record; }
-
-  auto targets_of(NodeIndex index) const {
-    return std::views::transform(nodes_.group_of(index).targets,
-                                 [this](GroupIndex target) { return nodes_.groups()[target].head; });
-  }
 
   // Raising `rerun` or `retry`, and changing a step that has failed, rerun it under every policy.
   void force_if_asked(const Group& group) {
@@ -148,14 +138,8 @@ class Sweep {
   }
 
   void follow_redone_targets(NodeIndex index) {
-    for (const NodeIndex target : targets_of(index)) follow_if_redone(index, target);
-    if (const auto twin = nodes_.twin(index)) follow_if_redone(index, *twin);
+    marks_.follow_redone_targets(index);
     if (marks_[index].redone) record_.set_reopened(node(index).id, true);
-  }
-
-  void follow_if_redone(NodeIndex index, NodeIndex other) {
-    marks_[index].redone = marks_[index].redone || marks_[other].redone;
-    marks_[index].forced = marks_[index].forced || marks_[other].forced;
   }
 
   void visit_fanned_out(NodeIndex head, Halt halt) {
@@ -217,12 +201,13 @@ class Sweep {
 
   void follow_other_steps(NodeIndex index) {
     const model::NodeRecord& entry = node(index);
-    if (counters_.totals().only_finally_unfinished() || (!entry.has_run() && !entry.stopped())) return;
-    entry.has_run() ? rerun(index, "it comes after steps that have yet to end", true) : unskip(index);
+    if (counters_.totals().only_finally_unfinished()) return;
+    if (entry.has_run()) return rerun(index, "it comes after steps that have yet to end", true);
+    if (entry.stopped()) unskip(index);
   }
 
   void judge_run(NodeIndex index) {
-    Mark found = broken_ancestry(index);
+    Mark found = marks_.broken_ancestry(index);
     auto change = own_.of_definition(index);
     if (!change) change = own_.of_pending_placement(index);
     if (change) {
@@ -240,61 +225,6 @@ class Sweep {
     } else {
       marks_[index] = std::move(found);
     }
-  }
-
-  Mark broken_ancestry(NodeIndex index) const {
-    const std::optional<NodeIndex> twin = nodes_.is_item(index) ? nodes_.twin(index) : std::nullopt;
-    const auto follows = [&](NodeIndex target) {
-      return target == twin ? std::ranges::binary_search(node(index).after, run_as_twin(node(target)))
-                            : directly_follows(node(index), node(target));
-    };
-    const auto valid = [&](NodeIndex target) { return !marks_[target].stale && follows(target); };
-    const bool any = nodes_.group_of(index).step->depends_on.strategy == model::Quantifier::Any;
-    std::vector<NodeIndex> needed;
-    // A step that waits for a failure follows a target that succeeded only for its outputs.
-    const bool awaits_failure = nodes_.group_of(index).step->depends_on.when == model::When::Failed;
-    const auto suffices = [&](NodeIndex target) {
-      return valid(target) && !(awaits_failure && node(target).run.outputs);
-    };
-    if (!any || std::ranges::none_of(targets_of(index), suffices))
-      std::ranges::copy(targets_of(index), std::back_inserter(needed));
-    add_sources_of_values(index, needed);
-    if (twin) needed.push_back(*twin);
-
-    Mark found;
-    for (const NodeIndex target : needed) {
-      if (valid(target)) continue;
-      const Mark& upstream = marks_[target];
-      if (!found.stale || (upstream.forced && !found.forced)) found.cause = target_cause(target);
-      found.stale = true;
-      found.forced = found.forced || upstream.forced;
-      found.newly_stale = found.newly_stale || upstream.newly_stale || !follows(target);
-    }
-    found.newly_stale = found.newly_stale && !node(index).run.outdated;
-    return found;
-  }
-
-  // Even under `strategy: Any`, a run stands or falls with each run whose outputs it took.
-  void add_sources_of_values(NodeIndex index, std::vector<NodeIndex>& needed) const {
-    for (const std::string& name : nodes_.group_of(index).step->short_form->referenced_steps) {
-      const model::NodeId id = model::node_id(name);
-      const auto first = std::ranges::lower_bound(node(index).after, model::RunRef{id, 1});
-      if (first != node(index).after.end() && first->node == id) needed.push_back(*nodes_.find(id));
-    }
-  }
-
-  std::string target_cause(NodeIndex target) const {
-    const Mark& mark = marks_[target];
-    const model::NodeRecord& entry = node(target);
-    const std::string& name = nodes_.group_of(target).step->name;
-    if (mark.unskipped) return fmt::format("{} is no longer skipped", name);
-    const bool rejected = mark.newly_stale && pass_.spec().update_policy == model::UpdatePolicy::Reject;
-    if (mark.stale) return fmt::format("{} {}", name, rejected ? "would rerun" : "is outdated");
-    if (!entry.has_run() && (entry.is_item() ? mark.redone : !entry.past.empty())) {
-      const bool only_grows = nodes_.is_fanned_out(target) && counters_.items(nodes_[target].group).with_run > 0;
-      return fmt::format("{} {}", name, only_grows ? "has items to run" : "reruns");
-    }
-    return fmt::format("it did not start after {}", name);
   }
 
   void judge_skip(NodeIndex index, Halt halt) {
@@ -369,7 +299,7 @@ class Sweep {
   const Nodes nodes_;
   Counters counters_;
   const OwnChanges own_;
-  std::vector<Mark> marks_;
+  Marks marks_;
   std::vector<bool> was_stopped_;
   std::set<GroupIndex> with_rerun_items_;  // since their steps were last visited
   bool forced_a_failure_ = false;

@@ -57,7 +57,7 @@ void FindingIntake::take_in(Pass& pass, std::span<const model::NodeId> changed) 
     } else if (pass.in.findings != nullptr) {
       failed_.insert(id);
     } else {
-      pass.record.fail_attempt(id, job->note, end);
+      pass.record.fail_attempt(id, *job->note, end);
     }
   }
 }

@@ -25,7 +25,7 @@ void record_success(Pass& pass, const model::Job& job, const model::TextMap& out
   const bool is_reusable = !key.empty() && !pass.record[job.node].run.outdated;
   pass.record.succeed(job.node, time, model::Outputs(outputs), is_reusable ? key : "");
   if (!is_reusable) return;
-  const auto step = std::ranges::find(pass.spec().steps, job.step, &model::Step::name);
+  const auto step = std::ranges::find(pass.spec().steps, *job.step, &model::Step::name);
   if (step == pass.spec().steps.end() || time + step->cache_max_age <= pass.in.now || !step->has_cache()) return;
   pass.out.results.push_back({key, outputs, pass.in.flow.meta.name, job.step, time, time + step->cache_max_age});
 }

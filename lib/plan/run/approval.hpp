@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "plan/run/counters.hpp"
+#include "plan/judge/counters.hpp"
 
 namespace jobflow::plan {
 

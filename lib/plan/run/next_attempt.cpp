@@ -4,7 +4,7 @@
 
 #include "plan/edit/ancestry.hpp"
 #include "plan/edit/templates.hpp"
-#include "plan/run/conditions.hpp"
+#include "plan/judge/conditions.hpp"
 
 namespace jobflow::plan {
 namespace {

@@ -5,7 +5,7 @@
 #include <set>
 #include <vector>
 
-#include "plan/run/counters.hpp"
+#include "plan/judge/counters.hpp"
 
 namespace jobflow::plan {
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "plan/judge/conclusion.hpp"
+#include "plan/judge/halt.hpp"
+#include "plan/judge/phase.hpp"
 #include "plan/run/approval.hpp"
-#include "plan/run/conclusion.hpp"
-#include "plan/run/halt.hpp"
 #include "plan/run/next_attempt.hpp"
-#include "plan/run/phase.hpp"
 #include "plan/run/retry.hpp"
 #include "plan/run/timeouts.hpp"
 
@@ -190,7 +190,7 @@ void Schedule::visit_fanned_out(Pass& pass, NodeIndex head) {
   note_approval(pass, node, !pass.spec().suspend && awaits_approval(pass, head, condition_holds));
   const std::optional<NodeIndex> blocked =
       condition_holds ? counters_.blocked_item(nodes_.group_of(head)) : std::nullopt;
-  pass.record.details(node.id).block = blocked ? nodes_[*blocked].record->details.block : nullptr;
+  pass.record.details(node.id).block = blocked ? nodes_[*blocked].record->details.block : model::Sparse<model::Note>();
 }
 
 void Schedule::update_gate(Pass& pass, NodeIndex head) {
@@ -230,7 +230,7 @@ void Schedule::queue_or_hold(Pass& pass, NodeIndex index, bool condition_holds) 
   if (hold == Hold::Backoff) timers_.set(node.id, node.run.retry_at);
   // A block outlasts a wait for a slot, or nodes that take turns at being refused would never be shown as blocked.
   if (node.details.block && (!condition_holds || (hold && hold != Hold::PreviousPods))) {
-    pass.record.details(node.id).block.reset();
+    pass.record.details(node.id).block = {};
     if (node.is_item()) recount(pass, index);
   }
   if (!condition_holds || hold) return;

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "plan/run/counters.hpp"
+#include "plan/judge/counters.hpp"
 
 namespace jobflow::plan {
 

@@ -93,7 +93,7 @@ class StepReader {
   static void read_details(const json::Value& entry, StepState shown, model::NodeRecord& node) {
     model::Note note{text_at(entry, "reason"), text_at(entry, "message")};
     if (shown == StepState::Blocked) {
-      node.details.block = std::make_shared<const model::Note>(std::move(note));
+      node.details.block = model::Sparse(std::move(note));
     } else if (shown >= StepState::Succeeded || note.reason == "RetryBackoff") {
       node.reason = std::move(note.reason);
       node.details.message = std::move(note.message);

@@ -205,9 +205,9 @@ void NodeReader::read_detail(char tag, std::string_view value, model::NodeDetail
   if (tag == tag::message) {
     details.message = text(value);
   } else if (tag == tag::block_reason) {
-    details.block = std::make_shared<const model::Note>(model::Note{text(value)});
+    details.block = model::Sparse(model::Note{text(value)});
   } else if (tag == tag::block_message && details.block) {
-    details.block = std::make_shared<const model::Note>(model::Note{details.block->reason, text(value)});
+    details.block = model::Sparse(model::Note{details.block->reason, text(value)});
   } else if (tag == tag::rerun_cause) {
     details.rerun_cause = text(value);
   } else if (tag == tag::start_time) {

@@ -1,5 +1,7 @@
 #include "store/volcano/additions.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 
@@ -53,6 +55,10 @@ bool has_lost_additions(const json::Value& object) {
   return (is_owned_but_absent(object, "status", uses_additions_field) ||
           is_owned_but_absent(object, "spec", "managedBy")) &&
          !uses_additions(object);
+}
+
+std::string dropped_field_message(std::string_view field) {
+  return fmt::format("the cluster has Volcano's stock JobFlow CRD, which drops `{}`: install manifests/volcano", field);
 }
 
 }  // namespace jobflow::store

@@ -2,6 +2,7 @@
 // them, and what is left is not what the user wrote.
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "json/json.hpp"
@@ -14,5 +15,7 @@ inline constexpr std::string_view uses_additions_field = "usesAdditions";
 // Whether the flow would run differently without them.
 bool uses_additions(const json::Value& object);
 bool has_lost_additions(const json::Value& object);
+// For a user whose write of this field was not stored.
+std::string dropped_field_message(std::string_view field);
 
 }  // namespace jobflow::store

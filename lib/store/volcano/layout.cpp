@@ -31,8 +31,12 @@ std::size_t status_room(const model::Flow& flow) {
 
 // The server's JSON spends more bytes than ours on characters that are special in HTML.
 std::size_t bytes_when_stored(std::string_view text) {
-  return text.size() +
-         5 * std::ranges::count_if(text, [](char each) { return each == '<' || each == '>' || each == '&'; });
+  std::size_t bytes = text.size();
+  for (const char special : {'<', '>', '&'}) {
+    for (auto found = text.find(special); found != std::string_view::npos; found = text.find(special, found + 1))
+      bytes += 5;
+  }
+  return bytes;
 }
 
 Detail most_detail(const model::Record& record) {

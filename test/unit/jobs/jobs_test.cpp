@@ -209,8 +209,8 @@ TEST_CASE_METHOD(Rendering, "maxRetry bounds the restarts of a converted templat
 TEST_CASE_METHOD(Rendering, "a single pod runs without the svc and ssh plugins, and its job says so") {
   kind = JobKind::Batch;
   template_spec = template_with("plugins: {ssh: [], svc: []}", "replicas: 1");
-  CHECK(job().note.reason == "PluginsDropped");
-  CHECK_THAT(job().note.message, Contains("ssh, svc"));
+  CHECK(job().note->reason == "PluginsDropped");
+  CHECK_THAT(job().note->message, Contains("ssh, svc"));
 }
 
 TEST_CASE_METHOD(Rendering, "a Volcano Job's name leaves room for the volumes that are named after it") {
@@ -286,7 +286,7 @@ TEST_CASE("each kind's status gives a phase and a reason") {
   CAPTURE(fields);
   const model::Job job = read(kind, fields);
   CHECK(job.phase == phase);
-  CHECK(job.note.reason == reason);
+  CHECK(job.note->reason == reason);
 }
 
 TEST_CASE("a job that Volcano's controller made is its step's first attempt") {
@@ -313,7 +313,7 @@ TEST_CASE("what a job says is left out if a status could not hold it") {
   CHECK(job.volcano_phase.empty());
   CHECK(job.running_duration.empty());
   REQUIRE(job.tasks.size() == 2);
-  for (const std::string& name : {job.step, job.template_name, job.tasks[1].name}) CHECK(name.size() == 253);
+  for (const std::string& name : {*job.step, *job.template_name, *job.tasks[1].name}) CHECK(name.size() == 253);
   CHECK(read(JobKind::Volcano, "status: {runningDuration: 1m2.5s}").running_duration == "1m2.5s");
 }
 

@@ -91,7 +91,7 @@ TEST_CASE("a failure goes by the container that caused it, in the pod that faile
   const auto failed = [](const std::string& containers, const std::string& init = "") {
     return fmt::format("phase: Failed, containerStatuses: [{}], initContainerStatuses: [{}]", containers, init);
   };
-  FailureCollector collector({.uid = "uid", .note = {"BackoffLimitExceeded", "No more"}});
+  FailureCollector collector({.uid = "uid", .note = model::Sparse(model::Note{"BackoffLimitExceeded", "No more"})});
   CHECK(collector.result().note.message == "No more");
   collector.add_pod(pod(failed(ended("main", 42, "Error", 2), ended("sidecar", 143, "Error")), "second"));
   collector.add_pod(pod(failed(ended("main", 1, "Error", 1)), "first"));

@@ -97,8 +97,7 @@ void Scenario::obey(std::string_view verb, std::string_view rest) {
   } else if (verb == "delay") {
     delayed_step_ = rest;
   } else if (verb == "refuse") {
-    record_.details(model::node_id(rest)).block =
-        std::make_shared<const model::Note>(model::Note{"CreateRefused", "over quota"});
+    record_.details(model::node_id(rest)).block = model::Sparse(model::Note{"CreateRefused", "over quota"});
   } else if (verb == "land") {
     delayed_step_.clear();
     jobs_.add(std::exchange(delayed_job_, std::nullopt).value());
@@ -129,7 +128,7 @@ void Scenario::change_job(std::string_view verb, const std::string& step) {
     job->presence = model::Presence::Gone;
   } else if (verb == "fail") {
     job->phase = model::JobPhase::Failed;
-    job->note = {"DeadlineExceeded", "too slow"};
+    job->note = model::Sparse(model::Note{"DeadlineExceeded", "too slow"});
   } else if (verb == "queue" || verb == "admit") {
     job->in_queue = verb == "queue";
     job->phase = job->in_queue ? model::JobPhase::Pending : model::JobPhase::Running;
@@ -186,7 +185,7 @@ void Scenario::start(const Start& wanted) {
 }
 
 void Scenario::note(char sign, const model::Job& job) {
-  actions_ += fmt::format("{}{}{}", actions_.empty() ? "" : " ", sign, job.step);
+  actions_ += fmt::format("{}{}{}", actions_.empty() ? "" : " ", sign, *job.step);
   if (job.attempt != 1) actions_ += fmt::format("#{}", job.attempt);
 }
 

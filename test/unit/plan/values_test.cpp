@@ -14,7 +14,12 @@ class Edit {
   Edit& with_job(model::JobPhase phase) {
     const model::NodeId a = model::node_id("a");
     const auto attempt = std::make_shared<model::AttemptRecord>(planner_.next_job(inputs({}), record_, a).attempt);
-    jobs_.add({.node = a, .phase = phase, .name = "a", .step = "a", .started = attempt, .note = {"JobFailed"}});
+    jobs_.add({.node = a,
+               .phase = phase,
+               .name = "a",
+               .step = "a",
+               .started = attempt,
+               .note = model::Sparse(model::Note{"JobFailed"})});
     pass();
     return *this;
   }

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "plan/run/conditions.hpp"
+#include "plan/judge/conditions.hpp"
 
 namespace jobflow::plan {
 

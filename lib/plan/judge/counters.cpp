@@ -1,6 +1,6 @@
-#include "plan/run/counters.hpp"
+#include "plan/judge/counters.hpp"
 
-#include "plan/run/halt.hpp"
+#include "plan/judge/halt.hpp"
 
 namespace jobflow::plan {
 
@@ -17,7 +17,7 @@ Counters::Share Counters::share_of(const Pass& pass, NodeIndex index) const {
   Share share{.standing = standing_of(pass, node),
               .occupied = pass.occupied(node),
               .spared = is_spared_by_halt(nodes_, index),
-              .blocked = node.details.block != nullptr,
+              .blocked = node.details.block.has_value(),
               .cancelled = node.state == model::NodeState::Cancelled,
               .outdated = node.run.outdated,
               .has_run = node.has_run(),
@@ -99,7 +99,8 @@ void Counters::count_item(NodeIndex index, int sign) {
   count(items.occupied, share.occupied);
   count(items.blocked, share.blocked);
   count(items.stopped.at(static_cast<std::size_t>(standing.cause)), standing.state == Stopped);
-  if (share.blocked) sign > 0 ? void(blocked_items_.insert(index)) : void(blocked_items_.erase(index));
+  if (share.blocked && sign > 0) blocked_items_.insert(index);
+  if (share.blocked && sign < 0) blocked_items_.erase(index);
 }
 
 void Counters::count_for_dependents(NodeIndex index, int sign) {

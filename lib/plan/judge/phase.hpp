@@ -1,7 +1,7 @@
 // The phase of the flow as a whole.
 #pragma once
 
-#include "plan/run/counters.hpp"
+#include "plan/judge/counters.hpp"
 
 namespace jobflow::plan {
 

@@ -1,10 +1,10 @@
-#include "plan/run/conclusion.hpp"
+#include "plan/judge/conclusion.hpp"
 
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "plan/judge/halt.hpp"
 #include "plan/run/approval.hpp"
-#include "plan/run/halt.hpp"
 #include "plan/run/next_attempt.hpp"
 
 namespace jobflow::plan {

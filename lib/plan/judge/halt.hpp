@@ -1,7 +1,7 @@
 // Skips and cancellations. A flow *halts* when its failure or success policy, `stop` or its `timeout` ends it early.
 #pragma once
 
-#include "plan/run/counters.hpp"
+#include "plan/judge/counters.hpp"
 
 namespace jobflow::plan {
 

@@ -1,7 +1,7 @@
 // How a step that fans out stands, given its items.
 #pragma once
 
-#include "plan/run/counters.hpp"
+#include "plan/judge/counters.hpp"
 
 namespace jobflow::plan {
 

@@ -1,4 +1,4 @@
-#include "plan/run/conditions.hpp"
+#include "plan/judge/conditions.hpp"
 
 #include <algorithm>
 

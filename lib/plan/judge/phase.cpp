@@ -1,4 +1,4 @@
-#include "plan/run/phase.hpp"
+#include "plan/judge/phase.hpp"
 
 namespace jobflow::plan {
 namespace {

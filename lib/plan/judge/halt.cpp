@@ -1,4 +1,4 @@
-#include "plan/run/halt.hpp"
+#include "plan/judge/halt.hpp"
 
 #include <fmt/core.h>
 
