@@ -3,7 +3,11 @@
 namespace jobflow::json {
 
 Writer::Writer(Root root) : root_(root), writer_(buffer_) {
-  root == Root::Object ? writer_.StartObject() : writer_.StartArray();
+  if (root == Root::Object) {
+    writer_.StartObject();
+  } else {
+    writer_.StartArray();
+  }
 }
 
 void Writer::text(std::string_view key, std::string_view value) {
@@ -21,6 +25,11 @@ void Writer::number(std::string_view key, std::int64_t value) {
   writer_.Int64(value);
 }
 
+void Writer::json(std::string_view key, std::string_view value) {
+  string(key);
+  json_item(value);
+}
+
 void Writer::text_if_any(std::string_view key, std::string_view value) {
   if (!value.empty()) text(key, value);
 }
@@ -32,7 +41,11 @@ void Writer::flag(std::string_view key, bool value) {
 }
 
 std::string Writer::finish() {
-  root_ == Root::Object ? writer_.EndObject() : writer_.EndArray();
+  if (root_ == Root::Object) {
+    writer_.EndObject();
+  } else {
+    writer_.EndArray();
+  }
   return std::string(written());
 }
 

@@ -19,6 +19,8 @@ class Writer {
   void text(std::string_view key, std::string_view value);
   void null(std::string_view key);
   void number(std::string_view key, std::int64_t value);
+  // `value` is JSON already.
+  void json(std::string_view key, std::string_view value);
   // These write nothing for an empty text, or for false.
   void text_if_any(std::string_view key, std::string_view value);
   void flag(std::string_view key, bool value);
@@ -42,6 +44,7 @@ class Writer {
     writer_.EndObject();
   }
   void text_item(std::string_view value) { string(value); }
+  void json_item(std::string_view value) { writer_.RawValue(value.data(), value.size(), rapidjson::kObjectType); }
 
   std::string_view written() const { return {buffer_.GetString(), buffer_.GetSize()}; }
   std::string finish();

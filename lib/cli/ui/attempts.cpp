@@ -102,13 +102,11 @@ void write_attempt(json::Writer& out, const model::Job& job, const model::NodeRe
 
 void write_pod(json::Writer& out, const Pod& pod) {
   out.text("name", pod.name);
-  out.text("phase", pod.phase);
   out.text_if_any("node", pod.node);
   out.list("containers", [&] {
     for (const Container& container : pod.containers) {
       out.object_item([&] {
         out.text("name", container.name);
-        out.text("state", container.state);
         out.number("restarts", container.restarts);
         out.flag("hasLog", container.has_log);
       });
@@ -122,7 +120,6 @@ void write_events(json::Writer& out, Cluster& cluster, const std::string& object
                  const auto text = [&](std::string_view field) { return json::text(json::at(event, field)); };
                  if (text("message").find(mention) == std::string_view::npos) return;
                  out.object_item([&] {
-                   out.text("object", object);
                    for (const std::string_view field : {"type", "reason", "message"}) out.text(field, text(field));
                    out.text("time", text("lastTimestamp").empty()
                                         ? json::text(json::at(event, "metadata", "creationTimestamp"))
@@ -180,7 +177,8 @@ std::string describe_step(Cluster& cluster, Browser& browser, const Call& call) 
     });
   });
   write_notes(out, notes);
-  return fmt::format(R"({{"item":{},"detail":{}}})", render_items_json(item), out.finish());
+  out.json("item", render_items_json(item));
+  return out.finish();
 }
 
 std::string describe_timeline(Cluster& cluster, const StoredFlow& stored) {

@@ -16,17 +16,14 @@ constexpr std::size_t items_in_page = 100;
 constexpr int not_loaded = 425;
 constexpr std::string_view unchanged = R"({"unchanged":true})";
 
-std::string list_of(LiveObjects& live, std::string (*summarize)(const json::Value&)) {
-  std::string list;
+void write_summaries(json::Writer& out, LiveObjects& live, std::string (*summarize)(const json::Value&)) {
   for (LiveObjects::Object& object : std::views::values(live.objects())) {
     if (object.summary.empty()) object.summary = summarize(json::parse(object.text));
-    list.append(list.empty() ? "" : ",").append(object.summary);
+    out.json_item(object.summary);
   }
-  return "[" + list + "]";
 }
 
-std::string scopes_of(const LiveObjects& live) {
-  json::Writer out(json::Writer::Root::List);
+void write_scopes(json::Writer& out, const LiveObjects& live) {
   for (const auto& entry : live.scopes()) {
     out.object_item([&] {
       out.text("namespace", entry.first);
@@ -36,7 +33,6 @@ std::string scopes_of(const LiveObjects& live) {
       out.text("error", entry.second.failure->what());
     });
   }
-  return out.finish();
 }
 
 }  // namespace
@@ -52,9 +48,13 @@ Browser::Browser(Cluster& cluster, const std::vector<std::string>& namespaces)
 std::string Browser::lists(const Call& call) {
   const std::string revision = std::to_string(flows_.revision() + schedules_.revision());
   if (call.known == revision) return std::string(unchanged);
-  return fmt::format(R"({{"revision":"{}","flowScopes":{},"scheduleScopes":{},"flows":{},"schedules":{}}})", revision,
-                     scopes_of(flows_), scopes_of(schedules_), list_of(flows_, summarize_flow),
-                     list_of(schedules_, summarize_schedule));
+  json::Writer out;
+  out.text("revision", revision);
+  out.list("flowScopes", [&] { write_scopes(out, flows_); });
+  out.list("scheduleScopes", [&] { write_scopes(out, schedules_); });
+  out.list("flows", [&] { write_summaries(out, flows_, summarize_flow); });
+  out.list("schedules", [&] { write_summaries(out, schedules_, summarize_schedule); });
+  return out.finish();
 }
 
 const LiveObjects::Object& Browser::find(const Call& call) {
@@ -95,8 +95,10 @@ std::string Browser::flow(const Call& call) {
       .set("generation", meta.generation)
       .set_flag("deleting", meta.deleting)
       .list("advice");
-  for (const Advice& advice : advise(view))
-    root.append_object("advice").set("subject", advice.subject).set("action", advice.action);
+  for (const StepView& step : view.steps) {
+    if (const std::string action = advise_on(view, step); !action.empty())
+      root.append_object("advice").set("step", step.name).set("action", action);
+  }
   return json::dump(answer);
 }
 
@@ -104,11 +106,11 @@ std::string Browser::source(const Call& call) {
   const json::Document object = json::parse(find(call).text);
   if (json::too_deep(json::at(object, "spec")))
     throw RequestError(http::unprocessable, "the flow's spec nests too deeply to be edited here");
-  json::Document answer;
-  json::Editor(answer)
-      .copy("generation", json::at(object, "metadata", "generation"))
-      .copy("spec", json::at(object, "spec"));
-  return json::dump(answer);
+  json::Writer out;
+  out.number("generation", json::integer(json::at(object, "metadata", "generation")).value_or(0));
+  // As a text, since the browser's own JSON would round large integers.
+  out.text("spec", json::dump(json::at(object, "spec")));
+  return out.finish();
 }
 
 const std::vector<plan::ListedItem>& Browser::items_of(const Call& call) {
@@ -128,7 +130,10 @@ std::string Browser::items(const Call& call) {
     if (matches++ >= call.offset && page.size() < items_in_page)
       page.push_back(view_item(call.step, item.label, item.record, item.status));
   }
-  return fmt::format(R"({{"matches":{},"page":{}}})", matches, render_items_json(page));
+  json::Writer out;
+  out.number("matches", static_cast<std::int64_t>(matches));
+  out.json("page", render_items_json(page));
+  return out.finish();
 }
 
 }  // namespace jobflow::cli::ui

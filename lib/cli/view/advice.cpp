@@ -72,6 +72,10 @@ std::string_view remedy_for(const FlowView& flow) {
   return is_held ? "run `kubectl jobflow resume {flow}` to let it go on" : "";
 }
 
+std::string filled(std::string_view action, const FlowView& flow, const std::string& step) {
+  return fmt::format(fmt::runtime(action), fmt::arg("flow", flow.name), fmt::arg("step", step));
+}
+
 }  // namespace
 
 std::string headline(const FlowView& flow) {
@@ -90,17 +94,19 @@ std::string headline(const FlowView& flow) {
   return name_list(unapproved.empty() ? live : unapproved, 3);
 }
 
+std::string advise_on(const FlowView& flow, const StepView& step) {
+  return filled(remedy_for(telling_part(step)), flow, step.name);
+}
+
 std::vector<Advice> advise(const FlowView& flow) {
-  const auto filled = [&](std::string_view action, const std::string& step) {
-    return fmt::format(fmt::runtime(action), fmt::arg("flow", flow.name), fmt::arg("step", step));
-  };
   std::vector<Advice> advice;
-  if (const std::string_view action = remedy_for(flow); !action.empty()) advice.push_back({"", filled(action, "")});
+  if (const std::string_view action = remedy_for(flow); !action.empty())
+    advice.push_back({"", filled(action, flow, "")});
   std::map<std::string_view, std::vector<std::string>> steps_by_action;
   for (const StepView& step : flow.steps) steps_by_action[remedy_for(telling_part(step))].push_back(step.name);
   steps_by_action.erase("");
   for (const auto& [action, steps] : steps_by_action)
-    advice.push_back({name_list(steps, 2), filled(action, steps.front())});
+    advice.push_back({name_list(steps, 2), filled(action, flow, steps.front())});
   return advice;
 }
 

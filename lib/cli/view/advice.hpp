@@ -16,6 +16,8 @@ struct Advice {
 // What needs attention, or else what runs.
 std::string headline(const FlowView& flow);
 
+// Empty if the step needs nothing.
+std::string advise_on(const FlowView& flow, const StepView& step);
 // One for each cause. Empty if the flow needs nothing.
 std::vector<Advice> advise(const FlowView& flow);
 

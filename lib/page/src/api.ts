@@ -1,6 +1,6 @@
 // The routes of lib/cli/ui, and what each answers.
 
-export interface Session {
+interface Session {
   token: string;
   server: string;
   readOnly?: boolean;
@@ -88,7 +88,7 @@ export interface Flow extends Named {
   completionTime?: string;
   lastEdit?: string;
   errors: string[];
-  advice: { subject: string; action: string }[];
+  advice: { step: string; action: string }[];
   steps: Step[];
 }
 
@@ -104,24 +104,22 @@ export interface Attempt {
 }
 export interface Container {
   name: string;
-  state: string;
   restarts: number;
   hasLog?: boolean;
 }
-export interface Pod {
+interface Pod {
   name: string;
-  phase: string;
   node?: string;
   containers: Container[];
 }
-export interface ClusterEvent {
-  object: string;
+interface ClusterEvent {
   type: string;
   reason: string;
   message: string;
   time: string;
 }
 export interface StepDetail {
+  item: { items: Item[] };
   attempts: (Attempt & { pods: Pod[] })[];
   events: ClusterEvent[];
   notes: string[];
@@ -150,9 +148,9 @@ export interface Answers {
   session: Session;
   lists: Lists;
   flow: Flow;
-  source: { generation: number; spec: unknown };
+  source: { generation: number; spec: string };
   items: { matches: number; page: { items: Item[] } };
-  step: { item: { items: Item[] }; detail: StepDetail };
+  step: StepDetail;
   timeline: { attempts: Attempt[]; notes: string[] };
   log: { id: string; text: string; offset: number; ended?: boolean; error?: string };
   edit: Preview;
@@ -172,6 +170,10 @@ export interface Call extends Partial<Named> {
   approval?: string;
   offset?: number;
   dryRun?: boolean;
+}
+
+export function targetOf({ namespace, name, uid }: Flow) {
+  return { namespace, name, uid };
 }
 
 export const Status = {

@@ -2,7 +2,7 @@ import { useEffect, useState } from "preact/hooks";
 
 import { type Answers, type ApiError, type Call, call } from "./api";
 
-export interface Polled<Data> {
+interface Polled<Data> {
   data?: Data; // the last that came, which outlasts an error
   error?: ApiError;
 }

@@ -31,6 +31,11 @@ export function hrefWith(changes: Changes): string {
   return href(path, { ...query, ...changes });
 }
 
+// Opens a step's panel afresh, or closes it for no step.
+export function panelOf(step?: string): Changes {
+  return { step, item: "", page: "", state: "", search: "", log: "" };
+}
+
 // For what changes as one types, which the back button should pass over.
 export function replaceQuery(changes: Changes): void {
   history.replaceState(null, "", hrefWith(changes));

@@ -97,6 +97,39 @@ def test_an_edit_is_previewed_and_keeps_someone_elses(page, view, namespace):
     assert flow.get()["spec"]["ttlSecondsAfterFinished"] == 999
 
 
+def test_an_edit_changes_only_what_was_typed_and_leaves_no_draft(page, view, namespace):
+    params = {"rate": 0.1, "version": 1, "sizes": ["s"], "seed": 2**63 - 1}
+    flow = namespace.submit(graph("a"), params=params)
+    page.open(view, place_of(flow, namespace, "view=edit"))
+    assert page.find("input[name=seed]").get_attribute("value") == str(params["seed"])
+    page.find("input[name=rate]").send_keys(Keys.BACKSPACE, "5")
+    page.find("input[name=version]").send_keys(".10")
+    page.find("input[name=sizes]").send_keys(Keys.CONTROL, "a", Keys.NULL, "5")
+    page.wait_for("Write a list as JSON")
+    page.wait_for("0 steps affected", ".plan")
+    page.click("Apply")
+    until(lambda: flow.get()["metadata"]["generation"] == 2, "the edit")
+    assert flow.get()["spec"]["params"] == {**params, "rate": 0.5, "version": "1.10"}
+    page.find(".tabs a[aria-current=page]:first-child")
+    assert page.driver.execute_script("return Object.keys(localStorage)") == ["token"]
+
+
+def test_each_step_has_advice_that_names_it(page, view, namespace):
+    flow = namespace.submit(graph("a b c d", **dict.fromkeys("abcd", {"approval": "Required"})))
+    page.open(view, place_of(flow, namespace, "step=d"))
+    page.wait_for("kubectl jobflow approve flow d", ".panel")
+
+
+def test_the_timeline_and_a_steps_items_turn_their_pages_apart(page, view, namespace):
+    names = " ".join(f"s{number}" for number in range(100))
+    flow = namespace.submit(graph(f"{names} z", z={"forEach": {"count": 3}}))
+    page.open(view, place_of(flow, namespace, "view=timeline"))
+    page.click("Next")
+    page.click("z", ".timeline")
+    page.wait_for("index=2", ".items")
+    page.wait_for("101–101 of 101", ".timeline")
+
+
 def test_an_error_points_at_its_line(page, view, namespace):
     flow = namespace.submit(graph("a"))
     page.open(view, place_of(flow, namespace, "view=edit"))

@@ -1,7 +1,6 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
 
-import { type ApiError, call, type Flow, type Preview, type Problem, Status, type StepPlan } from "../api";
-import { targetOf } from "../flow/FlowHeader";
+import { type ApiError, call, type Flow, type Preview, type Problem, Status, type StepPlan, targetOf } from "../api";
 import { Graph, type GraphNode } from "../flow/Graph";
 import { count, sentence } from "../format";
 import { Dialog } from "../parts/Action";

@@ -7,22 +7,31 @@ import { yamlOptions } from "./draft";
 // Parsing a longer draft at each key would be felt.
 const longestDraft = 100_000;
 
-// A text stays one. Anything else is written as JSON.
-function valueOf(typed: string, before: unknown): unknown {
+function parseOrNull(text: string): unknown {
   try {
-    return typeof before === "string" ? typed : JSON.parse(typed);
+    return JSON.parse(text);
   } catch {
-    return Array.isArray(before) ? undefined : typed;
+    return null;
   }
 }
 
+// As `kubectl jobflow set` reads it: a list stays one, a text stays one, and 1.10 does not become 1.1.
+function valueOf(typed: string, before: unknown): unknown {
+  const parsed = parseOrNull(typed);
+  if (Array.isArray(before)) return Array.isArray(parsed) ? parsed : undefined;
+  const isPlain = ["number", "boolean"].includes(typeof parsed) && JSON.stringify(parsed) === typed;
+  return typeof before !== "string" && isPlain ? parsed : typed;
+}
+
 function Parameter({ name, value, onChange }: { name: string; value: unknown; onChange: (value: unknown) => void }) {
-  const [typed, setTyped] = useState<string>();
+  // Half a number is a text, so the type goes by the value from before the first key.
+  const [typing, setTyping] = useState<{ text: string; before: unknown }>();
+  const before = typing ? typing.before : value;
   const onInput = (text: string) => {
-    setTyped(text);
-    if (valueOf(text, value) !== undefined) onChange(valueOf(text, value));
+    setTyping({ text, before });
+    if (valueOf(text, before) !== undefined) onChange(valueOf(text, before));
   };
-  const isBad = typed !== undefined && valueOf(typed, value) === undefined;
+  const isBad = typing !== undefined && valueOf(typing.text, before) === undefined;
   return (
     <label>
       {name}
@@ -30,9 +39,9 @@ function Parameter({ name, value, onChange }: { name: string; value: unknown; on
         name={name}
         spellcheck={false}
         aria-invalid={isBad}
-        value={typed ?? (typeof value === "string" ? value : JSON.stringify(value))}
+        value={typing?.text ?? (typeof value === "string" ? value : JSON.stringify(value))}
         onInput={(event) => onInput(event.currentTarget.value)}
-        onBlur={() => isBad || setTyped(undefined)}
+        onBlur={() => isBad || setTyping(undefined)}
       />
       {isBad && <small class="urgent">Write a list as JSON: ["a", "b"]</small>}
     </label>
@@ -48,11 +57,13 @@ export function Parameters({ text, onChange }: { text: string; onChange: (text: 
     edited.setIn(["spec", "params", name], edited.createNode(value));
     onChange(edited.toString(yamlOptions));
   };
+  const exactly = (name: string, value: unknown) =>
+    Number.isInteger(value) && !Number.isSafeInteger(value) ? String(params.get(name)) : value;
   return (
     <fieldset class="parameters">
       <legend>Parameters</legend>
       {Object.entries(params.toJSON() as Record<string, unknown>).map(([name, value]) => (
-        <Parameter key={name} name={name} value={value} onChange={(next) => set(name, next)} />
+        <Parameter key={name} name={name} value={exactly(name, value)} onChange={(next) => set(name, next)} />
       ))}
     </fieldset>
   );

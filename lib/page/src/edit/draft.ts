@@ -1,7 +1,7 @@
 // An edit that has not been applied. It outlasts a reload, and other people's edits.
 import { merge } from "node-diff3";
 import { useEffect, useState } from "preact/hooks";
-import { stringify } from "yaml";
+import { parse, stringify } from "yaml";
 
 import { call, type Flow } from "../api";
 
@@ -12,7 +12,7 @@ export interface Draft {
 }
 
 // As kubectl reads it, where a bare `on` is true.
-export const yamlOptions = { version: "1.1", lineWidth: 0, aliasDuplicateObjects: false } as const;
+export const yamlOptions = { version: "1.1", lineWidth: 0, aliasDuplicateObjects: false, intAsBigInt: true } as const;
 
 // The server sorts fields by name, which puts a step's name in its middle.
 function nameFirst(_key: string, value: unknown): unknown {
@@ -20,7 +20,8 @@ function nameFirst(_key: string, value: unknown): unknown {
 }
 
 async function fetchDraft({ namespace, name }: Flow): Promise<Draft> {
-  const { generation, spec } = await call("source", { namespace, name });
+  const { generation, spec: json } = await call("source", { namespace, name });
+  const spec: unknown = parse(json, { intAsBigInt: true });
   const base = stringify(
     { apiVersion: "flow.volcano.sh/v1alpha1", kind: "JobFlow", metadata: { name }, spec },
     nameFirst,
@@ -63,7 +64,11 @@ export function useDraft(flow: Flow) {
     isOvertaken: isDirty && draft.generation < flow.generation,
     setText: (text: string) => setDraft((own) => own && { ...own, text }),
     discard: () => setDraft((own) => own && { ...own, text: own.base }),
-    markApplied: () => setDraft((own) => own && { ...own, base: own.text }),
+    // The view closes before any effect could run.
+    markApplied: () => {
+      localStorage.removeItem(key);
+      setDraft((own) => own && { ...own, base: own.text });
+    },
     // Lines that both have changed get conflict markers, which are no valid YAML and so cannot be applied.
     mergeTheirs: () =>
       refresh((fresh, own) => {

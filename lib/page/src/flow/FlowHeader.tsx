@@ -1,4 +1,4 @@
-import type { Flow } from "../api";
+import { type Flow, targetOf } from "../api";
 import { count, sentence, took } from "../format";
 import { useNow } from "../hooks";
 import { Action } from "../parts/Action";
@@ -6,11 +6,7 @@ import { Progress } from "../parts/Bar";
 import { When } from "../parts/Controls";
 import { Notice } from "../parts/Notice";
 import { lookOf, State } from "../parts/State";
-import { href, hrefWith } from "../route";
-
-export function targetOf({ namespace, name, uid }: Flow) {
-  return { namespace, name, uid };
-}
+import { href, hrefWith, panelOf } from "../route";
 
 function Actions({ flow }: { flow: Flow }) {
   const request = (action: string) => ({ ...targetOf(flow), action });
@@ -95,7 +91,7 @@ export function FlowHeader({ flow }: { flow: Flow }) {
       ))}
       {unapproved.slice(0, 3).map((step) => (
         <Notice key={step.name} tone="warn" title="Needs approval:">
-          <a href={hrefWith({ view: "", step: step.name, item: "" })}>{step.name}</a>
+          <a href={hrefWith({ view: "", ...panelOf(step.name) })}>{step.name}</a>
         </Notice>
       ))}
     </header>

@@ -6,7 +6,7 @@ import { took } from "../format";
 import { usePoll, useTitle } from "../hooks";
 import { ReadOnly } from "../parts/Action";
 import { Empty, Notice, Trouble } from "../parts/Notice";
-import { href, hrefWith, type Route } from "../route";
+import { href, hrefWith, panelOf, type Route } from "../route";
 import { StepPanel } from "../step/StepPanel";
 import { FlowHeader } from "./FlowHeader";
 import { Graph } from "./Graph";
@@ -48,7 +48,7 @@ function FindStep({ steps }: { steps: Step[] }) {
     const wanted = input.value.trim().toLowerCase();
     const step = steps.find(({ name }) => name === wanted) ?? steps.find(({ name }) => name.includes(wanted));
     input.setCustomValidity(step ? "" : "No step has such a name");
-    if (input.reportValidity()) location.assign(hrefWith({ step: step?.name, item: "", page: "" }));
+    if (input.reportValidity()) location.assign(hrefWith(panelOf(step?.name)));
   };
   return (
     <input
@@ -98,7 +98,7 @@ export function FlowPage({ named, query }: { named: Named; query: Route["query"]
         <div class="tabs">
           <nav aria-label="Views">
             {views.map(([name, title]) => (
-              <a key={name} href={hrefWith({ view: name, page: "" })} aria-current={name === view ? "page" : undefined}>
+              <a key={name} href={hrefWith({ view: name })} aria-current={name === view ? "page" : undefined}>
                 {title}
               </a>
             ))}
@@ -107,7 +107,7 @@ export function FlowPage({ named, query }: { named: Named; query: Route["query"]
         </div>
         <div class="workspace">
           {view === "" && <FlowGraph flow={flow} selected={step?.name} />}
-          {view === "timeline" && <Timeline flow={flow} page={step?.items ? "" : query.page} />}
+          {view === "timeline" && <Timeline flow={flow} page={query.rows} />}
           {view === "edit" && <EditView key={flow.uid} flow={flow} />}
           {step && <StepPanel key={`${step.name}[${query.item}]`} flow={flow} step={step} query={query} />}
         </div>

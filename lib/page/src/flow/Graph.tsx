@@ -35,7 +35,8 @@ function Node({
   const bar =
     node.items &&
     [["track", 1] as const, ...sharesOf(node.items)].map(([part, share]) => {
-      const start = part === "track" ? 0 : (filled += share) - share;
+      const start = filled;
+      if (part !== "track") filled += share;
       return (
         <rect
           key={part}

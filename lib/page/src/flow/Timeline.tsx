@@ -4,7 +4,7 @@ import { useNow, usePoll } from "../hooks";
 import { firstOfPage, Pager, pageSize } from "../parts/Controls";
 import { Empty, Notice, Trouble } from "../parts/Notice";
 import { Icon, lookOf } from "../parts/State";
-import { hrefWith } from "../route";
+import { hrefWith, panelOf } from "../route";
 
 interface Span {
   attempt: Attempt;
@@ -64,6 +64,7 @@ export function Timeline({ flow, page }: { flow: Flow; page?: string }) {
   const first = firstOfPage(page, steps.length);
   return (
     <div class="timeline">
+      <Trouble error={error} />
       {data.notes.map((note) => (
         <Notice key={note} tone="idle" title={note} />
       ))}
@@ -91,7 +92,7 @@ export function Timeline({ flow, page }: { flow: Flow; page?: string }) {
             {steps.slice(first, first + pageSize).map((step) => (
               <tr key={step.name} class={critical.has(step.name) ? "critical" : undefined}>
                 <th scope="row">
-                  <a href={hrefWith({ step: step.name, item: "" })}>
+                  <a href={hrefWith(panelOf(step.name))}>
                     <Icon state={step.state} />
                     {step.name}
                   </a>
@@ -118,7 +119,7 @@ export function Timeline({ flow, page }: { flow: Flow; page?: string }) {
           </tbody>
         </table>
       )}
-      <Pager first={first} total={steps.length} />
+      <Pager option="rows" first={first} total={steps.length} />
     </div>
   );
 }

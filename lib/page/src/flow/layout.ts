@@ -14,7 +14,7 @@ export interface Point {
   x: number;
   y: number;
 }
-export interface Edge {
+interface Edge {
   from: string;
   to: string;
   points: Point[];

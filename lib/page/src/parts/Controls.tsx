@@ -37,7 +37,7 @@ export function firstOfPage(page: string | undefined, total = Infinity): number 
   return Math.min(Math.max(Math.floor(Number(page) || 1) - 1, 0), last) * pageSize;
 }
 
-export function Pager({ first, total }: { first: number; total: number }) {
+export function Pager({ option = "page", first, total }: { option?: string; first: number; total: number }) {
   if (total <= pageSize && first === 0) return null;
   const page = first / pageSize + 1;
   const shown = [first + 1, Math.min(first + pageSize, total), total].map((number) => number.toLocaleString("en"));
@@ -47,12 +47,12 @@ export function Pager({ first, total }: { first: number; total: number }) {
         {shown[0]}–{shown[1]} of {shown[2]}
       </span>
       {first > 0 && (
-        <a class="button" href={hrefWith({ page: String(page - 1) })}>
+        <a class="button" href={hrefWith({ [option]: String(page - 1) })}>
           Previous
         </a>
       )}
       {first + pageSize < total && (
-        <a class="button" href={hrefWith({ page: String(page + 1) })}>
+        <a class="button" href={hrefWith({ [option]: String(page + 1) })}>
           Next
         </a>
       )}

@@ -1,5 +1,4 @@
-import type { Flow, Item, ItemCounts } from "../api";
-import { targetOf } from "../flow/FlowHeader";
+import { type Flow, type Item, type ItemCounts, targetOf } from "../api";
 import { count } from "../format";
 import { usePoll } from "../hooks";
 import { Bar, sharesOf } from "../parts/Bar";

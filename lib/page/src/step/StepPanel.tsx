@@ -1,14 +1,13 @@
 import { useEffect, useRef } from "preact/hooks";
 
-import type { Flow, Step, StepDetail, Work } from "../api";
-import { targetOf } from "../flow/FlowHeader";
+import { type Flow, type Step, type StepDetail, targetOf, type Work } from "../api";
 import { duration, sentence, took } from "../format";
 import { useNow, usePoll } from "../hooks";
 import { Action } from "../parts/Action";
 import { When } from "../parts/Controls";
 import { Notice, Trouble } from "../parts/Notice";
 import { lookOf, State } from "../parts/State";
-import { hrefWith, type Route } from "../route";
+import { hrefWith, panelOf, type Route } from "../route";
 import { Items } from "./Items";
 import { Logs } from "./Logs";
 
@@ -127,10 +126,9 @@ export function StepPanel({ flow, step, query }: { flow: Flow; step: Step; query
   const now = useNow();
   const heading = useRef<HTMLHeadingElement>(null);
   const item = step.items ? query.item : undefined;
-  const { data, error } = usePoll("step", { ...targetOf(flow), step: step.name, item }, 2000);
-  const work: Work | undefined = item ? data?.item.items[0] : step;
-  const detail = data?.detail;
-  const closed = hrefWith({ step: "", item: "", page: "", state: "", search: "", log: "" });
+  const { data: detail, error } = usePoll("step", { ...targetOf(flow), step: step.name, item }, 2000);
+  const work: Work | undefined = item ? detail?.item.items[0] : step;
+  const closed = hrefWith(panelOf(""));
   useEffect(() => heading.current?.focus(), []);
   return (
     <aside
@@ -160,10 +158,7 @@ export function StepPanel({ flow, step, query }: { flow: Flow; step: Step; query
             <span class="muted">{took(work, now)}</span>
             <Actions flow={flow} step={step} item={item} work={work} />
           </div>
-          <Why
-            work={work}
-            advice={flow.advice.find(({ subject }) => subject.split(/[ ,[]/).includes(step.name))?.action}
-          />
+          <Why work={work} advice={flow.advice.find((advice) => advice.step === step.name)?.action} />
           {work.outputs && <Outputs outputs={work.outputs} />}
         </>
       )}
