@@ -145,15 +145,18 @@ bool Planner::try_edit(Pass& pass) {
   // What an edit does to a node depends on whether it has started.
   pass.out.deferred = any_create_in_flight(pass);
   if (pass.out.deferred) return false;
-  const auto now = std::tuple(pass.in.flow.meta.generation, pass.record.revision(), pass.in.room.bytes);
-  const bool known = refused_ && now == std::tie(refused_->generation, refused_->revision, refused_->room);
+  const std::int64_t generation = pass.in.flow.meta.generation;
+  const model::Revision revision = pass.record.revision();
+  // Labels take room too, but no amount of it lifts a rejection.
+  const bool known = refused_ && generation == refused_->generation && revision == refused_->revision &&
+                     (refused_->edit.rejected || pass.in.room.bytes == refused_->room);
   // Deleting a removed step's job makes room, and lets the step come back as a new one.
   const auto may_matter = [&](model::NodeId id) { return !refused_->edit.rejected || !pass.record.in_spec(id); };
   const bool settled = known && std::ranges::none_of(pass.in.changed, may_matter);
   Edit edit = settled ? refused_->edit : replan(pass);
   refused_.reset();
   if (!edit.refusals.empty()) {
-    refused_ = std::make_unique<RefusedEdit>(RefusedEdit{std::get<0>(now), std::get<1>(now), std::get<2>(now), edit});
+    refused_ = std::make_unique<RefusedEdit>(RefusedEdit{generation, revision, pass.in.room.bytes, edit});
   }
   pass.out.changes = std::move(edit.changes);
   pass.out.errors = std::move(edit.refusals);

@@ -45,6 +45,7 @@ void Record::forget_run(NodeId id) {
           .unlisted = node.unlisted,
           .attempt = node.attempt,
           .retry_failed = node.retry_failed,
+          .job = node.job,
           .past = node.past,
           .rerun = node.rerun};
 }

@@ -87,7 +87,7 @@ struct PhaseChange {
   bool operator==(const PhaseChange&) const = default;
 };
 
-// For readers. No decision rests on these, and a large flow stores only some.
+// For readers, so a large flow stores only some. The planner takes them as hints, where it has no job to ask.
 struct NodeDetails {
   SparseText message;      // goes with NodeRecord::reason
   SparseText rerun_cause;  // "its patch changed"

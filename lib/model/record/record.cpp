@@ -4,6 +4,16 @@
 #include <utility>
 
 namespace jobflow::model {
+namespace {
+
+// Copies of these values share their storage.
+template <class Value>
+void share_if_equal(Value& value, Value& last) {
+  if (value != last) last = value;
+  value = last;
+}
+
+}  // namespace
 
 Record::Record(FlowRecord flow, std::vector<NodeRecord> nodes, std::vector<NodeId> steps)
     : flow_(std::move(flow)), steps_(std::move(steps)) {
@@ -21,9 +31,8 @@ bool Record::restore(NodeRecord node) {
 void Record::share_with_last(NodeRecord& node) {
   if (!node.is_item()) return;
   auto& [definition, after] = last_items_[node.group];
-  if (node.has_run())
-    node.run.definition == definition ? node.run.definition = definition : definition = node.run.definition;
-  if (node.after.size() > 0) node.after == after ? node.after = after : after = node.after;
+  if (node.has_run()) share_if_equal(node.run.definition, definition);
+  if (node.after.size() > 0) share_if_equal(node.after, after);
 }
 
 const NodeRecord* Record::find(NodeId id) const {

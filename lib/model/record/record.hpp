@@ -92,7 +92,7 @@ class Record {
   void set_listed(NodeId item, bool listed);
   void set_steps(std::vector<NodeId> steps);
   void keep_past_runs(NodeId id, const std::function<bool(Attempt)>& needed);
-  // All but what keeps attempt numbers and `rerun` from being used again.
+  // All but what keeps attempt numbers and `rerun` from being used again, and the job whose pods may still run.
   void forget_run(NodeId id);
   void forget(NodeId id);
 
@@ -139,6 +139,8 @@ class Record {
   void raise_retry(NodeId id, std::uint32_t retry);
   void set_pack_domain(NodeId id, std::string domain);
   void add_predecessors(NodeId id, RunRefs runs);
+  // Of its earlier runs too. `runs` is sorted.
+  void drop_predecessors(NodeId id, const RunRefs& runs);
 
  private:
   struct Entry {

@@ -74,7 +74,11 @@ std::size_t leftover_record_bytes(const Record& record, const Flow& flow) {
   for (const NodeRecord& node : record.nodes()) {
     if (node.is_item()) {
       const std::optional<StepIndex> step = record.step_of(node.id);
-      step ? ++items[*step] : bytes += item_id_bytes;
+      if (step) {
+        ++items[*step];
+      } else {
+        bytes += item_id_bytes;
+      }
       continue;
     }
     if (!record.in_spec(node.id)) bytes += step_bytes + node.name.size() + node.run.definition.text().size();

@@ -210,4 +210,16 @@ void Record::add_predecessors(NodeId id, RunRefs runs) {
   share_with_last(node);
 }
 
+void Record::drop_predecessors(NodeId id, const RunRefs& runs) {
+  const auto is_dropped = [&](RunRef run) { return std::ranges::binary_search(runs, run); };
+  const auto has_any = [&](const RunRefs& after) { return std::ranges::any_of(after, is_dropped); };
+  if (!has_any(*(*this)[id].after) && std::ranges::none_of((*this)[id].past, has_any, &PastRun::after)) return;
+  NodeRecord& node = change(id);
+  for (PastRun& past : node.past) std::erase_if(past.after, is_dropped);
+  RunRefs after = *node.after;
+  std::erase_if(after, is_dropped);
+  node.after = std::move(after);
+  share_with_last(node);
+}
+
 }  // namespace jobflow::model

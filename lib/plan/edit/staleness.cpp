@@ -46,6 +46,7 @@ class Sweep {
       again = counters_.halt(pass_) != halt;
     }
     for (NodeIndex index = 0; index < nodes_.size(); ++index) keep(index);
+    forget_lifted_skips();
     for (const Group& group : nodes_.groups()) {
       for (NodeIndex index = group.head; index <= group.head + group.size(); ++index) report_cancellation(index);
     }
@@ -253,7 +254,10 @@ class Sweep {
                                             entry.skip_cause == SkipCause::Interruption);
     // A node that this walk skips and then lifts was never skipped, as far as users can tell.
     if (was_stopped_[index]) report(swept_.changes, index, Change::Kind::Unskipped, "", false);
+    const bool was_interrupted = entry.skip_cause == SkipCause::Interruption;
     reset(index);
+    // If it is soon skipped for another cause, a later process could not tell that its handlers must run again.
+    if (was_interrupted) record_.raise_start_barrier();
     Mark& mark = marks_[index];
     mark = {.redone = mark.redone, .forced = mark.forced || lifted_by_force, .unskipped = true};
   }
@@ -275,6 +279,21 @@ class Sweep {
     const model::TemplateUse& use = entry.run.made_from;
     record_.set_template_use(entry.id, {use.digest, use.newer, is_behind_template(pass_, entry)});
     record_.set_outdated(entry.id, mark.stale, differs ? std::optional(wanted) : std::nullopt);
+  }
+
+  // A skip has no number, so a run that outlives one would seem to follow the node's next skip, and all before that.
+  void forget_lifted_skips() {
+    model::RunRefs lifted;
+    for (const Group& group : nodes_.groups()) {
+      if (was_stopped_[group.head] && !node(group.head).stopped())
+        lifted.push_back({node(group.head).id, model::skipped});
+    }
+    if (lifted.empty()) return;
+    std::ranges::sort(lifted);
+    for (const model::NodeRecord& each : record_.nodes()) {
+      // Undoing the edit makes an outdated run valid again.
+      if (!each.run.outdated) record_.drop_predecessors(each.id, lifted);
+    }
   }
 
   void report_cancellation(NodeIndex index) {

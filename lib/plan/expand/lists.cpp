@@ -99,8 +99,11 @@ Lists read_lists(const Pass& pass, bool in_edit) {
   std::vector<StepIndex> from_outputs;
   for (const auto& [root, family] : families) {
     if (!lists[root].items) continue;
-    steps[root].for_each->list ? admission.count(lists[root].items->size() * family.size())
-                               : from_outputs.push_back(root);
+    if (steps[root].for_each->list) {
+      admission.count(lists[root].items->size() * family.size());
+    } else {
+      from_outputs.push_back(root);
+    }
   }
   std::ranges::stable_partition(from_outputs, [&](StepIndex root) { return admission.is_listed(root); });
   for (const StepIndex root : from_outputs) admission.admit(families[root], in_edit);

@@ -52,7 +52,7 @@ bool Schedule::run(Pass& pass, std::span<const model::NodeId> changed) {
   take_in_record(pass);
   do {
     settle(pass);
-    if (lists_changed_) return false;
+    if (outdated_) return false;
     update_phase(pass, counters_, begun_);
   } while (time_out_flow(pass, counters_.totals()));
 
@@ -95,7 +95,7 @@ void Schedule::recount(Pass& pass, NodeIndex index) {
   }
   for (const GroupIndex each : group.list_readers) {
     const Group& reader = nodes_.groups()[each];
-    lists_changed_ = lists_changed_ || reader.has_sources != has_sources(pass.record, *reader.step->for_each);
+    outdated_ = outdated_ || reader.has_sources != has_sources(pass.record, *reader.step->for_each);
   }
 }
 
@@ -122,7 +122,7 @@ void Schedule::take_in_approvals(const Pass& pass) {
 void Schedule::settle(Pass& pass) {
   for (take_in_totals(pass); !to_visit_.empty(); take_in_totals(pass)) {
     while (!to_visit_.empty()) {
-      if (lists_changed_) return;
+      if (outdated_) return;
       visit(pass, to_visit_.take_first());
       take_in_record(pass);
     }
@@ -148,6 +148,11 @@ void Schedule::visit(Pass& pass, NodeIndex index) {
   ready_.remove(index);
   probing_.erase(index);
   if (halt_.policy == SkipCause::None || node.finished()) pass.record.set_reopened(node.id, false);
+  // Its create was on its way when a template made other steps run again.
+  if (nodes_.group_of(index).step->finally && node.has_run() && !counters_.totals().only_finally_unfinished()) {
+    pass.record.change_flow().recheck = outdated_ = true;
+    return;
+  }
   if (nodes_.is_fanned_out(index)) return visit_fanned_out(pass, index);
   if (node.finished()) return;
   if (node.state == NodeState::Live) return visit_live(pass, index);
@@ -208,8 +213,10 @@ void Schedule::visit_live(Pass& pass, NodeIndex index) {
   const model::Step& step = *nodes_.group_of(index).step;
   if (const SkipCause cause = cancel_cause(pass, nodes_, index, halt_); cause != SkipCause::None)
     return cancel(pass, node, cause);
-  if (const auto deadline = deadline_of(pass, node, step))
-    *deadline <= pass.in.now ? time_out(pass, node, step) : timers_.set(node.id, *deadline);
+  const auto deadline = deadline_of(pass, node, step);
+  if (!deadline) return;
+  if (*deadline <= pass.in.now) return time_out(pass, node, step);
+  timers_.set(node.id, *deadline);
 }
 
 void Schedule::fail_without_job(Pass& pass, NodeIndex index) const {

@@ -33,7 +33,8 @@ class Schedule {
   Schedule& operator=(const Schedule&) = delete;
 
   // Takes the record's own changes too. At first, `changed` must name every node. Returns false, and names no
-  // action, once a list from outputs has become known or unknown: that takes a new schedule.
+  // action, once a list from outputs has become known or unknown, or the record needs a recheck: that takes a new
+  // schedule.
   bool run(Pass& pass, std::span<const model::NodeId> changed);
 
   const Nodes& nodes() const { return nodes_; }
@@ -87,7 +88,7 @@ class Schedule {
   model::Sparse<model::ApprovalTokens> approved_;
   Halt halt_;
   bool finally_may_start_ = false;
-  bool lists_changed_ = false;
+  bool outdated_ = false;
   bool begun_ = false;  // some job has run
 };
 

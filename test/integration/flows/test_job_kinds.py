@@ -34,8 +34,7 @@ def test_an_inline_job_keeps_its_labels_and_annotations(namespace):
 
 def test_an_inline_job_never_leaves_the_flows_namespace(namespace):
     flow = namespace.submit(graph("a", a={"job": {**batch_job(), "metadata": {"namespace": "default"}}}))
-    until(flow.conditions, "the flow to be planned")
-    assert flow.conditions()["Planned"]["status"] == "False" or flow.job("a")
+    assert flow.job("a")["metadata"]["namespace"] == namespace.name
     assert namespace.api.items(BATCH_JOB.path("default")) == []
 
 
@@ -166,6 +165,25 @@ def test_the_next_attempt_waits_for_the_pods_of_a_job_that_has_failed(namespace,
     flow.assert_ran("a")
     namespace.api.patch(f"{pod}/status", {"status": {"phase": "Failed"}})
     flow.assert_ran("a a")
+
+
+def test_a_step_that_is_put_back_waits_for_the_pods_of_its_deleted_job(namespace):
+    flow = namespace.submit(graph("a b"))
+    pod = namespace.run_pod(flow.job("a"))
+    namespace.api.patch(pod, {"metadata": {"finalizers": ["example.com/hold"]}})
+    flow.finish("a")
+    flow.wait_for_states(a="Succeeded")
+    flow.edit(graph("b"), jobRetainPolicy="delete")
+    flow.finish("b")
+    flow.wait_until_deleted("a")
+    flow.edit(graph("b c"))
+    flow.wait_for_states(c="Pending")
+    flow.edit(graph("a b c"))
+    until(lambda: "pods" in flow.steps().get("a", {}).get("message", ""), "the step to wait for its pod")
+    flow.assert_ran("a b c")
+    namespace.api.patch(f"{pod}/status", {"status": {"phase": "Failed"}})
+    flow.assert_ran("a a b c")
+    namespace.api.patch(pod, {"metadata": {"finalizers": None}})
 
 
 def test_a_removed_step_no_longer_waits_for_its_pods(namespace):

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "store/load_flow.hpp"
+#include "support/flow_text.hpp"
+
 namespace jobflow::plan {
 namespace {
 
@@ -173,6 +176,35 @@ TEST_CASE("a later skip does not make a run valid that followed an earlier one")
                "apply c h:c/Failed i:h,c/Finished | updatePolicy: KeepStarted; succeed c; "
                "apply c h:c/Failed i:h,c/Finished x | updatePolicy: KeepStarted",
                "+x", "Running: c=Succeeded h=Skipped i=Succeeded(outdated) x=Running"}});
+  check_rows("apply a h:a/Failed i:h/Finished; succeed a; succeed i",
+             {{"nor one that was removed meanwhile", "apply a/r1 h:a/Failed; succeed a; apply a/r1 h:a/Failed i:a",
+               "+i#2", "Running: a=Succeeded h=Skipped i=Running"},
+              {"nor one that had lost its edge", "apply a/r1 h:a/Failed i; succeed a; apply a/r1 h:a/Failed i:a",
+               "+i#2", "Running: a=Succeeded h=Skipped i=Running"}});
+}
+
+TEST_CASE("a rejected edit is judged once, however the flow's labels grow") {
+  const auto load = [](std::string_view queue, int generation) {
+    const std::string step = fmt::format("{{name: a, patch: {{jobSpec: {{queue: {}}}}}}}", queue);
+    return store::load_flow(testing::flow_with(fmt::format("updatePolicy: Reject, flows: [{}]", step),
+                                               fmt::format("generation: {}", generation)),
+                            {});
+  };
+  model::Record record;
+  const model::JobTable jobs;
+  const auto pass = [&](Planner& planner, const model::Flow& flow, std::size_t room) {
+    return planner.pass({flow, jobs, {}, {}, {}, {}, record.revision(), {room}, false}, record);
+  };
+  const model::Flow first = load("one", 1);
+  Planner planner;
+  pass(planner, first, 900'000);
+  record.start_attempt(model::node_id("a"), {.definition = first.spec.steps[0].definition}, {}, "flow-a");
+  planner = {};
+  REQUIRE(pass(planner, load("two", 2), 900'000).rejected);
+  // Only a second judgement could notice that this spec is harmless.
+  CHECK(pass(planner, load("one", 2), 899'000).rejected);
+  planner = {};
+  CHECK(!pass(planner, load("one", 2), 899'000).rejected);
 }
 
 TEST_CASE("an edit is put into the same words before and after") {

@@ -79,6 +79,9 @@ void Scenario::obey(std::string_view verb, std::string_view rest) {
     flow_.meta.approved = approved;
   } else if (verb == "approve") {
     approve(rest);
+  } else if (verb == "revise") {
+    ++templates_[std::string(rest)];
+    planner_ = {};
   } else if (verb == "wait") {
     now_ += std::chrono::seconds(std::stoi(std::string(rest)));
   } else if (verb == "stall" || verb == "store") {
@@ -140,7 +143,7 @@ void Scenario::change_job(std::string_view verb, const std::string& step) {
 }
 
 Inputs Scenario::inputs(std::span<const model::NodeId> changed) const {
-  return {flow_, jobs_, launches_, passing_probes_, changed, now_, stored_.revision()};
+  return {flow_, jobs_, launches_, passing_probes_, changed, now_, stored_.revision(), {}, true, nullptr, &templates_};
 }
 
 model::Status Scenario::describe() const {

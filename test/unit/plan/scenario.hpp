@@ -19,6 +19,7 @@ namespace jobflow::plan {
 //   approve a                               the token that the step shows is given
 //   listen                                  the probes that are wanted pass, until a crash
 //   refuse a                                the server refuses the step's create
+//   revise a                                the step's template is edited
 //   wait 10                                 seconds
 //   stall, store                            between the two, no write of the record lands
 //   crash                                   back to the stored record
@@ -62,6 +63,7 @@ class Scenario {
   model::Record stored_;
   model::JobTable jobs_;
   Launches launches_;
+  model::TemplateDigests templates_;
   std::set<ProbeKey> passing_probes_;
   Planner planner_;
   Plan plan_;
