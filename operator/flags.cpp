@@ -109,7 +109,8 @@ void add_cluster_flags(Section section, Flags& flags) {
                           "zone=topology.kubernetes.io/zone,rack=example.com/rack\nDomains: {}",
                           fmt::join(model::topology_domains, ", ")),
               [&flags](const std::string& value) { flags.topology_levels = validate::parse_topology_levels(value); });
-  section.add("--kube-api-qps", "N", "Most requests a second, watches and the lease aside. Default: 0, no limit",
+  section.add("--kube-api-qps", "N",
+              "Most requests a second, but for lists, watches and the lease. Default: 0, no limit",
               number(flags.api_qps, 0.0, 1e6));
   section.add("--kube-api-burst", "N", "Requests that may go at once above that rate. Default: 100",
               number<std::size_t>(flags.api_burst, 1, 1'000'000));

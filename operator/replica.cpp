@@ -87,7 +87,8 @@ void Replica::shut_down() {
 void Replica::leave() {
   if (std::exchange(stage_, Stage::Leaving) == Stage::Leaving) return;
   drain_deadline_.reset();
-  elector_ ? elector_->release([this] { loop_.stop(); }) : loop_.stop();
+  if (!elector_) return loop_.stop();
+  elector_->release([this] { loop_.stop(); });
 }
 
 std::string_view Replica::obstacle_to_readiness() const {

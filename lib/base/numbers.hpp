@@ -3,6 +3,7 @@
 
 #include <array>
 #include <charconv>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -20,6 +21,13 @@ bool take_number(std::string_view& text, Number& number, int base) {
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number, base);
   text = {end, text.end()};
   return error == std::errc();
+}
+
+// Nothing unless the whole text is one decimal number that fits.
+template <class Number>
+std::optional<Number> parse_integer(std::string_view text) {
+  Number number = 0;
+  return take_number(text, number, 10) && text.empty() ? std::optional(number) : std::nullopt;
 }
 
 }  // namespace jobflow

@@ -16,6 +16,20 @@ std::string printable(std::string_view text);
 // As a JSON string, quotes included.
 std::string quote(std::string_view text);
 
+// Of ASCII, whatever the locale.
+constexpr bool is_digit(char letter) {
+  return letter >= '0' && letter <= '9';
+}
+constexpr bool is_lower(char letter) {
+  return letter >= 'a' && letter <= 'z';
+}
+constexpr bool is_letter(char letter) {
+  return is_lower(letter) || (letter >= 'A' && letter <= 'Z');
+}
+constexpr bool is_alphanumeric(char letter) {
+  return is_letter(letter) || is_digit(letter);
+}
+
 // Only ASCII letters change.
 std::string lower_case(std::string_view text);
 

@@ -199,8 +199,8 @@ class Controller::Parts {
 
   void await_drained(std::function<void()> done) {
     drain_timer_ = context_.loop.after(drain_poll_interval, [this, done = std::move(done)] {
-      std::ranges::all_of(std::views::values(reconcilers_), &Reconciler::idle) && results_.idle() ? done()
-                                                                                                  : await_drained(done);
+      if (std::ranges::all_of(std::views::values(reconcilers_), &Reconciler::idle) && results_.idle()) return done();
+      await_drained(done);
     });
   }
 

@@ -39,7 +39,8 @@ void Reconciler::on_change() {
 }
 
 void Reconciler::on_job_progress() {
-  has_overlapping_steps_ ? on_change() : context_.wake_in_batch();
+  if (has_overlapping_steps_) return on_change();
+  context_.wake_in_batch();
 }
 
 void Reconciler::retry_blocked() {
@@ -101,8 +102,11 @@ void Reconciler::reconcile() {
   if (!services_.draining) act(inputs, plan);
   if (!plan.deferred) writer_.save([&] { return planner_.describe(inputs, record, plan); });
   if (plan.delete_flow && !services_.draining && !writer_.busy()) {
-    services_.schedules.needs_flow(cached_.flow.meta) ? context_.wake(std::chrono::seconds(1))
-                                                      : deleter_.delete_flow(cached_, services_.flows);
+    if (services_.schedules.needs_flow(cached_.flow.meta)) {
+      context_.wake(std::chrono::seconds(1));
+    } else {
+      deleter_.delete_flow(cached_, services_.flows);
+    }
   }
   if (plan.wake) context_.wake(std::min(*plan.wake - inputs.now, longest_sleep));
   if (!plan.awaits_save && !plan.more_starts && starter_.started_all()) news_since_.reset();

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/memo.hpp"
+#include "base/numbers.hpp"
 #include "jobs/attempt_annotation.hpp"
 #include "jobs/keys.hpp"
 #include "jobs/kinds/fields.hpp"
@@ -68,15 +68,6 @@ void write_annotations(json::Editor annotations, const Order& order, const json:
   const Conversion& conversion = carried.conversion;
   if (!conversion.task.empty()) annotations.set(key::task, conversion.task);
   if (!conversion.dropped_plugins.empty()) annotations.set(key::dropped_plugins, conversion.dropped_plugins);
-}
-
-template <class Number>
-std::optional<Number> parse_number(const json::Value& value) {
-  const std::string_view text = json::text(value);
-  Number number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return number;
 }
 
 // Volcano's controller names a job <flow>-<step>, and says no more.
@@ -143,7 +134,7 @@ void write_owner(json::Editor metadata, const model::Metadata& flow) {
 void read_metadata(const json::Value& metadata, std::string_view flow_name, model::Job& job) {
   job.name = json::text(at(metadata, "name"));
   job.uid = json::text(at(metadata, "uid"));
-  job.version = parse_number<std::uint64_t>(at(metadata, "resourceVersion")).value_or(0);
+  job.version = parse_integer<std::uint64_t>(json::text(at(metadata, "resourceVersion"))).value_or(0);
   job.created = read_time(at(metadata, "creationTimestamp")).value_or(model::Time());
   job.presence = at(metadata, "deletionTimestamp").IsNull() ? model::Presence::Present : model::Presence::Deleting;
 
@@ -156,7 +147,8 @@ void read_metadata(const json::Value& metadata, std::string_view flow_name, mode
   if (const std::size_t dot = origin.find('.'); dot != std::string_view::npos) {
     job.template_name = origin.substr(dot + 1, max_name_bytes);
   }
-  if (const auto ttl = parse_number<std::uint32_t>(at(annotations, key::ttl_seconds))) job.ttl.emplace(*ttl);
+  if (const auto ttl = parse_integer<std::uint32_t>(json::text(at(annotations, key::ttl_seconds))))
+    job.ttl.emplace(*ttl);
   job.started = read_attempt(json::text(at(annotations, model::key::attempt)));
   if (!job.started) return;
   job.attempt = job.started->attempt;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "jobs/containers.hpp"
 #include "json/merge.hpp"
 
 namespace jobflow::jobs {
@@ -15,18 +16,6 @@ constexpr std::string_view outputs_variable = "JOBFLOW_OUTPUTS";
 constexpr std::string_view default_message_path = "/dev/termination-log";
 
 enum class Existing : bool { Keep, Replace };
-
-template <class Visit>
-void for_each_in(json::Editor pod, std::string_view list, const Visit& visit) {
-  json::Value* containers = json::find(pod.value(), list);
-  if (containers == nullptr) return;
-  for (json::Value& container : json::items(*containers)) visit(json::Editor(container, pod.allocator()));
-}
-
-template <class Visit>
-void for_each_container(json::Editor pod, const Visit& visit) {
-  for (const std::string_view list : {"containers", "initContainers"}) for_each_in(pod, list, visit);
-}
 
 // A variable that is replaced keeps its place, since later ones may refer to it.
 void set_variables(json::Editor container, const model::TextMap& env, Existing existing) {

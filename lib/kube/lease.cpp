@@ -78,14 +78,16 @@ bool LeaderElector::leading() const {
 void LeaderElector::campaign() {
   round_began_ = loop_.now();
   const auto own = Record::parse(std::exchange(own_lease_, "{}"));
-  own ? claim(*own) : read();
+  if (own) return claim(*own);
+  read();
 }
 
 void LeaderElector::read() {
   send(Method::Get, {}, [this](const Response& response) {
     if (response.code == 404) return claim({});
     const auto record = response.ok() ? Record::parse(response.body) : std::nullopt;
-    record ? consider(*record) : try_again(response.message());
+    if (!record) return try_again(response.message());
+    consider(*record);
   });
 }
 

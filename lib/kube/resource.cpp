@@ -3,7 +3,7 @@
 #include <boost/url/encode.hpp>
 #include <boost/url/rfc/unreserved_chars.hpp>
 
-#include <charconv>
+#include "base/numbers.hpp"
 
 namespace jobflow::kube {
 namespace {
@@ -37,10 +37,7 @@ std::string with_query(std::string target, std::string_view key, std::string_vie
 }
 
 Version version_of(const json::Value& object) {
-  const std::string_view text = json::text(json::at(object, "metadata", "resourceVersion"));
-  Version version = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), version);
-  return error == std::errc() && end == text.data() + text.size() ? version : 0;
+  return parse_integer<Version>(json::text(json::at(object, "metadata", "resourceVersion"))).value_or(0);
 }
 
 }  // namespace jobflow::kube

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/digest.hpp"
+#include "base/text.hpp"
 
 namespace jobflow::model {
 namespace {
@@ -12,18 +13,6 @@ namespace {
 constexpr std::size_t max_label_length = 63;
 constexpr std::size_t usual_hash_length = 8;
 constexpr std::size_t item_hash_length = 12;
-
-bool is_lower(char letter) {
-  return letter >= 'a' && letter <= 'z';
-}
-
-bool is_digit(char letter) {
-  return letter >= '0' && letter <= '9';
-}
-
-bool is_alphanumeric(char letter) {
-  return is_lower(letter) || is_digit(letter) || (letter >= 'A' && letter <= 'Z');
-}
 
 bool fits_in_label(char letter) {
   return is_alphanumeric(letter) || letter == '-' || letter == '_' || letter == '.';

@@ -65,7 +65,10 @@ class Dial {
   using Step = void (Dial::*)();
 
   Socket::Done then(Step step) {
-    return [this, step](const std::string& failure) { failure.empty() ? (this->*step)() : fail(failure); };
+    return [this, step](const std::string& failure) {
+      if (!failure.empty()) return fail(failure);
+      (this->*step)();
+    };
   }
 
   void greet_proxy() {
@@ -95,7 +98,8 @@ class Dial {
       }
       if (!tunnel_reply_->has_header()) return read_tunnel_reply();
       const int code = tunnel_reply_->message().code;
-      code == 200 ? secure() : fail(fmt::format("the proxy answered {} {}", code, reason_phrase(code)));
+      if (code != 200) return fail(fmt::format("the proxy answered {} {}", code, reason_phrase(code)));
+      secure();
     });
   }
 
@@ -127,7 +131,8 @@ class Dial {
   void ask_socks(std::string request, std::size_t reply_size, Step next) {
     socks_reply_.clear();
     socket_->write(std::move(request), [this, reply_size, next](const std::string& failure) {
-      failure.empty() ? await_socks(reply_size, next) : fail(failure);
+      if (!failure.empty()) return fail(failure);
+      await_socks(reply_size, next);
     });
   }
 

@@ -5,7 +5,8 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
+
+#include "base/numbers.hpp"
 
 namespace jobflow::net {
 namespace {
@@ -27,10 +28,9 @@ std::string warning_text(std::string_view header) {
 }
 
 std::optional<Duration> whole_seconds(std::string_view text) {
-  std::uint16_t seconds = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seconds);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return std::chrono::seconds(seconds);
+  const auto seconds = parse_integer<std::uint16_t>(text);
+  if (!seconds) return std::nullopt;
+  return std::chrono::seconds(*seconds);
 }
 
 void check(const error_code& error) {

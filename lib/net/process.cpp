@@ -88,7 +88,8 @@ class Process : public std::enable_shared_from_this<Process> {
     if (child_ == 0) return;
     output_ += bytes;
     if (output_.size() > max_output) return finish("wrote more than 1 MiB");
-    last ? await_exit() : read();
+    if (last) return await_exit();
+    read();
   }
 
   void await_exit() {

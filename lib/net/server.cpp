@@ -45,7 +45,11 @@ class Server::Connection {
       : server_(server), limits_(server.options.limits), socket_(std::move(socket)), silent_since_(server.loop.now()) {
     close_after(limits_.request_time);
     expect_request();
-    server_.options.tls ? socket_->accept_tls(*server_.tls, then(&Connection::read)) : read();
+    if (server_.options.tls) {
+      socket_->accept_tls(*server_.tls, then(&Connection::read));
+    } else {
+      read();
+    }
   }
 
   Instant silent_since() const { return silent_since_; }
@@ -85,8 +89,10 @@ class Server::Connection {
   void expect_request() { request_.emplace(HttpParser::Expect::Request, limits_.body_size, limits_.header_size); }
 
   void read() {
-    socket_->read(
-        [this](std::string_view bytes, const std::string& /*failure*/) { bytes.empty() ? close() : take(bytes); });
+    socket_->read([this](std::string_view bytes, const std::string& /*failure*/) {
+      if (bytes.empty()) return close();
+      take(bytes);
+    });
   }
 
   void take(std::string_view bytes) {
@@ -126,7 +132,8 @@ class Server::Connection {
     expect_request();
     idle_ = true;
     close_after(limits_.idle_time);
-    pipelined_.empty() ? read() : take(std::exchange(pipelined_, {}));
+    if (pipelined_.empty()) return read();
+    take(std::exchange(pipelined_, {}));
   }
 
   void refuse(int code, const std::string& cause) {
@@ -137,8 +144,10 @@ class Server::Connection {
 
   // Closing over unread input would reset the connection, and the client could lose the refusal.
   void drain() {
-    socket_->read(
-        [this](std::string_view bytes, const std::string& /*failure*/) { bytes.empty() ? close() : drain(); });
+    socket_->read([this](std::string_view bytes, const std::string& /*failure*/) {
+      if (bytes.empty()) return close();
+      drain();
+    });
   }
 
   State& server_;

@@ -188,7 +188,8 @@ class Listener::Acceptor : public std::enable_shared_from_this<Acceptor> {
   void accept() {
     acceptor_.async_accept([self = shared_from_this()](const error_code& error, tcp::socket peer) {
       if (!self->acceptor_.is_open()) return;
-      error ? self->pause(error) : self->hand_over(std::move(peer));
+      if (error) return self->pause(error);
+      self->hand_over(std::move(peer));
     });
   }
 

@@ -39,14 +39,17 @@ class Check {
         socket_(std::make_unique<Socket>(loop)),
         deadline_(loop.after(check_timeout, [this] { finish("timed out"); })) {
     socket_->connect(endpoint.ip, endpoint.port, [this, endpoint](const std::string& failure) {
-      failure.empty() && endpoint.http ? ask(request_for(endpoint)) : finish(failure);
+      if (!failure.empty() || !endpoint.http) return finish(failure);
+      ask(request_for(endpoint));
     });
   }
 
  private:
   void ask(std::string request) {
-    socket_->write(std::move(request),
-                   [this](const std::string& failure) { failure.empty() ? read() : finish(failure); });
+    socket_->write(std::move(request), [this](const std::string& failure) {
+      if (!failure.empty()) return finish(failure);
+      read();
+    });
   }
 
   void read() {

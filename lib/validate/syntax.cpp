@@ -2,24 +2,10 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
+
 namespace jobflow::validate {
 namespace {
-
-bool is_digit(char letter) {
-  return letter >= '0' && letter <= '9';
-}
-
-bool is_lower(char letter) {
-  return letter >= 'a' && letter <= 'z';
-}
-
-bool is_letter(char letter) {
-  return is_lower(letter) || (letter >= 'A' && letter <= 'Z');
-}
-
-bool is_alphanumeric(char letter) {
-  return is_letter(letter) || is_digit(letter);
-}
 
 bool is_alphanumeric_or(std::string_view text, std::string_view others) {
   return std::ranges::all_of(

@@ -110,7 +110,11 @@ class Backfill {
       cluster_.sleep(poll_interval);
       for (const std::string& name : std::exchange(running_, {})) {
         const auto found = cluster_.find(job_flows.object(cluster_.ns(), name));
-        found ? follow(name, *found, true) : say(name, "was deleted");
+        if (found) {
+          follow(name, *found, true);
+        } else {
+          say(name, "was deleted");
+        }
       }
     }
   }

@@ -44,7 +44,11 @@ void assign_params(std::span<const std::string> assignments, const json::Value& 
     if (before.IsArray() && !typed.IsArray()) {
       throw std::runtime_error(fmt::format(R"(parameter {0} is a list, so write it as JSON: '{0}=["a","b"]')", name));
     }
-    keeps_type(before, typed, text) ? params.copy(name, typed) : params.set(name, text);
+    if (keeps_type(before, typed, text)) {
+      params.copy(name, typed);
+    } else {
+      params.set(name, text);
+    }
   }
 }
 

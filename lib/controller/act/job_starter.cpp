@@ -216,7 +216,8 @@ void JobStarter::on_reply(const CreatePtr& create, const kube::Response& reply, 
     refusal = refused(job.name, reply);
   if (refusal && blames_any(reply, create->late_values)) refusal->reason = model::failure::invalid_value;
   const bool may_exist = reply.ok() || reply.uncertain() || reply.code == 409;
-  may_exist && !has_turned_up(*create) ? verify(create, refusal, slot, 0) : conclude(*create, refusal, slot);
+  if (may_exist && !has_turned_up(*create)) return verify(create, refusal, slot, 0);
+  conclude(*create, refusal, slot);
 }
 
 void JobStarter::verify(const CreatePtr& create, const std::optional<model::Note>& refusal, const Slot& slot,
@@ -255,7 +256,8 @@ void JobStarter::conclude(const Create& create, const std::optional<model::Note>
     last_create_was_refused_ = last_create_was_refused_ && !(exists && create.in_refused_lane);
     const model::Job* made = cache_.of(context_.key()).find(job.kind, job.name);
     const bool routine = !edited && made != nullptr && made->presence == model::Presence::Present && !made->ended();
-    routine ? context_.wake_in_batch() : context_.wake();
+    if (routine) return context_.wake_in_batch();
+    context_.wake();
   } else if (refusal && refusal->reason == model::failure::invalid_value) {
     give_up(*node, *refusal);
   } else if (refusal) {

@@ -28,8 +28,11 @@ void ResultReader::read(std::span<const model::Job* const> jobs) {
     Slot slot = context_.take(context_.shared.lanes.reads);
     if (!slot) return;
     reading_[job->node] = {};
-    job->has_outputs() ? read_page(std::make_shared<jobs::OutputCollector>(*job), "", std::move(slot))
-                       : read_page(std::make_shared<jobs::FailureCollector>(*job), "", std::move(slot));
+    if (job->has_outputs()) {
+      read_page(std::make_shared<jobs::OutputCollector>(*job), "", std::move(slot));
+    } else {
+      read_page(std::make_shared<jobs::FailureCollector>(*job), "", std::move(slot));
+    }
   }
 }
 
@@ -46,7 +49,8 @@ void ResultReader::read_page(const std::shared_ptr<Collector>& collector, std::s
                   failing_.succeeded();
                   for (const json::Value& pod : json::items(json::at(page, "items"))) collector->add_pod(pod);
                   const std::string_view more = metadata_text(page, "continue");
-                  more.empty() ? conclude(*collector) : read_page(collector, more, held);
+                  if (more.empty()) return conclude(*collector);
+                  read_page(collector, more, held);
                 });
 }
 

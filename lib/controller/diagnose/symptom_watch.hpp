@@ -14,11 +14,11 @@
 
 namespace jobflow::controller {
 
-// The first three are in the order of model::JobKind.
 enum class SymptomSource : std::uint8_t { BatchPods, VolcanoPods, JobSetPods, Events, Workloads, PodGroups };
 
 inline SymptomSource pods_of(model::JobKind kind) {
-  return static_cast<SymptomSource>(kind);
+  if (kind == model::JobKind::Batch) return SymptomSource::BatchPods;
+  return kind == model::JobKind::Volcano ? SymptomSource::VolcanoPods : SymptomSource::JobSetPods;
 }
 
 class SymptomWatch {

@@ -57,7 +57,11 @@ void ResultStore::work(const std::string& ns) {
     }
     const Slot slot = slots_.take(ns, ns);
     if (!slot) return;
-    unsaved_.contains(ns) ? write_next(ns, slot) : delete_next(ns, slot);
+    if (unsaved_.contains(ns)) {
+      write_next(ns, slot);
+    } else {
+      delete_next(ns, slot);
+    }
   }
 }
 

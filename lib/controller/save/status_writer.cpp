@@ -104,7 +104,8 @@ void StatusWriter::send(RecordStore::Write write, const Slot& slot) {
       std::move(request), slot,
       [this, write = std::move(write), events = events_.waiting()](const kube::Response& reply, const Slot& held) {
         const kube::Version version = kube::version_of(object_in(reply));
-        version != 0 ? on_landed(write, version, events) : on_failed(write, reply, held);
+        if (version == 0) return on_failed(write, reply, held);
+        on_landed(write, version, events);
       });
 }
 

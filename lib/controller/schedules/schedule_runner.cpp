@@ -197,7 +197,11 @@ void ScheduleRunner::write_status() {
       follow(object);
     if (reply.code >= 400 && reply.code != 409 && !reply.not_found())
       log::warning("{}/{}: cannot write its status: {}", schedule_.meta.ns, schedule_.meta.name, reply.message());
-    stored_ == written ? writes_.succeeded() : writes_.failed(services_.context.loop.now());
+    if (stored_ == written) {
+      writes_.succeeded();
+    } else {
+      writes_.failed(services_.context.loop.now());
+    }
   });
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "jobs/containers.hpp"
 #include "jobs/convert/policy_conversion.hpp"
 #include "jobs/kinds/fields.hpp"
 #include "jobs/kinds/kind.hpp"
@@ -59,13 +60,6 @@ void convert_pod_settings(const json::Value& volcano, json::Editor pod) {
   if (json::text(at(pod.value(), "restartPolicy")) != "Never") pod.set("restartPolicy", "OnFailure");
 }
 
-template <class Visit>
-void for_each_container(json::Editor pod, std::string_view list, const Visit& visit) {
-  if (json::Value* containers = json::find(pod.value(), list)) {
-    for (json::Value& container : json::items(*containers)) visit(json::Editor(container, pod.allocator()));
-  }
-}
-
 void convert_volumes(const json::Value& volcano, json::Editor pod) {
   std::size_t position = 0;
   for (const json::Value& volume : json::items(at(volcano, "volumes"))) {
@@ -76,7 +70,7 @@ void convert_volumes(const json::Value& volcano, json::Editor pod) {
     }
     const std::string name = fmt::format("job-volume-{}", position++);
     pod.append_object("volumes").set("name", name).object("persistentVolumeClaim").set("claimName", claim);
-    for_each_container(pod, "containers", [&](json::Editor container) {
+    for_each_in(pod, "containers", [&](json::Editor container) {
       container.append_object("volumeMounts").set("name", name).copy("mountPath", at(volume, "mountPath"));
     });
   }
@@ -85,14 +79,12 @@ void convert_volumes(const json::Value& volcano, json::Editor pod) {
 // The env plugin tells each pod its index, as an Indexed Job can.
 void convert_env_plugin(json::Editor batch) {
   batch.set("completionMode", "Indexed");
-  for (const std::string_view list : {"containers", "initContainers"}) {
-    for_each_container(batch.object("template").object("spec"), list, [](json::Editor container) {
-      for (const std::string_view variable : {"VK_TASK_INDEX", "VC_TASK_INDEX"}) {
-        json::Editor source = container.append_object("env").set("name", variable).object("valueFrom");
-        source.object("fieldRef").set("fieldPath", "metadata.annotations['batch.kubernetes.io/job-completion-index']");
-      }
-    });
-  }
+  for_each_container(batch.object("template").object("spec"), [](json::Editor container) {
+    for (const std::string_view variable : {"VK_TASK_INDEX", "VC_TASK_INDEX"}) {
+      json::Editor source = container.append_object("env").set("name", variable).object("valueFrom");
+      source.object("fieldRef").set("fieldPath", "metadata.annotations['batch.kubernetes.io/job-completion-index']");
+    }
+  });
 }
 
 // Returns those that it drops. svc and ssh let a job's pods reach each other, which a single pod can do without.

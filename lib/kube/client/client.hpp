@@ -17,7 +17,7 @@ class Transport;
 // The limits leave out streams and Lease requests.
 struct ClientOptions {
   std::string user_agent = "jobflow";
-  std::size_t max_in_flight = 160;  // above all that the controller's lanes let through
+  std::size_t max_in_flight = 160;  // above all that the lanes of flows let through
   double qps = 0;                   // 0: no limit
   std::size_t burst = 1;
 };

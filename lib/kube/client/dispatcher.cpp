@@ -25,7 +25,8 @@ void Dispatcher::send(Request request, Done done) {
   const Priority priority = request.priority;
   Calls& queue = waiting_.at(static_cast<std::size_t>(priority));
   queue.push_back({.request = std::make_shared<const Request>(std::move(request)), .done = std::move(done)});
-  priority == Priority::Lease ? launch(queue) : fill_slots();
+  if (priority == Priority::Lease) return launch(queue);
+  fill_slots();
 }
 
 void Dispatcher::fill_slots() {

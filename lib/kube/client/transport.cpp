@@ -67,7 +67,8 @@ class Transport::Exchange {
     step_ = transport_.credentials_.renew([this](const std::string& failure) {
       logging_in_ = false;
       if (!deadline_) start_clock();
-      failure.empty() ? connect() : fail(failure);
+      if (!failure.empty()) return fail(failure);
+      connect();
     });
   }
 
@@ -76,14 +77,16 @@ class Transport::Exchange {
     pool_generation_ = transport_.pool_.generation();
     socket_ = transport_.pool_.take_idle();
     reused_ = socket_ != nullptr;
-    reused_ ? write() : open();
+    if (reused_) return write();
+    open();
   }
 
   void open() {
     step_ = transport_.pool_.open([this](std::unique_ptr<net::Socket> socket, const std::string& failure) {
       socket_ = std::move(socket);
-      if (!socket_) transport_.pool_.doubt_certificates();
-      socket_ ? write() : fail(failure);
+      if (socket_) return write();
+      transport_.pool_.doubt_certificates();
+      fail(failure);
     });
   }
 
@@ -113,7 +116,8 @@ class Transport::Exchange {
       }
       if (!pass_on()) return;
       if (reply_->message().body.size() > max_whole_body) return fail("the reply is larger than 256 MiB");
-      reply_->done() ? complete() : read();
+      if (reply_->done()) return complete();
+      read();
     });
   }
 

@@ -194,7 +194,8 @@ class Reflector::Machine : public std::enable_shared_from_this<Machine> {
       if (absent_) return report_absent();
       enter(Listing{confirm_absent(api_, selection_.resource, [this](bool absent) {
         const auto self = shared_from_this();
-        absent ? report_absent() : back_off(Then::List, "HTTP 404, though the server may serve them");
+        if (absent) return report_absent();
+        back_off(Then::List, "HTTP 404, though the server may serve them");
       })});
     } else if (reply.code == 404) {
       back_off(Then::List, "the server does not serve them; is their CRD installed?");
@@ -229,7 +230,8 @@ class Reflector::Machine : public std::enable_shared_from_this<Machine> {
     enter(Waiting{loop_.after(delay, [this, then] {
       const auto self = shared_from_this();
       if (then == Then::List) return self->list();
-      then == Then::Page ? self->request_page() : self->watch();
+      if (then == Then::Page) return self->request_page();
+      self->watch();
     })});
   }
 

@@ -73,8 +73,10 @@ std::string annotation_patch(std::uint64_t version, std::string_view text) {
   json::Writer out;
   out.object("metadata", [&] {
     out.text("resourceVersion", std::to_string(version));
-    out.object("annotations",
-               [&] { text.empty() ? out.null(model::key::record) : out.text(model::key::record, text); });
+    out.object("annotations", [&] {
+      if (text.empty()) return out.null(model::key::record);
+      out.text(model::key::record, text);
+    });
   });
   return out.finish();
 }

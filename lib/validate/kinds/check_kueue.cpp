@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
+#include "base/numbers.hpp"
 #include "model/names.hpp"
 #include "validate/kinds/pod_counts.hpp"
 
@@ -18,12 +18,9 @@ constexpr std::string_view prebuilt_workload_key = "kueue.x-k8s.io/prebuilt-work
 constexpr std::string_view max_exec_time_key = "kueue.x-k8s.io/max-exec-time-seconds";
 
 // These two accept what Go's strconv does, since Kueue reads the annotations with it.
-std::optional<std::int64_t> parse_integer(std::string_view text) {
+std::optional<std::int64_t> parse_signed(std::string_view text) {
   if (text.starts_with('+')) text.remove_prefix(1);
-  std::int64_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return number;
+  return parse_integer<std::int64_t>(text);
 }
 
 std::optional<bool> parse_flag(std::string_view text) {
@@ -38,7 +35,7 @@ void check_min_parallelism(const Field& annotation, const PodCounts& counts) {
   const auto text = annotation.text();
   if (!text) return;
   const std::int64_t at_once = std::min(counts.parallelism, counts.completions.value_or(counts.parallelism));
-  if (const auto least = parse_integer(*text); least && *least >= 1 && *least < at_once) return;
+  if (const auto least = parse_signed(*text); least && *least >= 1 && *least < at_once) return;
   annotation.report(model::ErrorType::Invalid, at_once > 1 ? fmt::format("must be an integer from 1 to {}", at_once - 1)
                                                            : "needs a job that runs at least 2 pods at once");
 }
@@ -76,7 +73,7 @@ void check_workload_keys(const Field& metadata) {
     name.text(syntax::subdomain);
   }
   if (const auto label = find_label(metadata, max_exec_time_key);
-      label && parse_integer(json::text(label->value())).value_or(0) < 1) {
+      label && parse_signed(json::text(label->value())).value_or(0) < 1) {
     label->report(model::ErrorType::Invalid, "must be an integer greater than 0");
   }
 }

@@ -24,7 +24,10 @@ class Machine {
     set("HOME", folder.path());
   }
   ~Machine() {
-    for (const auto& [name, value] : saved_) value ? setenv(name.c_str(), value->c_str(), 1) : unsetenv(name.c_str());
+    for (const auto& [name, value] : saved_) {
+      unsetenv(name.c_str());
+      if (value) set(name.c_str(), *value);
+    }
   }
 
   static void set(const char* name, const std::string& value) { setenv(name, value.c_str(), 1); }
@@ -139,6 +142,9 @@ TEST_CASE_METHOD(Machine, "a server without TLS gets no credentials") {
 TEST_CASE_METHOD(Machine, "an exec plugin is used only where nothing static is set") {
   const std::string exec = "exec: {apiVersion: client.authentication.k8s.io/v1, provideClusterInfo: true, command: ";
   CHECK(load(server, exec + "login}").identity.exec.value().command == "login");
+  CHECK(!load(server, exec + "login}").identity.exec.value().awaited);
+  folder.write(".kube/config", kubeconfig(server, exec + "login}"));
+  CHECK(find_as_kubectl().identity.exec.value().awaited);
   CHECK(load(server, exec + "bin/login}").identity.exec.value().command == folder.path() + "/bin/login");
   CHECK(load(server, exec + "login}").identity.exec.value().cluster_info == R"({"server":"https://api.test"})");
   CHECK_FALSE(load(server, exec + "login}, token: t").identity.exec);

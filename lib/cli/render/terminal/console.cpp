@@ -37,14 +37,20 @@ std::size_t Console::height() const {
 }
 
 void Console::print(std::string_view text) const {
-  if (transcript_ != nullptr) return void(*transcript_ += text);
+  if (transcript_ != nullptr) {
+    *transcript_ += text;
+    return;
+  }
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot write the output");
   }
 }
 
 void Console::print_diagnostics(std::string_view text) const {
-  if (transcript_ != nullptr) return void(*transcript_ += text);
+  if (transcript_ != nullptr) {
+    *transcript_ += text;
+    return;
+  }
   std::fwrite(text.data(), 1, text.size(), stderr);
 }
 
