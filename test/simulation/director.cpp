@@ -47,7 +47,8 @@ void Director::wait_for_a_moment() {
 void Director::restart(const std::function<void()>& kill) {
   const int roll = dice_.between(0, 9);
   if (roll == 0) return deployment_.depose();
-  roll == 1 ? deployment_.stop_gracefully() : kill();
+  if (roll == 1) return deployment_.stop_gracefully();
+  kill();
 }
 
 bool Director::stays_silent() {

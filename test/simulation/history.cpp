@@ -40,7 +40,11 @@ class History {
     director_.draw_weather();
     const bool takeover = server_.serves(Kind::VolcanoJob) && dice_.percent(15);
     User& first = users_.emplace_back(network_, cluster_, oracle_, dice_.percent(90) ? "flow" : "1.flow");
-    takeover ? first.leave_flow_of_volcano() : first.create_flow();
+    if (takeover) {
+      first.leave_flow_of_volcano();
+    } else {
+      first.create_flow();
+    }
     for (const auto* name : {"second", "third"}) {
       if (dice_.percent(12)) users_.emplace_back(network_, cluster_, oracle_, name).create_flow();
     }

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cstdio>
 #include <optional>
 #include <span>
@@ -11,6 +10,7 @@
 
 #include "base/log.hpp"
 #include "base/metrics.hpp"
+#include "base/numbers.hpp"
 #include "simulation/breach.hpp"
 #include "simulation/history.hpp"
 
@@ -44,12 +44,6 @@ struct Flags {
   bool keep_going = false;
 };
 
-std::optional<std::uint64_t> parse_number(std::string_view text) {
-  std::uint64_t number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
-}
-
 std::optional<Flags> parse_flags(std::span<char*> words) {
   Flags flags;
   for (std::size_t index = 0; index < words.size(); ++index) {
@@ -62,7 +56,7 @@ std::optional<Flags> parse_flags(std::span<char*> words) {
       (word == "--trace" ? flags.trace : flags.keep_going) = true;
       continue;
     }
-    const auto number = ++index < words.size() ? parse_number(words[index]) : std::nullopt;
+    const auto number = ++index < words.size() ? parse_integer<std::uint64_t>(words[index]) : std::nullopt;
     if (!number || (word != "--seed" && word != "--histories")) return std::nullopt;
     (word == "--seed" ? flags.seed : flags.histories) = number;
   }

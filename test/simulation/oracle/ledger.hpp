@@ -67,11 +67,13 @@ struct Ledger {
   std::map<Generation, Spec> specs;
   std::list<Attempt> attempts;  // in the order of their creation
   model::StoredStatus stored;
+  std::optional<Instant> last_late_write;  // its sender no longer waited, and may have missed later jobs
 
   std::vector<Approval> approvals;
   Instant created;
   bool may_have_timed_out = false;
 
+  Instant first_seen = Instant::max();
   Generation seen = 0;  // the newest that a leading operator has been shown
   bool deletion_seen = false;
   // Steps to which one of the stated limits has applied, so that their attempts here and in the record may differ.

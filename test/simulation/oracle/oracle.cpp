@@ -107,6 +107,8 @@ bool Oracle::fits_format_1() const {
 void Oracle::upgraded() {
   for (auto& [uid, ledger] : ledgers_) {
     for (Attempt& attempt : ledger.attempts) attempt.template_revision.reset();
+    // Format 1 has the flow's start in whole seconds.
+    ledger.created -= 1s;
   }
 }
 
@@ -125,13 +127,14 @@ void Oracle::inherited(const ObjectPtr& job, const Step& step) {
 void Oracle::shown(const Object& object, bool deleted) {
   if (object.kind != Kind::Flow) return;
   Ledger& ledger = ledgers_.at(object.uid);
+  ledger.first_seen = std::min(ledger.first_seen, stage_.now());
   ledger.seen = std::max(ledger.seen, object.generation);
   ledger.deletion_seen = ledger.deletion_seen || deleted || object.deleting;
 }
 
-// Asked for a flow that it knows, the server may answer with a namesake, of which the operator then knows nothing.
-void Oracle::read(const Object& object) {
-  if (object.kind == Kind::Flow && ledgers_.at(object.uid).seen != 0) shown(object, false);
+// Asked for a flow, the server may answer with a later namesake, and then nobody waits for the reply.
+void Oracle::read(const Object& object, Instant asked) {
+  if (object.kind == Kind::Flow && ledgers_.at(object.uid).first_seen < asked) shown(object, false);
 }
 
 Witness::Arrival Oracle::requested(const kube::Request& request, const Target& target) {
@@ -230,6 +233,7 @@ void Oracle::flow_written(const Object& flow, bool late) {
   check_record(ledger, *stored.record);
   note_halt(ledger, *stored.record);
   ledger.stored = std::move(stored);
+  if (late) ledger.last_late_write = stage_.now();
   note_what_is_recorded(ledger, stage_.now(), late);
 }
 

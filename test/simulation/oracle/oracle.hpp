@@ -20,7 +20,7 @@ class Oracle : public Witness {
   bool fits_format_1() const;
   void upgraded();
   void shown(const Object& object, bool deleted) override;
-  void read(const Object& object) override;
+  void read(const Object& object, Instant asked) override;
   Arrival requested(const kube::Request& request, const Target& target) override;
 
   void check_at_rest(Install install) const;

@@ -35,8 +35,9 @@ struct Standing {
     if (of(name).state == NodeState::Succeeded) return true;
     const Step& step = *spec.find(name);
     if (spec.any_success || !is_stopped(of(name))) return false;
-    // A halt may have come before its `if` was judged.
-    if (!has_lost_condition(step)) return !spec.allows(step) && of(name).skip_cause == model::SkipCause::Condition;
+    // A halt may have come before its `if` was judged, or from that skip.
+    if (!spec.allows(step) && of(name).skip_cause == model::SkipCause::Condition) return true;
+    if (!has_lost_condition(step)) return false;
     if (surely && of(name).run.number != 0) return false;
     Names causes = step.targets;
     std::erase_if(causes, [&](const std::string& target) { return !can_never_meet(step, target); });

@@ -36,7 +36,13 @@ class Causes {
       return target != nullptr && run.follows(*target) && !replaced(*target, generation) &&
              !stale(*target, generation, spec);
     };
-    return step.definition != run.definition || !step.enough_targets(is_valid) ||
+    // A target that has given outputs has not failed, so it cannot be the one that let such a step start.
+    const auto suffices = [&](const std::string& name) {
+      if (!is_valid(name)) return false;
+      const Attempt& target = *ledger_.latest_before(name, generation);
+      return !(step.any && step.when == When::Failed && target.definition.output && target.life->gave_output);
+    };
+    return step.definition != run.definition || !step.enough_targets(suffices) ||
            !std::ranges::all_of(step.definition.inputs, is_valid);
   }
 

@@ -20,7 +20,11 @@ class StartRules {
     const Attempt* previous = ledger_.latest(step_.name);
     // Of the same attempt sent again, check_creation() lets only one through.
     if (previous != nullptr && previous->claim.attempt >= claim_.attempt) return;
-    claim_.run == claim_.attempt ? check_new_run(previous) : check_retry(previous);
+    if (claim_.run == claim_.attempt) {
+      check_new_run(previous);
+    } else {
+      check_retry(previous);
+    }
     for (const std::string& target : step_.definition.inputs) check_input(target, input_of(body, target));
     check_not_stopped();
     check_controls_at_start(ledger_, attempt_, spec_, step_);

@@ -59,7 +59,11 @@ class ReuseHistory : public Scene {
   void edit() {
     Flow& flow = dice_.pick(flows_);
     Pipeline next = flow.specs.back();
-    dice_.percent(75) ? dice_.pick(next.versions) = dice_.between(0, 1) : ++dice_.pick(next.reruns);
+    if (dice_.percent(75)) {
+      dice_.pick(next.versions) = dice_.between(0, 1);
+    } else {
+      ++dice_.pick(next.reruns);
+    }
     submit(flow, next);
   }
 

@@ -13,7 +13,7 @@ class Scene : public Witness {
   Scene(std::uint64_t seed, bool trace, Tally& tally) : stage_(seed, trace), tally_(tally) {}
 
   void shown(const Object& /*object*/, bool /*deleted*/) override {}
-  void read(const Object& /*object*/) override {}
+  void read(const Object& /*object*/, Instant /*asked*/) override {}
 
   Arrival requested(const kube::Request& request, const Target& target) override {
     if (request.method != kube::Method::Post || !target.kind) return {};

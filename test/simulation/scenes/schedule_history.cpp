@@ -20,7 +20,11 @@ class ScheduleHistory : public Scene {
     deployment_.elect();
     for (int rounds = dice_.between(1, 3); rounds > 0; --rounds) {
       play_round([this] {
-        dice_.percent(85) ? void(suspended_ = !suspended_) : void(period_ = dice_.one_of({7, 20, 45}));
+        if (dice_.percent(85)) {
+          suspended_ = !suspended_;
+        } else {
+          period_ = dice_.one_of({7, 20, 45});
+        }
         submit();
       });
     }

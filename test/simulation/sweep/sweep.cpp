@@ -127,7 +127,11 @@ std::vector<std::string> Sweep::items() const {
   std::set<std::string> found;
   for (std::size_t index = 0; index < values.size(); ++index) {
     const std::string value = source == Source::Count ? std::to_string(index) : std::to_string(values[index]);
-    source == Source::Matrix ? found.insert({value + "a", value + "b"}) : found.insert({value});
+    if (source == Source::Matrix) {
+      found.insert({value + "a", value + "b"});
+    } else {
+      found.insert({value});
+    }
   }
   return {found.begin(), found.end()};
 }

@@ -88,8 +88,8 @@ void rewrite_flow(json::Editor flow) {
   const auto rewrite = [&](json::Editor holder) {
     if (writer.can_write(holder.value())) writer.write(holder);
   };
-  at(flow.value(), "status", "record").IsNull() ? change_annotation(flow, model::key::record, rewrite)
-                                                : rewrite(flow.object("status"));
+  if (at(flow.value(), "status", "record").IsNull()) return change_annotation(flow, model::key::record, rewrite);
+  rewrite(flow.object("status"));
 }
 
 void rewrite_attempt(json::Editor attempt) {

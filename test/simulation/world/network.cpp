@@ -21,6 +21,7 @@ enum class Fault : std::uint8_t {
 struct Judged {
   std::function<bool()> still_wanted;
   Witness::Arrival arrival;
+  Instant asked;
   bool operator()() const { return !still_wanted || still_wanted(); }
 };
 
@@ -33,7 +34,7 @@ kube::RequestLimits draw_limits(Dice& dice) {
 class Exchange : public std::enable_shared_from_this<Exchange> {
  public:
   Exchange(Network& network, const Connection& client, std::weak_ptr<Agenda> sender, kube::Request request,
-           Witness::Arrival arrival, std::function<void(kube::Response)> done)
+           const Judged& judged, std::function<void(kube::Response)> done)
       : network_(network),
         dice_(network.stage.dice),
         client_(client),
@@ -41,7 +42,8 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
         request_(std::move(request)),
         target_(request_.target),
         done_(std::move(done)),
-        arrival_(std::move(arrival)) {
+        arrival_(judged.arrival),
+        asked_(judged.asked) {
     trace("sends");
   }
 
@@ -98,7 +100,7 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
                     const kube::Response& response = answer.response;
                     self->trace(response.code == 0 ? response.error + ":" : fmt::format("reads {} for", response.code));
                     for (const ObjectPtr& object : answer.shown) {
-                      if (self->client_.leading) self->network_.witness.read(*object);
+                      if (self->client_.leading) self->network_.witness.read(*object, self->asked_);
                     }
                     self->done_(response);
                   });
@@ -121,6 +123,7 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   const Target target_;
   const std::function<void(kube::Response)> done_;
   const Witness::Arrival arrival_;
+  const Instant asked_;
   bool answered_ = false;
 };
 
@@ -149,13 +152,13 @@ Connection::Connection(Network& network)
 void Connection::send(kube::Request request, std::function<void(kube::Response)> done) {
   if (request.method != kube::Method::Get) ++network_.writes;
   Witness::Arrival arrival = network_.witness.requested(request, Target(request.target));
-  request.still_wanted = Judged{std::move(request.still_wanted), std::move(arrival)};
+  request.still_wanted = Judged{std::move(request.still_wanted), std::move(arrival), network_.stage.now()};
   dispatcher_.send(std::move(request), std::move(done));
 }
 
 Pending Connection::attempt(const kube::Request& request, kube::Dispatcher::Done done) {
   const auto exchange = std::make_shared<Exchange>(network_, *this, agenda_, request,
-                                                   request.still_wanted.target<Judged>()->arrival, std::move(done));
+                                                   *request.still_wanted.target<Judged>(), std::move(done));
   // The wait for a connection.
   Dice& dice = network_.stage.dice;
   return network_.stage.loop.after(dice.percent(network_.weather.request_faults) ? dice.up_to(2s) : 0s,

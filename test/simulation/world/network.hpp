@@ -29,8 +29,8 @@ class Witness {
   virtual ~Witness() = default;
   // To a leading operator, by a list or a watch.
   virtual void shown(const Object& object, bool deleted) = 0;
-  // By a reply.
-  virtual void read(const Object& object) = 0;
+  // By the reply to a request that was made at `asked`.
+  virtual void read(const Object& object, Instant asked) = 0;
   // Must not throw, since it runs inside the operator. The result may be empty.
   virtual Arrival requested(const kube::Request& request, const Target& target) = 0;
 };
