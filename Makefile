@@ -128,7 +128,7 @@ control-plane: ## Install etcd and Kubernetes into build/, unless KUBEBUILDER_AS
 	@$(INSTALL) cluster
 	@$(RUN_PYTHON) cluster.binaries
 
-tools:
+tools: ## Install Helm and promtool into build/, unless PATH has them
 	@$(RUN_PYTHON) cluster.binaries tools
 
 clean: ## Remove build/

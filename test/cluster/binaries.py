@@ -35,7 +35,8 @@ def _locate(program: str) -> str | None:
 def find(program: str) -> str:
     path = _locate(program)
     if not path:
-        raise SystemExit(f"{program} not found: run `make control-plane`, or set KUBEBUILDER_ASSETS to its folder")
+        target = "tools" if program in ("helm", "promtool") else "control-plane"
+        raise SystemExit(f"{program} not found: run `make {target}`, or set KUBEBUILDER_ASSETS to its folder")
     return os.path.abspath(path)
 
 

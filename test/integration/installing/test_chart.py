@@ -55,7 +55,7 @@ def test_values_reach_the_objects_and_a_misspelt_one_is_refused(plane):
 
 
 @pytest.mark.private_plane
-@pytest.mark.install("released")
+@pytest.mark.install("all-released")
 def test_it_takes_over_the_released_install_with_a_flow_running_and_leaves_the_flows_behind(plane, namespace,
                                                                                             operators):
     restore(namespace, "own-crd.jsonl")

@@ -49,6 +49,16 @@ def test_the_health_of_a_flow(namespace, operators, _):
     becomes("Healthy")
 
 
+@pytest.mark.parametrize("_", [pytest.param(name, marks=pytest.mark.install(name)) for name in ("volcano", "stock")])
+def test_the_health_of_flows_that_have_ended(namespace, operator, _):
+    good, bad = (namespace.submit(graph("a"), name) for name in ("good", "bad"))
+    good.finish("a")
+    bad.fail("a")
+    for flow, phase, health in ((good, "Succeed", "Healthy"), (bad, "Failed", "Degraded")):
+        flow.wait_for_phase(phase)
+        assert health_of(flow.get()).startswith(health)
+
+
 def test_the_health_of_a_schedule(namespace, operator):
     namespace.create(CRON_JOB_FLOW, "c", spec={"schedule": "@yearly", "flowTemplate": {"spec": {}}})
     path = namespace.path(CRON_JOB_FLOW, "c")

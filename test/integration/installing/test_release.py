@@ -40,17 +40,23 @@ def test_each_part_of_a_release_works_outside_the_checkout(plane, namespace, ope
     assert hashlib.sha256(archive.read_bytes()).hexdigest() == platform["sha256"]
     shutil.unpack_archive(archive, tmp_path / "plugin")
     plugin = tmp_path / "plugin" / platform["bin"]
-    assert all(str(tmp_path) in line for line in output_of("ldd", plugin).splitlines()
-               if "fmt" in line or "yaml" in line)
+    bundled = [line for line in output_of("ldd", plugin).splitlines() if "fmt" in line or "yaml" in line]
+    assert bundled and all(str(tmp_path) in line for line in bundled)
     assert "flow" in output_of(plugin, "list", "-n", namespace.name, env=plane.environment())
 
 
-def test_the_manifests_install_from_a_git_url(plane, tmp_path):
+@pytest.mark.private_plane
+@pytest.mark.install("nothing")
+def test_an_install_from_a_git_url_runs_a_flow(plane, namespace, node, operators, tmp_path):
     shutil.copytree(MANIFESTS, tmp_path / "manifests", symlinks=True)
     for command in ("init", "add .", "-c user.name=test -c user.email=test@example.com commit -m manifests"):
         output_of("git", *command.split(), cwd=tmp_path)
-    assert (plane.kubectl("kustomize", f"file://{tmp_path}//manifests/default").stdout
-            == plane.kubectl("kustomize", MANIFESTS / "default").stdout)
+    plane.kubectl("apply", "--kustomize", f"file://{tmp_path}//manifests/default")
+    plane.install()
+    operators.start()
+    flow = namespace.submit(graph("a b:a"))
+    flow.wait_for_phase("Succeed")
+    flow.assert_ran("a b")
 
 
 def test_the_editors_schemas_take_every_example_and_mark_a_misspelt_field(tmp_path):

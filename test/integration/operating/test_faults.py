@@ -137,6 +137,17 @@ def test_sigterm_ends_an_operator_that_cannot_store_its_status(namespace, proxy,
     finish_chain(flow, "b c")
 
 
+def test_a_status_that_can_never_fit_is_reported_and_not_sent_again(namespace, proxy, operators):
+    fault = proxy.refuse(STATUS_WRITES, [413])
+    operators.start(port=proxy.port)
+    flow = namespace.submit(graph("a"))
+    until(lambda: [event for event in flow.events() if event["reason"] == "StatusTooLarge"], "the Event")
+    refused = fault.struck
+    flow.finish("a")
+    time.sleep(2)
+    assert fault.struck == refused
+
+
 def test_a_burst_of_429_and_500(namespace, proxy, operators):
     bursts = [proxy.refuse(requests, [429, 500], times=4) for requests in ("^GET", JOB_CREATES, STATUS_WRITES)]
     operators.start(port=proxy.port)

@@ -79,16 +79,25 @@ def test_the_probes_of_one_flow_hold_few_sockets(namespace, operators):
     operator = operators.start()
     with socket.create_server((random_pod_address(), 0), backlog=1000) as mute:
         address, port = mute.getsockname()
-        checks = [{"port": port, "path": f"/{number}"} for number in range(300)]
-        flow = namespace.submit(graph("server client:server", client=waits(probe={"httpGetList": checks})))
+        clients = {f"c{number}": waits(probe={"httpGetList": [{"port": port, "path": f"/{number}"}]})
+                   for number in range(100)}
+        flow = namespace.submit(graph(" ".join(["server", *(f"{name}:server" for name in clients)]), **clients))
         flow.wait_for_states(server="Pending")
         before = open_files(operator)
         namespace.run_pod(flow.job("server"), address)
         flow.run("server")
         with mute.accept()[0]:
+            until(lambda: open_files(operator) - before >= 16, "the probes' sockets")
             time.sleep(0.5)
             # The 16 probes, and some more connections to the API server.
             assert open_files(operator) - before < 30
+        with socket.create_server((random_pod_address(), 0)) as server:
+            address, port = server.getsockname()
+            other = namespace.submit(graph("server c0:server", c0=waits(probe={"tcpSocketList": [{"port": port}]})),
+                                     "other")
+            namespace.run_pod(other.job("server"), address)
+            other.run("server")
+            other.job("c0")
 
 
 def test_a_job_copied_to_another_namespace_does_not_count(namespace, neighbour, operators):

@@ -97,6 +97,13 @@ def test_plan_and_lint_warn_of_a_patch_that_names_what_the_template_lacks(namesp
     assert warning in plugin.run("lint", "-f", "-", stdin=beside + file).stderr
 
 
+def test_plan_warns_of_a_nameless_task_that_replaces_several(namespace):
+    (task,) = namespace.define("one")["spec"]["tasks"]
+    namespace.define("a", tasks=[task, {**task, "name": "other"}])
+    file = flow_file(graph("a", a={"patch": {"jobSpec": {"tasks": [{"replicas": 2}]}}}))
+    assert "tasks: replaces the whole list" in Plugin(namespace).run("plan", "-f", "-", stdin=file).stderr
+
+
 def test_a_flow_with_a_generated_name_is_planned_as_new(namespace):
     namespace.define("a")
     flow = JOB_FLOW.new("", metadata={"generateName": "nightly-"}, spec={"flows": graph("a")})

@@ -11,6 +11,7 @@ STAND_INS = Path(__file__).resolve().parents[1] / "crds"
 VOLCANO_JOB_CRD = STAND_INS / "volcano-job.yaml"
 JOB_SET_CRD = STAND_INS / "jobset.yaml"
 STOCK_FLOW_CRDS = STAND_INS / "stock-flow.yaml"
+RELEASED_OPERATOR = STAND_INS / "released-operator.yaml"
 RELEASED_FLOW_CRD = STAND_INS / "released-flow.yaml"
 
 INSTALLS: dict[str, list[Path]] = {
@@ -18,6 +19,7 @@ INSTALLS: dict[str, list[Path]] = {
     "volcano": [MANIFESTS / "volcano", VOLCANO_JOB_CRD, JOB_SET_CRD, STAND_INS / "queues.yaml"],
     "stock": [MANIFESTS / "operator", STOCK_FLOW_CRDS, VOLCANO_JOB_CRD],
     "released": [MANIFESTS / "operator", RELEASED_FLOW_CRD, MANIFESTS / "crds" / "jobtemplates.yaml", VOLCANO_JOB_CRD],
+    "all-released": [RELEASED_OPERATOR, RELEASED_FLOW_CRD, MANIFESTS / "crds" / "jobtemplates.yaml", VOLCANO_JOB_CRD],
     "nothing": [],
     "no-crds": [MANIFESTS / "operator"],
 }
