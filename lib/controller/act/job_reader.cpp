@@ -30,7 +30,7 @@ void JobReader::confirm(std::span<const model::NodeId> changed) {
     }
     ++each;
     // Once a job has ended, only whether it still exists can change, and that matters only to its deletion.
-    const bool needs_no_read = job->ended() && !poll.being_deleted && poll.next_read > context_.now();
+    const bool needs_no_read = job->ended() && !poll.being_deleted && !poll.failed && poll.next_read > context_.now();
     if (poll.busy || needs_no_read || context_.wait_until(poll.next_read)) continue;
     Slot slot = context_.take(context_.shared.lanes.reads);
     if (!slot) return;
@@ -53,6 +53,7 @@ void JobReader::on_read(const JobName& name, const std::string& uid, const kube:
   const std::string_view found = metadata_text(object, "uid");
   if (const auto poll = polls_.find(name); poll != polls_.end() && poll->second.uid == uid) {
     poll->second.busy = false;
+    poll->second.failed = found.empty();
     poll->second.next_read = context_.now() + (found.empty() ? retry_delay : poll_interval);
   }
   const model::Job* job = jobs().find(name.first, name.second);

@@ -30,7 +30,8 @@ class JobReader {
     Instant next_read;
     bool busy = false;
     bool being_deleted = false;
-    Epoch list = 0;  // the last that lacked the job
+    Epoch list = 0;       // the last that lacked the job
+    bool failed = false;  // the last read
   };
   struct Sought {
     model::NodeId node;

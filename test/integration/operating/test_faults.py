@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from cluster.api import CONFIG_MAP, JOB_FLOW, VOLCANO_JOB, Api, Resource
+from cluster.api import CONFIG_MAP, JOB_FLOW, JOB_TEMPLATE, VOLCANO_JOB, Api, Resource
 from cluster.operator_process import OPERATOR_NAME, SYSTEM_NAMESPACE, operator_kubeconfig, service_account_token
 from cluster.paths import MANIFESTS
 from cluster.waiting import until
@@ -146,6 +146,25 @@ def test_a_status_that_can_never_fit_is_reported_and_not_sent_again(namespace, p
     flow.finish("a")
     time.sleep(2)
     assert fault.struck == refused
+
+
+def test_a_failed_read_of_a_job_that_no_watch_shows_is_made_again(namespace, proxy, operators):
+    def listed():
+        return namespace.api.get(namespace.path(JOB_TEMPLATE, "a")).get("status", {}).get("jobDependsOnList")
+
+    operators.start(port=proxy.port)
+    flow, job = namespace.submit(graph("a")), namespace.path(VOLCANO_JOB, "flow-a")
+    until(listed, "the template to list the job")
+    namespace.api.patch(job, {"metadata": {"labels": {"volcano.sh/createdByJobFlow": None}}})
+    flow.finish("a")
+    flow.wait_for_phase("Succeed")
+    # Until the next read is due, which only news of the flow then brings about.
+    time.sleep(6)
+    fault = proxy.refuse(r"^GET .*/jobs/flow-a", [500], times=1)
+    namespace.api.delete(job)
+    namespace.api.patch(flow.path, {"metadata": {"labels": {"news": "yes"}}})
+    until(lambda: not listed(), "the template to drop the job")
+    assert fault.struck == 1
 
 
 def test_a_burst_of_429_and_500(namespace, proxy, operators):
