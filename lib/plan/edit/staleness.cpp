@@ -290,10 +290,7 @@ class Sweep {
     }
     if (lifted.empty()) return;
     std::ranges::sort(lifted);
-    for (const model::NodeRecord& each : record_.nodes()) {
-      // Undoing the edit makes an outdated run valid again.
-      if (!each.run.outdated) record_.drop_predecessors(each.id, lifted);
-    }
+    for (const model::NodeRecord& each : record_.nodes()) record_.drop_predecessors(each.id, lifted);
   }
 
   void report_cancellation(NodeIndex index) {

@@ -112,11 +112,15 @@ Verdict judge_targets(const Pass& pass, const Nodes& nodes, NodeIndex node) {
   std::size_t holding = 0;
   std::size_t lost = 0;
   Verdict never;
+  SkipCause recorded = nodes[node].record->skip_cause;
+  // Under Any each target is to blame. If success stopped one, this skip must not stay a ground for that success.
+  if (recorded == SkipCause::Condition && nodes.group_of(node).step->depends_on.strategy == model::Quantifier::Any)
+    recorded = SkipCause::None;
   for (const GroupIndex target : nodes.group_of(node).targets) {
     const Verdict one = judge_target(pass, nodes, node, target);
     holding += one.holds() ? 1 : 0;
     lost += one.never() ? 1 : 0;
-    if (one.never() && outranks(one.cause, never.cause, nodes[node].record->skip_cause)) never = one;
+    if (one.never() && outranks(one.cause, never.cause, recorded)) never = one;
   }
   const State state = judge_counts(nodes.group_of(node), holding, lost);
   return state == State::Never ? never : Verdict{state};

@@ -179,8 +179,18 @@ TEST_CASE("a later skip does not make a run valid that followed an earlier one")
   check_rows("apply a h:a/Failed i:h/Finished; succeed a; succeed i",
              {{"nor one that was removed meanwhile", "apply a/r1 h:a/Failed; succeed a; apply a/r1 h:a/Failed i:a",
                "+i#2", "Running: a=Succeeded h=Skipped i=Running"},
+              {"nor one that was outdated meanwhile",
+               "apply b h:b/Failed i:h/Finished | updatePolicy: KeepStarted; succeed b; "
+               "apply b h:b/Failed i:h/Finished x | updatePolicy: KeepStarted",
+               "+x", "Running: b=Succeeded h=Skipped i=Succeeded(outdated) x=Running"},
               {"nor one that had lost its edge", "apply a/r1 h:a/Failed i; succeed a; apply a/r1 h:a/Failed i:a",
                "+i#2", "Running: a=Succeeded h=Skipped i=Running"}});
+}
+
+TEST_CASE("a skip that only success keeps up is no ground for success") {
+  check_rows("apply a:b b h:b/Failed/Any | successPolicy: {targets: [b, h]}; succeed b",
+             {{"h may yet run if a fails", "apply a:b b h:a,b/Failed/Any | successPolicy: {targets: [b, h]}", "+a",
+               "Running: a=Running b=Succeeded h=Waiting"}});
 }
 
 TEST_CASE("a rejected edit is judged once, however the flow's labels grow") {
