@@ -33,6 +33,7 @@ struct Attempt {
   Instant run_started;
   Instant requested;
   bool late = false;     // it was created when its sender no longer waited for it
+  bool ahead = false;    // of the edit that it was started under, which no stored record held yet
   bool crossed = false;  // see crosses()
   ObjectPtr job;
   const Life* life = nullptr;
@@ -67,7 +68,9 @@ struct Ledger {
   std::map<Generation, Spec> specs;
   std::list<Attempt> attempts;  // in the order of their creation
   model::StoredStatus stored;
-  std::optional<Instant> last_late_write;  // its sender no longer waited, and may have missed later jobs
+  // The last write whose sender no longer waited. Until the operator is shown it, it may start what that has skipped.
+  std::uint64_t late_version = 0;
+  Instant late_version_seen = Instant::min();
 
   std::vector<Approval> approvals;
   Instant created;

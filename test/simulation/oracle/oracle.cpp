@@ -128,6 +128,8 @@ void Oracle::shown(const Object& object, bool deleted) {
   if (object.kind != Kind::Flow) return;
   Ledger& ledger = ledgers_.at(object.uid);
   ledger.first_seen = std::min(ledger.first_seen, stage_.now());
+  if (object.version >= ledger.late_version)
+    ledger.late_version_seen = std::min(ledger.late_version_seen, stage_.now());
   ledger.seen = std::max(ledger.seen, object.generation);
   ledger.deletion_seen = ledger.deletion_seen || deleted || object.deleting;
 }
@@ -162,6 +164,7 @@ Witness::Arrival Oracle::job_create(Kind kind, const std::string& body) {
       .step = std::string(json::text(at(metadata, "annotations", "flow.volcano.sh/step"))),
       .claim = jobs::decode_attempt(json::text(at(metadata, "annotations", "flow.volcano.sh/attempt"))).value(),
       .requested = stage_.now()};
+  attempt.ahead = ledger.stored.record && ledger.stored.record->flow().generation < attempt.claim.generation;
   // A forgotten job may yet be recorded, but what has started unjudged stays so.
   if (ledger.is_exempt(attempt.step)) ledger.met_limit.insert(attempt.step);
   const std::string breach = breach_of([&] { check_start(ledger, attempt, body); });
@@ -233,7 +236,10 @@ void Oracle::flow_written(const Object& flow, bool late) {
   check_record(ledger, *stored.record);
   note_halt(ledger, *stored.record);
   ledger.stored = std::move(stored);
-  if (late) ledger.last_late_write = stage_.now();
+  if (late) {
+    ledger.late_version = flow.version;
+    ledger.late_version_seen = Instant::max();
+  }
   note_what_is_recorded(ledger, stage_.now(), late);
 }
 

@@ -51,7 +51,7 @@ void check_run_is_kept(const Ledger& ledger, const model::NodeRecord& step, Gene
   const bool was_dropped = before != nullptr && before->attempt == step.attempt && before->run.number == 0;
   if (attempt == nullptr || step.run.number != 0 || was_dropped) return;
   // Its step was rightly skipped while it seemed to have no job, and others may have started because of that.
-  const bool was_unknown = attempt->late || ledger.last_late_write >= attempt->requested;
+  const bool was_unknown = attempt->late || attempt->requested <= ledger.late_version_seen;
   if (was_unknown && !attempt->recorded_time && may_have_been_skipped(ledger, *attempt, generation)) return;
   require(may_be_replaced(ledger, *attempt, generation), "the run of {} is dropped without cause", step.name);
 }

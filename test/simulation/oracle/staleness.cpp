@@ -22,6 +22,7 @@ class Causes {
   explicit Causes(const Ledger& ledger) : ledger_(ledger) {}
 
   bool replaced(const Attempt& run, Generation last) {
+    if (run.ahead && follows_a_failure_to_mend(run)) return true;
     return ledger_.in_some_spec(run.claim.generation + 1, last, [&](Generation generation, const Spec& spec) {
       const std::pair key(&run, generation);
       if (!known_.contains(key)) known_[key] = replaced_by(run, generation, spec);
@@ -47,6 +48,14 @@ class Causes {
   }
 
  private:
+  // A process that finds an edit and a failure at once takes the edit for the later one.
+  bool follows_a_failure_to_mend(const Attempt& run) const {
+    return std::ranges::any_of(ledger_.attempts, [&](const Attempt& target) {
+      const Step* step = ledger_.spec(run.claim.generation).find(target.step);
+      return run.follows(target) && step != nullptr && step->definition != target.definition && failure_time(target);
+    });
+  }
+
   bool replaced_by(const Attempt& run, Generation generation, const Spec& spec) {
     if (essence(spec) == essence(ledger_.spec(generation - 1))) return false;
     const Step* step = spec.find(run.step);

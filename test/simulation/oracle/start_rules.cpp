@@ -124,6 +124,7 @@ class StartRules {
             "{} starts, after another step started because it was skipped", step_.name);
     const model::NodeRecord* recorded = ledger_.recorded(step_.name);
     if (recorded == nullptr || ledger_.stored.record->flow().generation != claim_.generation) return;
+    if (attempt_.requested < ledger_.late_version_seen) return;
     require(!recorded->finished(), "{} starts, though it has finished", step_.name);
     require(!ledger_.halted_since_last_edit || spec_.is_handler(step_), "{} starts in a halted flow", step_.name);
   }
