@@ -126,6 +126,13 @@ Verdict judge_targets(const Pass& pass, const Nodes& nodes, NodeIndex node) {
   return state == State::Never ? never : Verdict{state};
 }
 
+bool was_skipped_beside_targets(const Nodes& nodes, NodeIndex node) {
+  const Group& group = nodes.group_of(node);
+  if (nodes[node].record->skip_cause != SkipCause::Condition || !group.step->overlaps_targets()) return false;
+  const auto has_run = [&](GroupIndex target) { return nodes.head_of(target).record->has_run(); };
+  return judge_counts(group, std::ranges::count_if(group.targets, has_run), 0) == State::Holds;
+}
+
 Verdict judge_requirements(const Pass& pass, const Nodes& nodes, NodeIndex node, model::Outcome outcome) try {
   const model::Step& step = *nodes.group_of(node).step;
   std::span<const model::Requirement> requirements = step.short_form->requirements;

@@ -36,6 +36,8 @@ Verdict judge_standing(const model::DependsOn& depends_on, Standing target);
 Verdict judge_target(const Pass& pass, const Nodes& nodes, NodeIndex node, GroupIndex target);
 // Of all targets, given how many hold and how many never can.
 Verdict::State judge_counts(const Group& group, std::size_t holding, std::size_t lost);
+// A probe passes, and a target runs, only for a while. A skip by an `if` that was judged meanwhile outlasts that.
+bool was_skipped_beside_targets(const Nodes& nodes, NodeIndex node);
 // Of all targets, by looking at each.
 Verdict judge_targets(const Pass& pass, const Nodes& nodes, NodeIndex node);
 

@@ -123,7 +123,10 @@ Verdict Counters::condition(const Pass& pass, NodeIndex index) const {
     Verdict of_twin = judge_twin(pass, nodes_, *nodes_.twin(index));
     if (!of_twin.holds()) verdict = std::move(of_twin);
   }
-  return verdict.holds() ? judge_requirements(pass, nodes_, index, outcome(pass)) : verdict;
+  if (verdict.holds()) return judge_requirements(pass, nodes_, index, outcome(pass));
+  if (verdict.never() || !was_skipped_beside_targets(nodes_, index)) return verdict;
+  Verdict own = judge_requirements(pass, nodes_, index, outcome(pass));
+  return own.never() ? own : verdict;
 }
 
 Halt Counters::halt(const Pass& pass) const {

@@ -187,6 +187,18 @@ TEST_CASE("a later skip does not make a run valid that followed an earlier one")
                "+i#2", "Running: a=Succeeded h=Skipped i=Running"}});
 }
 
+TEST_CASE("a skip by an `if` outlasts the probe or the running job that it was judged beside") {
+  const auto spec = [](std::string_view overlap, std::string_view rest = "") {
+    return fmt::format("apply a c:a/{}/if=[{{value:\tx,operator:\tIn,values:\t[z]}}] h:c/Finished {}", overlap, rest);
+  };
+  const std::string_view kept = "Running: a=Running c=Skipped h=Running x=Running";
+  check_rows(spec("Probe") + "; listen; crash", {{"an edit cancels nothing", spec("Probe", "x"), "+x", kept}});
+  check_rows(spec("Running") + "; queue a", {{"nor while the target is back in a queue", spec("Running", "x"), "+x",
+                                              "Running: a=Pending c=Skipped h=Running x=Running"}});
+  check_rows(spec("Probe") + "; listen; crash", {{"an edit of the `if` lifts it", "apply a c:a/Probe h:c/Finished",
+                                                  "-h", "Running: a=Running c=Waiting h=Waiting"}});
+}
+
 TEST_CASE("a skip that only success keeps up is no ground for success") {
   check_rows("apply a:b b h:b/Failed/Any | successPolicy: {targets: [b, h]}; succeed b",
              {{"h may yet run if a fails", "apply a:b b h:a,b/Failed/Any | successPolicy: {targets: [b, h]}", "+a",
