@@ -23,7 +23,8 @@ bool matches(const Approval& approval, const Attempt& attempt) {
 
 void check_finally_came_last(const Ledger& ledger, const Step& step) {
   const Attempt* run = ledger.latest(step.name);
-  if (!ledger.recorded(step.name)->has_run() || ledger.is_exempt(step.name) || run->late) return;
+  if (!ledger.recorded(step.name)->has_run() || ledger.is_exempt(step.name)) return;
+  if (run->late || ledger.find(step.name, run->claim.run)->late) return;
   for (const Attempt& other : ledger.attempts) {
     const Spec& then = ledger.spec(other.claim.generation);
     if (!is_finally(then, step.name) || is_finally(then, other.step) || other.late) continue;
