@@ -7,9 +7,10 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 from benchmark.cost import cost_of
-from benchmark.rig import NAMESPACE, Rig
+from benchmark.rig import LONGEST_SECONDS, NAMESPACE, Rig
 from benchmark.tenants import Figures
 from cluster.api import JOB_FLOW, Json
+from cluster.waiting import until
 from cluster.webhook import wait_for_webhook
 from integration.support.builders import graph
 
@@ -82,6 +83,9 @@ def preview(rig: Rig, size: int = 100_000) -> Figures:
     rig.api.create(JOB_FLOW.path(NAMESPACE), JOB_FLOW.new("sweep", spec=sweep(size)))
     for _ in range(size // 100):
         rig.set_phase(rig.next_job(), "Completed")
+    # The preview goes by the status, which lags by longer than the operator needs to fall quiet.
+    until(lambda: rig.api.get(JOB_FLOW.path(NAMESPACE, "sweep"))["status"]["progress"].startswith(f"{size // 100}/"),
+          "the status to show them", LONGEST_SECONDS)
     rig.wait_until_quiet()
     edit = json.dumps([{"op": "add", "path": "/spec/flows/0/env/MORE", "value": "1"}])
     began = time.perf_counter()
