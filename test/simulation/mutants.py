@@ -11,6 +11,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
 HISTORIES = 20_000  # it stops at the first that fails
+LONGEST_SECONDS = 600  # a fault can send the planner round in circles
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,8 @@ MUTANTS = [
            "if (pass.spec().suspend) return Hold::Suspended;", ""),
     Mutant("a step's timeout counts from its job's creation", "plan/run/timeouts.cpp",
            "node.run.was_running ? node.run.running_since : created", "created"),
-    Mutant("a finally step does not run again", "plan/edit/staleness.cpp",
-           "if (nodes_.group_of(index).step->finally) follow_other_steps(index);", ""),
+    Mutant("a finally step does not wait for the others", "plan/judge/counters.cpp",
+           "standing.unfinished() && finally);", "standing.unfinished());"),
     Mutant("an approval carries over to a rerun of its target", "plan/run/approval.cpp",
            'work += fmt::format("/{}:{}", node, run);', ";"),
     Mutant("a suspended flow cannot be stopped", "plan/run/cleanup.cpp",
@@ -86,7 +87,7 @@ def is_caught(mutant: Mutant) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         program = build(mutant, Path(folder))
         run = subprocess.run([program, mutant.mode, "--histories", str(HISTORIES)], capture_output=True, text=True,
-                             check=False)
+                             check=False, timeout=LONGEST_SECONDS)
     verdict = next((line for line in run.stderr.splitlines() if "--seed" in line), "")
     print(f"{mutant.fault}\n  {verdict.replace('FAILED', 'caught') or 'MISSED'}", flush=True)
     return bool(verdict)
