@@ -101,20 +101,20 @@ class Record {
   // A job has turned up that nothing wants any more.
   void disown_attempt(NodeId id, Attempt attempt, std::string job);
   void succeed(NodeId id, std::optional<Time> time, Outputs outputs = {}, std::string_view result_key = {},
-               Note why = {});
-  void fail_attempt(NodeId id, Note why, std::optional<Time> time, PodFailure pods = {});
+               const Note& why = {});
+  void fail_attempt(NodeId id, const Note& why, std::optional<Time> time, PodFailure pods = {});
   // Fails an attempt whose job is live, and cancels that.
   void abort_attempt(NodeId id, Failure failure, Time time);
-  void schedule_retry(NodeId id, Time time, bool counted, Note why);
-  void ignore_failure(NodeId id, Note why);
+  void schedule_retry(NodeId id, Time time, bool counted, const Note& why);
+  void ignore_failure(NodeId id, const Note& why);
   void fail(NodeId id);
   // `after` counts only for a node that has neither run nor been skipped before.
-  void skip(NodeId id, SkipCause cause, Note why, RunRefs after);
-  void cancel(NodeId id, SkipCause cause, Note why, Time time);
+  void skip(NodeId id, SkipCause cause, const Note& why, RunRefs after);
+  void cancel(NodeId id, SkipCause cause, const Note& why, Time time);
   // Gives a step that fans out a run, which has no job.
   void fan_out(NodeId id, Definition definition, RunRefs after, Time time);
   // Ends that run.
-  void conclude(NodeId id, NodeState state, SkipCause cause, Note why, Time time);
+  void conclude(NodeId id, NodeState state, SkipCause cause, const Note& why, Time time);
   // The job is gone, or has ended by itself.
   void finish_cancelling(NodeId id, bool job_is_gone);
   // Gives up the run or skip, and cancels a live job.
@@ -122,7 +122,7 @@ class Record {
 
   // While a node waits or runs: transitions.cpp. Unless `must_store`, these are no reason to write.
   void set_running_since(NodeId id, Time time, bool must_store);
-  void set_stuck(NodeId id, Note why);
+  void set_stuck(NodeId id, const Note& why);
 
   // What edits change beside the state: transitions.cpp.
   void set_reopened(NodeId id, bool reopened);
@@ -137,7 +137,7 @@ class Record {
   void raise_rerun(NodeId id, std::int64_t rerun);
   void refuse_reuse(NodeId id) { change(id).must_run = true; }
   void raise_retry(NodeId id, std::uint32_t retry);
-  void set_pack_domain(NodeId id, std::string domain);
+  void set_pack_domain(NodeId id, std::string_view domain);
   void add_predecessors(NodeId id, RunRefs runs);
   // Of its earlier runs too. `runs` is sorted.
   void drop_predecessors(NodeId id, const RunRefs& runs);

@@ -8,13 +8,13 @@
 namespace jobflow::model {
 namespace {
 
-void enter(NodeRecord& node, NodeState state, Note why = {}, SkipCause cause = SkipCause::None) {
+void enter(NodeRecord& node, NodeState state, const Note& why = {}, SkipCause cause = SkipCause::None) {
   node.state = state;
   node.skip_cause = cause;
   node.run.retry_at = node.run.running_since = {};
   node.run.was_running = false;
-  node.reason = std::move(why.reason);
-  node.details.message = std::move(why.message);
+  node.reason = why.reason;
+  node.details.message = why.message;
 }
 
 void take_job(NodeRecord& node, Attempt attempt, std::string job) {
@@ -57,9 +57,10 @@ void Record::disown_attempt(NodeId id, Attempt attempt, std::string job) {
   flow_.idle_since.reset();
 }
 
-void Record::succeed(NodeId id, std::optional<Time> time, Outputs outputs, std::string_view result_key, Note why) {
+void Record::succeed(NodeId id, std::optional<Time> time, Outputs outputs, std::string_view result_key,
+                     const Note& why) {
   NodeRecord& node = change_attempt(id);
-  enter(node, NodeState::Succeeded, std::move(why));
+  enter(node, NodeState::Succeeded, why);
   node.must_run = false;
   if (!outputs && (!node.is_item() || size() <= max_nodes_with_keys))
     node.run.result_key = std::string(result_key.substr(0, recorded_key_length));
@@ -67,9 +68,9 @@ void Record::succeed(NodeId id, std::optional<Time> time, Outputs outputs, std::
   node.details.completion_time = time;
 }
 
-void Record::fail_attempt(NodeId id, Note why, std::optional<Time> time, PodFailure pods) {
+void Record::fail_attempt(NodeId id, const Note& why, std::optional<Time> time, PodFailure pods) {
   NodeRecord& node = change_attempt(id);
-  enter(node, NodeState::AttemptFailed, std::move(why));
+  enter(node, NodeState::AttemptFailed, why);
   node.run.pod_failure = Sparse(std::move(pods));
   node.details.completion_time = time;
   // Pods can go, so a later process might not judge it alike.
@@ -77,40 +78,40 @@ void Record::fail_attempt(NodeId id, Note why, std::optional<Time> time, PodFail
 }
 
 void Record::abort_attempt(NodeId id, Failure failure, Time time) {
-  fail_attempt(id, std::move(failure.note), time, std::move(failure.pods));
+  fail_attempt(id, failure.note, time, std::move(failure.pods));
   NodeRecord& node = change_attempt(id);
   node.cancelling = node.aborted = true;
   // Its job may yet succeed, which is all that a later process would see.
   raise_start_barrier();
 }
 
-void Record::schedule_retry(NodeId id, Time time, bool counted, Note why) {
+void Record::schedule_retry(NodeId id, Time time, bool counted, const Note& why) {
   NodeRecord& node = change_attempt(id);
-  enter(node, NodeState::Backoff, std::move(why));
+  enter(node, NodeState::Backoff, why);
   node.run.retry_at = time;
   node.run.retries += counted ? 1 : 0;
   node.details.completion_time.reset();
 }
 
-void Record::ignore_failure(NodeId id, Note why) {
-  enter(change_attempt(id), NodeState::Succeeded, std::move(why));
+void Record::ignore_failure(NodeId id, const Note& why) {
+  enter(change_attempt(id), NodeState::Succeeded, why);
 }
 
 void Record::fail(NodeId id) {
   change_attempt(id).state = NodeState::Failed;
 }
 
-void Record::skip(NodeId id, SkipCause cause, Note why, RunRefs after) {
+void Record::skip(NodeId id, SkipCause cause, const Note& why, RunRefs after) {
   NodeRecord& node = change_attempt(id);
   if (node.state == NodeState::Waiting) node.after = std::move(after);
   share_with_last(node);
-  enter(node, node.state == NodeState::Cancelled ? node.state : NodeState::Skipped, std::move(why), cause);
+  enter(node, node.state == NodeState::Cancelled ? node.state : NodeState::Skipped, why, cause);
   node.details.block = {};
 }
 
-void Record::cancel(NodeId id, SkipCause cause, Note why, Time time) {
+void Record::cancel(NodeId id, SkipCause cause, const Note& why, Time time) {
   NodeRecord& node = change_attempt(id);
-  enter(node, NodeState::Cancelled, std::move(why), cause);
+  enter(node, NodeState::Cancelled, why, cause);
   node.cancelling = true;
   node.details.completion_time = time;
 }
@@ -124,10 +125,10 @@ void Record::fan_out(NodeId id, Definition definition, RunRefs after, Time time)
   node.details.start_time = time;
 }
 
-void Record::conclude(NodeId id, NodeState state, SkipCause cause, Note why, Time time) {
+void Record::conclude(NodeId id, NodeState state, SkipCause cause, const Note& why, Time time) {
   NodeRecord& node = change_attempt(id);
   if (!node.finished()) node.details.completion_time = time;
-  enter(node, state, std::move(why), cause);
+  enter(node, state, why, cause);
   node.details.block = {};
 }
 
@@ -154,10 +155,10 @@ void Record::set_running_since(NodeId id, Time time, bool must_store) {
   run.was_running = true;
 }
 
-void Record::set_stuck(NodeId id, Note why) {
+void Record::set_stuck(NodeId id, const Note& why) {
   NodeRecord& node = touch(id).node;
-  node.reason = std::move(why.reason);
-  node.details.message = std::move(why.message);
+  node.reason = why.reason;
+  node.details.message = why.message;
 }
 
 void Record::set_reopened(NodeId id, bool reopened) {
@@ -199,8 +200,8 @@ void Record::raise_retry(NodeId id, std::uint32_t retry) {
   raise_start_barrier();
 }
 
-void Record::set_pack_domain(NodeId id, std::string domain) {
-  if ((*this)[id].pack_domain != domain) change(id).pack_domain = std::move(domain);
+void Record::set_pack_domain(NodeId id, std::string_view domain) {
+  if ((*this)[id].pack_domain != domain) change(id).pack_domain = domain;
 }
 
 void Record::add_predecessors(NodeId id, RunRefs runs) {

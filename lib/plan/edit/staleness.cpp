@@ -88,7 +88,7 @@ class Sweep {
     const model::NodeRecord& entry = node(index);
     record_.raise_rerun(entry.id, rerun_wanted);
     if (auto fix = own_.fix_of_failure(index)) {
-      rerun(index, std::move(*fix), true);
+      rerun(index, *fix, true);
     } else if (reran_just_before_template(pass_, entry)) {
       rerun(index, std::string(template_changed), true);
     } else if (raised && entry.has_run()) {
@@ -101,13 +101,13 @@ class Sweep {
     }
   }
 
-  void rerun(NodeIndex index, std::string cause, bool forced) {
+  void rerun(NodeIndex index, const std::string& cause, bool forced) {
     const model::NodeRecord& entry = node(index);
     report(swept_.changes, index, Change::Kind::Rerun, cause, entry.state == NodeState::Live);
     swept_.rerun.push_back(entry.id);
     forced_a_failure_ = forced_a_failure_ || (forced && entry.state == NodeState::Failed);
     reset(index);
-    record_.details(entry.group).rerun_cause = std::move(cause);
+    record_.details(entry.group).rerun_cause = cause;
     lift_flow_timeout(pass_);
     counters_.recount(pass_, index);
     if (entry.is_item()) with_rerun_items_.insert(nodes_[index].group);
@@ -213,7 +213,7 @@ class Sweep {
     if (!change) change = own_.of_pending_placement(index);
     if (change) {
       found.stale = found.newly_stale = true;
-      found.cause = std::move(*change);
+      found.cause = *change;
     } else if (is_behind_template(pass_, node(index))) {
       // No edit of the flow is to blame, so `Reject` has nothing to refuse.
       found.stale = true;

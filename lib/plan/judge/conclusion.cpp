@@ -75,7 +75,7 @@ void record_conclusion(Pass& pass, const Nodes& nodes, NodeIndex head, const Con
   // What waits for this step thereby comes after the whole of that one.
   if (const auto of = nodes.twin(head); of && nodes[*of].record->finished())
     pass.record.add_predecessors(node.id, {nodes[*of].record->current_run()});
-  pass.record.conclude(node.id, conclusion.state, conclusion.cause, std::move(note), pass.in.now);
+  pass.record.conclude(node.id, conclusion.state, conclusion.cause, note, pass.in.now);
 }
 
 void fan_out(Pass& pass, const Nodes& nodes, NodeIndex head) {

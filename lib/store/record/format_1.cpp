@@ -95,8 +95,8 @@ class StepReader {
     if (shown == StepState::Blocked) {
       node.details.block = model::Sparse(std::move(note));
     } else if (shown >= StepState::Succeeded || note.reason == "RetryBackoff") {
-      node.reason = std::move(note.reason);
-      node.details.message = std::move(note.message);
+      node.reason = note.reason;
+      node.details.message = note.message;
     }
     node.details.rerun_cause = text_at(at(entry, "record"), "cause");
     node.details.start_time = read_time(at(entry, "startTime"));
