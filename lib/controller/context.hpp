@@ -13,7 +13,6 @@ inline constexpr kube::Resource flow_resource{model::flow_group_version, "jobflo
 inline constexpr kube::Resource template_resource{model::flow_group_version, "jobtemplates"};
 inline constexpr kube::Resource result_resource{model::flow_group_version, "stepresults"};
 inline constexpr kube::Resource schedule_resource{model::flow_group_version, "cronjobflows"};
-inline constexpr kube::Resource pod_resource{"v1", "pods"};
 
 inline kube::Resource resource_of(model::JobKind kind) {
   return {jobs::info(kind).api_version, jobs::info(kind).plural};

@@ -18,6 +18,9 @@ struct Resource {
   std::string object(std::string_view ns, std::string_view name, std::string_view subresource = {}) const;
 };
 
+inline constexpr Resource pods{"v1", "pods"};
+inline constexpr Resource core_events{"v1", "events"};
+
 // `target` with one more query parameter, escaped.
 std::string with_query(std::string target, std::string_view key, std::string_view value);
 

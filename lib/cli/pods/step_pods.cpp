@@ -14,7 +14,6 @@ namespace {
 
 using json::at;
 
-constexpr kube::Resource pod_resource{"v1", "pods"};
 constexpr std::size_t jobs_in_a_selector = 100;
 
 void take_status(Container& container, const json::Value& status) {
@@ -56,7 +55,7 @@ void add_pods(Cluster& cluster, model::JobKind kind, std::span<const StepJob> jo
   }
   if (names.empty()) return;
   const std::string selector = fmt::format("{} in ({})", jobs::info(kind).pod_job_label, fmt::join(names, ","));
-  cluster.list(kube::with_query(pod_resource.collection(cluster.ns()), "labelSelector", selector),
+  cluster.list(kube::with_query(kube::pods.collection(cluster.ns()), "labelSelector", selector),
                [&](const json::Value& pod) {
                  const jobs::Symptom owner = jobs::job_of_pod(kind, pod);
                  const auto job = std::ranges::find(jobs, owner.subject, &StepJob::name);
@@ -80,7 +79,7 @@ std::vector<Pod> list_pods(Cluster& cluster, const std::vector<StepJob>& jobs) {
 }
 
 kube::Request log_request(const Cluster& cluster, const Pod& pod, const std::string& container) {
-  return {.target = kube::with_query(pod_resource.object(cluster.ns(), pod.name, "log"), "container", container),
+  return {.target = kube::with_query(kube::pods.object(cluster.ns(), pod.name, "log"), "container", container),
           .accept = "*/*",
           .timeout = cluster.timeout_or(Duration::zero())};
 }

@@ -17,7 +17,6 @@ namespace {
 
 using store::write_time;
 
-constexpr kube::Resource core_events{"v1", "events"};
 constexpr model::Attempt attempts_with_jobs = 11;
 constexpr std::size_t most_pods_shown = 100;
 constexpr std::size_t most_pods_with_events = 3;
@@ -115,17 +114,17 @@ void write_pod(json::Writer& out, const Pod& pod) {
 }
 
 void write_events(json::Writer& out, Cluster& cluster, const std::string& object, std::string_view mention) {
-  cluster.list(kube::with_query(core_events.collection(cluster.ns()), "fieldSelector", "involvedObject.name=" + object),
-               [&](const json::Value& event) {
-                 const auto text = [&](std::string_view field) { return json::text(json::at(event, field)); };
-                 if (text("message").find(mention) == std::string_view::npos) return;
-                 out.object_item([&] {
-                   for (const std::string_view field : {"type", "reason", "message"}) out.text(field, text(field));
-                   out.text("time", text("lastTimestamp").empty()
-                                        ? json::text(json::at(event, "metadata", "creationTimestamp"))
-                                        : text("lastTimestamp"));
-                 });
-               });
+  cluster.list(
+      kube::with_query(kube::core_events.collection(cluster.ns()), "fieldSelector", "involvedObject.name=" + object),
+      [&](const json::Value& event) {
+        const auto text = [&](std::string_view field) { return json::text(json::at(event, field)); };
+        if (text("message").find(mention) == std::string_view::npos) return;
+        out.object_item([&] {
+          for (const std::string_view field : {"type", "reason", "message"}) out.text(field, text(field));
+          out.text("time", text("lastTimestamp").empty() ? json::text(json::at(event, "metadata", "creationTimestamp"))
+                                                         : text("lastTimestamp"));
+        });
+      });
 }
 
 void write_notes(json::Writer& out, const std::vector<std::string>& notes) {

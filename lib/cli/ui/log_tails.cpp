@@ -8,7 +8,6 @@
 namespace jobflow::cli::ui {
 namespace {
 
-constexpr kube::Resource pods{"v1", "pods"};
 constexpr std::size_t max_tails = 32;
 constexpr std::size_t max_kept_bytes = std::size_t{4} << 20U;
 constexpr Duration unread_time = std::chrono::seconds(15);
@@ -21,7 +20,7 @@ std::string LogTails::read(Cluster& asked, const Call& call) {
   if (!tails_.contains(key)) {
     if (call.name.empty() || tails_.size() == max_tails)
       throw RequestError(http::bad_request, "too many logs are open, or no pod is named");
-    const json::Document pod = asked.get(pods.object(call.ns, call.name));
+    const json::Document pod = asked.get(kube::pods.object(call.ns, call.name));
     if (json::at(pod, "metadata", "labels", model::key::created_by_flow).IsNull() &&
         json::at(pod, "metadata", "labels", "volcano.sh/job-name").IsNull())
       throw RequestError(http::forbidden, "that pod belongs to no flow");
@@ -42,8 +41,8 @@ std::string LogTails::read(Cluster& asked, const Call& call) {
 
 void LogTails::open(Tail& tail, const Call& call) {
   tail.id = random_token();
-  const std::string target = kube::with_query(pods.object(call.ns, call.name, "log") + "?follow=true&tailLines=10000",
-                                              "container", call.container);
+  const std::string target = kube::with_query(
+      kube::pods.object(call.ns, call.name, "log") + "?follow=true&tailLines=10000", "container", call.container);
   const auto chunk = [&tail](std::string_view piece) {
     tail.text += tail.lines.feed(piece);
     if (tail.text.size() <= max_kept_bytes) return;

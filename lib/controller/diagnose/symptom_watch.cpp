@@ -19,10 +19,10 @@ bool is_pods(SymptomSource source) {
 }
 
 kube::Selection selection_of(SymptomSource source, const std::string& ns, std::size_t version) {
-  if (source == SymptomSource::Events) return {{"v1", "events"}, ns, "", "type=Warning,reason!=FailedScheduling"};
+  if (source == SymptomSource::Events) return {kube::core_events, ns, "", "type=Warning,reason!=FailedScheduling"};
   if (source == SymptomSource::Workloads) return {{kueue_versions.at(version), "workloads"}, ns};
   if (source == SymptomSource::PodGroups) return {{"scheduling.volcano.sh/v1beta1", "podgroups"}, ns};
-  return {pod_resource, ns, std::string(jobs::info(static_cast<model::JobKind>(source)).pod_job_label),
+  return {kube::pods, ns, std::string(jobs::info(static_cast<model::JobKind>(source)).pod_job_label),
           "status.phase!=Succeeded"};
 }
 

@@ -27,7 +27,7 @@ std::optional<std::string> job_uid_of(model::JobKind kind, const json::Value& ob
 PodCache::PodCache(const Context& context, model::JobKind kind, const std::string& ns)
     : context_(context),
       kind_(kind),
-      reflector_(context.api, context.loop, {pod_resource, ns, std::string(jobs::info(kind).pod_job_label)},
+      reflector_(context.api, context.loop, {kube::pods, ns, std::string(jobs::info(kind).pod_job_label)},
                  {.listing = [this] { by_job_.clear(); },
                   .changed = [this](const json::Value& object) { on_changed(object); },
                   .deleted = [this](const json::Value& object) { on_deleted(object); }}) {}
