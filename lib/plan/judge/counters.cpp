@@ -124,7 +124,7 @@ Verdict Counters::condition(const Pass& pass, NodeIndex index) const {
     if (!of_twin.holds()) verdict = std::move(of_twin);
   }
   if (verdict.holds()) return judge_requirements(pass, nodes_, index, outcome(pass));
-  if (verdict.never() || !was_skipped_beside_targets(nodes_, index)) return verdict;
+  if (verdict.cause == model::SkipCause::Condition || !was_skipped_beside_targets(nodes_, index)) return verdict;
   Verdict own = judge_requirements(pass, nodes_, index, outcome(pass));
   return own.never() ? own : verdict;
 }

@@ -199,6 +199,19 @@ TEST_CASE("a skip by an `if` outlasts the probe or the running job that it was j
                                                   "-h", "Running: a=Running c=Waiting h=Waiting"}});
 }
 
+TEST_CASE("a skip by an `if` stays a ground for success once the target that it was judged beside has ended") {
+  const auto spec = [](std::string_view rest) {
+    return fmt::format(
+        "apply a b c:a/Running/if=[{{value:\tx,operator:\tIn,values:\t[z]}}] | successPolicy: {{targets: [b, c]}}, {}",
+        rest);
+  };
+  check_rows(spec("parallelism: 3") + "; succeed b", {{"that success has cancelled it", spec("parallelism: 4"), "",
+                                                       "Succeed: a=Cancelled b=Succeeded c=Skipped"}});
+  const std::string goes_on = "failurePolicy: {action: Continue}";
+  check_rows(spec(goes_on) + "; fail a; succeed b",
+             {{"it has failed", spec(goes_on + ", parallelism: 4"), "", "Succeed: a=Failed b=Succeeded c=Skipped"}});
+}
+
 TEST_CASE("a skip that only success keeps up is no ground for success") {
   check_rows("apply a:b b h:b/Failed/Any | successPolicy: {targets: [b, h]}; succeed b",
              {{"h may yet run if a fails", "apply a:b b h:a,b/Failed/Any | successPolicy: {targets: [b, h]}", "+a",
