@@ -5,6 +5,8 @@
 namespace jobflow::simulation {
 namespace {
 
+constexpr model::Attempt old_attempts_kept = 10;
+
 // Timestamps in the API have whole seconds.
 bool has_passed(std::optional<int> seconds, Instant since, Instant now) {
   return seconds && now + 1s >= since + std::chrono::seconds(*seconds);
@@ -13,6 +15,7 @@ bool has_passed(std::optional<int> seconds, Instant since, Instant now) {
 bool may_clean_up(const Ledger& ledger, const Attempt& attempt, Instant now) {
   const model::Record& record = *ledger.stored.record;
   if (record.flow().phase == model::Phase::Succeed && ledger.spec(record.flow().generation).delete_jobs) return true;
+  if (attempt.claim.attempt + old_attempts_kept < ledger.recorded(attempt.step)->attempt) return true;
   return has_passed(attempt.definition.ttl, *attempt.life->ended, now);
 }
 
