@@ -31,6 +31,7 @@ class History {
     come_to_rest();
     check_restart_writes_nothing();
     count();
+    check_reordering_changes_nothing();
   }
 
  private:
@@ -95,6 +96,7 @@ class History {
     const Weather weather = network_.weather;
     come_to_rest();
     if (dice_.percent(30)) check_restart_writes_nothing();
+    if (dice_.percent(30)) check_reordering_changes_nothing();
     network_.weather = weather;
     cluster_.release_jobs();
   }
@@ -102,6 +104,14 @@ class History {
   void check_restart_writes_nothing() {
     kill();
     require(director_.stays_silent(), "a restart causes a write");
+  }
+
+  void check_reordering_changes_nothing() {
+    const std::string before = oracle_.standings();
+    for (User& user : users_) user.reorder_steps();
+    come_to_rest();
+    const std::string after = oracle_.standings();
+    require(before == after, "an edit that means nothing turns {}into {}", before, after);
   }
 
   void count() {

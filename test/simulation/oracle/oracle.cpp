@@ -24,17 +24,23 @@ std::string breach_of(const Check& check) {
   }
 }
 
+// Leaves out which halt has stopped it. A handler can fail after success, and the next edit then names the failure.
+std::string standing_of(const model::NodeRecord& step) {
+  constexpr std::array states = {"Waiting",   "Live",   "AttemptFailed", "Backoff",
+                                 "Succeeded", "Failed", "Skipped",       "Cancelled"};
+  return fmt::format(" {:.3}#{}={}{}{}", step.name, step.attempt, states.at(static_cast<int>(step.state)),
+                     step.skip_cause == model::SkipCause::Condition ? ",skip:Condition" : "",
+                     step.run.outdated ? ",outdated" : "");
+}
+
 std::string describe(const model::StoredStatus& stored) {
-  constexpr std::array skips = {"", ",skip:Condition", ",skip:Success", ",skip:Failure", ",skip:Interruption"};
+  constexpr std::array halts = {"", "", ",skip:Success", ",skip:Failure", ",skip:Interruption"};
   const model::Record& record = *stored.record;
   std::string text = fmt::format("generation {} of {}, {}:", record.flow().generation,
                                  stored.status.observed_generation, model::to_string(record.flow().phase));
-  constexpr std::array states = {"Waiting",   "Live",   "AttemptFailed", "Backoff",
-                                 "Succeeded", "Failed", "Skipped",       "Cancelled"};
   for (const model::NodeRecord& step : record.nodes()) {
-    text += fmt::format(" {:.3}#{}={}{}{}{}{}{}{}", step.name, step.attempt, states.at(static_cast<int>(step.state)),
-                        skips.at(static_cast<int>(step.skip_cause)), step.reopened ? ",reopened" : "",
-                        step.cancelling ? ",cancelling" : "", step.run.outdated ? ",outdated" : "",
+    text += fmt::format("{}{}{}{}{}{}", standing_of(step), halts.at(static_cast<int>(step.skip_cause)),
+                        step.reopened ? ",reopened" : "", step.cancelling ? ",cancelling" : "",
                         step.details.block ? ",blocked" : "", record.in_spec(step.id) ? "" : ",removed");
   }
   return text;
@@ -279,6 +285,19 @@ void Oracle::check_at_rest(Install install) const {
                 !ledger.spec(record.flow().generation).ttl,
             "the flow outlasts its TTL");
   }
+}
+
+std::string Oracle::standings() const {
+  std::string text;
+  for (const auto& [name, flow] : store_.objects(Kind::Flow)) {
+    const model::Record& record = *ledgers_.at(flow->uid).stored.record;
+    text += fmt::format("{} {}:", name, model::to_string(record.flow().phase));
+    for (const model::NodeRecord& step : record.nodes()) {
+      if (record.in_spec(step.id)) text += standing_of(step);
+    }
+    text += "; ";
+  }
+  return text;
 }
 
 }  // namespace jobflow::simulation

@@ -24,6 +24,8 @@ class Oracle : public Witness {
   Arrival requested(const kube::Request& request, const Target& target) override;
 
   void check_at_rest(Install install) const;
+  // How each flow and each of its steps stands, as stored.
+  std::string standings() const;
   const std::map<std::string, Ledger>& ledgers() const { return ledgers_; }
 
  private:

@@ -27,6 +27,7 @@ class SweepHistory : public Scene {
     check_at_rest();
     check_restart_writes_nothing();
     count();
+    check_wider_limit_changes_nothing();
   }
 
  private:
@@ -73,6 +74,20 @@ class SweepHistory : public Scene {
     for (const auto& [work, jobs] : ledger_.jobs) {
       require(!jobs.back().succeeded() || jobs.back().life->gone, "the job of {} is kept", name_of(work));
     }
+  }
+
+  std::string steps_shown() const {
+    return json::dump(at(json::parse(store_.find(Kind::Flow, flow_name)->text), "status", "steps"));
+  }
+
+  void check_wider_limit_changes_nothing() {
+    const std::string before = steps_shown();
+    Sweep sweep = ledger_.edits.back().sweep;
+    ++sweep.steps[Train].parallelism;
+    submit(sweep, true);
+    director_.come_to_rest();
+    const std::string after = steps_shown();
+    require(before == after, "an edit that means nothing turns {} into {}", before, after);
   }
 
   void count() {

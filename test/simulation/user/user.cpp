@@ -60,6 +60,13 @@ void User::mend_flow() {
   if (!flow() || !flow()->deleting) apply(Author::mend(spec_));
 }
 
+void User::reorder_steps() {
+  if (!flow() || flow()->deleting) return;
+  Spec spec = spec_;
+  std::ranges::reverse(spec.steps);
+  apply(spec);
+}
+
 json::Document User::job_named_for(std::string_view step) const {
   return named(fmt::format("{}-{}", flow_name_, step));
 }

@@ -17,6 +17,8 @@ class User {
   void edit_flow();
   void mend_flow();
 
+  // An edit that means nothing.
+  void reorder_steps();
   // Gives each token that the status shows.
   void approve();
   bool is_asked_to_approve() const;
