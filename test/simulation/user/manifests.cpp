@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "simulation/world/store.hpp"
 
 namespace jobflow::simulation {
@@ -114,7 +116,9 @@ void write_policies(json::Editor out, const Spec& spec) {
   if (spec.backoff_seconds != Spec().backoff_seconds) {
     out.object("retryPolicy").object("backoff").set("duration", fmt::format("{}s", spec.backoff_seconds));
   }
-  if (!spec.rules.empty()) {
+  // Uncounted retries lengthen the backoff of later ones, also once an edit has removed their rule.
+  const auto has_own_limit = [](const Step& step) { return step.retry_limit.has_value(); };
+  if (!spec.rules.empty() || spec.retry_limit != 0 || std::ranges::any_of(spec.steps, has_own_limit)) {
     out.object("retryPolicy").object("backoff").set("maxDuration", fmt::format("{}s", longest_backoff_seconds));
   }
   if (spec.any_success) out.object("successPolicy").set("operator", "Any");
