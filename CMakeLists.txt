@@ -59,7 +59,7 @@ find_package(Threads REQUIRED)
 find_package(yaml-cpp REQUIRED)
 
 # The same for every target, so that all can share one precompiled header.
-add_compile_definitions(RAPIDJSON_HAS_STDSTRING=1)
+add_compile_definitions(RAPIDJSON_HAS_STDSTRING=1 JOBFLOW_VERSION="${PROJECT_VERSION}")
 link_libraries(fmt::fmt prometheus-cpp::core spdlog::spdlog)
 
 # Most of a file's compile time goes into these headers.

@@ -4,7 +4,7 @@ COPY test/install-packages.sh test/
 RUN test/install-packages.sh build && apt-get install --yes --no-install-recommends ca-certificates tzdata
 COPY . .
 RUN cmake --preset release -DJOBFLOW_TESTS=OFF -DJOBFLOW_UI=OFF \
-    && cmake --build --preset release --target operator \
+    && cmake --build --preset release --target operator jobflow-helper \
     && .ci/assemble-image-root.sh build/bin/operator /image
 
 FROM scratch

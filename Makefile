@@ -21,7 +21,7 @@ CPP_FILES = $(shell find lib operator test -name node_modules -prune -o -name '*
 .PHONY: build help image release demo cluster test test-unit test-mutants test-sanitized test-node benchmark soak fuzz
 .PHONY: lint lint-scripts lint-page lint-cpp format control-plane tools clean
 
-build: ## Build the operator and the kubectl plugin into build/bin
+build: ## Build the operator, its helper and the kubectl plugin into build/bin
 	@$(INSTALL) build page
 	cmake --preset release --log-level=WARNING -DJOBFLOW_TESTS=OFF $(CMAKE_FLAGS)
 	cmake --build --preset release --parallel $(CORES)
@@ -32,7 +32,7 @@ help: ## List the targets
 image: ## Build the operator's container image as build/jobflow-operator.tar, without Docker
 	@$(INSTALL) build image
 	cmake --preset release --log-level=WARNING $(CMAKE_FLAGS) -DJOBFLOW_TESTS=OFF
-	cmake --build --preset release --parallel $(CORES) --target operator
+	cmake --build --preset release --parallel $(CORES) --target operator jobflow-helper
 	@.ci/build-image.sh build/bin/operator build/jobflow-operator.tar
 
 release: build control-plane tools ## Make the image, chart, install files, plugin archive and package in build/release

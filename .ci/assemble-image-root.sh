@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
-# Fills a folder with all that the container image holds: the operator, the libraries it loads, CA certificates and
-# time zones. Both the Dockerfile and build-image.sh call it.
+# Fills a folder with all that the container image holds: the operator, the libraries it loads, the helper that
+# lies beside it, CA certificates and time zones. Both the Dockerfile and build-image.sh call it.
 # Usage: assemble-image-root.sh OPERATOR FOLDER
 set -euo pipefail
 operator=$1
 root=$2
 
 install -D --strip "$operator" "$root/usr/local/bin/operator"
+install "$(dirname "$operator")/jobflow-helper" "$root/jobflow-helper"
 ldd "$operator" | grep --only-matching '/[^ ]*' | while read -r library; do
   install -D "$library" "$root$library"
 done

@@ -1,0 +1,130 @@
+#include "helper/artifacts/bucket.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <limits>
+
+#include "helper/artifacts/claim.hpp"
+#include "helper/artifacts/tree.hpp"
+#include "helper/system/file.hpp"
+#include "helper/system/process.hpp"
+
+namespace jobflow::helper {
+namespace {
+
+namespace fs = std::filesystem;
+
+// rclone's exit codes for a folder and for a file that it does not find.
+constexpr int folder_not_found = 3;
+constexpr int file_not_found = 4;
+
+// Each gives way to a variable of the store's Secret.
+void set_defaults(const std::string& endpoint) {
+  const auto set = [](const char* name, const std::string& value) { setenv(name, value.c_str(), 0); };
+  set("RCLONE_CONFIG", "/dev/null");
+  for (const char* name :
+       {"RCLONE_S3_ENV_AUTH", "RCLONE_GCS_ENV_AUTH", "RCLONE_AZUREBLOB_ENV_AUTH", "RCLONE_S3_NO_CHECK_BUCKET"})
+    set(name, "true");
+  set("RCLONE_S3_PROVIDER", endpoint.empty() ? "AWS" : "Other");
+  if (!endpoint.empty()) set("RCLONE_S3_ENDPOINT", endpoint);
+  set("RCLONE_TRANSFERS", "8");
+}
+
+// s3://bucket/path is :s3:bucket/path to rclone, which then needs no configuration file.
+std::string remote(const std::string& url, std::string_view name = {}) {
+  const std::size_t end = url.find("://");
+  const std::string scheme = url.substr(0, end);
+  return ":" + (scheme == "gs" ? "gcs" : scheme) + ":" + url.substr(end + 3) + (name.empty() ? "" : "/") +
+         std::string(name);
+}
+
+// Returns false if what it was to read does not exist.
+bool rclone(std::vector<std::string> words, std::string_view reason, const std::string& task) {
+  constexpr std::size_t kept_bytes = 2000;
+  words.insert(words.begin(), "rclone");
+  std::string complaint;
+  const int code = run_process(words, {STDERR_FILENO, [&](std::string_view text) {
+                                         write_all(STDERR_FILENO, text);
+                                         complaint += text;
+                                         complaint.erase(0, complaint.size() - std::min(complaint.size(), kept_bytes));
+                                       }});
+  if (code == 0) return true;
+  if ((code == folder_not_found || code == file_not_found) && reason != reason::not_writable) return false;
+  complaint.erase(complaint.find_last_not_of('\n') + 1);
+  throw Problem(reason, "Cannot " + task + ": " + complaint.substr(complaint.rfind('\n') + 1));
+}
+
+// Returns false if a file that the mark lists is not there.
+bool restore_from_mark(const fs::path& mark, const fs::path& files, bool sole_pod) {
+  const std::string list = File(mark, O_RDONLY).read(std::numeric_limits<std::size_t>::max());
+  std::string_view rest = list;
+  while (const std::optional<Entry> entry = take_entry(rest)) {
+    if (entry->kind == Entry::Kind::End) return true;
+    if (entry->has_content()) {
+      std::error_code absent;
+      const std::uintmax_t size = fs::file_size(path_inside(files, *entry), absent);
+      // Where several pods wrote a file of one name, any of them may have been last.
+      if (absent || (sole_pod && size != entry->size)) return false;
+    }
+    restore_entry(files, *entry);
+  }
+  return false;
+}
+
+void fetch_input(const Transfer& input, const fs::path& staging) {
+  fs::remove_all(staging);
+  fs::create_directories(staging / files_name);
+  if (!rclone({"copy", remote(input.place), staging}, reason::transfer_failed, "download " + input.place))
+    throw lost_input(input);
+  bool has_mark = false;
+  for (const fs::directory_entry& found : fs::directory_iterator(staging)) {
+    const std::string name = found.path().filename();
+    if (!name.starts_with(mark_name)) continue;
+    if (!restore_from_mark(found.path(), staging / files_name, name == mark_name)) throw lost_input(input);
+    has_mark = true;
+  }
+  if (!has_mark) throw lost_input(input);
+  fs::remove_all(input.folder);
+  fs::create_directories(fs::path(input.folder).parent_path());
+  fs::rename(staging / files_name, input.folder);
+}
+
+void upload_artifact(const Instructions& instructions, const Transfer& artifact) {
+  std::string list;
+  for (const Entry& entry : list_tree(artifact.folder)) list += encode_entry(entry);
+  const std::string mark = fs::path(instructions.signal_folder) / mark_name;
+  write_file(mark, list + encode_entry({}));
+
+  const std::string task = "upload " + artifact.place;
+  // `sync` also removes what a pod that this one replaces has uploaded.
+  rclone({instructions.sole_pod ? "sync" : "copy", "--skip-links", artifact.folder, remote(artifact.place, files_name)},
+         reason::not_writable, task);
+  const std::string name = std::string(mark_name) + (instructions.sole_pod ? "" : "-" + random_word());
+  rclone({"copyto", mark, remote(artifact.place, name)}, reason::not_writable, task);
+}
+
+}  // namespace
+
+void fetch_from_bucket(const Instructions& instructions) {
+  set_defaults(instructions.endpoint);
+  if (!instructions.artifacts.empty()) {
+    const std::string& place = instructions.artifacts.front().place;
+    rclone({"touch", remote(place, "started")}, reason::not_writable, "write to " + place);
+  }
+  for (const Transfer& input : instructions.inputs)
+    fetch_input(input, fs::path(instructions.signal_folder) / "download");
+}
+
+void upload_to_bucket(const Instructions& instructions) {
+  set_defaults(instructions.endpoint);
+  for (const Transfer& artifact : instructions.artifacts) upload_artifact(instructions, artifact);
+}
+
+void delete_from_bucket(const Instructions& instructions, const std::string& url) {
+  set_defaults(instructions.endpoint);
+  rclone({"purge", remote(url)}, reason::transfer_failed, "delete " + url);
+}
+
+}  // namespace jobflow::helper

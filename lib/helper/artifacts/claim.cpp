@@ -1,0 +1,55 @@
+#include "helper/artifacts/claim.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "helper/artifacts/tree.hpp"
+#include "helper/system/file.hpp"
+
+namespace jobflow::helper {
+namespace {
+
+namespace fs = std::filesystem;
+
+void make_artifact_folder(const fs::path& folder, bool sole_pod) {
+  const fs::path files = folder / files_name;
+  // A pod that this one replaces may have run as a user whose files cannot be deleted here, but they can be moved.
+  if (sole_pod && fs::exists(files)) {
+    const fs::path left_over = folder / ("replaced-" + random_word());
+    fs::rename(files, left_over);
+    std::error_code ignored;
+    fs::remove_all(left_over, ignored);
+  }
+  make_shared_folders(files);
+  const File mark(folder / mark_name, O_RDONLY | O_CREAT);
+}
+
+}  // namespace
+
+Problem lost_input(const Transfer& input) {
+  return {reason::artifact_missing, "The artifact " + input.place + " is lost; rerun step " + input.step};
+}
+
+void prepare_claim(const Instructions& instructions) {
+  for (const Transfer& input : instructions.inputs) {
+    const fs::path folder = input.folder;
+    if (!fs::exists(folder / mark_name) || !fs::is_directory(folder / files_name)) throw lost_input(input);
+  }
+  for (const Transfer& artifact : instructions.artifacts) {
+    try {
+      make_artifact_folder(artifact.folder, instructions.sole_pod);
+    } catch (const std::system_error& error) {
+      throw Problem(reason::not_writable, "User " + std::to_string(getuid()) + " cannot make the folder " +
+                                              artifact.place + ": " + error.code().message());
+    }
+  }
+}
+
+void delete_from_claim(const std::string& folder) {
+  const fs::path doomed = folder + ".deleted";
+  fs::remove_all(doomed);
+  if (fs::exists(fs::symlink_status(folder))) fs::rename(folder, doomed);
+  fs::remove_all(doomed);
+}
+
+}  // namespace jobflow::helper

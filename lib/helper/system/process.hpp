@@ -1,0 +1,27 @@
+// Runs a command as a container's runtime would, with the helper as process 1.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace jobflow::helper {
+
+// Takes what a command prints to one of its outputs, piece by piece.
+struct Listener {
+  int descriptor = -1;  // that output's, or -1 to leave both as they are
+  std::function<void(std::string_view)> take;
+};
+
+// Forwards every signal to the command, and reaps all children. Returns the command's exit code, or 128 plus the signal
+// that ended it, as soon as the command itself has ended. Throws std::system_error if it cannot start.
+int run_process(const std::vector<std::string>& command, const Listener& listener = {});
+
+// Ends what a command has left running, as the end of its container would. Does nothing unless this is process 1.
+void end_other_processes();
+
+// Process 1 ignores a signal that it has no handler for. This makes SIGTERM end the helper.
+void exit_on_termination();
+
+}  // namespace jobflow::helper
