@@ -116,6 +116,14 @@ void add_cluster_flags(Section section, Flags& flags) {
               number<std::size_t>(flags.api_burst, 1, 1'000'000));
 }
 
+void add_image_flags(Section section, Flags& flags) {
+  section.add("--helper-image", "IMAGE",
+              "The operator's own image, from which pods get the helper. Default: " + flags.images.helper,
+              text(flags.images.helper));
+  section.add("--rclone-image", "IMAGE", "Moves artifacts to and from buckets. Default: " + flags.images.rclone,
+              text(flags.images.rclone));
+}
+
 void add_leader_flags(Section section, Flags& flags) {
   section.add_switch("--leader-elect", flags.leader_elect, "Act only while holding the Lease jobflow-operator");
   section.add("--leader-elect-namespace", "NAME", "Where that Lease is. Default: the operator's own namespace",
@@ -157,6 +165,7 @@ std::optional<Flags> parse_flags(int argc, const char* const* argv) {
   app.get_formatter()->column_width(34);
   app.set_version_flag("--version", "jobflow-operator " JOBFLOW_VERSION, "Print the version and exit");
   add_cluster_flags({app, "Cluster"}, flags);
+  add_image_flags({app, "Images that the pods of steps may use"}, flags);
   add_leader_flags({app, "Replicas"}, flags);
   add_port_flags({app, "Ports, each closed unless it is given"}, flags);
   add_log_flags({app, "Log, on standard error"}, flags);

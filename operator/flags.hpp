@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/log.hpp"
+#include "jobs/wiring/helper_containers.hpp"
 #include "kube/client/config.hpp"
 #include "model/topology.hpp"
 
@@ -21,6 +22,7 @@ struct Flags {
   double api_qps = 0;                   // 0: no limit
   std::size_t api_burst = 100;
   model::TopologyLevels topology_levels;
+  jobs::HelperImages images;
 
   bool leader_elect = false;
   std::string leader_elect_namespace;  // empty: the operator's own

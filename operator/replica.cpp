@@ -24,7 +24,10 @@ Replica::Replica(Flags flags, const kube::Config& config)
       client_(loop_, config,
               {.user_agent = "jobflow-operator/" JOBFLOW_VERSION, .qps = flags_.api_qps, .burst = flags_.api_burst}),
       controller_(client_, loop_, network_,
-                  {.namespaces = flags_.namespaces, .topology_levels = flags_.topology_levels, .instance = identity_}) {
+                  {.namespaces = flags_.namespaces,
+                   .topology_levels = flags_.topology_levels,
+                   .images = flags_.images,
+                   .instance = identity_}) {
   loop_.on_termination([this] { shut_down(); });
   open_ports(config.ns);
   log::info("jobflow-operator " JOBFLOW_VERSION " is starting, on {}", config.server);

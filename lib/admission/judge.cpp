@@ -47,7 +47,7 @@ std::optional<model::StoredStatus> read_status(const json::Value& object, const 
 void preview(const Review& request, const model::Flow& old, const model::Flow& flow, model::StoredStatus stored,
              Ruling& verdict) {
   const auto now = std::chrono::floor<model::Duration>(std::chrono::system_clock::now());
-  const plan::Preview edit = plan::preview(flow, std::move(stored), nullptr, nullptr, now);
+  const plan::Preview edit = plan::preview(flow, std::move(stored), {.now = now});
   if (edit.refusals.empty()) {
     warn_of_changes(edit.changes, flow.spec, verdict.warnings);
     return;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/log.hpp"
+#include "controller/artifacts/sweeper.hpp"
 #include "controller/reconciler.hpp"
 #include "controller/save/template_status.hpp"
 #include "kube/work_queue.hpp"
@@ -39,7 +40,7 @@ class Controller::Parts {
                .template_used = [this](const auto& ns, const auto& name) { template_status_.check(ns, name); },
                .listed = [this] { on_kinds_changed(); }}),
         flows_(context_, {.changed = [this](const FlowKey& key) { tell(key, &Reconciler::on_change); },
-                          .leaving = [this](const FlowKey& key) { reconcilers_.erase(key); },
+                          .leaving = [this](const FlowKey& key) { on_flow_leaving(key); },
                           .listed = [this] { begin_if_ready(); },
                           .watching = [this] { crd_.check(); }}),
         template_status_(context_, templates_, jobs_),
@@ -48,8 +49,11 @@ class Controller::Parts {
         symptoms_(context_),
         evictions_(context_),
         full_namespaces_(loop),
-        results_(context_),
-        schedules_(context_, events_) {
+        results_(context_, [this](const std::string& ns) { sweeper_.note_change(ns); }),
+        schedules_(context_, events_),
+        config_maps_(context_),
+        stores_(context_, [this](const std::string& ns) { sweeper_.note_change(ns); }),
+        sweeper_(context_, {flows_, jobs_, results_, stores_}, stores_) {
     flow_metrics::declare();
     poll();
   }
@@ -87,6 +91,7 @@ class Controller::Parts {
     template_status_.start();
     results_.start();
     schedules_.start();
+    stores_.start();
     for (const auto& [key, cached] : flows_.all()) queue_.add(key);
     for (const auto& [key, jobs] : jobs_.by_owner()) queue_.add(key);
   }
@@ -124,6 +129,13 @@ class Controller::Parts {
     for (auto key = awaiting_.lower_bound(prefix); key != awaiting_.end() && key->starts_with(prefix); ++key) {
       tell(*key, &Reconciler::retry_blocked);
     }
+  }
+
+  void on_flow_leaving(const FlowKey& key) {
+    reconcilers_.erase(key);
+    const model::Record* record = flows_.find(key)->records.find_record();
+    if (record != nullptr && record->flow().extension(model::extension::artifact_store) != nullptr)
+      sweeper_.note_change(std::string(namespace_of(key)));
   }
 
   void on_template(const std::string& ns, const std::string& name) {
@@ -191,10 +203,13 @@ class Controller::Parts {
     poll_kinds();
     poll_volcano();
     poll_crd();
-    if (++polls_ % polls_between_looks_for_our_kinds == 0) {
+    const bool looks_for_our_kinds = ++polls_ % polls_between_looks_for_our_kinds == 0;
+    if (looks_for_our_kinds) {
       results_.poll();
       schedules_.poll();
     }
+    stores_.poll(looks_for_our_kinds);
+    if (acting_ && !services_.draining) sweeper_.poll();
     poll_timer_ = context_.loop.after(poll_interval, [this] { poll(); });
   }
 
@@ -219,8 +234,11 @@ class Controller::Parts {
   FullNamespaces full_namespaces_;
   ResultStore results_;
   Schedules schedules_;
-  Services services_{context_, flows_,    jobs_,      templates_,       crd_,     events_,
-                     probes_,  symptoms_, evictions_, full_namespaces_, results_, schedules_};
+  ConfigMapWatches config_maps_;
+  ArtifactStores stores_;
+  Sweeper sweeper_;
+  Services services_{context_,   flows_,           jobs_,    templates_, crd_,         events_, probes_, symptoms_,
+                     evictions_, full_namespaces_, results_, schedules_, config_maps_, stores_, sweeper_};
   std::map<FlowKey, Reconciler> reconcilers_;
   std::set<FlowKey> awaiting_;  // flows with a step that waits for a template or a kind
   bool acting_ = false;

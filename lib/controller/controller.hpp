@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/loop.hpp"
+#include "jobs/wiring/helper_containers.hpp"
 #include "kube/api.hpp"
 #include "model/topology.hpp"
 #include "net/probe.hpp"
@@ -17,6 +18,7 @@ namespace jobflow::controller {
 struct Options {
   std::vector<std::string> namespaces;  // empty: all
   model::TopologyLevels topology_levels;
+  jobs::HelperImages images;
   std::string instance = "jobflow-operator";  // names this process in Events
   std::size_t kept_reconcilers = 64;  // past this many, that of a small flow is dropped while the flow is at rest
 };

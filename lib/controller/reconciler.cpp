@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 #include <utility>
+#include "controller/artifacts/sweeper.hpp"
 
 namespace jobflow::controller {
 namespace {
@@ -28,7 +29,8 @@ Reconciler::Reconciler(Services& services, CachedFlow& cached)
       jobs_(services.jobs.of(context_.key())),
       events_(context_, services.events),
       writer_(context_, cached, services.flows, services.crd, events_),
-      starter_(context_, cached.records, services.jobs, services.templates, services.full_namespaces, services.results),
+      config_maps_(context_, services.config_maps, services.templates),
+      starter_(context_, services, cached.records, config_maps_),
       reader_(context_, cached.records, services.jobs),
       deleter_(context_, jobs_, reader_),
       mover_(context_, jobs_),
@@ -58,7 +60,7 @@ bool Reconciler::at_rest() const {
   if (has_actions_) return false;
   return idle() && !context_.awaits_reply() && !writer_.has_been_refused() && events_.idle() &&
          starter_.has_nothing_to_remember() && reader_.idle() && deleter_.idle() && mover_.idle() && !inspector_ &&
-         successes_.idle() && with_gone_jobs_.empty();
+         successes_.idle() && config_maps_.idle() && with_gone_jobs_.empty();
 }
 
 std::optional<model::Note> Reconciler::obstacle() const {
@@ -75,6 +77,8 @@ void Reconciler::reconcile() {
     writer_.give_up();
     return events_.report_obstacle(*found);
   }
+  take_in_spec();
+  if (config_maps_.is_awaited()) return;
   std::vector<model::NodeId> changed = gather_changes();
   plan::Findings findings = inspector_ ? inspector_->take_findings() : plan::Findings();
   merge_into(changed, successes_.review(changed, findings));
@@ -90,14 +94,15 @@ void Reconciler::reconcile() {
                             .room = services_.crd.layout()->room(cached_.flow),
                             .findings = &findings,
                             .templates = services_.templates.digests(cached_.flow.meta.ns),
-                            .templates_changed = std::exchange(templates_changed_, false)};
+                            .templates_changed = std::exchange(templates_changed_, false),
+                            .config_maps = &config_maps_.facts()};
   const std::int64_t generation = record.flow().generation;
   const model::Phase phase = record.flow().phase;
   const plan::Plan plan = planner_.pass(inputs, record);
   has_actions_ = plan.has_actions();
   report(plan, generation, phase);
 
-  for (const model::StepResult& result : plan.results) services_.results.save(cached_.flow.meta.ns, result);
+  store_results(plan);
   inspect(changed, plan);
   if (!services_.draining) act(inputs, plan);
   if (!plan.deferred) writer_.save([&] { return planner_.describe(inputs, record, plan); });
@@ -115,7 +120,7 @@ void Reconciler::reconcile() {
   forget_gone_jobs(changed);
 }
 
-std::vector<model::NodeId> Reconciler::gather_changes() {
+void Reconciler::take_in_spec() {
   const bool new_record = cached_.records.open(cached_.flow, jobs_);
   const bool new_spec = std::exchange(decodes_, cached_.decodes) != cached_.decodes;
   if (new_record) events_.drop();
@@ -125,13 +130,32 @@ std::vector<model::NodeId> Reconciler::gather_changes() {
     has_overlapping_steps_ = std::ranges::any_of(cached_.flow.spec.steps, &model::Step::overlaps_targets);
     jobs_.mark_all_changed();
   }
+  if (new_spec || templates_changed_) config_maps_.find_names();
+  if (config_maps_.refresh()) templates_changed_ = blocks_may_have_lifted_ = true;
   if (std::exchange(blocks_may_have_lifted_, false) || new_record || new_spec) starter_.review_blocks(new_spec);
+}
+
+std::vector<model::NodeId> Reconciler::gather_changes() {
   deleter_.expire_requests();
 
   std::vector<model::NodeId> changed = jobs_.take_changed();
   merge_into(changed, starter_.launches().take_changed());
   merge_into(changed, std::exchange(probed_anew_, {}));
   return changed;
+}
+
+void Reconciler::store_results(const plan::Plan& plan) {
+  const std::string& ns = cached_.flow.meta.ns;
+  const model::Record& record = cached_.records.record();
+  for (const model::StepResult& result : plan.results) services_.results.save(ns, result);
+  for (const model::NodeId id : plan.failed) {
+    // An attempt that waits for its retry has the cause in its message.
+    const std::string& message = record[id].details.message;
+    const std::string_view lost = model::failure::artifact_missing;
+    if (record[id].reason == lost || message.find(lost) != std::string::npos)
+      services_.results.discard_those_in(ns, message);
+  }
+  if (record.flow().extension(model::extension::artifact_store) != nullptr) services_.sweeper.note_change(ns);
 }
 
 void Reconciler::report(const plan::Plan& plan, std::int64_t generation_before, model::Phase phase_before) {

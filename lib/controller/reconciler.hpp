@@ -14,23 +14,6 @@
 
 namespace jobflow::controller {
 
-// What the reconcilers of all flows work with.
-struct Services {
-  Context& context;
-  FlowCache& flows;
-  JobCache& jobs;
-  TemplateCache& templates;
-  InstalledCrd& crd;
-  kube::EventRecorder& events;
-  ProbeSources& probes;
-  SymptomWatches& symptoms;
-  EvictionWatch& evictions;
-  FullNamespaces& full_namespaces;
-  ResultStore& results;
-  Schedules& schedules;
-  bool draining = false;  // passes only store the status
-};
-
 // All that outlasts it is in the caches, so one that is at rest can be dropped and made again.
 class Reconciler {
  public:
@@ -53,7 +36,9 @@ class Reconciler {
 
  private:
   std::optional<model::Note> obstacle() const;
+  void take_in_spec();
   std::vector<model::NodeId> gather_changes();
+  void store_results(const plan::Plan& plan);
   void report(const plan::Plan& plan, std::int64_t generation_before, model::Phase phase_before);
   void act(const plan::Inputs& inputs, const plan::Plan& plan);
   void inspect(std::span<const model::NodeId> changed, const plan::Plan& plan);
@@ -67,6 +52,7 @@ class Reconciler {
   plan::Planner planner_;
   FlowEvents events_;
   StatusWriter writer_;
+  StepConfigMaps config_maps_;
   JobStarter starter_;
   JobReader reader_;
   Deleter deleter_;

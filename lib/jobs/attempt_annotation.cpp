@@ -37,6 +37,26 @@ bool decode_after(std::string_view text, model::RunRefs& after) {
   return true;
 }
 
+void write_names(json::Writer& out, std::string_view key, const std::vector<std::string>& names) {
+  if (names.empty()) return;
+  out.list(key, [&] {
+    for (const std::string& name : names) out.text_item(name);
+  });
+}
+
+std::vector<std::string> read_names(const json::Value& list) {
+  std::vector<std::string> names;
+  for (const json::Value& name : json::items(list) | std::views::take(model::max_outputs))
+    names.emplace_back(json::text(name));
+  return names;
+}
+
+model::TextMap read_texts(const json::Value& object) {
+  model::TextMap texts;
+  for (const auto& [name, value] : json::members(object)) texts.emplace(json::text(name), json::text(value));
+  return texts;
+}
+
 }  // namespace
 
 std::string encode_attempt(const model::AttemptRecord& attempt) {
@@ -55,13 +75,12 @@ std::string encode_attempt(const model::AttemptRecord& attempt) {
   out.text_if_any("definition", attempt.definition.text());
   out.text_if_any("after", encode_after(attempt.after));
   out.text_if_any("afterSteps", attempt.after_steps);
-  if (attempt.template_digest != 0) out.number("template", attempt.template_digest);
+  if (attempt.template_digest != 0) out.number("template", static_cast<std::int64_t>(attempt.template_digest));
   out.text_if_any("resultKey", attempt.result_key);
-  if (!attempt.outputs.empty()) {
-    out.list("outputs", [&] {
-      for (const std::string& name : attempt.outputs) out.text_item(name);
-    });
-  }
+  write_names(out, "outputs", attempt.outputs);
+  write_names(out, "fileOutputs", attempt.file_outputs);
+  out.texts_if_any("artifacts", attempt.artifacts);
+  out.texts_if_any("configMaps", attempt.config_maps);
   return out.finish();
 }
 
@@ -95,9 +114,11 @@ std::optional<model::AttemptRecord> decode_attempt(std::string_view text) {
                               .definition = std::move(*definition),
                               .after_steps = std::string(json::text(json::at(fields, "afterSteps"))),
                               .template_digest = static_cast<model::TemplateDigest>(number("template", 0))};
-  for (const json::Value& name : json::items(json::at(fields, "outputs"))) {
-    if (record.outputs.size() < model::max_outputs) record.outputs.emplace_back(json::text(name));
-  }
+  record.outputs = read_names(json::at(fields, "outputs"));
+  record.file_outputs = read_names(json::at(fields, "fileOutputs"));
+  record.artifacts = read_texts(json::at(fields, "artifacts"));
+  record.config_maps = read_texts(json::at(fields, "configMaps"));
+  if (record.outputs.size() + record.artifacts.size() > model::max_outputs) return std::nullopt;
   record.result_key = std::string(json::text(json::at(fields, "resultKey")));
   std::string_view item = json::text(json::at(fields, "item"));
   if (!item.empty() && !take_number(item, record.item, id_base)) return std::nullopt;

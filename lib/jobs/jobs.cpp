@@ -15,6 +15,7 @@
 #include "jobs/pod_status/reach.hpp"
 #include "jobs/short_form.hpp"
 #include "jobs/topology.hpp"
+#include "jobs/wiring/step_files.hpp"
 #include "json/hash.hpp"
 #include "model/names.hpp"
 #include "model/pipeline/resolve.hpp"
@@ -127,9 +128,76 @@ void drop_null_timestamps(json::Value& value) {
   for (json::Value& item : json::items(value)) drop_null_timestamps(item);
 }
 
+ConfigMapNames config_maps_in(const Order& order, json::Value& spec) {
+  ConfigMapNames names;
+  for (const json::Value* pod : kind_of(order.kind).pod_templates(spec)) add_config_maps_of(*pod, names);
+  return names;
+}
+
+// One field of each ConfigMap that the job reads. It is empty for one that does not exist.
+model::TextMap describe_config_maps(const Order& order, json::Value& spec,
+                                    std::string model::ConfigMapVersion::*field) {
+  model::TextMap facts;
+  for (const auto& entry : config_maps_in(order, spec)) {
+    const model::ConfigMapVersions* known = order.around.config_maps;
+    facts[entry.first] = known != nullptr && known->contains(entry.first) ? known->at(entry.first).*field : "";
+  }
+  return facts;
+}
+
+const model::ArtifactLocation& location_of(const Order& order) {
+  static const model::ArtifactLocation stand_in{.root = "pvc://artifacts"};
+  return order.around.artifacts != nullptr ? *order.around.artifacts : stand_in;
+}
+
+// A record that was lost lets an attempt's number come again. The start of the key then keeps the new attempt out of a
+// folder that a stored result names.
+model::TextMap places_of_artifacts(const Order& order) {
+  constexpr std::size_t key_length = 8;
+  const model::NodeId node = model::item_id(model::node_id(order.step.name), order.attempt.item);
+  const std::string& key = order.attempt.result_key;
+  model::TextMap places;
+  for (const std::string& name : std::views::keys(order.step.short_form->artifacts)) {
+    places[name] = fmt::format("{}/{}/{}{}{}", location_of(order).root,
+                               model::attempt_folder(order.flow.meta.uid, order.step.name, node, order.attempt.attempt),
+                               name, key.empty() ? "" : ".", key.substr(0, key_length));
+  }
+  return places;
+}
+
+bool has_one_pod(const Order& order, json::Value& spec) {
+  json::Document object;
+  json::Editor(object).copy("spec", spec);
+  model::Job job;
+  kind_of(order.kind).read_state(object, job);
+  return job.tasks.size() == 1 && job.tasks.front().pods == 1 &&
+         json::integer(at(spec, "completions")).value_or(1) == 1;
+}
+
+void add_files(const Order& order, const model::TextMap& places, json::Editor spec) {
+  static const HelperImages usual_images;
+  const model::StepShortForm& form = *order.step.short_form;
+  if (!form.uses_artifacts() && form.output_files.empty()) return;
+  StepFiles files{.images = order.around.images != nullptr ? *order.around.images : usual_images,
+                  .location = location_of(order),
+                  .inputs = resolve_inputs(form.inputs, order.values),
+                  .output_files = form.output_files,
+                  .sole_pod = has_one_pod(order, spec.value())};
+  for (const auto& [name, path] : form.artifacts) files.artifacts[path] = places.at(name);
+  for (json::Value* pod : kind_of(order.kind).pod_templates(spec.value()))
+    add_step_files({*pod, spec.allocator()}, files);
+}
+
 Rendered render_or_throw(const Order& order) {
   const Kind& kind = kind_of(order.kind);
   auto [source, spec, carried] = build_safe_spec(order);
+  carried.attempt = order.attempt;
+  carried.attempt.artifacts = places_of_artifacts(order);
+  std::ranges::copy(std::views::keys(order.step.short_form->output_files),
+                    std::back_inserter(carried.attempt.file_outputs));
+  if (!order.attempt.result_key.empty())
+    carried.attempt.config_maps = describe_config_maps(order, spec, &model::ConfigMapVersion::version);
+  add_files(order, carried.attempt.artifacts, {spec, source.GetAllocator()});
   drop_null_timestamps(spec);
   json::Allocator& allocator = source.GetAllocator();
   for (json::Value* pod : kind.pod_templates(spec)) pack_pods(json::Editor(*pod, allocator), order);
@@ -177,6 +245,14 @@ std::string key_or_throw(const Order& order, std::string_view made_by_targets) {
   for (const model::ItemValue& value : order.item) add("item." + value.name, value.text);
   for (const std::string& name : order.step.short_form->outputs) add("output", name);
   if (!order.flow.spec.short_form->workspace.claim.empty()) add("flow", order.flow.meta.uid);
+  const model::StepShortForm& form = *order.step.short_form;
+  for (const auto& [name, path] : form.output_files) add("outputFile." + name, path);
+  for (const auto& [name, path] : form.artifacts) add("artifact." + name, path);
+  if (!form.artifacts.empty()) add("store", location_of(order).identity);
+  for (const auto& [path, input] : resolve_inputs(form.inputs, order.values))
+    add("input", path + ":" + input.folder.text());
+  for (const auto& [name, digest] : describe_config_maps(order, built.spec, &model::ConfigMapVersion::digest))
+    add("configMap." + name, digest);
   add("targets", made_by_targets);
   return hex_digest(text);
 }
@@ -205,6 +281,10 @@ std::variant<std::invoke_result_t<Make>, model::Note> or_note(const Order& order
     return cannot_convert(order, error.what());
   } catch (const values::InvalidField& error) {
     return model::Note{std::string(model::failure::invalid_value), fmt::format("In {}, {}", error.path, error.what())};
+  } catch (const model::MissingArtifact& error) {
+    return model::Note{std::string(model::failure::artifact_missing), fmt::format("In inputs, {}", error.what())};
+  } catch (const model::InvalidValue& error) {
+    return model::Note{std::string(model::failure::invalid_value), fmt::format("In inputs, {}", error.what())};
   } catch (const json::ParseError& error) {
     return cannot_convert(order, error.what());
   }
@@ -247,6 +327,14 @@ bool writes_shared_volume(const Order& order) {
                                [](const json::Value* pod) { return mounts_shared_volume_for_writing(*pod); });
   });
   return writes.index() != 0 || std::get<0>(writes);
+}
+
+ConfigMapNames config_maps_in_job(const Order& order) {
+  const auto names = or_note(order, [&] {
+    Built built = build_spec(order, Purpose::ResultKey);
+    return config_maps_in(order, built.spec);
+  });
+  return names.index() == 0 ? std::get<0>(names) : ConfigMapNames();
 }
 
 model::KueueLabels kueue_labels(const model::Flow& flow, const model::Step& step) {

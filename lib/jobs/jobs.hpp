@@ -7,6 +7,8 @@
 #include <string_view>
 #include <variant>
 
+#include "jobs/config_maps.hpp"
+#include "jobs/wiring/helper_containers.hpp"
 #include "json/json.hpp"
 #include "model/flow.hpp"
 #include "model/job.hpp"
@@ -27,6 +29,13 @@ struct KindInfo {
 inline constexpr std::array all_kinds = {model::JobKind::Batch, model::JobKind::Volcano, model::JobKind::JobSet};
 const KindInfo& info(model::JobKind kind);
 
+// What a job takes from the operator and the cluster. Without these, as in a trial, it gets stand-ins.
+struct Surroundings {
+  const HelperImages* images = nullptr;
+  const model::ArtifactLocation* artifacts = nullptr;
+  const model::ConfigMapVersions* config_maps = nullptr;
+};
+
 struct Order {
   const model::Flow& flow;
   const model::Step& step;
@@ -36,6 +45,7 @@ struct Order {
   const model::TopologyLevels& topology_levels;
   model::Resolve values;
   model::Item item;  // empty unless the attempt is an item's
+  Surroundings around;
 };
 
 struct Rendered {
@@ -43,7 +53,8 @@ struct Rendered {
   model::Job job;  // as read_job() will give it before it has a status, less uid, version and times
 };
 
-// A Note says why this step cannot become such a job: its reason is CannotConvert, or InvalidValue.
+// A Note says why this step cannot become such a job: its reason is CannotConvert, InvalidValue or
+// ArtifactMissing.
 std::variant<Rendered, model::Note> render(const Order& order);
 
 // Names the result of this job: a stored format. Empty if the job cannot be rendered.
@@ -52,6 +63,9 @@ std::string result_key(const Order& order, std::string_view made_by_targets);
 // Whether the job can write files that a later job may overwrite. A stored result then says nothing of those files,
 // unless it is that of the step's own latest attempt.
 bool writes_shared_volume(const Order& order);
+
+// Empty if the job cannot be rendered.
+ConfigMapNames config_maps_in_job(const Order& order);
 
 // The flow's, unless the step or its inline job has its own.
 model::KueueLabels kueue_labels(const model::Flow& flow, const model::Step& step);

@@ -62,7 +62,7 @@ void write_labels(json::Editor labels, const Order& order, const json::Value& ow
 void write_annotations(json::Editor annotations, const Order& order, const json::Value& own, const Carried& carried) {
   copy_users_keys(own, annotations);
   for_each_origin(order, [&](std::string_view name, std::string_view text) { annotations.set(name, text); });
-  annotations.set(model::key::attempt, encode_attempt(order.attempt));
+  annotations.set(model::key::attempt, encode_attempt(carried.attempt));
   if (!order.item.empty()) annotations.set(model::key::item, model::item_json(order.item));
   if (carried.ttl_seconds) annotations.set(key::ttl_seconds, std::to_string(*carried.ttl_seconds));
   const Conversion& conversion = carried.conversion;

@@ -11,8 +11,9 @@
 
 namespace jobflow::jobs {
 
-// What was taken out of a job's spec, to travel in annotations.
+// What travels in a job's annotations.
 struct Carried {
+  model::AttemptRecord attempt;  // the order's, with what rendering has added
   std::optional<std::int64_t> ttl_seconds;
   Conversion conversion;
 };

@@ -25,6 +25,15 @@ class Writer {
   void text_if_any(std::string_view key, std::string_view value);
   void flag(std::string_view key, bool value);
 
+  // An object of texts, unless the map is empty.
+  template <class Map>
+  void texts_if_any(std::string_view key, const Map& map) {
+    if (map.empty()) return;
+    object(key, [&] {
+      for (const auto& [name, value] : map) text(name, value);
+    });
+  }
+
   template <class Fill>
   void object(std::string_view key, const Fill& fill) {
     string(key);

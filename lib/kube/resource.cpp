@@ -36,6 +36,13 @@ std::string with_query(std::string target, std::string_view key, std::string_vie
   return target;
 }
 
+std::string end_of_log(std::string_view ns, std::string_view pod, std::string_view container, std::size_t lines,
+                       std::size_t most_bytes) {
+  std::string target = with_query(pods.object(ns, pod, "log"), "container", container);
+  target = with_query(std::move(target), "tailLines", std::to_string(lines));
+  return with_query(std::move(target), "limitBytes", std::to_string(most_bytes));
+}
+
 Version version_of(const json::Value& object) {
   return parse_integer<Version>(json::text(json::at(object, "metadata", "resourceVersion"))).value_or(0);
 }

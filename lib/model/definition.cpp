@@ -6,7 +6,7 @@ namespace jobflow::model {
 namespace {
 
 constexpr std::size_t part_length = 1 + Definition::digest_length;
-constexpr std::size_t most_parts = 16;
+constexpr std::size_t most_parts = 24;
 
 }  // namespace
 

@@ -22,7 +22,10 @@ class Definition {
     Workspace = 'w',
     OutputNames = 'u',
     FanOut = 'f',
-    Results = 'r',     // the lists of the steps whose `results` it takes
+    Results = 'r',  // the lists of the steps whose `results` it takes
+    Script = 's',
+    Artifacts = 'a',
+    Inputs = 'i',
     JobResults = 'q',  // those that its job takes, where its `if` takes more
     PatchDefaults = 'd',
     Placement = 'l',  // no part of the definition, but it travels with it

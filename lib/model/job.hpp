@@ -28,8 +28,11 @@ struct AttemptRecord {
   RunRefs after;
   SparseText after_steps;  // in place of a long `after`: ranges of positions among the steps of that generation
   TemplateDigest template_digest = 0;
-  std::vector<std::string> outputs;  // the names that it has to give
-  SparseText result_key;             // of a step with `cache`
+  std::vector<std::string> outputs;       // the names that it has to give
+  SparseText result_key;                  // of a step with `cache`
+  std::vector<std::string> file_outputs;  // those of `outputs` that the helper reads from files
+  TextMap artifacts;                      // the place of each, by name
+  TextMap config_maps;  // with a result key: the resourceVersion of each that it reads, or empty for one that is absent
 
   bool operator==(const AttemptRecord&) const = default;
 };
@@ -63,6 +66,15 @@ struct Task {
   bool answers_to(std::string_view wanted) const {
     return pods != 0 && (wanted.empty() || name.empty() || wanted == name);
   }
+};
+
+// The termination messages of a pod that has succeeded.
+struct PodMessages {
+  std::string pod;
+  std::vector<std::pair<std::string, std::string>> by_container;  // in the order of the pod's spec
+  std::size_t limit = 0;                                          // at which the kubelet cuts each
+
+  bool operator==(const PodMessages&) const = default;
 };
 
 // The labels by which Kueue admits a job.
@@ -104,6 +116,7 @@ struct Job {
   std::vector<Task> tasks;
 
   bool has_outputs() const { return phase == JobPhase::Succeeded && started && !started->outputs.empty(); }
+  bool has_artifacts() const { return phase == JobPhase::Succeeded && started && !started->artifacts.empty(); }
   // Its step has ended only once these, or the cause of its failure, are read from its pods.
   bool has_result_in_pods() const { return has_outputs() || phase == JobPhase::Failed; }
   bool may_be_stuck() const { return !ended() && (phase == JobPhase::Pending || pods != PodReadiness::Ready); }

@@ -23,6 +23,7 @@ inline constexpr std::string_view other = "JobFailed";
 inline constexpr std::string_view output_missing = "OutputMissing";
 inline constexpr std::string_view output_too_large = "OutputTooLarge";
 inline constexpr std::string_view invalid_value = "InvalidValue";
+inline constexpr std::string_view artifact_missing = "ArtifactMissing";
 inline constexpr std::string_view timed_out = "TimedOut";
 inline constexpr std::string_view pending_timed_out = "PendingTimedOut";
 inline constexpr std::string_view deactivated = "Deactivated";

@@ -13,7 +13,7 @@ inline constexpr std::size_t max_nodes_with_keys = 10'000;
 
 struct StepResult {
   std::string key;
-  TextMap outputs;
+  TextMap outputs;  // with the places of its artifacts
   std::string flow;
   std::string step;
   Time time;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "model/pipeline/artifacts.hpp"
 #include "plan/observe/adopt.hpp"
 #include "plan/reuse/reuse.hpp"
 
@@ -56,20 +57,38 @@ void add_cancellations(const Pass& pass, const std::set<model::NodeId>& earlier,
   std::ranges::copy(std::views::join(std::views::values(unexplained)), std::back_inserter(result.changes));
 }
 
+std::map<model::NodeId, model::Outputs> products_of_runs(const model::Record& record) {
+  std::map<model::NodeId, model::Outputs> products;
+  for (const model::NodeRecord& node : record.nodes()) {
+    if (node.run.outputs) products.emplace(node.id, node.run.outputs);
+  }
+  return products;
+}
+
+void add_replaced_artifacts(const std::map<model::NodeId, model::Outputs>& before, const model::Record& record,
+                            Preview& result) {
+  for (const auto& [id, outputs] : before) {
+    if (!record.in_spec(id) || record[id].run.outputs) continue;
+    const model::Products products(*outputs);
+    for (const std::string& name : std::views::keys(products.artifacts))
+      result.replaced_artifacts[record[record[id].group].name].insert(name);
+  }
+}
+
 // The inputs of a pass that no controller acts on.
 class DryInputs {
  public:
-  DryInputs(const model::Flow& flow, const model::JobTable* jobs, const model::TemplateDigests* templates,
-            model::Time now)
+  DryInputs(const model::Flow& flow, const Knowledge& known)
       : inputs_{.flow = flow,
-                .jobs = jobs != nullptr ? *jobs : no_jobs_,
+                .jobs = known.jobs != nullptr ? *known.jobs : no_jobs_,
                 .launches = no_launches_,
                 .passing_probes = no_probes_,
-                .now = now,
+                .now = known.now,
                 .stored = std::numeric_limits<model::Revision>::max(),
                 .room = flow.room,
-                .jobs_known = jobs != nullptr,
-                .templates = templates} {}
+                .jobs_known = known.jobs != nullptr,
+                .templates = known.templates,
+                .config_maps = known.config_maps} {}
 
   const Inputs& operator*() const { return inputs_; }
 
@@ -96,7 +115,8 @@ void play_reuse(const Inputs& inputs, model::Record& record, const FindResult& f
                 .stored = inputs.stored,
                 .room = inputs.room,
                 .jobs_known = false,
-                .templates = inputs.templates};
+                .templates = inputs.templates,
+                .config_maps = inputs.config_maps};
   const auto no_result = model::Sparse(model::Note{"NoResult"});
   for (Plan plan = planner.pass(played, record); !plan.starts.empty(); plan = planner.pass(played, record)) {
     missed.clear();
@@ -120,12 +140,12 @@ void play_reuse(const Inputs& inputs, model::Record& record, const FindResult& f
 
 }  // namespace
 
-Preview preview(const model::Flow& flow, model::StoredStatus stored, const model::JobTable* jobs,
-                const model::TemplateDigests* templates, model::Time now, const FindResult& find_result) {
-  const DryInputs inputs(flow, jobs, templates, now);
+Preview preview(const model::Flow& flow, model::StoredStatus stored, const Knowledge& known) {
+  const DryInputs inputs(flow, known);
   const bool has_record = stored.record.has_value();
   model::Record record = has_record ? std::move(*stored.record) : adopt(flow, stored.volcano, (*inputs).jobs);
   const std::set<model::NodeId> earlier = cancellations_under_way(record);
+  const std::map<model::NodeId, model::Outputs> made = products_of_runs(record);
   Planner planner;
   Plan plan = planner.pass(*inputs, record);
   // The edit of a large flow leaves its second phase to another pass. Costly `if`s are not waited for.
@@ -144,8 +164,11 @@ Preview preview(const model::Flow& flow, model::StoredStatus stored, const model
     if (node.is_item() && node.weight() > 0) result.items[step] += node.weight();
     if (!node.is_item() && node.state == model::NodeState::Skipped) result.skipped.emplace(step, node.details.message);
   }
-  if (find_result && std::ranges::any_of(flow.spec.steps, &model::Step::has_cache)) {
-    play_reuse(*DryInputs(flow, nullptr, templates, now), record, find_result, result);
+  add_replaced_artifacts(made, record, result);
+  if (known.find_result && std::ranges::any_of(flow.spec.steps, &model::Step::has_cache)) {
+    Knowledge without_jobs = known;
+    without_jobs.jobs = nullptr;
+    play_reuse(*DryInputs(flow, without_jobs), record, known.find_result, result);
   }
   return result;
 }
@@ -154,7 +177,7 @@ std::vector<ListedItem> list_items(const model::Flow& flow, model::StoredStatus 
                                    const model::JobTable* jobs, model::Time now) {
   std::vector<ListedItem> items;
   if (!stored.record) return items;
-  const DryInputs inputs(flow, jobs, nullptr, now);
+  const DryInputs inputs(flow, {.jobs = jobs, .now = now});
   Planner planner;
   // Each pass that puts work off has done some.
   for (Plan plan{.wake = now}; plan.wake == now;) plan = planner.pass(*inputs, *stored.record);

@@ -16,16 +16,23 @@ struct Preview {
   std::map<std::string, std::size_t, std::less<>> items;            // that each step has afterwards
   std::set<std::string, std::less<>> behind_templates;     // steps whose runs stay, though their templates have changed
   std::map<std::string, std::size_t, std::less<>> reused;  // by step: how many stored results it would take
-  model::Errors refusals;                                  // if there are any, `changes` says what the edit asks for
+  std::map<std::string, std::set<std::string>, std::less<>> replaced_artifacts;  // their names, by step
+  model::Errors refusals;  // if there are any, `changes` says what the edit asks for
 };
 
 using FindResult = std::function<std::optional<model::StepResult>(const model::Step&, NextJob)>;
 
-// `flow` must be valid and have the generation that it will be stored with. `jobs` are the flow's, if the caller knows
-// them: they bring a lagging record up to date. So do `templates`.
-Preview preview(const model::Flow& flow, model::StoredStatus stored, const model::JobTable* jobs = nullptr,
-                const model::TemplateDigests* templates = nullptr, model::Time now = {},
-                const FindResult& find_result = {});
+// What the caller knows beside the flow. The first three bring a lagging record up to date.
+struct Knowledge {
+  const model::JobTable* jobs = nullptr;
+  const model::TemplateDigests* templates = nullptr;
+  const model::ConfigMapFacts* config_maps = nullptr;
+  model::Time now;
+  FindResult find_result;
+};
+
+// `flow` must be valid and have the generation that it will be stored with.
+Preview preview(const model::Flow& flow, model::StoredStatus stored, const Knowledge& known = {});
 
 struct ListedItem {
   std::string label;

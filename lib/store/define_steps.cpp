@@ -18,12 +18,16 @@ std::string canonical_if_any(const json::Value& object) {
   return json::members(object).empty() ? "" : json::canonical(object);
 }
 
+std::string as_text(const model::TextMap& map) {
+  std::string text;
+  for (const auto& [name, value] : map) text += fmt::format("{}={}:{}", name, value.size(), value);
+  return text;
+}
+
 // The variables that the step ends up with, so that one which it overrides cannot rerun it.
 std::string effective_env(values::FilledStep& filled) {
   filled.own.env.merge(filled.of_flow.env);
-  std::string text;
-  for (const auto& [name, value] : filled.own.env) text += fmt::format("{}={}:{}", name, value.size(), value);
-  return text;
+  return as_text(filled.own.env);
 }
 
 class Definer {
@@ -50,9 +54,13 @@ class Definer {
     add(Part::Pod, canonical_if_any(filled.of_flow.pod) + canonical_if_any(filled.own.pod));
     if (const model::Workspace& workspace = flow_.spec.short_form->workspace; !workspace.mount_path.empty())
       add(Part::Workspace, filled.workspace_claim + ":" + workspace.mount_path + (workspace.read_only ? ":ro" : ""));
-    add(Part::OutputNames, fmt::to_string(fmt::join(step.short_form->outputs, ",")));
+    add(Part::OutputNames,
+        fmt::to_string(fmt::join(step.short_form->outputs, ",")) + as_text(step.short_form->output_files));
     add(Part::FanOut, step.for_each ? "forEach" : "");
     add(Part::Results, lists_of(step.short_form->results_of));
+    add(Part::Script, step.short_form->script);
+    add(Part::Artifacts, as_text(step.short_form->artifacts));
+    add(Part::Inputs, as_text(step.short_form->inputs));
     if (const model::StepShortForm& form = *step.short_form; form.job_results_of != form.results_of)
       step.definition.add(Part::JobResults, lists_of(form.job_results_of));
     add(Part::PatchDefaults, patch.with_defaults);

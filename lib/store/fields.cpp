@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "base/time.hpp"
+#include "model/pipeline/artifacts.hpp"
 
 namespace jobflow::store {
 
@@ -29,6 +30,32 @@ std::string status_patch(std::uint64_t version, const std::function<void(json::W
     out.text("value", std::to_string(version));
   });
   return out.finish();
+}
+
+void write_condition(json::Writer& out, const model::Condition& condition, std::int64_t generation) {
+  out.object_item([&] {
+    out.text("type", condition.type);
+    out.text("status", condition.holds ? "True" : "False");
+    out.text("reason", condition.note.reason);
+    out.text("message", condition.note.message);
+    out.number("observedGeneration", generation);
+    write_time(out, "lastTransitionTime", condition.since);
+  });
+}
+
+void write_products(json::Writer& out, const model::TextMap& outputs) {
+  const model::Products products(outputs);
+  out.texts_if_any("outputs", products.values);
+  out.texts_if_any("artifacts", products.artifacts);
+}
+
+model::TextMap read_products(const json::Value& holder) {
+  model::TextMap outputs;
+  for (const auto& [name, value] : json::members(json::at(holder, "outputs")))
+    outputs.emplace(json::text(name), json::text(value));
+  for (const auto& [name, place] : json::members(json::at(holder, "artifacts")))
+    outputs.emplace(model::artifact_key(json::text(name)), json::text(place));
+  return outputs;
 }
 
 std::string text_at(const json::Value& object, std::string_view key) {

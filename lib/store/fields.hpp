@@ -7,6 +7,7 @@
 #include "json/json.hpp"
 #include "json/writer.hpp"
 #include "model/spec.hpp"
+#include "model/status.hpp"
 
 namespace jobflow::store {
 
@@ -20,6 +21,13 @@ std::optional<model::Time> read_time(const json::Value& value);
 
 // A JSON patch that replaces the whole status, and holds only at this version of the object.
 std::string status_patch(std::uint64_t version, const std::function<void(json::Writer&)>& write_status);
+
+// One item of a list of standard conditions.
+void write_condition(json::Writer& out, const model::Condition& condition, std::int64_t generation);
+
+// The fields `outputs` and `artifacts`, each only if it has an entry.
+void write_products(json::Writer& out, const model::TextMap& outputs);
+model::TextMap read_products(const json::Value& holder);
 
 std::string text_at(const json::Value& object, std::string_view key);
 

@@ -14,16 +14,8 @@ namespace {
 
 void write_conditions(json::Writer& out, const model::Status& status) {
   out.list("conditions", [&] {
-    for (const model::Condition& condition : status.conditions) {
-      out.object_item([&] {
-        out.text("type", condition.type);
-        out.text("status", condition.holds ? "True" : "False");
-        out.text("reason", condition.note.reason);
-        out.text("message", condition.note.message);
-        out.number("observedGeneration", status.observed_generation);
-        write_time(out, "lastTransitionTime", condition.since);
-      });
-    }
+    for (const model::Condition& condition : status.conditions)
+      write_condition(out, condition, status.observed_generation);
   });
 }
 
@@ -49,10 +41,7 @@ void write_note(json::Writer& out, const model::StepStatus& step, Detail detail,
 void write_values(json::Writer& out, const model::Run& run, Detail detail) {
   out.flag("templateChanged", run.made_from.newer != 0);
   if (run.pod_failure->exit_code) out.number("exitCode", *run.pod_failure->exit_code);
-  if (!run.outputs || detail > Detail::Lean) return;
-  out.object("outputs", [&] {
-    for (const auto& [name, value] : *run.outputs) out.text(name, value);
-  });
+  if (detail <= Detail::Lean) write_products(out, *run.outputs);
 }
 
 void write_item(json::Writer& out, const model::NodeRecord& node, const model::ItemStatus& item, Detail detail,

@@ -23,9 +23,7 @@ std::string encode_result(const model::StepResult& result) {
     out.text("step", result.step);
     write_time(out, "time", result.time);
     write_time(out, "expires", std::chrono::ceil<std::chrono::seconds>(result.expires));
-    out.object("outputs", [&] {
-      for (const auto& [name, value] : result.outputs) out.text(name, value);
-    });
+    write_products(out, result.outputs);
   });
   return out.finish();
 }
@@ -35,15 +33,13 @@ std::optional<model::StepResult> decode_result(const json::Value& object) {
   const auto time = read_time(json::at(spec, "time"));
   const auto expires = read_time(json::at(spec, "expires"));
   if (!time || !expires) return std::nullopt;
-  model::StepResult result{.key = text_at(json::at(object, "metadata"), "name"),
+  return model::StepResult{.key = text_at(json::at(object, "metadata"), "name"),
+                           .outputs = read_products(spec),
                            .flow = text_at(spec, "flow"),
                            .step = text_at(spec, "step"),
                            .time = *time,
                            .expires = *expires,
                            .attempt = text_at(json::at(object, "metadata", "annotations"), attempt_annotation)};
-  for (const auto& [name, value] : json::members(json::at(spec, "outputs")))
-    result.outputs.emplace(json::text(name), json::text(value));
-  return result;
 }
 
 }  // namespace jobflow::store

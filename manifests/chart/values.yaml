@@ -4,6 +4,9 @@ image:
   tag: ""
   pullSecrets: []
 
+# The image that moves artifacts to and from buckets. Empty: that of rclone's makers.
+rcloneImage: ""
+
 replicas: 2
 
 # No CPU limit: throttling would delay the renewal of the lease.

@@ -58,7 +58,7 @@ MUTANTS = [
            "if ((is_known || !is_halted) && !needs_node(index, position, key)) {", "if (true) {", "sweeps"),
     Mutant("a key leaves out the outputs of targets", "plan/reuse/reuse.cpp",
            "name, value.size(), value);", "name, 0, 0);", "reuse"),
-    Mutant("an item starts from a template that was edited after the first", "controller/act/template_pins.cpp",
+    Mutant("an item starts from a template that was edited after the first", "controller/sources/template_pins.cpp",
            "was_rerun_for_it || !has_started(item.group)", "was_rerun_for_it || true", "pins"),
     Mutant("a TTL deletes a flow whose time its schedule has not stored", "controller/schedules/schedules.cpp",
            "return !runner->second.has_stored(*time);", "return false;", "schedules"),

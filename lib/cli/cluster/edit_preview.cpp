@@ -20,9 +20,11 @@ model::Errors new_strict_errors(const json::Value& stored, const json::Value& ed
 
 plan::Preview preview_in(Cluster& cluster, const model::Flow& flow, model::StoredStatus stored,
                          const model::JobTable* jobs, const NamespaceTemplates& templates, const Console& console) {
-  return plan::preview(flow, std::move(stored), jobs, &templates.digests(),
-                       std::chrono::floor<model::Duration>(cluster.loop().wall_time()),
-                       result_finder(cluster, flow, templates, console));
+  return plan::preview(flow, std::move(stored),
+                       {.jobs = jobs,
+                        .templates = &templates.digests(),
+                        .now = std::chrono::floor<model::Duration>(cluster.loop().wall_time()),
+                        .find_result = result_finder(cluster, flow, templates, console)});
 }
 
 EditPreview preview_edit(Cluster& cluster, const json::Value& stored, const json::Value& edited,

@@ -96,7 +96,7 @@ Retry prepare(Cluster& cluster, const RetryOptions& options, const Console& cons
   }
 
   const plan::Preview outcome =
-      plan::preview(retry.flow, stored.stored, jobs_for_preview(cluster, retry.flow, console).get());
+      plan::preview(retry.flow, stored.stored, {.jobs = jobs_for_preview(cluster, retry.flow, console).get()});
   if (!outcome.refusals.empty()) throw std::runtime_error(model::to_string(outcome.refusals.front()));
   retry.effects = plan_steps(view, retry.flow.spec, retry.flow, outcome);
   for (const Rerun& rerun : retry.reruns)

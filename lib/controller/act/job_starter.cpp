@@ -77,6 +77,7 @@ std::optional<model::Note> JobStarter::find_missing(const model::Step& step) {
     return model::Note{std::string(template_not_found),
                        fmt::format("There is no JobTemplate {} in namespace {}", step.template_name, ns)};
   }
+  if (auto lacking = config_maps_.obstacle(step)) return lacking;
   const jobs::KindInfo& kind = jobs::info(kind_of(step));
   if (cache_.watch(kind_of(step)).served()) return std::nullopt;
   awaits_kind_ = true;
@@ -86,6 +87,7 @@ std::optional<model::Note> JobStarter::find_missing(const model::Step& step) {
 
 void JobStarter::review_blocks(bool spec_changed) {
   awaits_template_ = awaits_kind_ = false;
+  if (spec_changed) store_.forget();
   std::vector<model::NodeId> to_try;
   for (const auto& [node, launch] : launches_.all()) {
     const bool is_answered = launch.state == State::Refused || launch.state == State::Unusable ||
@@ -99,7 +101,7 @@ void JobStarter::review_blocks(bool spec_changed) {
     const model::Step* step = node.details.block ? steps.find(node.group) : nullptr;
     if (step == nullptr) continue;
     const std::string& reason = node.details.block->reason;
-    if (reason != template_not_found && reason != kind_not_served) continue;
+    if (reason != template_not_found && reason != kind_not_served && reason != config_map_not_found) continue;
     const auto missing = find_missing(*step);
     records_.record().details(node.id).block = missing ? model::Sparse(*missing) : model::Sparse<model::Note>();
   }
@@ -119,20 +121,31 @@ void JobStarter::start(const plan::Plan& plan, const Planned& planned, Instant w
   }
 }
 
+bool JobStarter::prepare(const model::NodeRecord& node, const model::Step& step) {
+  const auto wait_for = [&](const std::optional<model::Note>& obstacle) {
+    if (obstacle) refuse(node, *obstacle);
+    return false;
+  };
+  if (auto missing = find_missing(step)) {
+    block(node, std::move(*missing));
+    return false;
+  }
+  if (!workspace_.ensure()) return wait_for(workspace_.obstacle());
+  if (step.short_form->uses_artifacts() && !store_.ensure()) return wait_for(store_.obstacle());
+  if (!previous_pods_.have_stopped(node, cache_.of(context_.key()))) {
+    context_.wake();
+    return false;
+  }
+  if (is_pinned(step) && !pins_.ensure(node, step, *templates_.find(context_.flow.meta.ns, step.template_name)))
+    return wait_for(pins_.obstacle(node.group));
+  return true;
+}
+
 void JobStarter::start_one(const model::NodeRecord& node, const model::Step& step, const Planned& planned,
                            Instant wanted_since) {
+  if (!prepare(node, step)) return;
   const model::Flow& flow = context_.flow;
-  model::JobTable& jobs = cache_.of(context_.key());
-  if (auto missing = find_missing(step)) return block(node, std::move(*missing));
-  if (!workspace_.ensure()) {
-    if (const auto& obstacle = workspace_.obstacle()) refuse(node, *obstacle);
-    return;
-  }
-  if (!previous_pods_.have_stopped(node, jobs)) return context_.wake();
-  if (is_pinned(step) && !pins_.ensure(node, step, *templates_.find(flow.meta.ns, step.template_name))) {
-    if (const auto& obstacle = pins_.obstacle(node.group)) refuse(node, *obstacle);
-    return;
-  }
+  const model::JobTable& jobs = cache_.of(context_.key());
   const auto key = [&] { return key_of(step, planned.next_job(node.id)); };
   const auto take = [&](const model::StepResult& result) { return reuse(node, step, result, planned); };
   if (!results_.needs_job(node, step, key, take)) return;
@@ -149,8 +162,9 @@ void JobStarter::start_one(const model::NodeRecord& node, const model::Step& ste
   std::vector<std::string> late_values;
   auto result = render(step, planned.next_job(node.id), late_values);
   if (auto* note = std::get_if<model::Note>(&result)) {
-    return note->reason == model::failure::invalid_value ? give_up(node, std::move(*note))
-                                                         : block(node, std::move(*note));
+    const bool is_final =
+        note->reason == model::failure::invalid_value || note->reason == model::failure::artifact_missing;
+    return is_final ? give_up(node, std::move(*note)) : block(node, std::move(*note));
   }
   auto& [body, job] = std::get<jobs::Rendered>(result);
   if (job.attempt != node.attempt + 1)
@@ -181,7 +195,7 @@ bool JobStarter::reuse(const model::NodeRecord& node, const model::Step& step, m
   const bool has_files = jobs::writes_shared_volume(order_for(step, next));
   if (has_files && result.attempt != next.previous_attempt) return false;
   planned.reuse(node.id, result);
-  if (is_pinned(step)) records_.record().set_template_use(node.id, {template_for(step).digest});
+  if (is_pinned(step)) records_.record().set_template_use(node.id, {pinned_digest(step, next.attempt.template_digest)});
   if (has_files) {
     // This attempt has left the files as they were, so the next one may reuse the result too.
     result.attempt = plan::latest_attempt_name(context_.flow, node);
@@ -194,11 +208,22 @@ const Template& JobStarter::template_for(const model::Step& step) const {
   return is_pinned(step) ? pins_.version_for(step) : *templates_.find(context_.flow.meta.ns, step.template_name);
 }
 
+model::TemplateDigest JobStarter::pinned_digest(const model::Step& step, model::TemplateDigest today) const {
+  return template_for(step).digest + model::config_map_part(today);
+}
+
 jobs::Order JobStarter::order_for(const model::Step& step, const plan::NextJob& next) const {
   const model::Flow& flow = context_.flow;
   const std::string_view template_spec = step.job.empty() ? std::string_view(template_for(step).spec) : "";
-  return {flow,        step,     next.attempt, kind_of(step), template_spec, context_.shared.options.topology_levels,
-          next.values, next.item};
+  return {flow,
+          step,
+          next.attempt,
+          kind_of(step),
+          template_spec,
+          context_.shared.options.topology_levels,
+          next.values,
+          next.item,
+          {&context_.shared.options.images, store_.location(), config_maps_.facts().versions}};
 }
 
 std::string JobStarter::key_of(const model::Step& step, const plan::NextJob& next) const {
@@ -210,7 +235,7 @@ std::string JobStarter::key_of(const model::Step& step, const plan::NextJob& nex
 std::variant<jobs::Rendered, model::Note> JobStarter::render(const model::Step& step, plan::NextJob next,
                                                              std::vector<std::string>& late_values) const {
   if (auto unusable = find_unusable_condition(step, next)) return std::move(*unusable);
-  if (is_pinned(step)) next.attempt.template_digest = template_for(step).digest;
+  if (is_pinned(step)) next.attempt.template_digest = pinned_digest(step, next.attempt.template_digest);
   next.attempt.result_key = key_of(step, next);
   next.values = noting_late_values(std::move(next.values), late_values);
   return jobs::render(order_for(step, next));

@@ -5,12 +5,15 @@
 
 #include "controller/act/full_namespaces.hpp"
 #include "controller/act/previous_pods.hpp"
-#include "controller/act/template_pins.hpp"
 #include "controller/act/workspace_claim.hpp"
-#include "controller/cache/template_cache.hpp"
+#include "controller/artifacts/flow_store.hpp"
 #include "controller/results/result_finder.hpp"
 #include "controller/results/result_store.hpp"
 #include "controller/save/record_store.hpp"
+#include "controller/services.hpp"
+#include "controller/sources/step_config_maps.hpp"
+#include "controller/sources/template_cache.hpp"
+#include "controller/sources/template_pins.hpp"
 #include "plan/planner.hpp"
 
 namespace jobflow::controller {
@@ -23,16 +26,17 @@ class JobStarter {
     std::function<void(model::NodeId, const model::StepResult&)> reuse;
   };
 
-  JobStarter(const FlowContext& context, RecordStore& records, JobCache& cache, TemplateCache& templates,
-             FullNamespaces& full, ResultStore& stored_results)
+  JobStarter(const FlowContext& context, Services& services, RecordStore& records, const StepConfigMaps& config_maps)
       : context_(context),
         records_(records),
-        cache_(cache),
-        templates_(templates),
-        full_(full),
-        stored_results_(stored_results),
-        previous_pods_(context, cache, launches_),
+        cache_(services.jobs),
+        templates_(services.templates),
+        full_(services.full_namespaces),
+        stored_results_(services.results),
+        config_maps_(config_maps),
+        previous_pods_(context, services.jobs, launches_),
         workspace_(context, records),
+        store_(context, records, services.stores),
         pins_(context, records, launches_),
         results_(context, launches_) {}
 
@@ -65,8 +69,10 @@ class JobStarter {
   using CreatePtr = std::shared_ptr<const Create>;
 
   model::JobKind kind_of(const model::Step& step) const;
-  // The step's template or kind, if the cluster lacks it.
+  // The step's template, ConfigMap or kind, if the cluster lacks it.
   std::optional<model::Note> find_missing(const model::Step& step);
+  // Whether all that must come before the node's job is there. If not, the node is blocked or a pass follows.
+  bool prepare(const model::NodeRecord& node, const model::Step& step);
   void start_one(const model::NodeRecord& node, const model::Step& step, const Planned& planned, Instant wanted_since);
   std::variant<jobs::Rendered, model::Note> render(const model::Step& step, plan::NextJob next,
                                                    std::vector<std::string>& late_values) const;
@@ -74,6 +80,7 @@ class JobStarter {
   bool reuse(const model::NodeRecord& node, const model::Step& step, model::StepResult result, const Planned& planned);
   // The version of its JobTemplate that the step's next job is made from.
   const Template& template_for(const model::Step& step) const;
+  model::TemplateDigest pinned_digest(const model::Step& step, model::TemplateDigest today) const;
   // Points into `next`.
   jobs::Order order_for(const model::Step& step, const plan::NextJob& next) const;
   std::string key_of(const model::Step& step, const plan::NextJob& next) const;
@@ -100,9 +107,11 @@ class JobStarter {
   TemplateCache& templates_;
   FullNamespaces& full_;
   ResultStore& stored_results_;
+  const StepConfigMaps& config_maps_;
   LaunchTable launches_;
   PreviousPods previous_pods_;
   WorkspaceClaim workspace_;
+  FlowStore store_;
   TemplatePins pins_;
   ResultFinder results_;
   std::list<Pending> timers_;

@@ -13,8 +13,6 @@
 namespace jobflow::controller {
 namespace {
 
-constexpr kube::Resource claim_resource{"v1", "persistentvolumeclaims"};
-
 constexpr std::size_t most_steps_named = 8;
 
 // Empty for a failure that may pass by itself.
@@ -64,7 +62,7 @@ bool WorkspaceClaim::ensure() {
   if (busy_ || context_.wait_until(failing_.until())) return false;
   if (Slot slot = context_.take(context_.shared.lanes.housekeeping)) {
     busy_ = true;
-    context_.send({.target = claim_resource.object(flow.meta.ns, name())}, std::move(slot),
+    context_.send({.target = kube::claims.object(flow.meta.ns, name())}, std::move(slot),
                   [this](const kube::Response& reply, const Slot& held) { on_read(reply, held); });
   }
   return false;
@@ -76,7 +74,7 @@ void WorkspaceClaim::on_read(const kube::Response& reply, const Slot& slot) {
   if (!reply.not_found()) return judge(reply, slot);
   if (const auto steps = steps_with_files(); !steps.empty()) return fail(lost(flow.meta, steps, ""));
   context_.send({.method = kube::Method::Post,
-                 .target = kube::with_query(claim_resource.collection(flow.meta.ns), "fieldValidation", "Strict"),
+                 .target = kube::with_query(kube::claims.collection(flow.meta.ns), "fieldValidation", "Strict"),
                  .body = jobs::render_workspace_claim(flow)},
                 slot, [this](const kube::Response& created, const Slot& held) { judge(created, held); });
 }

@@ -46,23 +46,40 @@ void ResultReader::read_page(const std::shared_ptr<Collector>& collector, std::s
                 [this, collector](const kube::Response& reply, const Slot& held) {
                   const json::Document page = object_in(reply);
                   if (kube::version_of(page) == 0) return on_refusal(collector->job(), reply);
-                  failing_.succeeded();
                   for (const json::Value& pod : json::items(json::at(page, "items"))) collector->add_pod(pod);
                   const std::string_view more = metadata_text(page, "continue");
-                  if (more.empty()) return conclude(*collector);
+                  if (more.empty()) return conclude(collector, held);
                   read_page(collector, more, held);
                 });
 }
 
-void ResultReader::conclude(const jobs::OutputCollector& collector) {
-  const model::Job& job = collector.job();
-  auto result = collector.result();
+// The log may end in some lines of the command's own, which the runtime has read after the helper's.
+void ResultReader::read_log(const std::shared_ptr<jobs::OutputCollector>& collector, const jobs::WantedLog& log,
+                            const Slot& slot) {
+  constexpr std::size_t spare_lines = 200;
+  constexpr std::size_t most_bytes = std::size_t{12} << 20U;
+  context_.send(
+      {.target = kube::end_of_log(context_.flow.meta.ns, log.pod, log.container, log.lines + spare_lines, most_bytes)},
+      slot, [this, collector](const kube::Response& reply, const Slot& held) {
+        const bool is_lost = reply.not_found() || reply.code == 400;
+        if (!reply.ok() && !is_lost) return on_refusal(collector->job(), reply);
+        collector->add_log(is_lost ? "" : reply.body);
+        conclude(collector, held);
+      });
+}
+
+void ResultReader::conclude(const std::shared_ptr<jobs::OutputCollector>& collector, const Slot& slot) {
+  if (const std::optional<jobs::WantedLog> log = collector->wanted_log()) return read_log(collector, *log, slot);
+  failing_.succeeded();
+  const model::Job& job = collector->job();
+  auto result = collector->result();
   if (auto* failure = std::get_if<model::Note>(&result))
     return report(job, {job.attempt, model::Failure{std::move(*failure)}});
   report(job, {job.attempt, std::get<model::TextMap>(std::move(result))});
 }
 
 void ResultReader::conclude(jobs::FailureCollector collector, bool has_waited) {
+  failing_.succeeded();
   const model::Job& job = collector.job();
   if (const jobs::Symptom* disruption = diagnoser_.disruption_of(job)) collector.add_disruption(*disruption);
   if (collector.has_pod() || has_waited || !has_rule_on_disruption(context_.flow.spec))

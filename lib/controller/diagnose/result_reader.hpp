@@ -24,8 +24,12 @@ class ResultReader {
  private:
   template <class Collector>
   void read_page(const std::shared_ptr<Collector>& collector, std::string_view continue_token, Slot slot);
-  void conclude(const jobs::OutputCollector& collector);
-  void conclude(jobs::FailureCollector collector, bool has_waited = false);
+  void conclude(const std::shared_ptr<jobs::OutputCollector>& collector, const Slot& slot);
+  void conclude(const std::shared_ptr<jobs::FailureCollector>& collector, const Slot& /*slot*/) {
+    conclude(*collector, false);
+  }
+  void conclude(jobs::FailureCollector collector, bool has_waited);
+  void read_log(const std::shared_ptr<jobs::OutputCollector>& collector, const jobs::WantedLog& log, const Slot& slot);
   void on_refusal(const model::Job& job, const kube::Response& reply);
   void report(const model::Job& job, plan::Finding finding);
 

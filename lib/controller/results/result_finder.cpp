@@ -1,6 +1,7 @@
 #include "controller/results/result_finder.hpp"
 
 #include "base/log.hpp"
+#include "controller/artifacts/sweeper.hpp"
 #include "controller/flow_metrics.hpp"
 #include "plan/reuse/reuse.hpp"
 #include "store/step_result.hpp"
@@ -11,6 +12,10 @@ namespace {
 using State = plan::Launch::State;
 
 constexpr Duration longest_lookup = std::chrono::seconds(5);
+
+bool may_have_lost_artifacts(const model::Step& step, const plan::Lookup& lookup, model::Time now) {
+  return !step.short_form->artifacts.empty() && now - lookup.time > least_keep_for / 2;
+}
 
 }  // namespace
 
@@ -24,8 +29,8 @@ bool ResultFinder::needs_job(const model::NodeRecord& node, const model::Step& s
     look_up(node.id, attempt, key);
   } else if (!lookup->found) {
     return true;
-  } else if (lookup->found->key != key()) {
-    // A template or a target has changed while the answer was on its way.
+  } else if (lookup->found->key != key() || may_have_lost_artifacts(step, *lookup, context_.shared.now())) {
+    // A template or a target may have changed while the answer was on its way.
     launches_.erase(node.id);
     context_.wake();
   } else if (plan::serves(*lookup->found, step, context_.shared.now()) && reuse(*lookup->found)) {
@@ -57,7 +62,7 @@ void ResultFinder::look_up(model::NodeId node, model::Attempt attempt, const Key
 void ResultFinder::note_answer(model::NodeId node, model::Attempt attempt, std::optional<model::StepResult> found) {
   if (!found) flow_metrics::count_lookup(context_.flow.meta.ns, false);
   launches_.enter(node, attempt, State::Idle).lookup =
-      std::make_shared<const plan::Lookup>(plan::Lookup{std::move(found)});
+      std::make_shared<const plan::Lookup>(plan::Lookup{std::move(found), context_.shared.now()});
   context_.wake();
 }
 

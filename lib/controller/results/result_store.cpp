@@ -2,6 +2,7 @@
 
 #include "base/log.hpp"
 #include "controller/flow_metrics.hpp"
+#include "model/pipeline/artifacts.hpp"
 #include "store/step_result.hpp"
 
 namespace jobflow::controller {
@@ -14,10 +15,17 @@ constexpr std::uint32_t max_tries = 4;
 constexpr model::Duration longest_sleep = 10min;
 constexpr model::Duration pause_after_failed_delete = 1min;
 
+// All artifacts of a result come from one attempt.
+std::string folder_of(const model::StepResult& result) {
+  const model::Products products(result.outputs);
+  return products.artifacts.empty() ? "" : std::string(model::attempt_folder_of(products.artifacts.begin()->second));
+}
+
 }  // namespace
 
-ResultStore::ResultStore(const Context& context)
+ResultStore::ResultStore(const Context& context, std::function<void(const std::string&)> folders_freed)
     : context_(context),
+      folders_freed_(std::move(folders_freed)),
       queue_(context.loop, "stepresult", [this](const std::string& ns) { work(ns); }),
       slots_({4, 4, 8, 12}, [this](const std::string& ns) { queue_.add(ns); }) {}
 
@@ -34,13 +42,40 @@ void ResultStore::start() {
 
 void ResultStore::poll() {
   if (watch_) watch_->look_again();
+  std::erase_if(unseen_folders_, [&](const auto& entry) {
+    const bool is_given_up = entry.second <= context_.now() && !unsaved_.contains(entry.first.first);
+    if (is_given_up) folders_freed_(entry.first.first);
+    return is_given_up;
+  });
 }
 
 void ResultStore::save(const std::string& ns, const model::StepResult& result) {
   std::deque<Write>& writes = unsaved_[ns];
   if (writes.size() == max_unsaved_in_namespace) return flow_metrics::count_result_write(ns, false);
+  if (const std::string folder = folder_of(result); !folder.empty())
+    unseen_folders_[{ns, folder}] = context_.now() + longest_sleep;
   writes.push_back({result.key, store::encode_result(result)});
   queue_.add(ns);
+}
+
+void ResultStore::discard_those_in(const std::string& ns, std::string_view message) {
+  for (auto each = stored_.lower_bound({ns, ""}); each != stored_.end() && each->first.first == ns; ++each) {
+    auto& [name, stored] = *each;
+    if (stored.folder.empty() || message.find(stored.folder + "/") == std::string_view::npos) continue;
+    by_expiry_.erase({ns, std::exchange(stored.expires, model::Time()), name.second});
+    by_expiry_.emplace(ns, stored.expires, name.second);
+    queue_.add(ns);
+  }
+}
+
+std::set<std::string> ResultStore::artifact_folders(const std::string& ns) const {
+  std::set<std::string> folders;
+  for (auto each = stored_.lower_bound({ns, ""}); each != stored_.end() && each->first.first == ns; ++each)
+    folders.insert(each->second.folder);
+  for (auto each = unseen_folders_.lower_bound({ns, ""}); each != unseen_folders_.end() && each->first.first == ns;
+       ++each)
+    folders.insert(each->first.second);
+  return folders;
 }
 
 void ResultStore::work(const std::string& ns) {
@@ -121,7 +156,8 @@ void ResultStore::on_changed(const json::Value& object, Epoch epoch) {
   if (!result) return;
   const Name name{metadata_text(object, "namespace"), result->key};
   forget(name);
-  stored_[name] = {result->expires, kube::version_of(object), epoch};
+  stored_[name] = {result->expires, kube::version_of(object), epoch, folder_of(*result)};
+  unseen_folders_.erase({name.first, stored_[name].folder});
   by_expiry_.emplace(name.first, result->expires, name.second);
   queue_.add(name.first);
 }
@@ -135,7 +171,10 @@ void ResultStore::on_listed(const Listed& list) {
 }
 
 void ResultStore::forget(const Name& name) {
-  if (const auto entry = stored_.extract(name)) by_expiry_.erase({name.first, entry.mapped().expires, name.second});
+  const auto entry = stored_.extract(name);
+  if (!entry) return;
+  by_expiry_.erase({name.first, entry.mapped().expires, name.second});
+  if (!entry.mapped().folder.empty()) folders_freed_(name.first);
 }
 
 }  // namespace jobflow::controller

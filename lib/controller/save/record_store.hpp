@@ -28,6 +28,8 @@ class RecordStore {
   bool open(const model::Flow& flow, const model::JobTable& jobs);
   bool is_open() const { return open_; }
   model::Record& record() { return *record_; }
+  // Null if the flow has none yet.
+  const model::Record* find_record() const { return record_ ? &*record_ : nullptr; }
   // Null if the record lacks the node, or there is no record.
   const model::NodeRecord* find(model::NodeId node) const { return record_ ? record_->find(node) : nullptr; }
   // As they were loaded or last written.

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "controller/cache/job_cache.hpp"
-#include "controller/cache/template_cache.hpp"
+#include "controller/sources/template_cache.hpp"
 
 namespace jobflow::controller {
 

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "base/text.hpp"
+#include "helper/report.hpp"
 #include "jobs/built_in/fields.hpp"
 
 namespace jobflow::jobs {
@@ -63,6 +64,10 @@ std::optional<FailedPod> read_failed_pod(model::JobKind kind, const json::Value&
                                  reason.empty() ? "Error" : reason, *failed.facts.exit_code);
     if (const std::string words = last_words(json::text(at(end, "message"))); !words.empty())
       failed.message.append(": ").append(words);
+    if (const auto problem = helper::problem_in(json::text(at(end, "message")))) {
+      failed.reason = problem->reason;
+      failed.message = problem->what();
+    }
   }
   if (const auto disruption = read_disruption(kind, pod)) {
     failed.facts.cause = model::failure::disrupted;
@@ -94,6 +99,7 @@ void FailureCollector::add_disruption(const Symptom& disruption) {
 
 model::Failure FailureCollector::result() const {
   if (!last_) return {*job_.note};
+  if (!last_->reason.empty() && last_->facts.cause.empty()) return {{last_->reason, last_->message}, last_->facts};
   const std::string& own = job_.note->message;
   return {{job_.note->reason, own.empty() ? last_->message : fmt::format("{}; {}", last_->message, own)}, last_->facts};
 }

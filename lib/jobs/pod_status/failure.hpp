@@ -14,6 +14,7 @@ struct FailedPod {
   model::PodFailure facts;
   std::string message;
   model::Time time;
+  std::string reason;  // that the helper gave, in place of the job's own
 };
 
 // Empty unless the pod has failed.

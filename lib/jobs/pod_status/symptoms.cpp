@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "jobs/built_in/fields.hpp"
 #include "jobs/jobs.hpp"
+#include "jobs/keys.hpp"
 
 namespace jobflow::jobs {
 namespace {
@@ -73,6 +74,36 @@ std::string last_crash(const json::Value& status) {
   return code ? fmt::format("; it last ended with {}, exit code {}", json::text(at(end, "reason")), *code) : "";
 }
 
+std::string_view advice_on_claim(const json::Value& pod, std::string_view complaint) {
+  if (at(pod, "metadata", "labels", key::artifact_claim).IsNull() || complaint.find("affinity") == std::string::npos)
+    return {};
+  return "it must run on the node that has the claim of its artifacts. To use other nodes, keep artifacts on a "
+         "ReadWriteMany claim or in a bucket. ";
+}
+
+std::string advice_on_image(const json::Value& status, std::string_view reason) {
+  if (reason != "ImagePullBackOff" || json::text(at(status, "name")) != helper_container::prepare) return {};
+  return fmt::format(
+      "the node cannot pull the helper's image, {}. On kind, run `make image` and `kind load image-archive "
+      "build/jobflow-operator.tar`; elsewhere set the operator's --helper-image. ",
+      json::text(at(status, "image")));
+}
+
+// The container that uploads waits for the helper in the first one. If that never starts, the pod would run for ever.
+const json::Value* end_that_strands_upload(const json::Value& pod) {
+  const auto containers = json::items(at(pod, "spec", "containers"));
+  const auto name_of = [](const json::Value& each) { return json::text(at(each, "name")); };
+  if (std::ranges::count(containers, helper_container::upload, name_of) == 0 ||
+      json::text(at(pod, "spec", "restartPolicy")) != "Never")
+    return nullptr;
+  for (const json::Value& status : json::items(at(pod, "status", "containerStatuses"))) {
+    const json::Value& end = at(status, "state", "terminated");
+    if (name_of(status) == name_of(containers.front()) && json::integer(at(end, "exitCode")).value_or(0) != 0)
+      return &end;
+  }
+  return nullptr;
+}
+
 const json::Value* first_check(const json::Value& workload, std::initializer_list<std::string_view> states) {
   for (const json::Value& check : json::items(at(workload, "status", "admissionChecks"))) {
     if (std::ranges::count(states, json::text(at(check, "state"))) > 0) return &check;
@@ -112,7 +143,15 @@ std::optional<Symptom> read_pod_symptom(model::JobKind kind, const json::Value& 
   Symptom symptom = job_of_pod(kind, pod);
   symptom.time = read_time(at(pod, "metadata", "creationTimestamp")).value_or(model::Time());
   if (const json::Value& scheduled = condition(pod, "PodScheduled"); is_false(scheduled))
-    return with_note(symptom, "Unschedulable", fmt::format("Pod {}: {}", symptom.pod, words_of(scheduled)));
+    return with_note(
+        symptom, "Unschedulable",
+        fmt::format("Pod {}: {}{}", symptom.pod, advice_on_claim(pod, words_of(scheduled)), words_of(scheduled)));
+  if (const json::Value* end = end_that_strands_upload(pod);
+      end != nullptr && json::text(at(*end, "reason")) == "StartError") {
+    symptom.fatal = true;
+    return with_note(symptom, model::failure::other,
+                     fmt::format("The command of pod {} could not start: {}", symptom.pod, words_of(*end)));
+  }
 
   bool has_started = true_condition(pod, "PodReadyToStartContainers") != nullptr;
   for (const std::string_view list : {"initContainerStatuses", "containerStatuses"}) {
@@ -122,8 +161,8 @@ std::optional<Symptom> read_pod_symptom(model::JobKind kind, const json::Value& 
       const std::string_view reason = our_reason(container_reasons, at(waiting, "reason"));
       if (reason.empty()) continue;
       return with_note(symptom, reason,
-                       fmt::format("Container {} of pod {}: {}{}", json::text(at(status, "name")), symptom.pod,
-                                   words_of(waiting), last_crash(status)));
+                       fmt::format("Container {} of pod {}: {}{}{}", json::text(at(status, "name")), symptom.pod,
+                                   advice_on_image(status, reason), words_of(waiting), last_crash(status)));
     }
   }
   return phase == "Running" || has_started ? std::nullopt : std::optional(symptom);

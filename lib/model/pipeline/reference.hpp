@@ -22,6 +22,8 @@ struct Reference {
     Output,
     State,
     Results,
+    Artifact,  // these two stand only in `inputs`
+    Input,
     Unknown
   };
 
@@ -32,7 +34,9 @@ struct Reference {
   std::optional<std::string_view> default_text;  // of an Output: what follows `:-`
 
   bool tells_outcome() const { return kind == Kind::Outcome || kind == Kind::FailedSteps; }
-  bool names_step() const { return kind == Kind::Output || kind == Kind::State || kind == Kind::Results; }
+  bool names_step() const {
+    return kind == Kind::Output || kind == Kind::State || kind == Kind::Results || kind == Kind::Artifact;
+  }
 };
 
 // Finds the first reference, which points into `text`. `$(HOME)` is none, and neither is `$$(params.a)`.
@@ -50,6 +54,11 @@ struct InvalidValue : std::runtime_error {
 // A reference without a default names an output that its step has not made, as after a skip or a failure.
 struct MissingOutput : InvalidValue {
   using InvalidValue::InvalidValue;
+};
+
+// The same for an artifact.
+struct MissingArtifact : MissingOutput {
+  using MissingOutput::MissingOutput;
 };
 
 // How a value is kept from the kubelet, which expands `$(…)` in variables, commands and arguments.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/digest.hpp"
+#include "model/pipeline/artifacts.hpp"
 #include "model/status.hpp"
 
 namespace jobflow::model {
@@ -60,6 +61,7 @@ Resolve flow_values(const Flow& flow) {
 
 Resolve trial_values(const Flow& flow) {
   return [&flow](const Reference& reference) -> Value {
+    if (reference.kind == Kind::Artifact || reference.kind == Kind::Input) return "pvc://artifacts/input";
     const Value value = flow_value(flow, reference);
     return value && (reference.kind == Kind::Param || !value->empty()) ? value : "1";
   };
@@ -85,6 +87,13 @@ Resolve start_values(const Flow& flow, const Record& record, const JobTable& job
 
 std::string_view value_of(const NodeRecord& node, const JobTable& jobs, const Reference& reference) {
   if (reference.kind == Kind::State) return to_string(state_of(node, jobs));
+  if (reference.kind == Kind::Artifact) {
+    if (const Value place = look_up(*node.run.outputs, artifact_key(reference.name))) return *place;
+    if (reference.default_text) return {};
+    throw MissingArtifact(fmt::format(
+        "step {0} has not made the artifact {1}; rerun {0}, or write $(steps.{0}.artifacts.{1}:-) to go without it",
+        reference.step, reference.name));
+  }
   if (const Value output = look_up(*node.run.outputs, reference.name)) return *output;
   if (reference.default_text) return *reference.default_text;
   throw MissingOutput(

@@ -18,7 +18,7 @@ Resolve trial_values(const Flow& flow);
 Resolve trial_values(const Flow& flow, const Step& step);
 // As they are for a step that starts now, less items and results.
 Resolve start_values(const Flow& flow, const Record& record, const JobTable& jobs, Outcome outcome);
-// The node's state, or one of its outputs. Throws MissingOutput for an absent output that has no default.
+// The node's state, or one of its outputs or artifacts. Throws MissingOutput for an absent output that has no default.
 std::string_view value_of(const NodeRecord& node, const JobTable& jobs, const Reference& reference);
 
 // A stored format: for each parameter, a short digest of its name and one of its value.

@@ -39,13 +39,18 @@ struct Requirement {
 struct StepShortForm {
   PodSettings settings;
   std::string container;             // JSON text, or empty
-  std::vector<std::string> outputs;  // sorted
+  std::vector<std::string> outputs;  // sorted, with those of `output_files`
+  std::string script;
+  TextMap output_files;  // the path of each, by name
+  TextMap artifacts;     // the same
+  TextMap inputs;        // the reference of each, by path
   std::vector<Requirement> requirements;
   std::vector<std::string> referenced_steps;  // sorted
   std::vector<std::string> results_of;        // those of them whose `results` it takes, sorted
   std::vector<std::string> job_results_of;    // the same, without those that only its `if` takes
   std::vector<std::string> used_params;       // by its own fields, sorted
 
+  bool uses_artifacts() const { return !artifacts.empty() || !inputs.empty(); }
   bool operator==(const StepShortForm&) const = default;
 };
 
@@ -61,6 +66,8 @@ struct Workspace {
 struct FlowShortForm {
   PodSettings settings;
   Workspace workspace;
+  std::string artifact_store;
+  std::string artifact_claim;            // JSON text of a claim's spec, or empty
   TextMap params;                        // each as the text that stands for it
   std::vector<std::string> used_params;  // by the flow's own fields, sorted
   bool references_in_jobs = false;       // a step's `job` and `patch` are searched too
@@ -71,8 +78,8 @@ struct FlowShortForm {
 inline constexpr std::size_t max_params = 256;
 inline constexpr std::size_t max_outputs = 64;
 
-// Of a JobTemplate's spec. 0 where there is none.
-using TemplateDigest = std::uint32_t;
+// Of a JobTemplate's spec, and for a step also of its ConfigMaps: see model/sources.hpp. 0 where there is neither.
+using TemplateDigest = std::uint64_t;
 // Those of one namespace, by name.
 using TemplateDigests = std::map<std::string, TemplateDigest, std::less<>>;
 

@@ -85,6 +85,20 @@ FlowRecord& Record::change_flow() {
   return flow_;
 }
 
+const std::string* FlowRecord::extension(std::string_view name) const {
+  const auto found = extensions->find(name);
+  return found == extensions->end() ? nullptr : &found->second;
+}
+
+void Record::set_extension(std::string_view name, std::optional<std::string> value) {
+  const std::string* known = flow_.extension(name);
+  if (known == nullptr ? !value : value == *known) return;
+  TextMap extensions = *flow_.extensions;
+  extensions.erase(std::string(name));
+  if (value) extensions.emplace(name, std::move(*value));
+  change_flow().extensions = Sparse(std::move(extensions));
+}
+
 void Record::set_halt(SkipCause policy) {
   // To learn the halt of an older record is no reason to write it.
   if (flow_.halt != policy) (flow_.halt ? change_flow() : flow_).halt = policy;

@@ -23,6 +23,12 @@ struct AcceptedSettings {
   bool operator==(const AcceptedSettings&) const = default;
 };
 
+// The names of FlowRecord::extensions. A stored format.
+namespace extension {
+// The ArtifactStore that the flow began with, or empty for a claim of its own.
+inline constexpr std::string_view artifact_store = "artifactStore";
+}  // namespace extension
+
 struct FlowRecord {
   std::int64_t generation = 0;  // of the last spec that was applied
   Phase phase = Phase::Pending;
@@ -41,10 +47,12 @@ struct FlowRecord {
   std::optional<SkipCause> halt = SkipCause::None;
   RunNumber skip_number = 0;     // of the skips that are made from now on
   std::uint32_t reopenings = 0;  // rises whenever re-planning leaves a step to run before the `finally` steps
-  Sparse<TextMap> extensions;    // named fields that the planner keeps with the flow, and never reads
+  Sparse<TextMap> extensions;    // what the controller keeps with the flow
 
   bool operator==(const FlowRecord&) const = default;
 
+  // Null if it is not set.
+  const std::string* extension(std::string_view name) const;
   bool timed_out() const { return timed_out_after != Duration::zero(); }
   // What the trace of a `finally` step holds in place of every other step.
   RunRef end_of_other_steps() const { return {other_steps, run_number(reopenings + 1)}; }
@@ -95,6 +103,8 @@ class Record {
   // For a migration, which must not cause a write by itself.
   void recheck_at_next_change() { owes_recheck_ = true; }
   bool owes_recheck() const { return owes_recheck_; }
+  // Without a value, removes it.
+  void set_extension(std::string_view name, std::optional<std::string> value);
   void set_halt(SkipCause policy);
   void time_out(Duration limit);
   NodeDetails& details(NodeId id) { return touch(id).node.details; }

@@ -23,7 +23,9 @@ std::size_t definition_bytes(const Step& step, const FlowSpec& spec) {
   // The short form has six parts, and fanning out two, in the run's definition and in a newer one.
   const bool fans_out = step.for_each || !step.short_form->results_of.empty();
   const std::size_t short_form = (step.short_form || spec.short_form ? 12 : 0) + (fans_out ? 4 : 0);
-  return part_bytes * (short_form + (step.template_name != step.name ? 1 : 0) + (step.patch.empty() ? 0 : 1));
+  const StepShortForm& form = *step.short_form;
+  const std::size_t files = (form.script.empty() ? 0 : 2) + (form.uses_artifacts() ? 4 : 0);
+  return part_bytes * (short_form + files + (step.template_name != step.name ? 1 : 0) + (step.patch.empty() ? 0 : 1));
 }
 
 std::size_t key_bytes(const Step& step) {

@@ -176,7 +176,9 @@ std::vector<Change> recheck(Pass& pass, Lists lists) {
   Invalidated invalidated = invalidate(pass, Nodes(pass.in.flow, pass.record, std::move(lists)));
   pass.record.change_flow().recheck = invalidated.is_unfinished;
   std::vector<Change> changes = std::move(invalidated.changes);
-  const auto follows_template = [](const Change& change) { return change.cause == template_changed; };
+  const auto follows_template = [](const Change& change) {
+    return change.cause == template_changed || change.cause == config_map_changed;
+  };
   if (std::ranges::any_of(changes, follows_template)) {
     pass.record.change_flow().last_edit = summarize(changes);
   } else {

@@ -46,6 +46,16 @@ void check_topology(const Pass& pass, model::Errors& errors) {
   }
 }
 
+void check_artifact_store(const Pass& pass, model::Errors& errors) {
+  const std::string* chosen = pass.record.flow().extension(model::extension::artifact_store);
+  const model::FlowShortForm& form = *pass.spec().short_form;
+  const bool names_one = !form.artifact_store.empty() || !form.artifact_claim.empty();
+  if (chosen == nullptr || !names_one || form.artifact_store == *chosen) return;
+  errors.push_back(changed(form.artifact_store.empty() ? "spec.artifactClaim" : "spec.artifactStore",
+                           "a flow keeps the store that it began with",
+                           chosen->empty() ? "a claim of its own" : *chosen));
+}
+
 }  // namespace
 
 model::Errors check_update_rules(Pass& pass) {
@@ -53,6 +63,7 @@ model::Errors check_update_rules(Pass& pass) {
   if (pass.record.flow().generation != 0) {
     check_kueue_labels(pass, errors);
     if (pass.is_edited()) check_topology(pass, errors);
+    if (pass.is_edited()) check_artifact_store(pass, errors);
   }
   model::AcceptedSettings now{pass.in.flow.meta.kueue, pass.spec().pack_domain, pass.spec().suspend};
   if (errors.empty() && now != pass.record.flow().accepted) pass.record.change_flow().accepted = std::move(now);

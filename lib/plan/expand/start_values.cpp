@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "base/text.hpp"
+#include "model/pipeline/artifacts.hpp"
 #include "model/pipeline/requirements.hpp"
 #include "model/pipeline/resolve.hpp"
 
@@ -29,7 +30,8 @@ bool comes_before(const model::ItemValue& left, const model::ItemValue& right) {
 
 std::string outputs_json(const model::TextMap& outputs) {
   std::string members;
-  for (const auto& [name, value] : outputs)
+  const model::Products products(outputs);
+  for (const auto& [name, value] : products.values)
     members += fmt::format("{}{}:{}", members.empty() ? "" : ",", quote(name), quote(value));
   return "{" + members + "}";
 }
@@ -55,6 +57,25 @@ std::string write_results(const Group& group) {
   return "[" + list + "]";
 }
 
+// Each item that has succeeded gets a subfolder. They are sorted, so that the order of the list changes no cache key.
+model::Folder gather(const Group& group, const model::Reference& reference) {
+  model::Folder gathered;
+  for (const Node& node : group.items()) {
+    const auto made = node.record.run.outputs->find(model::artifact_key(reference.name));
+    if (made == node.record.run.outputs->end()) continue;
+    const std::string subfolder = model::subfolder_of(node.item());
+    for (model::Folder::Part& part : model::Folder::parse(made->second).parts)
+      gathered.parts.push_back(
+          {part.subfolder.empty() ? subfolder : subfolder + "/" + part.subfolder, std::move(part.place)});
+    if (gathered.parts.size() > model::max_gathered_items) {
+      throw model::InvalidValue(fmt::format("{} has more than the {} items that one input can gather", reference.text,
+                                            model::max_gathered_items));
+    }
+  }
+  std::ranges::sort(gathered.parts, {}, &model::Folder::Part::subfolder);
+  return gathered;
+}
+
 class StartValues {
  public:
   StartValues(const Pass& pass, const Node& node, model::Outcome outcome)
@@ -69,7 +90,11 @@ class StartValues {
     const auto name_of = [](const Group* group) -> std::string_view { return group->step->name; };
     const Group& source = **std::ranges::lower_bound(node_->group.sources, reference.step, {}, name_of);
     if (reference.kind == Kind::Results) return results_of(source);
-    return model::value_of(node_->counterpart(source).record, *jobs_, reference);
+    const Node& counterpart = node_->counterpart(source);
+    // A fan-out that was skipped as a whole has not made the artifact, where one without items has made an empty one.
+    if (reference.kind == Kind::Artifact && counterpart.stands_for_items() && counterpart.record.has_run())
+      return gathered_ = gather(source, reference).text();
+    return model::value_of(counterpart.record, *jobs_, reference);
   }
 
  private:
@@ -86,7 +111,7 @@ class StartValues {
     if (!source.results && !results_so_far_.contains(&source)) results_so_far_[&source] = write_results(source);
     const std::string& results = source.results ? *source.results : results_so_far_[&source];
     if (!results.empty()) return results;
-    throw model::InvalidValue(fmt::format("the results of {} take more than {} bytes; pass them through the workspace",
+    throw model::InvalidValue(fmt::format("the results of {} take more than {} bytes; pass them as artifacts",
                                           source.step->name, max_results_bytes));
   }
 
@@ -95,6 +120,7 @@ class StartValues {
   model::Item item_;
   model::Resolve of_flow_;
   std::map<const Group*, std::string> results_so_far_;
+  std::string gathered_;  // lasts until the next input is asked for
 };
 
 }  // namespace

@@ -52,7 +52,8 @@ std::string missing_approval(const Pass& pass, const Counters& counters, const G
   // The controller notes on a step that fans out which version of the template its items are pinned to.
   const model::TemplateDigest pinned = group.fans_out ? group.record().run.made_from.digest : 0;
   if (pinned != 0 && pass.spec().template_policy == model::TemplatePolicy::Pin &&
-      approved.contains(token_of(pass, counters, group, pinned)))
+      approved.contains(
+          token_of(pass, counters, group, pinned + model::config_map_part(pass.template_of(*group.step)))))
     return {};
   std::string token = token_of(pass, counters, group, pass.template_of(*group.step));
   return approved.contains(token) ? "" : token;

@@ -4,6 +4,7 @@
 
 #include <ranges>
 
+#include "model/pipeline/artifacts.hpp"
 #include "model/record/size.hpp"
 #include "plan/reuse/reuse.hpp"
 
@@ -52,9 +53,11 @@ void FindingIntake::take_in(Pass& pass, std::span<const model::NodeId> changed) 
     } else if (const auto* failure = found<model::Failure>(pass, *job)) {
       pass.record.fail_attempt(id, failure->note, end, failure->pods);
     } else if (const auto* outputs = found<model::TextMap>(pass, *job)) {
-      if (admit_outputs(pass, id, *outputs)) record_success(pass, *job, *outputs);
+      take_in_success(pass, *job, *outputs);
     } else if (job->has_outputs()) {
       succeeded_.insert(id);
+    } else if (job->has_artifacts()) {
+      take_in_success(pass, *job, {});
     } else if (pass.in.findings != nullptr) {
       failed_.insert(id);
     } else {
@@ -63,13 +66,18 @@ void FindingIntake::take_in(Pass& pass, std::span<const model::NodeId> changed) 
   }
 }
 
+void FindingIntake::take_in_success(Pass& pass, const model::Job& job, model::TextMap outputs) {
+  for (const auto& [name, place] : job.started->artifacts) outputs[model::artifact_key(name)] = place;
+  if (admit_outputs(pass, job.node, outputs)) record_success(pass, job, outputs);
+}
+
 bool FindingIntake::admit_outputs(Pass& pass, model::NodeId node, const model::TextMap& outputs) {
   const std::size_t bytes = model::output_bytes(outputs);
   if (make_room(pass, bytes)) return true;
   pass.record.fail_attempt(
       node,
       {std::string(model::failure::output_too_large),
-       fmt::format("Its outputs take {} bytes, and the flow has room for {}; pass large values through a volume", bytes,
+       fmt::format("Its outputs take {} bytes, and the flow has room for {}; pass large values as artifacts", bytes,
                    known_room_)},
       pass.in.now);
   return false;

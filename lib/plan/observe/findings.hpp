@@ -26,6 +26,7 @@ class FindingIntake {
   bool awaits_cause_of_failure() const { return !failed_.empty(); }
 
  private:
+  void take_in_success(Pass& pass, const model::Job& job, model::TextMap outputs);
   bool make_room(const Pass& pass, std::size_t bytes);
 
   std::set<model::NodeId> failed_;

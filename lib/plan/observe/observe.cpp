@@ -35,7 +35,7 @@ void note_running_time(Pass& pass, const model::Job& job) {
 void follow_live_job(Pass& pass, const model::Job& job) {
   note_phase(pass, job);
   note_running_time(pass, job);
-  if (job.has_result_in_pods()) return;
+  if (job.has_result_in_pods() || job.has_artifacts()) return;
   if (job.phase == model::JobPhase::Succeeded) {
     if (!doubts_success(pass, job)) record_success(pass, job, {});
   } else if (job.presence == model::Presence::Gone) {

@@ -9,9 +9,13 @@ bool Pass::is_edited() const {
 }
 
 model::TemplateDigest Pass::template_of(const model::Step& step) const {
-  if (in.templates == nullptr) return 0;
-  const auto found = in.templates->find(step.template_name);
-  return found == in.templates->end() ? 0 : found->second;
+  const auto look_up = [](const model::TemplateDigests* digests, std::string_view name) -> model::TemplateDigest {
+    if (digests == nullptr) return 0;
+    const auto found = digests->find(name);
+    return found == digests->end() ? 0 : found->second;
+  };
+  return look_up(in.templates, step.template_name) +
+         look_up(in.config_maps != nullptr ? &in.config_maps->by_step : nullptr, step.name);
 }
 
 const model::Job* Pass::latest_job(const model::NodeRecord& node) const {

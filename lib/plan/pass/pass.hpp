@@ -26,7 +26,7 @@ struct Pass {
   bool suspended() const { return spec().suspend && !spec().stop; }
   // A suspended flow cancels a job only if it is interrupted, or the job's attempt has failed.
   bool may_cancel(const model::NodeRecord& node) const { return !spec().suspend || interrupted() || node.aborted; }
-  // The digest of the step's JobTemplate. 0 if it has none, or that is not known.
+  // The digest of the step's JobTemplate and ConfigMaps. Each half is 0 if it has none, or that is not known.
   model::TemplateDigest template_of(const model::Step& step) const;
 
   // The job of the node's latest attempt, or null.

@@ -10,6 +10,7 @@
 #include "model/flow.hpp"
 #include "model/job_table.hpp"
 #include "model/record/size.hpp"
+#include "model/sources.hpp"
 #include "model/step_result.hpp"
 #include "plan/pass/change.hpp"
 
@@ -18,6 +19,7 @@ namespace jobflow::plan {
 // The answer of the store of results.
 struct Lookup {
   std::optional<model::StepResult> found;
+  model::Time time;
 };
 
 // What the controller is doing about a node's next job. The record has no need of it.
@@ -71,7 +73,8 @@ struct Inputs {
   bool jobs_known = true;              // else every recorded job is taken to exist
   const Findings* findings = nullptr;  // their nodes are among `changed`. Without them no pod is waited for.
   const model::TemplateDigests* templates = nullptr;  // of the flow's namespace. Without them the record's facts stand.
-  bool templates_changed = false;                     // since the last pass
+  bool templates_changed = false;                     // since the last pass. So if a ConfigMap has.
+  const model::ConfigMapFacts* config_maps = nullptr;
 };
 
 // A plan names at most this many starts, or deletions, of each kind. The next pass names more.

@@ -5,8 +5,22 @@
 #include <algorithm>
 
 #include "base/digest.hpp"
+#include "model/pipeline/artifacts.hpp"
 
 namespace jobflow::plan {
+
+namespace {
+
+// A ConfigMap cannot be pinned, so after any change nobody knows which version the pods have read.
+bool has_same_config_maps(const Pass& pass, const model::Job& job) {
+  const model::ConfigMapVersions* today = pass.in.config_maps != nullptr ? pass.in.config_maps->versions : nullptr;
+  return std::ranges::all_of(job.started->config_maps, [&](const auto& entry) {
+    const auto& [name, version] = entry;
+    return today != nullptr && version == (today->contains(name) ? today->at(name).version : "");
+  });
+}
+
+}  // namespace
 
 bool asks_store(const Pass& pass, const model::Step& step, const model::NodeRecord& node) {
   const Launch* launch = pass.launch(node);
@@ -14,8 +28,10 @@ bool asks_store(const Pass& pass, const model::Step& step, const model::NodeReco
 }
 
 bool serves(const model::StepResult& result, const model::Step& step, model::Time now) {
+  const model::Products products(result.outputs);
   return now - result.time <= step.cache_max_age &&
-         std::ranges::equal(std::views::keys(result.outputs), step.short_form->outputs);
+         std::ranges::equal(std::views::keys(products.values), step.short_form->outputs) &&
+         std::ranges::equal(std::views::keys(products.artifacts), std::views::keys(step.short_form->artifacts));
 }
 
 // The job tells an attempt that ran from one that reused a result under the same number, and was lost in a crash.
@@ -28,7 +44,7 @@ void record_success(Pass& pass, const model::Job& job, const model::TextMap& out
   const model::Time time = job.changed.value_or(pass.in.now);
   const std::string key = job.started ? *job.started->result_key : "";
   // What an outdated run has read may have changed under it.
-  const bool is_reusable = !key.empty() && !pass.record[job.node].run.outdated;
+  const bool is_reusable = !key.empty() && !pass.record[job.node].run.outdated && has_same_config_maps(pass, job);
   pass.record.succeed(job.node, time, model::Outputs(outputs), is_reusable ? key : "");
   if (!is_reusable) return;
   const auto step = std::ranges::find(pass.spec().steps, *job.step, &model::Step::name);

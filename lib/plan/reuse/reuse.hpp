@@ -12,7 +12,7 @@ inline bool may_reuse(const model::Step& step, const model::NodeRecord& node) {
 }
 // Whether its next start makes no job, but looks a result up or takes one.
 bool asks_store(const Pass& pass, const model::Step& step, const model::NodeRecord& node);
-// Whether it is young enough for the step, and has the step's outputs and no others.
+// Whether it is young enough for the step, and has the step's outputs and artifacts and no others.
 bool serves(const model::StepResult& result, const model::Step& step, model::Time now);
 
 // Tells the node's latest attempt from those of every other node and flow. A stored format.

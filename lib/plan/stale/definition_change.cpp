@@ -16,7 +16,10 @@ constexpr auto short_form_parts = std::to_array<std::pair<Part, std::string_view
                                                                                     {Part::Env, "env"},
                                                                                     {Part::Pod, "pod"},
                                                                                     {Part::Workspace, "workspace"},
-                                                                                    {Part::OutputNames, "outputs"}});
+                                                                                    {Part::OutputNames, "outputs"},
+                                                                                    {Part::Script, "script"},
+                                                                                    {Part::Artifacts, "artifacts"},
+                                                                                    {Part::Inputs, "inputs"}});
 
 // Where the server may have added defaults to either patch, those cannot tell the two apart.
 bool same_patch(const model::Definition& recorded, const model::Definition& wanted, const model::Step& step) {

@@ -16,7 +16,7 @@ void force_rerun(Walk& walk, const Node& node, Raised raised) {
   if (auto fix = walk.own.fix_of_failure(node)) {
     walk.rerun(node, *fix, true);
   } else if (reran_just_before_template(walk.pass, record)) {
-    walk.rerun(node, std::string(template_changed), true);
+    walk.rerun(node, source_change(record), true);
   } else if (raised.rerun && record.has_run()) {
     walk.rerun(node, std::string(rerun_raised), true);
   } else if (raised.retry && record.state == model::NodeState::Failed) {

@@ -22,6 +22,12 @@ bool has_never_run(const Pass& pass, const model::NodeRecord& node) {
 
 }  // namespace
 
+std::string source_change(const model::NodeRecord& node) {
+  const model::TemplateUse& use = node.run.made_from;
+  const bool of_template = model::template_part(use.digest) != model::template_part(use.newer);
+  return std::string(of_template ? template_changed : config_map_changed);
+}
+
 OwnChanges::OwnChanges(const Pass& pass)
     : pass_(pass), changed_params_(model::changed_params(pass.spec().short_form->params, pass.record.flow().params)) {}
 
@@ -53,7 +59,7 @@ std::optional<std::string> OwnChanges::fix_of_failure(const Node& node) const {
   if (change_from(last_seen, node.step())) {
     if (auto change = of_definition(node)) return change;
   }
-  if (is_behind_template(pass_, record) && !record.run.made_from.kept) return std::string(template_changed);
+  if (is_behind_template(pass_, record) && !record.run.made_from.kept) return source_change(record);
   return of_placement(last_seen, node.step());
 }
 

@@ -26,5 +26,9 @@ class OwnChanges {
 };
 
 inline constexpr std::string_view template_changed = "its JobTemplate changed";
+inline constexpr std::string_view config_map_changed = "a ConfigMap that it reads changed";
+
+// Says which of those two has happened since the run started.
+std::string source_change(const model::NodeRecord& node);
 
 }  // namespace jobflow::plan

@@ -14,7 +14,7 @@ void judge_run(Walk& walk, const Node& node) {
   } else if (is_behind_template(walk.pass, node.record)) {
     // No edit of the flow is to blame, so `Reject` has nothing to refuse.
     found.stale = true;
-    found.cause = template_changed;
+    found.cause = source_change(node.record);
   }
   // A suspended flow cancels nothing, so its stale runs wait for the edit that resumes it.
   const model::FlowSpec& spec = walk.pass.spec();

@@ -5,15 +5,28 @@
 namespace jobflow::plan {
 namespace {
 
+model::TemplateDigest with_gaps_filled(model::TemplateDigest digest, model::TemplateDigest other) {
+  return model::template_part(model::template_part(digest) != 0 ? digest : other) +
+         model::config_map_part(model::config_map_part(digest) != 0 ? digest : other);
+}
+
 void compare(Pass& pass, const model::NodeRecord& node, const model::Step& step) {
   using Part = model::Definition::Part;
-  // A deleted template changes nothing, and a run of another one is stale anyway.
-  const model::TemplateDigest today = node.has_run() && !node.has_fanned_out() ? pass.template_of(step) : 0;
+  const model::TemplateDigest known = node.has_run() && !node.has_fanned_out() ? pass.template_of(step) : 0;
   const auto is_same = [&](Part part) { return node.run.definition[part] == step.definition[part]; };
-  if (today == 0 || !is_same(Part::Template) || !is_same(Part::Job)) return;
+  // A run of another template is stale anyway.
+  if (known == 0 || !is_same(Part::Template) || !is_same(Part::Job)) return;
 
-  const model::TemplateUse use = node.run.made_from;
-  if (use.digest == 0) return pass.record.assume_template(node.id, today);
+  // A run that was recorded without a source is taken to have used today's.
+  model::TemplateUse use = node.run.made_from;
+  use.digest = with_gaps_filled(use.digest, known);
+  if (model::config_map_part(use.digest) != model::config_map_part(node.run.made_from.digest)) {
+    pass.record.set_template_use(node.id, use);
+  } else if (use != node.run.made_from) {
+    pass.record.assume_template(node.id, use.digest);
+  }
+  // A source that is deleted changes nothing.
+  const model::TemplateDigest today = with_gaps_filled(known, use.newer != 0 ? use.newer : use.digest);
   const model::TemplateDigest newer = today == use.digest ? 0 : today;
   if (newer == use.newer) return;
   pass.record.set_template_use(node.id, {use.digest, newer});

@@ -1,4 +1,4 @@
-// What a change of a JobTemplate means to the runs that were made from it.
+// What a change of a JobTemplate or a ConfigMap means to the runs that were made from it.
 #pragma once
 
 #include <chrono>

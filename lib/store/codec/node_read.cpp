@@ -184,7 +184,7 @@ void NodeReader::read_skip(char tag, std::string_view value, model::NodeRecord& 
 
 void NodeReader::read_value(char tag, std::string_view value, model::NodeRecord& node) {
   const auto digest = [&] {
-    return static_cast<model::TemplateDigest>(number(value, 0, std::numeric_limits<model::TemplateDigest>::max()));
+    return static_cast<model::TemplateDigest>(number(value, 0, std::numeric_limits<std::int64_t>::max()));
   };
   if (tag == tag::template_digest) {
     node.run.made_from.digest = digest();

@@ -87,8 +87,8 @@ void NodeWriter::write_values(const model::NodeRecord& node) {
   // No room is set aside for these. A run without a digest takes today's.
   if (detail_ == Detail::RecordOnly) return;
   const model::TemplateUse& use = node.run.made_from;
-  if (use.digest != 0) number(tag::template_digest, use.digest);
-  if (use.newer != 0) number(tag::newer_template, use.newer);
+  if (use.digest != 0) number(tag::template_digest, static_cast<std::int64_t>(use.digest));
+  if (use.newer != 0) number(tag::newer_template, static_cast<std::int64_t>(use.newer));
   if (use.kept) word(tag::template_kept, "");
   if (node.rerun_at != model::Time()) number(tag::rerun_at, node.rerun_at.time_since_epoch().count());
 }

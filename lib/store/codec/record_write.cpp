@@ -34,10 +34,7 @@ void write_flow(json::Writer& out, const model::Record& record) {
   out.text_if_any("queueName", flow.accepted.kueue.queue_name);
   out.text_if_any("priorityClass", flow.accepted.kueue.priority_class);
   out.text_if_any("packDomain", flow.accepted.pack_domain);
-  if (!flow.extensions) return;
-  out.object("extensions", [&] {
-    for (const auto& [name, value] : *flow.extensions) out.text(name, value);
-  });
+  out.texts_if_any("extensions", *flow.extensions);
 }
 
 template <class Texts>

@@ -165,7 +165,7 @@ model::TemplateDigest template_digest(const json::Value& spec) {
   strip_hashed_defaults(own);
   strip_tier(own);
   const auto hash = model::node_id(digest(json::canonical(own), model::Definition::digest_length));
-  return std::max(static_cast<model::TemplateDigest>(hash), 1U);
+  return std::max(static_cast<std::uint32_t>(hash), 1U);
 }
 
 }  // namespace jobflow::store

@@ -139,7 +139,7 @@ std::optional<std::string_view> type_outside_crd(std::string_view field) {
   if (field == "jobSpec") return "JobSpec";
   if (field == "container") return "Container";
   if (field == "pod") return "PodSpec";
-  if (field == "claim") return "ClaimSpec";
+  if (field == "claim" || field == "artifactClaim") return "ClaimSpec";
   if (field == "status") return "";
   return std::nullopt;
 }

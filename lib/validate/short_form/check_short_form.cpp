@@ -9,6 +9,7 @@
 #include "model/pipeline/reference.hpp"
 #include "model/pipeline/requirements.hpp"
 #include "validate/kinds/check_metadata.hpp"
+#include "validate/short_form/check_files.hpp"
 #include "values/filler.hpp"
 
 namespace jobflow::validate {
@@ -26,17 +27,6 @@ bool is_flat_object(const json::Value& value) {
 
 void check_scalar(const Field& field) {
   if (!is_scalar(field.value())) field.report(ErrorType::TypeInvalid, "must be a text, a number, or true or false");
-}
-
-void check_value_name(const Field& field, std::string_view name) {
-  if (model::is_value_name(name) && name.size() <= max_label_length) return;
-  field.report_text(ErrorType::Invalid, name, "a name has at most 63 letters, digits, '_' and '-'");
-}
-
-void check_count(const Field& field, std::size_t count, std::size_t most) {
-  if (count <= most) return;
-  const json::Value shown(static_cast<std::uint64_t>(count));
-  field.with(shown).report(ErrorType::TooMany, fmt::format("must have at most {} items", most));
 }
 
 void check_params(const Field& params) {
@@ -117,14 +107,27 @@ void check_requirement(const Field& entry) {
 
 }  // namespace
 
+void check_value_name(const Field& field, std::string_view name) {
+  if (model::is_value_name(name) && name.size() <= max_label_length) return;
+  field.report_text(ErrorType::Invalid, name, "a name has at most 63 letters, digits, '_' and '-'");
+}
+
+void check_count(const Field& field, std::size_t count, std::size_t most) {
+  if (count <= most) return;
+  const json::Value shown(static_cast<std::uint64_t>(count));
+  field.with(shown).report(ErrorType::TooMany, fmt::format("must have at most {} items", most));
+}
+
 void check_short_form(const Field& spec, std::string_view flow_name) {
   check_params(spec["params"]);
   check_settings(spec);
   check_workspace(spec["workspace"], flow_name);
+  check_artifact_store(spec);
   for (const Field& step : spec["flows"].items()) {
     check_settings(step);
     check_container(step);
     check_outputs(step["outputs"]);
+    check_step_files(step, spec);
     for (const Field& entry : step["if"].items()) check_requirement(entry);
   }
 }

@@ -10,4 +10,8 @@ namespace jobflow::validate {
 // `spec` has its values filled in.
 void check_short_form(const Field& spec, std::string_view flow_name);
 
+// Reports a name that no parameter, output or artifact can have.
+void check_value_name(const Field& field, std::string_view name);
+void check_count(const Field& field, std::size_t count, std::size_t most);
+
 }  // namespace jobflow::validate

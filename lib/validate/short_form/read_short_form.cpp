@@ -13,7 +13,8 @@ using json::at;
 using values::as_text;
 
 constexpr auto fields = std::to_array<std::string_view>(
-    {"params", "workspace", "env", "pod", "labels", "annotations", "container", "outputs", "if", "forEach"});
+    {"params", "workspace", "env", "pod", "labels", "annotations", "container", "outputs", "if", "forEach", "script",
+     "outputFiles", "artifacts", "inputs", "artifactStore", "artifactClaim"});
 
 bool has_any_field(const json::Value& holder) {
   return std::ranges::any_of(fields, [&](std::string_view field) { return !at(holder, field).IsNull(); });
@@ -45,11 +46,14 @@ bool uses_short_form(const json::Value& spec) {
 model::FlowShortForm read_flow_short_form(const json::Value& spec) {
   const json::Value& workspace = at(spec, "workspace");
   const auto has_values = [](const json::Value& step) {
-    return !json::items(at(step, "outputs")).empty() || !at(step, "forEach").IsNull();
+    return !json::items(at(step, "outputs")).empty() || !json::members(at(step, "outputFiles")).empty() ||
+           !at(step, "forEach").IsNull();
   };
   return {.settings = read_settings(spec),
           .workspace = {as_text(at(workspace, "mountPath")), as_text(at(workspace, "claimName")),
                         as_text(at(workspace, "claim")), json::is_true(at(workspace, "readOnly"))},
+          .artifact_store = as_text(at(spec, "artifactStore")),
+          .artifact_claim = read_object(at(spec, "artifactClaim")),
           .params = read_map(at(spec, "params")),
           .references_in_jobs = !json::members(at(spec, "params")).empty() ||
                                 std::ranges::any_of(json::items(at(spec, "flows")), has_values)};
@@ -57,7 +61,12 @@ model::FlowShortForm read_flow_short_form(const json::Value& spec) {
 
 model::StepShortForm read_step_short_form(const Field& step) {
   model::StepShortForm form{.settings = read_settings(step.value()),
-                            .container = read_object(step["container"].value())};
+                            .container = read_object(step["container"].value()),
+                            .script = std::string(json::text(step["script"].value())),
+                            .output_files = read_map(step["outputFiles"].value()),
+                            .artifacts = read_map(step["artifacts"].value()),
+                            .inputs = read_map(step["inputs"].value())};
+  std::ranges::copy(std::views::keys(form.output_files), std::back_inserter(form.outputs));
   for (const json::Value& name : json::items(step["outputs"].value())) form.outputs.emplace_back(json::text(name));
   std::ranges::sort(form.outputs);
   for (const Field& entry : step["if"].items()) {

@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "base/text.hpp"
+#include "model/pipeline/artifacts.hpp"
 #include "model/pipeline/resolve.hpp"
 #include "validate/short_form/read_for_each.hpp"
 #include "validate/short_form/read_short_form.hpp"
@@ -66,6 +67,8 @@ class ReferenceSearch {
     const auto refuse = [&](std::string_view cause) { refuse_reference(reference, cause); };
     if (!reference.default_text && reference.text.find(":-") != std::string_view::npos)
       refuse("only an output can have a default");
+    if (model::parse_artifact_reference(reference.text) && reference.kind == Kind::Unknown)
+      refuse("an artifact is a folder, so it can only stand in `inputs`");
     if (reference.kind == Kind::Unknown) {
       refuse(
           "a reference is $(params.NAME), $(item.NAME), $(steps.STEP.outputs.NAME), "
@@ -92,7 +95,9 @@ class ReferenceSearch {
     if (step == written_.end()) refuse("there is no such step");
     const auto is_it = [&](const json::Value& name) { return json::text(name) == reference.name; };
     const auto declared = json::items(at(*step->second, "outputs"));
-    if (reference.kind == Kind::Output &&
+    if (reference.kind == Kind::Artifact && at(*step->second, "artifacts", reference.name).IsNull())
+      refuse("that step declares no such artifact");
+    if (reference.kind == Kind::Output && at(*step->second, "outputFiles", reference.name).IsNull() &&
         std::ranges::none_of(declared.first(std::min(declared.size(), model::max_outputs)), is_it)) {
       refuse("that step declares no such output");
     }
@@ -101,7 +106,48 @@ class ReferenceSearch {
     if (reference.kind == Kind::Output && fans_out && !fan_outs_.has_twin(step_, reference.step))
       refuse("each item of that step has outputs of its own; use its results, or forEach.of");
     steps_.emplace(reference.step);
-    if (reference.kind == Kind::Results) results_.emplace(reference.step);
+    const bool gathers = reference.kind == Kind::Artifact && fans_out && !fan_outs_.has_twin(step_, reference.step);
+    if (gathers) check_gathered_items(reference);
+    // Whoever gathers artifacts depends on the items as a reader of `results` does.
+    if (reference.kind == Kind::Results || gathers) results_.emplace(reference.step);
+  }
+
+  void check_gathered_items(const model::Reference& reference) const {
+    const FanOut* source = fan_outs_.find(reference.step);
+    if (source == nullptr || !source->for_each.list || source->for_each.list->size() <= model::max_gathered_items)
+      return;
+    refuse_reference(reference, fmt::format("that step has {} items, and one input can gather at most {}",
+                                            source->for_each.list->size(), model::max_gathered_items));
+  }
+
+  void search_inputs(const Field& inputs) {
+    for (const auto& [path, input] : json::members(inputs.value())) {
+      const Field field = inputs.entry(json::text(path));
+      try {
+        const auto reference = model::parse_artifact_reference(json::text(field.value()));
+        if (!reference || reference->kind == Kind::Input)
+          throw model::InvalidValue("must be $(steps.STEP.artifacts.NAME), or end in `:-)` if the step can go without");
+        check_step(*reference);
+      } catch (const model::InvalidValue& error) {
+        field.report(model::ErrorType::Invalid, error.what());
+      }
+    }
+  }
+
+  bool is_valid_here(const model::Reference& reference) try {
+    check(reference);
+    return stand_in(reference).has_value();
+  } catch (const model::InvalidValue&) {
+    return false;
+  }
+
+  // A script's language may use `$(…)` itself, so only what would be a valid reference is taken for a mistake.
+  void search_script(const Field& script) {
+    for (std::string_view rest = json::text(script.value()); const auto reference = model::take_reference(rest);) {
+      if (!is_valid_here(*reference)) continue;
+      return script.report_text(model::ErrorType::Invalid, reference->text,
+                                "nothing is substituted in a script; pass the value through `env`");
+    }
   }
 
   std::optional<std::string_view> stand_in(const model::Reference& reference) const {
@@ -195,6 +241,7 @@ class ReferenceSearch {
   std::size_t search_step(const Field& step, json::Value& filled) {
     step_ = json::text(step["name"].value());
     in_finally_step_ = json::is_true(step["finally"].value());
+    search_script(step["script"]);
     values::Filler filler = new_filler();
     SearchedStep& searched = result_.steps.emplace_back(SearchedStep{read_step_short_form(step)});
     model::StepShortForm& form = searched.form;
@@ -203,6 +250,7 @@ class ReferenceSearch {
     if (flow_.spec.short_form->references_in_jobs) {
       for (const std::string_view key : {"job", "patch"}) fill(filler, filled, step, key);
     }
+    search_inputs(step["inputs"]);
     // `if` is no part of the definition, so its parameters and results are never why a step reruns.
     form.used_params.assign(params_.begin(), params_.end());
     form.job_results_of.assign(results_.begin(), results_.end());

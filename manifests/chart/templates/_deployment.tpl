@@ -5,6 +5,7 @@
 {{- $container := first $pod.containers }}
 {{- $_ := set $spec "replicas" $values.replicas }}
 {{- $_ := set $container "image" (print $values.image.repository ":" ($values.image.tag | default (last .).Chart.AppVersion)) }}
+{{- $_ := set (first $container.env) "value" $container.image }}
 {{- $_ := set $container "resources" $values.resources }}
 {{- $_ := set $pod "nodeSelector" (merge dict $values.nodeSelector $pod.nodeSelector) }}
 {{- with $values.tolerations }}{{ $_ := set $pod "tolerations" . }}{{ end }}
@@ -12,6 +13,7 @@
   {{- $_ := set $pod "imagePullSecrets" (append ($pod.imagePullSecrets | default list) (dict "name" $name)) }}
 {{- end }}
 {{- $args := concat $container.args $values.extraArgs }}
+{{- with $values.rcloneImage }}{{ $args = append $args (print "--rclone-image=" .) }}{{ end }}
 {{- range $namespace := $values.namespaces }}
   {{- $args = append $args (print "--namespace=" $namespace) }}
 {{- end }}

@@ -26,13 +26,14 @@ enum class Kind : std::uint8_t {
   CoreEvent,
   PodGroup,
   Revision,
+  ArtifactStore,
   BatchJob,
   VolcanoJob,
   JobSet
 };
 inline constexpr std::array job_kinds = {Kind::BatchJob, Kind::VolcanoJob, Kind::JobSet};
 // By Kind.
-inline constexpr std::array<kube::Resource, 11> resources = {{{"flow.volcano.sh/v1alpha1", "jobflows"},
+inline constexpr std::array<kube::Resource, 12> resources = {{{"flow.volcano.sh/v1alpha1", "jobflows"},
                                                               {"flow.volcano.sh/v1alpha1", "jobtemplates"},
                                                               {"flow.volcano.sh/v1alpha1", "cronjobflows"},
                                                               {"flow.volcano.sh/v1alpha1", "stepresults"},
@@ -40,6 +41,7 @@ inline constexpr std::array<kube::Resource, 11> resources = {{{"flow.volcano.sh/
                                                               {"v1", "events"},
                                                               {"scheduling.volcano.sh/v1beta1", "podgroups"},
                                                               {"apps/v1", "controllerrevisions"},
+                                                              {"flow.volcano.sh/v1alpha1", "artifactstores"},
                                                               {"batch/v1", "jobs"},
                                                               {"batch.volcano.sh/v1alpha1", "jobs"},
                                                               {"jobset.x-k8s.io/v1alpha2", "jobsets"}}};

@@ -236,7 +236,7 @@ std::string Scenario::planned() const {
 }
 
 Preview Scenario::preview_of(std::string_view spec) const {
-  return preview(read_flow_text(spec, flow_.meta.generation + 1), {stored_}, &jobs_, nullptr, now_);
+  return preview(read_flow_text(spec, flow_.meta.generation + 1), {stored_}, {.jobs = &jobs_, .now = now_});
 }
 
 }  // namespace jobflow::plan

@@ -24,7 +24,9 @@ class Edit {
     return *this;
   }
 
-  std::string to(std::string_view spec) const { return summarize(preview(read(spec, 2), {record_}, &jobs_).changes); }
+  std::string to(std::string_view spec) const {
+    return summarize(preview(read(spec, 2), {record_}, {.jobs = &jobs_}).changes);
+  }
 
  private:
   static model::Flow read(std::string_view spec, int generation) {

@@ -98,6 +98,12 @@ spec:
                           step, needs an image, and runs as a batch/v1 Job of one pod.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
+                      script:
+                        description: >-
+                          The text of a program, up to 128 KiB, which the first container runs as a file: with the
+                          command of the step's own container, or else by its #! line or /bin/sh -e. Nothing is
+                          substituted in it, so values reach it through env.
+                        type: string
                       env: &env
                         description: Variables for every container and init container.
                         type: object
@@ -121,6 +127,23 @@ spec:
                         type: array
                         maxItems: 64
                         items: {type: string}
+                      outputFiles: &texts
+                        description: >-
+                          Outputs that are read from files once the command has succeeded: the path of each, by its
+                          name. /dev/stdout is what the command printed. A value may have 256 KiB.
+                        type: object
+                        maxProperties: 64
+                        additionalProperties: {type: string}
+                      artifacts:
+                        <<: *texts
+                        description: >-
+                          The folders that the step makes: the path of each, by its name. Each attempt finds an empty
+                          folder there, which becomes the artifact of its run if it succeeds.
+                      inputs:
+                        <<: *texts
+                        description: >-
+                          The artifacts that the step reads, each as $(steps.STEP.artifacts.NAME), by the path at which
+                          it finds them. One that ends in :-) is left out if it was never made.
                       if:
                         description: Conditions that must all hold when the step would start. Otherwise it is skipped.
                         type: array
@@ -359,11 +382,24 @@ spec:
                       x-kubernetes-preserve-unknown-fields: true
                       x-kubernetes-validations:
                         - {rule: self == oldSelf, message: field is immutable}
+                artifactStore:
+                  description: >-
+                    The ArtifactStore that keeps the flow's artifacts. Without it, the store named default is used, or
+                    else a claim of the flow's own. A flow keeps the store that it began with.
+                  type: string
+                artifactClaim:
+                  description: >-
+                    Gives the flow a claim of its own for its artifacts, with this spec laid over the default: 10Gi of
+                    the default class, ReadWriteOnce. The claim is deleted with the flow. Immutable.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  x-kubernetes-validations:
+                    - {rule: self == oldSelf, message: field is immutable}
                 templatePolicy:
                   description: >-
-                    What a change of a JobTemplate does. Under Pin, the default, only later attempts see it, and the
-                    items of a step all keep the version that the first of them used. Under Follow it is an edit of
-                    each step that uses the template.
+                    What a change of a JobTemplate or a ConfigMap does. Under Pin, the default, only later attempts see
+                    it, and the items of a step all keep the template that the first of them used. Under Follow it is
+                    an edit of each step that uses it.
                   type: string
                   enum: [Pin, Follow]
                 jobRetainPolicy:
@@ -492,6 +528,9 @@ spec:
                                 - OutputMissing
                                 - OutputTooLarge
                                 - InvalidValue
+                                - ArtifactMissing
+                                - ArtifactStoreNotWritable
+                                - ArtifactTransferFailed
                                 - TimedOut
                                 - PendingTimedOut
                                 - Deactivated
@@ -602,10 +641,14 @@ spec:
                         description: The step ran under an older spec, and that run was kept, as under KeepStarted.
                         type: boolean
                       templateChanged:
-                        description: The step's JobTemplate has changed since the current attempt was made from it.
+                        description: The step's JobTemplate, or a ConfigMap that it reads, has changed since the current attempt began.
                         type: boolean
                       outputs:
                         description: The values that the step gave.
+                        type: object
+                        additionalProperties: {type: string}
+                      artifacts: &places
+                        description: The place of each artifact that it made, as a URL.
                         type: object
                         additionalProperties: {type: string}
                       items:
@@ -637,6 +680,7 @@ spec:
                                   description: The values that it gave.
                                   type: object
                                   additionalProperties: {type: string}
+                                artifacts: *places
                       startTime:
                         description: When the current attempt started.
                         type: string

@@ -5,3 +5,4 @@ resources:
   - jobtemplates.yaml
   - cronjobflows.yaml
   - stepresults.yaml
+  - artifactstores.yaml

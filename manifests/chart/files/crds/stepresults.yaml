@@ -61,3 +61,7 @@ spec:
                   description: The step's outputs.
                   type: object
                   additionalProperties: {type: string}
+                artifacts:
+                  description: The place of each of the step's artifacts.
+                  type: object
+                  additionalProperties: {type: string}

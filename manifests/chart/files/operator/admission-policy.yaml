@@ -13,7 +13,7 @@ spec:
     resourceRules:
       - apiGroups: [flow.volcano.sh]
         apiVersions: ["*"]
-        resources: [jobflows, jobtemplates, cronjobflows]
+        resources: [jobflows, jobtemplates, cronjobflows, artifactstores]
         operations: [CREATE, UPDATE]
   matchConditions:
     - name: may-not-create-jobs

@@ -30,7 +30,11 @@ spec:
       containers:
         - name: operator
           image: jobflow-operator:0.3.0
+          # Pods copy the helper from the operator's own image. A variable holds its name, so that kustomize can set both.
+          env:
+            - {name: HELPER_IMAGE, value: "jobflow-operator:0.3.0"}
           args:
+            - --helper-image=$(HELPER_IMAGE)
             - --leader-elect
             - --health-port=8081
             - --metrics-port=8080

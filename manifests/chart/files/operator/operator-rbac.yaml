@@ -15,7 +15,7 @@ rules:
     resources: [jobflows]
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [flow.volcano.sh]
-    resources: [jobflows/status, jobtemplates/status, cronjobflows/status]
+    resources: [jobflows/status, jobtemplates/status, cronjobflows/status, artifactstores/status]
     verbs: [patch]
   # The operator sets no finalizer, but an owner reference with blockOwnerDeletion needs this.
   - apiGroups: [flow.volcano.sh]
@@ -24,6 +24,9 @@ rules:
   - apiGroups: [flow.volcano.sh]
     resources: [jobtemplates, cronjobflows]
     verbs: [list, watch]
+  - apiGroups: [flow.volcano.sh]
+    resources: [artifactstores]
+    verbs: [get, list, watch]
   - apiGroups: [flow.volcano.sh]
     resources: [stepresults]
     verbs: [get, list, watch, create, patch, delete]
@@ -41,6 +44,14 @@ rules:
   - apiGroups: [""]
     resources: [pods]
     verbs: [list, watch]
+  # An output that is too long for a termination message passes through the log.
+  - apiGroups: [""]
+    resources: [pods/log]
+    verbs: [get]
+  # Only in a namespace where a step with cache, approval or templatePolicy: Follow reads one. Only digests are kept.
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [list, watch]
   # These say why a job that is late has no pods, or a pod no volume.
   - apiGroups: [""]
     resources: [events]
@@ -51,7 +62,7 @@ rules:
   - apiGroups: [scheduling.volcano.sh]
     resources: [podgroups]
     verbs: [list, watch]
-  # For workspaces.
+  # For workspaces and artifacts.
   - apiGroups: [""]
     resources: [persistentvolumeclaims]
     verbs: [get, create]

@@ -9,7 +9,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
 rules:
   - apiGroups: [flow.volcano.sh]
-    resources: [jobflows, jobflows/status, jobtemplates, jobtemplates/status, cronjobflows, stepresults]
+    resources: [jobflows, jobflows/status, jobtemplates, jobtemplates/status, cronjobflows, stepresults, artifactstores]
     verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -21,7 +21,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
 rules:
   - apiGroups: [flow.volcano.sh]
-    resources: [jobflows, jobtemplates, cronjobflows]
+    resources: [jobflows, jobtemplates, cronjobflows, artifactstores]
     verbs: [create, update, patch, delete, deletecollection]
   # Other flows take a result for the truth, so users may only discard one.
   - apiGroups: [flow.volcano.sh]

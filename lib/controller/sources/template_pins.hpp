@@ -8,9 +8,9 @@
 #include <string>
 
 #include "controller/act/launch_table.hpp"
-#include "controller/cache/template_cache.hpp"
 #include "controller/flow_context.hpp"
 #include "controller/save/record_store.hpp"
+#include "controller/sources/template_cache.hpp"
 
 namespace jobflow::controller {
 

@@ -1,4 +1,4 @@
-#include "controller/act/template_pins.hpp"
+#include "controller/sources/template_pins.hpp"
 
 #include <fmt/core.h>
 
@@ -78,7 +78,7 @@ kube::Request TemplatePins::next_request(const Pin& pin, const model::Step& step
   root.object("data")
       .set("template", step.template_name)
       .set("spec", today.spec)
-      .set("digest", std::int64_t{today.digest})
+      .set("digest", static_cast<std::int64_t>(today.digest))
       .set("stepSettings", settings_of(step, records_.record()[model::node_id(step.name)]));
   json::Editor metadata = root.object("metadata").set("name", name_for(step));
   metadata.object("labels").set(model::key::step, model::label_value(step.name));

@@ -1,4 +1,4 @@
-#include "controller/cache/template_cache.hpp"
+#include "controller/sources/template_cache.hpp"
 
 #include <fmt/format.h>
 

@@ -1,0 +1,43 @@
+// Decides which folders of one store may be deleted. It does no I/O. Every path is below the store's root: the folder
+// of a flow, or that of one attempt inside it.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "store/artifact_store.hpp"
+
+namespace jobflow::controller {
+
+// What the namespace's flows, jobs and stored results have to do with the store at one moment.
+struct FolderUse {
+  std::set<std::string> flows;    // the folders of the flows that exist and keep their artifacts here
+  std::set<std::string> written;  // those that their attempts may have made
+  std::set<std::string> needed;   // those that a record or a result names, or that a job writes to
+  // When the oldest job that has inputs and still runs was created. It may read any folder that was needed then.
+  std::optional<model::Time> oldest_reader;
+
+  bool needs(const std::string& folder) const;
+};
+
+class FolderLedger {
+ public:
+  explicit FolderLedger(store::FolderTimes stored = {}) : folders_(std::move(stored)) {}
+
+  void update(const FolderUse& use, model::Time now);
+  // Those that nothing has needed for `keep_for`, and that no job can still be reading.
+  std::vector<std::string> due(const FolderUse& use, model::Duration keep_for, model::Time now) const;
+  // When the next one's time will be up.
+  std::optional<model::Time> next_due(model::Duration keep_for, model::Time now) const;
+  void note_deleted(const std::vector<std::string>& folders);
+
+  // What a restart must not forget. An attempt's folder that is left out goes with that of its flow at the latest.
+  store::FolderTimes to_store() const;
+
+ private:
+  store::FolderTimes folders_;
+  std::set<std::string> deleted_;  // of flows that exist, so that they are not deleted again and again
+};
+
+}  // namespace jobflow::controller

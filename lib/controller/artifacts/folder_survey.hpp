@@ -1,0 +1,39 @@
+// Finds out, from the caches alone, which folders of artifacts are in use in one namespace.
+#pragma once
+
+#include "controller/artifacts/artifact_stores.hpp"
+#include "controller/artifacts/folder_ledger.hpp"
+#include "controller/cache/flow_cache.hpp"
+#include "controller/cache/job_cache.hpp"
+#include "controller/results/result_store.hpp"
+#include "jobs/wiring/store_pods.hpp"
+
+namespace jobflow::controller {
+
+// An ArtifactStore, or the claim of one flow.
+struct SurveyedStore {
+  model::ArtifactLocation location;
+  jobs::StoreOwner owner;
+  const CachedStore* cached = nullptr;  // null for a flow's claim
+  FolderUse use;
+};
+
+struct FolderSurvey {
+  std::map<std::string, SurveyedStore> stores;  // by root
+  // Why `needed` may lack some folders, so that nothing may be deleted. Empty if it is whole.
+  std::string doubt;
+  // The same for a cause that passes within moments.
+  bool is_behind = false;
+};
+
+struct SurveySources {
+  FlowCache& flows;
+  const JobCache& jobs;
+  const ResultStore& results;
+  const ArtifactStores& stores;
+};
+
+// The attempts of a flow that ended before `swept_until` are taken to have been looked at by an earlier process.
+FolderSurvey survey_folders(const SurveySources& sources, const std::string& ns, model::Time swept_until);
+
+}  // namespace jobflow::controller

@@ -1,0 +1,50 @@
+// Deletes the artifacts that nothing needs any more. The operator cannot reach them, so each store has one Job at a
+// time, which is given a list of folders.
+#pragma once
+
+#include "controller/artifacts/folder_survey.hpp"
+
+namespace jobflow::controller {
+
+// The least time for which a folder is unused before it is deleted. A result that was looked up longer ago than half of
+// this is looked up again, so no step takes one whose folder is going.
+inline constexpr model::Duration least_keep_for = std::chrono::seconds(10);
+
+class Sweeper {
+ public:
+  Sweeper(const Context& context, const SurveySources& sources, ArtifactStores& stores)
+      : context_(context), sources_(sources), stores_(stores), started_(context.now()) {}
+
+  // What is in use there may have changed.
+  void note_change(const std::string& ns) { next_looks_[ns] = model::Time(); }
+  // Every few seconds, once every cache is current.
+  void poll();
+
+ private:
+  // Of one store.
+  struct Sweep {
+    FolderLedger ledger;
+    bool has_job = false;
+    bool busy = false;
+    std::uint32_t failures = 0;
+    model::Time not_before;
+    model::Note problem;
+  };
+  using Key = std::pair<std::string, std::string>;  // the namespace and the store's root
+
+  void look_at(const std::string& ns);
+  void look_again(const std::string& ns, model::Time time);
+  void advance(const Key& key, Sweep& sweep, const SurveyedStore& store);
+  void follow_job(const Key& key, Sweep& sweep, const SurveyedStore& store);
+  void fail(Sweep& sweep, std::string message) const;
+  void send(const Key& key, kube::Request request, std::function<void(Sweep&, const kube::Response&)> done);
+
+  const Context& context_;
+  const SurveySources sources_;
+  ArtifactStores& stores_;
+  const model::Time started_;
+  std::map<std::string, model::Time> next_looks_;  // by namespace
+  std::map<Key, Sweep> sweeps_;
+};
+
+}  // namespace jobflow::controller

@@ -1,0 +1,45 @@
+// Follows the ConfigMaps that one flow's steps read, for those steps to which a change could matter.
+#pragma once
+
+#include "controller/flow_context.hpp"
+#include "controller/sources/config_map_watch.hpp"
+#include "controller/sources/template_cache.hpp"
+#include "jobs/config_maps.hpp"
+
+namespace jobflow::controller {
+
+class StepConfigMaps {
+ public:
+  StepConfigMaps(const FlowContext& context, ConfigMapWatches& watches, TemplateCache& templates)
+      : context_(context), watches_(watches), templates_(templates) {}
+  ~StepConfigMaps();
+  StepConfigMaps(const StepConfigMaps&) = delete;
+  StepConfigMaps& operator=(const StepConfigMaps&) = delete;
+
+  // Once the spec or a template has changed.
+  void find_names();
+  // Whether a pass has to wait for the first list. One follows then.
+  bool is_awaited() const { return watch_ && watch_->versions() == nullptr && watch_->refusal().empty(); }
+  // Brings facts() up to date, and returns whether any of the ConfigMaps has changed since the last call.
+  bool refresh();
+
+  const model::ConfigMapFacts& facts() const { return facts_; }
+  // Why the step cannot start yet.
+  std::optional<model::Note> obstacle(const model::Step& step) const;
+  bool idle() const { return watch_ == nullptr; }
+
+ private:
+  void close_watch();
+
+  const FlowContext& context_;
+  ConfigMapWatches& watches_;
+  TemplateCache& templates_;
+  std::map<std::string, jobs::ConfigMapNames> names_;  // by step
+  std::shared_ptr<ConfigMapWatch> watch_;
+  model::ConfigMapFacts facts_;
+  bool changed_ = false;
+};
+
+inline constexpr std::string_view config_map_not_found = "ConfigMapNotFound";
+
+}  // namespace jobflow::controller

@@ -1,0 +1,36 @@
+// Gives a pod the folders of its step's inputs and artifacts, and has the helper read its `outputFiles`.
+#pragma once
+
+#include <map>
+
+#include "jobs/wiring/helper_containers.hpp"
+#include "model/spec.hpp"
+
+namespace jobflow::jobs {
+
+struct Input {
+  std::string source;  // the step that made it
+  model::Folder folder;
+};
+
+// By the path at which the step finds each.
+using Inputs = std::map<std::string, Input>;
+
+// Leaves out an input with `:-` that was never made. Throws model::MissingArtifact for any other.
+Inputs resolve_inputs(const model::TextMap& references, const model::Resolve& values);
+
+struct StepFiles {
+  const HelperImages& images;
+  const model::ArtifactLocation& location;
+  Inputs inputs;
+  std::map<std::string, std::string> artifacts;  // the place of each, by its path
+  model::TextMap output_files;
+  bool sole_pod = true;  // of its job
+
+  bool empty() const { return inputs.empty() && artifacts.empty() && output_files.empty(); }
+};
+
+// Throws CannotConvert if the helper has to run a command that the pod does not name.
+void add_step_files(json::Editor pod_template, const StepFiles& files);
+
+}  // namespace jobflow::jobs
