@@ -19,7 +19,7 @@ CPP_FILES = $(shell find lib operator test -name node_modules -prune -o -name '*
 
 .NOTPARALLEL:
 .PHONY: build help image release demo cluster test test-unit test-mutants test-sanitized test-node benchmark soak fuzz
-.PHONY: lint lint-scripts lint-page lint-cpp format control-plane tools clean
+.PHONY: lint lint-scripts lint-page lint-cpp format control-plane tools bucket clean
 
 build: ## Build the operator, its helper and the kubectl plugin into build/bin
 	@$(INSTALL) build page
@@ -49,7 +49,7 @@ cluster: build control-plane ## Keep that control plane up until Ctrl-C, to try 
 	@$(INSTALL) sandbox || true
 	@$(RUN_PYTHON) cluster.local_cluster
 
-test: test-unit control-plane tools ## Run the unit tests and the simulation, then the integration tests
+test: test-unit control-plane tools bucket ## Run the unit tests and the simulation, then the integration tests
 	@$(INSTALL) sandbox image browser release
 	$(PYTEST)
 
@@ -65,7 +65,7 @@ test-mutants: ## Check that the simulation catches each of some deliberate fault
 	cmake --build --preset release --parallel $(CORES) --target simulate
 	$(PYTHON) -B test/simulation/mutants.py
 
-test-sanitized: control-plane ## Run the tests of `make test` under AddressSanitizer and UndefinedBehaviorSanitizer
+test-sanitized: control-plane bucket ## Run the tests of `make test` under AddressSanitizer and UndefinedBehaviorSanitizer
 	@$(INSTALL) build page sandbox test browser
 	cmake --preset sanitize --log-level=WARNING -DJOBFLOW_TESTS=ON $(CMAKE_FLAGS)
 	cmake --build --preset sanitize --parallel $(CORES)
@@ -78,10 +78,11 @@ test-node: build tools ## Run the shipped Deployment and real containers on a ku
 	@test/node/vm/build-disk.sh build/node
 	$(RUN_PYTHON) pytest test/node --verbose --durations=5 $(PYTEST_FLAGS)
 
-benchmark: control-plane ## Time the planner, then measure the operator on WORKLOADS such as "wide=5000 hold"
+benchmark: control-plane bucket ## Time the planner, then measure the operator on WORKLOADS such as "wide=5000 hold"
 	@$(INSTALL) build page test browser
 	cmake --preset release --log-level=WARNING -DJOBFLOW_TESTS=ON $(CMAKE_FLAGS)
-	cmake --build --preset release --parallel $(CORES) --target operator kubectl-jobflow benchmark_planner benchmark_turns
+	cmake --build --preset release --parallel $(CORES) --target operator jobflow-helper kubectl-jobflow \
+	  benchmark_planner benchmark_turns
 	build/bin/benchmark_planner
 	build/bin/benchmark_turns
 	$(RUN_PYTHON) benchmark.workloads $(WORKLOADS)
@@ -131,6 +132,9 @@ control-plane: ## Install etcd and Kubernetes into build/, unless KUBEBUILDER_AS
 
 tools: ## Install Helm and promtool into build/, unless PATH has them
 	@$(RUN_PYTHON) cluster.binaries tools
+
+bucket: ## Install rclone and the S3 server SeaweedFS into build/, unless PATH has them
+	@$(RUN_PYTHON) cluster.binaries bucket
 
 clean: ## Remove build/
 	rm -rf build

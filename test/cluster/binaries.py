@@ -1,6 +1,7 @@
 """Finds the control plane's programs. Run as a module, it installs them into build/ if any is missing.
 
 Its arguments name more programs of Kubernetes to install, such as kubelet. With `tools`, it installs Helm and promtool.
+With `bucket`, it installs rclone and SeaweedFS.
 """
 
 import hashlib
@@ -23,19 +24,22 @@ ETCD_VERSION = "3.6.5"
 KUBERNETES_PROGRAMS = ("kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl")
 PREFIX = BUILD / "control-plane"
 TOOLS_PREFIX = BUILD / "tools"
+BUCKET_PREFIX = BUILD / "bucket"
+BUCKET_PACKAGES = {"rclone": "rclone=1.73", "weed": "seaweedfs=4.18"}
 
 
 def _locate(program: str) -> str | None:
     # An installed set goes before PATH, which may hold a lone kubectl of another version.
     folders = (os.environ.get("KUBEBUILDER_ASSETS"), str(PREFIX / "bin"), str(TOOLS_PREFIX / "bin"),
-               os.environ.get("PATH"))
+               str(BUCKET_PREFIX / "bin"), os.environ.get("PATH"))
     return shutil.which(program, path=os.pathsep.join(filter(None, folders)))
 
 
 def find(program: str) -> str:
     path = _locate(program)
     if not path:
-        target = "tools" if program in ("helm", "promtool") else "control-plane"
+        targets = {"helm": "tools", "promtool": "tools", "rclone": "bucket", "weed": "bucket"}
+        target = targets.get(program, "control-plane")
         raise SystemExit(f"{program} not found: run `make {target}`, or set KUBEBUILDER_ASSETS to its folder")
     return os.path.abspath(path)
 
@@ -114,8 +118,16 @@ def install_tools() -> None:
         _unpack_promtool()
 
 
+def install_bucket() -> None:
+    if not all(map(is_installed, BUCKET_PACKAGES)) and not _install_from_conda_forge(list(BUCKET_PACKAGES.values()),
+                                                                                     BUCKET_PREFIX):
+        print("Put rclone and SeaweedFS's weed on PATH, or install micromamba. The tests of buckets are skipped.")
+
+
 if __name__ == "__main__":
     if sys.argv[1:] == ["tools"]:
         install_tools()
+    elif sys.argv[1:] == ["bucket"]:
+        install_bucket()
     else:
         install_if_missing([*KUBERNETES_PROGRAMS, *sys.argv[1:]])

@@ -118,7 +118,8 @@ class ControlPlane:
 
     def start_controller_manager(self, *more_controllers: str) -> None:
         """Install CRDs first: the garbage collector looks for new kinds only every 30 seconds."""
-        controllers = ["garbagecollector", "job", "ttl-after-finished", "clusterrole-aggregation", *more_controllers]
+        controllers = ["garbagecollector", "job", "ttl-after-finished", "clusterrole-aggregation", "pvc-protection",
+                       *more_controllers]
         manager = self._spawn(
             "kube-controller-manager", f"--kubeconfig={self.admin_kubeconfig}", "--secure-port=0",
             "--leader-elect=false", "--kube-api-qps=200", "--kube-api-burst=400",

@@ -1,11 +1,13 @@
 """One run of a container: its process, its log, and its state as the kubelet reports it."""
 
 import signal
+import tempfile
 import threading
 import time
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime, timezone
+from pathlib import Path
 
 from cluster.api import Json
 from cluster.process_node.launch import Launch, Mount, Runner
@@ -31,7 +33,8 @@ class ContainerRun:
         self._log_file.touch()
         self._message_file.touch()
         message = Mount(self._message_file, spec["terminationMessagePath"])
-        self._runner = runner(replace(launch, mounts=[*launch.mounts, message]))
+        self._launch = replace(launch, mounts=[*launch.mounts, message])
+        self._runner = runner(self._launch)
         self._thread = threading.Thread(target=self._wait, daemon=True)
         self._thread.start()
 
@@ -45,6 +48,11 @@ class ContainerRun:
     def kill(self) -> None:
         self.send(signal.SIGKILL)
         self._thread.join()
+
+    def execute(self, command: list[str]) -> Runner:
+        """The command has the container's mounts and variables, but sees neither its processes nor its other files."""
+        scratch = Path(tempfile.mkdtemp(dir=self._launch.scratch))
+        return type(self._runner)(replace(self._launch, command=command, scratch=scratch, merges_outputs=False))
 
     def log(self, tail: int | None = None, follow: bool = False, timestamps: bool = False) -> Iterator[bytes]:
         with self._log_file.open("rb") as file:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -17,6 +18,11 @@ PATH = "/usr/local/bin:/usr/bin:/bin"
 # Read-only, these are all that the sandbox shows of the machine.
 SYSTEM_PATHS = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache")
 APPLETS = "/busybox"
+MORE_PROGRAMS = "/opt/bin"
+# Where the operator's pods look for these.
+HELPER = "/jobflow-helper"
+INSTALLED_HELPER = "/jobflow/bin/helper"
+SCRIPT_FOLDER = "/jobflow/script"
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,7 @@ class Launch:
     working_dir: str
     mounts: list[Mount]
     scratch: Path
+    merges_outputs: bool = True
 
 
 class Runner(Protocol):
@@ -48,19 +55,11 @@ class Runner(Protocol):
         """Once the child has ended: whether the command was found and began."""
 
 
-def _spawn(command: list[str], variables: dict[str, str], folder: Path, *files: int) -> subprocess.Popen[bytes]:
+def _spawn(command: list[str], variables: dict[str, str], folder: Path, merges_outputs: bool,
+           *files: int) -> subprocess.Popen[bytes]:
     return subprocess.Popen([shutil.which("setpriv") or "setpriv", "--pdeathsig=KILL", *command], env=variables,
                             cwd=folder, pass_fds=files, start_new_session=True, stdin=subprocess.DEVNULL,
-                            stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-
-
-def link_busybox_applets(folder: Path) -> Mount:
-    """They come last in PATH, so that a command written for the busybox image finds its programs."""
-    folder.mkdir()
-    if busybox := shutil.which("busybox", path=PATH):
-        for applet in subprocess.check_output([busybox, "--list"], text=True).split():
-            (folder / applet).symlink_to(busybox)
-    return Mount(folder, APPLETS, read_only=True)
+                            stdout=subprocess.PIPE, stderr=subprocess.STDOUT if merges_outputs else subprocess.PIPE)
 
 
 class Sandboxed:
@@ -73,14 +72,17 @@ class Sandboxed:
         for path in SYSTEM_PATHS:
             flags += ["--ro-bind-try", path, path]
         for mount in sorted(launch.mounts, key=lambda mount: PurePath(mount.target)):
-            flags += ["--ro-bind" if mount.read_only else "--bind", str(mount.source), mount.target]
-        for name, value in {"PATH": f"{PATH}:{APPLETS}", "HOME": "/tmp", **launch.variables}.items():
+            flags += self.mount_flags(mount)
+        for name, value in {"PATH": f"{PATH}:{MORE_PROGRAMS}:{APPLETS}", "HOME": "/tmp", **launch.variables}.items():
             flags += ["--setenv", name, value]
         with self._report.open("w") as report:
             flags += ["--dir", launch.working_dir, "--chdir", launch.working_dir,
                       "--json-status-fd", str(report.fileno())]
             self.child = _spawn([shutil.which("bwrap") or "bwrap", *flags, "--", *launch.command], {}, launch.scratch,
-                                report.fileno())
+                                launch.merges_outputs, report.fileno())
+
+    def mount_flags(self, mount: Mount) -> list[str]:
+        return ["--ro-bind" if mount.read_only else "--bind", str(mount.source), mount.target]
 
     def _reported(self, key: str) -> int | None:
         lines = [json.loads(line) for line in self._report.read_text().splitlines(True) if line.endswith("\n")]
@@ -98,19 +100,32 @@ class Sandboxed:
 class Unconfined:
     """With all the user's rights, so only for the project's own commands.
 
-    Nothing can be mounted. Instead, a variable that holds a path below a mount gets the path that it has outside.
+    Nothing can be mounted. Instead, each path of a mount in the command, the variables and the script is replaced by
+    the path that it has outside.
     """
 
     def __init__(self, launch: Launch) -> None:
-        def outside(path: str) -> str:
-            return next((str(mount.source / PurePath(path).relative_to(mount.target)) for mount in launch.mounts
-                         if PurePath(path).is_relative_to(mount.target)), path)
+        sources = {mount.target: str(mount.source) for mount in launch.mounts}
+        targets = "|".join(map(re.escape, sorted(sources, key=len, reverse=True)))
 
+        def outside(text: str) -> str:
+            return re.sub(rf"(?<![\w/.])({targets})(?![\w.-])", lambda found: sources[found[1]], text)
+
+        if SCRIPT_FOLDER in sources:
+            sources[SCRIPT_FOLDER] = str(shutil.copytree(sources[SCRIPT_FOLDER], launch.scratch / "script"))
+            for script in (launch.scratch / "script").iterdir():
+                script.chmod(0o755)
+                script.write_text(outside(script.read_text()))
+        command = launch.command
+        if command[0] in (HELPER, INSTALLED_HELPER):
+            # The helper is told the path of the termination message only where that is not the usual one.
+            command = [*command[:2], "--message", "/dev/termination-log", *command[2:]]
+        command = [outside(word) for word in command]
         variables = {"PATH": f"{PATH}:{outside(APPLETS)}", "HOME": str(launch.scratch),
                      **{name: outside(value) for name, value in launch.variables.items()}}
-        self._found = shutil.which(launch.command[0], path=variables["PATH"]) is not None
+        self._found = shutil.which(command[0], path=variables["PATH"]) is not None
         folder = launch.scratch if launch.working_dir == "/" else Path(outside(launch.working_dir))
-        self.child = _spawn(launch.command, variables, folder)
+        self.child = _spawn(command, variables, folder, launch.merges_outputs)
 
     def send(self, number: signal.Signals) -> None:
         # To the whole group, since no namespace ends the other processes with the first.

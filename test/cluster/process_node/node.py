@@ -10,9 +10,10 @@ from pathlib import Path
 
 from cluster.api import CALL_ERRORS, NODE, POD, Json
 from cluster.control_plane import ControlPlane
-from cluster.process_node.launch import Runner, Sandboxed, link_busybox_applets
-from cluster.process_node.log_server import LogServer
+from cluster.process_node.kubelet_server import KubeletServer
+from cluster.process_node.launch import Runner, Sandboxed
 from cluster.process_node.pod import Container, Pod, Runtime
+from cluster.process_node.programs import program_mounts
 from cluster.process_node.volumes import Volumes
 from cluster.simulated_node import register_node
 
@@ -36,21 +37,21 @@ class ProcessNode:
 
     def __enter__(self) -> ProcessNode:
         folder = Path(tempfile.mkdtemp(prefix="jobflow-node-"))
-        self._runtime = Runtime(self._api, folder, self._runner, Volumes(self._api, folder / "claims"),
-                                link_busybox_applets(folder / "busybox"))
-        self._logs = LogServer(self._plane, self._find_container)
+        self.volumes = Volumes(self._api, folder / "claims")
+        self._runtime = Runtime(self._api, folder, self._runner, self.volumes, program_mounts(folder))
+        self._server = KubeletServer(self._plane, self._find_container)
         register_node(self._api, NODE_NAME, {})
         self._api.patch(f"{NODE.path(name=NODE_NAME)}/status", {"status": {
             "conditions": [{"type": "Ready", "status": "True", "message": "runs commands, and ignores images"}],
             "addresses": [{"type": "InternalIP", "address": "127.0.0.1"}],
-            "daemonEndpoints": {"kubeletEndpoint": {"Port": self._logs.server_port}}}})
+            "daemonEndpoints": {"kubeletEndpoint": {"Port": self._server.server_port}}}})
         self._thread.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._stopping.set()
         self._thread.join()
-        self._logs.close()
+        self._server.close()
         shutil.rmtree(self._runtime.folder, ignore_errors=True)
         self._api.delete(NODE.path(name=NODE_NAME))
 
@@ -69,6 +70,7 @@ class ProcessNode:
                     # A pod can vanish between the list and the write. The next round puts things right.
                     with suppress(*CALL_ERRORS):
                         self._sync(pod)
+                self.volumes.remove_deleted_claims(self._namespace)
         self._remove(set(self._pods))
 
     def _remove(self, uids: set[str]) -> None:
@@ -94,6 +96,7 @@ class ProcessNode:
             pod.stop(metadata["deletionGracePeriodSeconds"])
         else:
             pod.advance()
-        if (status := pod.status()) != self._reported.get(uid):
+        status = {**pod.status(), "observedGeneration": metadata.get("generation")}
+        if status != self._reported.get(uid):
             self._api.patch(f"{path}/status", {"metadata": {"uid": uid}, "status": status})
             self._reported[uid] = status

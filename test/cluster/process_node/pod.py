@@ -29,7 +29,7 @@ class Runtime:
     folder: Path
     runner: type[Runner]
     volumes: Volumes
-    applets: Mount
+    programs: list[Mount]
 
 
 @dataclass
@@ -136,7 +136,7 @@ class Pod:
         hosts = write_hosts_file(runtime.api, pod, hostname, scratch / "hosts")
         launch = Launch([expand(word, variables) for word in spec["command"] + spec.get("args", [])],
                         {"HOSTNAME": hostname, **variables}, hostname, spec.get("workingDir", "/"),
-                        [*mounts, hosts, runtime.applets], scratch)
+                        [*mounts, hosts, *runtime.programs], scratch)
         run = ContainerRun(spec, launch, runtime.runner, len(self.containers))
         container.restarts += container.run is not None
         container.previous, container.run = container.run, run

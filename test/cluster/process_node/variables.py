@@ -13,7 +13,7 @@ def expand(text: str, variables: Mapping[str, str]) -> str:
                   text)
 
 
-def _field(pod: Json, path: str) -> str:
+def field_of(pod: Json, path: str) -> str:
     if keyed := re.fullmatch(r"metadata\.(\w+)\['(.*)'\]", path):
         return pod["metadata"].get(keyed[1], {}).get(keyed[2], "")
     part, name = path.split(".")
@@ -22,7 +22,7 @@ def _field(pod: Json, path: str) -> str:
 
 def _value_from(api: Api, pod: Json, source: Json) -> str | None:
     if "fieldRef" in source:
-        return _field(pod, source["fieldRef"]["fieldPath"])
+        return field_of(pod, source["fieldRef"]["fieldPath"])
     for field, resource in (("configMapKeyRef", CONFIG_MAP), ("secretKeyRef", SECRET)):
         if reference := source.get(field):
             data = read_config(api, pod, resource, reference)
