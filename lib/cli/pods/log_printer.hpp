@@ -5,10 +5,20 @@
 #include <string>
 #include <vector>
 
-#include "cli/commands/commands.hpp"
 #include "cli/pods/step_pods.hpp"
+#include "cli/render/terminal/console.hpp"
 
 namespace jobflow::cli {
+
+struct LogsOptions {
+  std::string name;
+  std::string step;            // or item. Empty: all.
+  std::string container;       // empty: all
+  model::Attempt attempt = 0;  // 0: the latest
+  std::int64_t tail = -1;      // negative: all lines
+  bool follow = false;
+  bool timestamps = false;
+};
 
 struct LogSource {
   std::string title;  // "job training-prepare"

@@ -2,7 +2,10 @@
 
 #include <cstdlib>
 
-#include "cli/commands/previews.hpp"
+#include "cli/commands/change/approve_command.hpp"
+#include "cli/commands/change/hold_command.hpp"
+#include "cli/commands/change/retry_command.hpp"
+#include "cli/commands/change/run_command.hpp"
 #include "cli/render/render_plan.hpp"
 #include "cli/ui/change/versions.hpp"
 

@@ -6,11 +6,19 @@
 #include "base/time.hpp"
 #include "cli/cluster/flow_ends.hpp"
 #include "cli/cluster/stored_schedule.hpp"
-#include "cli/commands/commands.hpp"
+#include "cli/commands/syntax/flags.hpp"
 #include "cli/render/terminal/words.hpp"
 
 namespace jobflow::cli {
 namespace {
+
+struct BackfillOptions {
+  std::string name;  // of a CronJobFlow
+  std::string from;
+  std::string to;
+  std::size_t parallelism = 1;
+  bool dry_run = false;
+};
 
 using namespace std::chrono_literals;
 
@@ -141,13 +149,25 @@ class Backfill {
   std::size_t lost_ = 0;
 };
 
-}  // namespace
-
 int run_backfill(const BackfillOptions& options, const ClusterOptions& where, const Console& console) {
   Cluster cluster(where);
   const std::string_view named = schedule_named_by(options.name);
   const schedule::CronFlow cron = get_schedule(cluster, named.empty() ? options.name : named);
   return Backfill(options, cluster, cron, console).run();
+}
+
+}  // namespace
+
+void add_backfill(Parser& parser) {
+  Command command = parser.add("backfill", "Run the past times of a schedule that have no flow",
+                               {"kubectl jobflow backfill nightly --from 2026-01-01 --to 2026-01-31 --parallelism 4"});
+  BackfillOptions& options = command.runs(run_backfill);
+  add_name(command, options.name, "The CronJobFlow").required();
+  command.completion().names = &cron_job_flows;
+  command.text({"--from", "DATE", "The first day or time, in the schedule's zone"}, options.from).required();
+  command.text({"--to", "DATE", "The last one"}, options.to).required();
+  command.number({"--parallelism", "N", "How many flows run at once (default 1)"}, options.parallelism, 1, 1000);
+  add_dry_run(command, options.dry_run);
 }
 
 }  // namespace jobflow::cli

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "cli/cluster/stored_items.hpp"
-#include "cli/commands/commands.hpp"
+#include "cli/commands/syntax/flags.hpp"
 #include "cli/pods/log_printer.hpp"
 #include "jobs/jobs.hpp"
 
@@ -99,14 +99,30 @@ bool wants_one_job(Cluster& cluster, const LogsOptions& options, const Console& 
   return false;
 }
 
-}  // namespace
-
 int run_logs(const LogsOptions& options, const ClusterOptions& where, const Console& console) {
   Cluster cluster(where);
   std::function<LogSource()> look = [&] { return look_at_flow(cluster, options); };
   if (wants_one_job(cluster, options, console))
     look = [&, job = choose_job(cluster, options, console)] { return look_at_job(cluster, job, options); };
   return print_logs(cluster, look, options, console) ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+}  // namespace
+
+void add_logs(Parser& parser) {
+  Command command = parser.add("logs", "Print the logs of a step's pods, or of all steps",
+                               {"kubectl jobflow logs training", "kubectl jobflow logs training prepare -f",
+                                "kubectl jobflow logs training prepare --attempt=1 --tail=20"});
+  LogsOptions& options = command.runs(run_logs);
+  add_name(command, options.name).required();
+  const Flag step =
+      command.text({"STEP", "", "The step, or an item such as 'train[rate=0.1]' (default: all)"}, options.step);
+  command.completion().parts = all_steps;
+  command.flag("-f,--follow", options.follow, "Wait for the step to start, and print until it or the flow ends");
+  command.text({"-c,--container", "NAME", "Only this container"}, options.container);
+  command.number({"--attempt", "N", "An earlier attempt, if its job still exists"}, options.attempt).needs(step);
+  command.number({"--tail", "N", "Only the last lines of each container"}, options.tail);
+  command.flag("--timestamps", options.timestamps, "Start each line with its time");
 }
 
 }  // namespace jobflow::cli

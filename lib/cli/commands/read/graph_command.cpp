@@ -3,7 +3,7 @@
 #include <cstdlib>
 
 #include "cli/cluster/stored_flow.hpp"
-#include "cli/commands/commands.hpp"
+#include "cli/commands/syntax/flags.hpp"
 #include "cli/render/render_graph.hpp"
 #include "cli/render/terminal/words.hpp"
 #include "schedule/cron_flow.hpp"
@@ -12,6 +12,12 @@
 
 namespace jobflow::cli {
 namespace {
+
+struct GraphOptions {
+  std::string name;  // with files: picks one of their flows
+  FileOptions files;
+  Output output = Output::Mermaid;
+};
 
 constexpr std::size_t most_flows_named = 10;
 
@@ -40,8 +46,6 @@ model::Flow flow_in(const Manifest& manifest) {
   return flow;
 }
 
-}  // namespace
-
 int run_graph(const GraphOptions& options, const ClusterOptions& where, const Console& console) {
   const auto render = options.output == Output::Dot ? render_dot : render_mermaid;
   if (options.files.paths.empty()) {
@@ -61,6 +65,18 @@ int run_graph(const GraphOptions& options, const ClusterOptions& where, const Co
   }
   console.print_diagnostics(render_problems(problems, console.error_style()));
   return problems.empty() ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+}  // namespace
+
+void add_graph(Parser& parser) {
+  Command command = parser.add(
+      "graph", "Print a flow's graph for Mermaid or Graphviz",
+      {"kubectl jobflow graph training", "kubectl jobflow graph -f training.yaml -o dot | dot -Tsvg > training.svg"});
+  GraphOptions& options = command.runs(run_graph);
+  add_name(command, options.name, "The flow, in the cluster or among those in the files");
+  add_files(command, options.files);
+  add_output(command, options.output, {{"mermaid", Output::Mermaid}, {"dot", Output::Dot}});
 }
 
 }  // namespace jobflow::cli

@@ -1,4 +1,4 @@
-#include "cli/commands/completion.hpp"
+#include "cli/commands/syntax/completion.hpp"
 
 #include <fmt/core.h>
 
@@ -54,52 +54,51 @@ std::vector<std::string> names_in(Cluster& cluster, const std::string& collectio
   return names;
 }
 
-std::vector<std::string> parts_of_flow(Cluster& cluster, const Typed& typed) {
-  const std::string& command = typed.command->name;
-  const bool takes_one = command == "get" || command == "logs";
-  std::vector<std::string> parts;
-  if (takes_one ? typed.arguments.size() > 1 : command != "retry" && command != "approve" && command != "set")
-    return parts;
-  const FlowView flow = view_any_flow(get_flow(cluster, typed.arguments.front()));
-  for (const auto& [name, value] : flow.params) {
-    if (command == "set") parts.push_back(name + "=");
-  }
-  for (const StepView& step : flow.steps) {
-    const bool fits = (command != "get" || step.fans_out) && (command != "approve" || !step.approval.empty());
-    if (command != "set" && fits) parts.push_back(step.name);
-  }
-  return parts;
-}
-
 std::vector<std::string> ask_cluster(Typed typed) try {
   const bool wants_namespace = typed.open_flag == "-n" || typed.open_flag == "--namespace";
-  const std::string command = typed.command != nullptr ? typed.command->name : "";
-  const auto is_among = [&](std::initializer_list<std::string_view> names) {
-    return std::ranges::count(names, command) > 0;
-  };
-  const bool wants_flow =
-      command == "run" ? typed.open_flag == "--from"
-                       : typed.open_flag.empty() && !is_among({"list", "ui", "plan", "lint", "backup", "restore"});
-  if (!wants_namespace && !wants_flow) return {};
+  const Completion offers = typed.command != nullptr ? typed.command->completion : Completion();
+  const bool wants_name = offers.names != nullptr && typed.open_flag == offers.name_flag && typed.arguments.empty();
+  const bool wants_part = offers.parts && typed.open_flag.empty() && !typed.arguments.empty() &&
+                          (offers.repeats || typed.arguments.size() == 1);
+  if (!wants_namespace && !wants_name && !wants_part) return {};
   Cluster cluster({.kubeconfig = typed.flags["--kubeconfig"],
                    .context = typed.flags["--context"],
                    .ns = typed.flags[typed.flags.contains("-n") ? "-n" : "--namespace"],
                    .request_timeout = std::chrono::seconds(3)});
   if (wants_namespace) return names_in(cluster, "/api/v1/namespaces");
-  if (!typed.arguments.empty()) return parts_of_flow(cluster, typed);
-  return names_in(cluster, (command == "backfill" ? cron_job_flows : job_flows).collection(cluster.ns()));
+  if (wants_part) return offers.parts(view_any_flow(get_flow(cluster, typed.arguments.front())));
+  return names_in(cluster, offers.names->collection(cluster.ns()));
 } catch (const std::exception&) {
   return {};
 }
 
+bool wants_path(const Typed& typed, std::string_view start) {
+  if (!typed.open_flag.empty())
+    return typed.open_flag == "-f" || typed.open_flag == "--filename" || typed.open_flag == "--kubeconfig";
+  return typed.arguments.size() == 2 && typed.command->completion.ends_with_path && !start.starts_with('-');
+}
+
 }  // namespace
+
+std::vector<std::string> all_steps(const FlowView& flow) {
+  return steps_where([](const StepView& /*step*/) { return true; })(flow);
+}
+
+FlowParts steps_where(bool (*test)(const StepView&)) {
+  return [test](const FlowView& flow) {
+    std::vector<std::string> names;
+    for (const StepView& step : flow.steps) {
+      if (test(step)) names.push_back(step.name);
+    }
+    return names;
+  };
+}
 
 std::string complete(const std::vector<CommandSyntax>& commands, std::vector<std::string> words) {
   const std::string start = words.empty() ? "" : words.back();
   if (!words.empty()) words.pop_back();
   const Typed typed = read_words(commands, words);
-  if (typed.open_flag == "-f" || typed.open_flag == "--filename" || typed.open_flag == "--kubeconfig")
-    return fmt::format(":{}\n", offer_files);
+  if (wants_path(typed, start)) return fmt::format(":{}\n", offer_files);
 
   std::string text;
   const auto offer = [&](const std::string& candidate, std::string_view summary = {}) {

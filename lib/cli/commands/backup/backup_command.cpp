@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "cli/commands/commands.hpp"
+#include "cli/commands/syntax/flags.hpp"
 #include "cli/input/backup_file.hpp"
 #include "cli/render/pretty_json.hpp"
 #include "cli/render/terminal/words.hpp"
@@ -12,6 +12,10 @@
 
 namespace jobflow::cli {
 namespace {
+
+struct BackupOptions {
+  bool all_namespaces = false;
+};
 
 // The paths of the objects that may pin a template for a step of this flow.
 std::vector<std::string> possible_pins(const json::Value& object) {
@@ -23,8 +27,6 @@ std::vector<std::string> possible_pins(const json::Value& object) {
   }
   return paths;
 }
-
-}  // namespace
 
 int run_backup(const BackupOptions& options, const ClusterOptions& where, const Console& console) {
   Cluster cluster(where);
@@ -55,6 +57,15 @@ int run_backup(const BackupOptions& options, const ClusterOptions& where, const 
   console.note(fmt::format("saved {} of {}", count_of(items.Size(), "object"),
                            ns.empty() ? "all namespaces" : "namespace " + ns));
   return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+void add_backup(Parser& parser) {
+  Command command = parser.add("backup", "Print flows, templates, schedules and results as one JSON list",
+                               {"kubectl jobflow backup -A > backup.json"});
+  BackupOptions& options = command.runs(run_backup);
+  command.flag("-A,--all-namespaces", options.all_namespaces, "Those of all namespaces");
 }
 
 }  // namespace jobflow::cli

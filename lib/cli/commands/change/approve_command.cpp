@@ -1,4 +1,4 @@
-#include "cli/commands/commands.hpp"
+#include "cli/commands/change/approve_command.hpp"
 
 #include <fmt/format.h>
 #include <cstdlib>
@@ -91,6 +91,16 @@ int run_approve(const ApproveOptions& options, const ClusterOptions& where, cons
     console.print(
         fmt::format("jobflow.flow.volcano.sh/{} step {} approved\n", printable(options.name), printable(step->name)));
   return EXIT_SUCCESS;
+}
+
+void add_approve(Parser& parser) {
+  Command command = parser.add("approve", "Let steps start that wait for approval",
+                               {"kubectl jobflow approve training", "kubectl jobflow approve training publish"});
+  ApproveOptions& options = command.runs(run_approve);
+  add_name(command, options.name).required();
+  command.texts({"STEP", "", "The steps (default: all that wait)"}, options.steps);
+  command.completion().parts = steps_where([](const StepView& step) { return !step.approval.empty(); });
+  command.completion().repeats = true;
 }
 
 }  // namespace jobflow::cli

@@ -1,3 +1,5 @@
+#include "cli/commands/check/plan_command.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -11,7 +13,7 @@
 #include "cli/cluster/namespace_templates.hpp"
 #include "cli/cluster/stored_flow.hpp"
 #include "cli/cluster/stored_schedule.hpp"
-#include "cli/commands/previews.hpp"
+#include "cli/commands/syntax/flags.hpp"
 #include "cli/input/text_warnings.hpp"
 #include "cli/render/render_plan.hpp"
 #include "cli/render/terminal/words.hpp"
@@ -22,6 +24,13 @@
 
 namespace jobflow::cli {
 namespace {
+
+struct PlanOptions {
+  FileOptions files;
+  ApplyOptions apply;
+  Output output = Output::Text;
+  bool all = false;
+};
 
 constexpr std::size_t most_templates_named = 5;
 
@@ -242,13 +251,6 @@ class PlanCommand {
   PlanView view_;
 };
 
-}  // namespace
-
-PlanView plan_dry_run(const Manifest& manifest, const DryRun& run, std::size_t most_trials, const ClusterOptions& where,
-                      const Console& console) {
-  return PlanCommand({}, where, console).plan(manifest, run, most_trials);
-}
-
 int run_plan(const PlanOptions& options, const ClusterOptions& where, const Console& console) {
   const ManifestSet files = read_files(options.files);
   if (files.problems.empty() && files.manifests.empty()) throw std::runtime_error("no JobFlow or JobTemplate found");
@@ -262,6 +264,26 @@ int run_plan(const PlanOptions& options, const ClusterOptions& where, const Cons
     console.print_diagnostics(render_problems(plan.problems, console.error_style()));
   }
   return plan.problems.empty() ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+}  // namespace
+
+PlanView plan_dry_run(const Manifest& manifest, const DryRun& run, std::size_t most_trials, const ClusterOptions& where,
+                      const Console& console) {
+  return PlanCommand({}, where, console).plan(manifest, run, most_trials);
+}
+
+void add_plan(Parser& parser) {
+  Command command = parser.add("plan", "Show what applying a file would add, cancel, rerun and keep",
+                               {"kubectl jobflow plan -f training.yaml",
+                                "kubectl kustomize . | kubectl jobflow plan --server-side -f - -o json"});
+  PlanOptions& options = command.runs(run_plan);
+  add_files(command, options.files).required();
+  const Flag server_side = command.flag("--server-side", options.apply.server_side, "Plan a server-side apply");
+  command.flag("--force-conflicts", options.apply.force_conflicts, "As in kubectl apply").needs(server_side);
+  command.text({"--field-manager", "NAME", "As in kubectl apply"}, options.apply.field_manager);
+  command.flag("--all", options.all, "List every step of a large flow");
+  add_output(command, options.output, {{"text", Output::Text}, {"json", Output::Json}});
 }
 
 }  // namespace jobflow::cli

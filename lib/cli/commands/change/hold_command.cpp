@@ -1,4 +1,4 @@
-#include "cli/commands/commands.hpp"
+#include "cli/commands/change/hold_command.hpp"
 
 #include <fmt/format.h>
 #include <cstdlib>
@@ -32,20 +32,26 @@ std::vector<std::string_view> flags_to_flip(const json::Value& flow, Action acti
   return flags;
 }
 
+// It fails unless the flow is still the version that the user was shown.
+kube::Request patch_of_this_version(const json::Value& flow, Action action) {
+  SpecPatch patch(flow);
+  for (const std::string_view field : flags_to_flip(flow, action))
+    patch.add("add", fmt::format("/spec/{}", field)).set_flag("value", action != Action::Resume);
+  return {.method = kube::Method::Patch, .body = patch.text(), .content_type = kube::media::json_patch};
+}
+
+kube::Request patch_of_any_version(const json::Value& flow, Action action) {
+  json::Document patch;
+  for (const std::string_view field : flags_to_flip(flow, action))
+    json::Editor(patch).object("spec").set_flag(field, action != Action::Resume);
+  return {.method = kube::Method::Patch, .body = json::dump(patch), .content_type = kube::media::merge_patch};
+}
+
 json::Document flip_flags(Cluster& cluster, const HoldOptions& options, const json::Value& flow) {
-  const bool wanted = options.action != Action::Resume;
-  json::Document of_any_version;
-  SpecPatch of_this_version(flow);
-  for (const std::string_view field : flags_to_flip(flow, options.action)) {
-    json::Editor(of_any_version).object("spec").set_flag(field, wanted);
-    of_this_version.add("add", fmt::format("/spec/{}", field)).set_flag("value", wanted);
-  }
-  const bool is_tied = options.shown != nullptr;
-  const std::string target = job_flows.object(cluster.ns(), options.name);
-  return cluster.call({.method = kube::Method::Patch,
-                       .target = kube::with_query(target, "fieldManager", field_manager),
-                       .body = is_tied ? of_this_version.text() : json::dump(of_any_version),
-                       .content_type = is_tied ? kube::media::json_patch : kube::media::merge_patch});
+  kube::Request request = options.shown != nullptr ? patch_of_this_version(flow, options.action)
+                                                   : patch_of_any_version(flow, options.action);
+  request.target = kube::with_query(job_flows.object(cluster.ns(), options.name), "fieldManager", field_manager);
+  return cluster.call(std::move(request));
 }
 
 }  // namespace
@@ -66,6 +72,18 @@ int run_hold(const HoldOptions& options, const ClusterOptions& where, const Cons
   if (const auto problems = StoredFlow(flow).view().problems; !problems.empty())
     throw std::runtime_error("nothing is cancelled until the spec is mended: " + problems.front());
   return EXIT_SUCCESS;
+}
+
+void add_holds(Parser& parser) {
+  const auto add = [&](const std::string& name, Action action, const std::string& summary) {
+    Command command = parser.add(name, summary, {fmt::format("kubectl jobflow {} training", name)});
+    HoldOptions& options = command.runs(run_hold);
+    options.action = action;
+    add_name(command, options.name).required();
+  };
+  add("suspend", Action::Suspend, "Start no more steps; running jobs go on");
+  add("stop", Action::Stop, "Cancel running jobs and skip waiting steps, except handlers");
+  add("resume", Action::Resume, "Let a suspended or stopped flow go on");
 }
 
 }  // namespace jobflow::cli

@@ -1,3 +1,5 @@
+#include "cli/commands/change/retry_command.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,7 +10,6 @@
 #include "base/text.hpp"
 #include "cli/cluster/rerun_patch.hpp"
 #include "cli/cluster/stored_items.hpp"
-#include "cli/commands/previews.hpp"
 #include "cli/render/render_plan.hpp"
 #include "store/volcano/additions.hpp"
 
@@ -209,6 +210,21 @@ int run_retry(const RetryOptions& options, const ClusterOptions& where, const Co
     print_effects(retry, "retried", console);
     return EXIT_SUCCESS;
   }
+}
+
+void add_retry(Parser& parser) {
+  Command command = parser.add("retry", "Run the failed steps again, or the named ones, with their descendants",
+                               {"kubectl jobflow retry training", "kubectl jobflow retry training prepare --dry-run"});
+  RetryOptions& options = command.runs(run_retry);
+  add_name(command, options.name).required();
+  command.texts({"STEP", "", "The steps, or items such as 'train[rate=0.1]' (default: the failed ones)"},
+                options.steps);
+  command.completion().parts = all_steps;
+  command.completion().repeats = true;
+  command.flag("--all-items", options.all_items,
+               "Of a step with forEach, run every item again and not only the failed ones");
+  add_dry_run(command, options.dry_run);
+  add_timeout(command, options.timeout, "How long to wait for the operator (default 15s)");
 }
 
 }  // namespace jobflow::cli

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "base/text.hpp"
-#include "cli/commands/commands.hpp"
+#include "cli/commands/syntax/flags.hpp"
 #include "cli/input/backup_file.hpp"
 #include "cli/render/terminal/words.hpp"
 #include "jobs/metadata.hpp"
@@ -16,6 +16,10 @@
 
 namespace jobflow::cli {
 namespace {
+
+struct RestoreOptions {
+  std::string file;
+};
 
 using json::at;
 
@@ -224,8 +228,6 @@ class Restore {
   std::size_t failures_ = 0;
 };
 
-}  // namespace
-
 int run_restore(const RestoreOptions& options, const ClusterOptions& where, const Console& console) {
   const json::Document backup = read_backup(options.file);
   const auto objects = json::items(at(backup, "items"));
@@ -235,6 +237,15 @@ int run_restore(const RestoreOptions& options, const ClusterOptions& where, cons
   }
   if (objects.empty()) throw std::runtime_error("the backup holds no objects");
   return Restore(where, console).run(objects);
+}
+
+}  // namespace
+
+void add_restore(Parser& parser) {
+  Command command = parser.add("restore", "Bring back what a backup holds, without running finished steps again",
+                               {"kubectl jobflow restore -f backup.json"});
+  RestoreOptions& options = command.runs(run_restore);
+  command.text({"-f,--filename", "PATH", "The backup, or - for standard input"}, options.file).only_once().required();
 }
 
 }  // namespace jobflow::cli

@@ -1,3 +1,5 @@
+#include "cli/commands/change/run_command.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -5,7 +7,7 @@
 #include "base/text.hpp"
 #include "cli/cluster/stored_flow.hpp"
 #include "cli/cluster/stored_schedule.hpp"
-#include "cli/commands/commands.hpp"
+#include "cli/commands/read/get_command.hpp"
 #include "cli/input/assignments.hpp"
 #include "cli/input/text_warnings.hpp"
 #include "model/names.hpp"
@@ -132,6 +134,20 @@ int run_run(const RunOptions& options, const ClusterOptions& where, const Consol
   console.print(fmt::format("jobflow.flow.volcano.sh/{} created\n", printable(name)));
   return options.watch ? run_get({.name = name, .watch = true, .timeout = options.timeout}, target, console)
                        : EXIT_SUCCESS;
+}
+
+void add_run(Parser& parser) {
+  Command command = parser.add("run", "Create a new flow from a file or from a stored flow, under a generated name",
+                               {"kubectl jobflow run -f training.yaml -p rate=0.01 --watch",
+                                "kubectl jobflow run --from training -p date=2026-01-31"});
+  RunOptions& options = command.runs(run_run);
+  Command source = command.one_of("Source");
+  source.option({"--from", "NAME", "A flow in the cluster, or cronjobflow/NAME"},
+                [&options](const std::string& name) { options.from = flow_name(name); });
+  command.completion() = {.names = &job_flows, .name_flag = "--from"};
+  source.texts({"-f,--filename", "PATH", "A file, or - for standard input"}, options.files.paths);
+  command.texts({"-p,--param", "NAME=VALUE", "Set a parameter"}, options.params);
+  add_watch(command, options.watch, options.timeout);
 }
 
 }  // namespace jobflow::cli

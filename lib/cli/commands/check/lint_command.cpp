@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <map>
 
-#include "cli/commands/commands.hpp"
+#include "cli/commands/syntax/flags.hpp"
 #include "cli/input/patch_warnings.hpp"
 #include "cli/input/text_warnings.hpp"
 #include "cli/render/pretty_json.hpp"
@@ -14,6 +14,11 @@
 
 namespace jobflow::cli {
 namespace {
+
+struct LintOptions {
+  FileOptions files;
+  Output output = Output::Text;
+};
 
 // Prints the warnings, and returns the errors that show only when flows meet the templates of the same files.
 Problems check_together(const std::vector<Manifest>& manifests, const Console& console) {
@@ -37,9 +42,7 @@ Problems check_together(const std::vector<Manifest>& manifests, const Console& c
   return problems;
 }
 
-}  // namespace
-
-int run_lint(const LintOptions& options, const Console& console) {
+int run_lint(const LintOptions& options, const ClusterOptions& /*where*/, const Console& console) {
   const ManifestSet files = read_files(options.files);
   Problems problems = files.problems;
   for (const Manifest& manifest : files.manifests) std::ranges::move(lint(manifest), std::back_inserter(problems));
@@ -64,6 +67,16 @@ int run_lint(const LintOptions& options, const Console& console) {
                                           count_of(problems.size(), "error")));
   }
   return problems.empty() ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+}  // namespace
+
+void add_lint(Parser& parser) {
+  Command command = parser.add("lint", "Check files for errors, with no cluster",
+                               {"kubectl jobflow lint -f training.yaml", "kubectl jobflow lint -R -f flows/ -o json"});
+  LintOptions& options = command.runs(run_lint);
+  add_files(command, options.files).required();
+  add_output(command, options.output, {{"text", Output::Text}, {"json", Output::Json}});
 }
 
 }  // namespace jobflow::cli

@@ -1,3 +1,5 @@
+#include "cli/commands/read/get_command.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -6,7 +8,6 @@
 #include <utility>
 
 #include "cli/cluster/stored_items.hpp"
-#include "cli/commands/commands.hpp"
 #include "cli/pods/pod_report.hpp"
 #include "cli/render/render_flow.hpp"
 #include "kube/watch/reflector.hpp"
@@ -182,6 +183,19 @@ int run_get(const GetOptions& options, const ClusterOptions& where, const Consol
   }
   console.print(render_in_full(cluster, flow, options, console));
   return !options.watch || flow.succeeded() ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+void add_get(Parser& parser) {
+  Command command = parser.add(
+      "get", "Show a flow's steps and progress",
+      {"kubectl jobflow get training", "kubectl jobflow get training --watch --timeout=1h && echo succeeded"});
+  GetOptions& options = command.runs(run_get);
+  add_name(command, options.name).required();
+  add_watch(command, options.watch, options.timeout);
+  command.text({"STEP", "", "A step with forEach, to list all its items"}, options.step);
+  command.completion().parts = steps_where([](const StepView& step) { return step.fans_out; });
+  command.flag("--all", options.all, "List every step of a large flow");
+  add_output(command, options.output, {{"text", Output::Text}, {"wide", Output::Wide}, {"json", Output::Json}});
 }
 
 }  // namespace jobflow::cli

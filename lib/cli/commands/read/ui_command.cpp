@@ -3,13 +3,19 @@
 #include <cstdlib>
 
 #include "base/log.hpp"
-#include "cli/commands/commands.hpp"
+#include "cli/commands/syntax/flags.hpp"
 #include "cli/ui/page.hpp"
 #include "cli/ui/routes.hpp"
 #include "net/process.hpp"
 
 namespace jobflow::cli {
 namespace {
+
+struct UiOptions {
+  std::uint16_t port = 0;  // 0: any that is free
+  bool no_browser = false;
+  bool read_only = false;
+};
 
 using namespace std::chrono_literals;
 
@@ -46,8 +52,6 @@ Pending open_browser(net::EventLoop& loop, const std::string& address, const Con
   });
 }
 
-}  // namespace
-
 int run_ui(const UiOptions& options, const ClusterOptions& where, const Console& console) {
   if (!ui::page_file("/", ""))
     throw std::runtime_error("this plugin was built without the web view: build it with -DJOBFLOW_UI=ON");
@@ -74,6 +78,18 @@ int run_ui(const UiOptions& options, const ClusterOptions& where, const Console&
   live.loop().on_termination([&] { live.loop().stop(); });
   live.loop().run();
   return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+void add_ui(Parser& parser) {
+  Command command =
+      parser.add("ui", "Open a web view of the flows that you may read",
+                 {"kubectl jobflow ui", "kubectl jobflow ui -n vision --read-only --port 8080 --no-browser"});
+  UiOptions& options = command.runs(run_ui);
+  command.number({"--port", "N", "The port on 127.0.0.1 (default: any that is free)"}, options.port);
+  command.flag("--no-browser", options.no_browser, "Only print the address");
+  command.flag("--read-only", options.read_only, "Allow no edits and no actions");
 }
 
 }  // namespace jobflow::cli

@@ -1,0 +1,19 @@
+// `run`, which the web view offers too.
+#pragma once
+
+#include "cli/commands/syntax/flags.hpp"
+
+namespace jobflow::cli {
+
+struct RunOptions {
+  FileOptions files;
+  std::string from;                 // a stored flow or cronjobflow/NAME, in place of files
+  std::vector<std::string> params;  // each name=value
+  bool watch = false;
+  std::chrono::milliseconds timeout{0};  // of the watch
+  std::string name_suffix;               // if set, the new flow's name ends in it, so a repeat creates nothing
+  const json::Value* shown = nullptr;    // if set, the version of the flow `from` that is copied
+};
+int run_run(const RunOptions& options, const ClusterOptions& where, const Console& console);
+
+}  // namespace jobflow::cli

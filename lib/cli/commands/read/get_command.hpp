@@ -1,0 +1,18 @@
+// `get`, with which `run --watch` goes on.
+#pragma once
+
+#include "cli/commands/syntax/flags.hpp"
+
+namespace jobflow::cli {
+
+struct GetOptions {
+  std::string name;
+  std::string step;  // whose items to list, or empty
+  Output output = Output::Text;
+  bool all = false;
+  bool watch = false;
+  std::chrono::milliseconds timeout{0};  // of a watch; zero means none
+};
+int run_get(const GetOptions& options, const ClusterOptions& where, const Console& console);
+
+}  // namespace jobflow::cli
