@@ -33,4 +33,10 @@ Pending Client::stream(Request request, StreamHandler handler) {
   return transport_->exchange(std::make_shared<const Request>(std::move(request)), timeout, std::move(handler));
 }
 
+Pending Client::websocket(Request request, std::string_view subprotocol, StreamHandler handler) {
+  const Duration timeout = request.timeout;
+  return transport_->exchange(std::make_shared<const Request>(std::move(request)), timeout, std::move(handler),
+                              subprotocol);
+}
+
 }  // namespace jobflow::kube

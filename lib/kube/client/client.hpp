@@ -33,6 +33,8 @@ class Client : public Api {
 
   void send(Request request, std::function<void(Response)> done) override;
   [[nodiscard]] Pending stream(Request request, StreamHandler handler) override;
+  // As stream(), for a GET that becomes a WebSocket. Each chunk is one message, and no message is sent.
+  [[nodiscard]] Pending websocket(Request request, std::string_view subprotocol, StreamHandler handler);
 
  private:
   std::unique_ptr<Transport> transport_;

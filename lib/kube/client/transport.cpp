@@ -8,11 +8,13 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "net/http.hpp"
+#include "net/websocket.hpp"
 
 namespace jobflow::kube {
 namespace {
 
 constexpr Duration header_timeout = std::chrono::seconds(40);  // for a request with no timeout of its own
+constexpr int switching_protocols = 101;
 constexpr std::size_t max_whole_body = std::size_t{256} << 20U;
 constexpr std::size_t max_warning_bytes = 1024;
 constexpr std::size_t max_remembered_warnings = 256;
@@ -44,9 +46,11 @@ std::string header_line(std::string_view name, std::string_view value) {
 // so destroying it cancels it.
 class Transport::Exchange {
  public:
-  Exchange(Transport& transport, std::shared_ptr<const Request> request, Duration timeout, StreamHandler handler)
+  Exchange(Transport& transport, std::shared_ptr<const Request> request, Duration timeout, StreamHandler handler,
+           std::string_view subprotocol)
       : transport_(transport),
         request_(std::move(request)),
+        subprotocol_(subprotocol),
         handler_(std::make_shared<const StreamHandler>(std::move(handler))),
         endless_(timeout == Duration::zero()),
         timeout_(endless_ ? header_timeout : timeout),
@@ -99,7 +103,7 @@ class Transport::Exchange {
     credentials_generation_ = transport_.credentials_.generation();
     reply_.emplace(net::HttpParser::Expect::Response);
     // A server that refuses a request early closes without reading it, so an answer may wait behind a failed write.
-    socket_->write(transport_.serialize(*request_), [this](const std::string& failure) {
+    socket_->write(transport_.serialize(*request_, subprotocol_), [this](const std::string& failure) {
       write_failed_ = !failure.empty();
       read();
     });
@@ -116,9 +120,38 @@ class Transport::Exchange {
       }
       if (!pass_on()) return;
       if (reply_->message().body.size() > max_whole_body) return fail("the reply is larger than 256 MiB");
-      if (reply_->done()) return complete();
-      read();
+      if (!reply_->done()) return read();
+      if (subprotocol_.empty() || reply_->message().code != switching_protocols) return complete();
+      if (endless_) deadline_.reset();
+      take_frames(reply_->surplus());
     });
+  }
+
+  void read_frames() {
+    socket_->read([this](std::string_view bytes, const std::string& failure) {
+      if (bytes.empty()) return fail(failure.empty() ? "the server closed the connection" : failure);
+      take_frames(bytes);
+    });
+  }
+
+  void take_frames(std::string_view bytes) {
+    net::WebSocketReader::Received received;
+    try {
+      received = frames_.feed(bytes);
+    } catch (const net::HttpError& error) {
+      return fail(error.what());
+    }
+    const auto handler = handler_;
+    for (const std::string& message : received.messages) {
+      handler->chunk(message);
+      if (handler.use_count() == 1) return;  // the handler has destroyed this exchange
+    }
+    if (frames_.is_closed()) {
+      record(switching_protocols);
+      return end({.code = 200});
+    }
+    if (received.reply.empty()) return read_frames();
+    socket_->write(std::move(received.reply), [this](const std::string& /*failure*/) { read_frames(); });
   }
 
   // Hands what has arrived to a stream's handler. False if the handler has destroyed this exchange.
@@ -199,6 +232,7 @@ class Transport::Exchange {
 
   Transport& transport_;
   const std::shared_ptr<const Request> request_;
+  const std::string subprotocol_;                       // empty unless it asks for a WebSocket
   const std::shared_ptr<const StreamHandler> handler_;  // shared only with a call in progress
   const bool endless_;
   const Duration timeout_;
@@ -207,6 +241,7 @@ class Transport::Exchange {
   Pending step_;
   std::unique_ptr<net::Socket> socket_;
   std::optional<net::HttpParser> reply_;
+  net::WebSocketReader frames_;
   std::uint64_t pool_generation_ = 0;
   std::uint64_t credentials_generation_ = 0;
   bool logging_in_ = false;
@@ -225,11 +260,12 @@ Transport::Transport(net::EventLoop& loop, const Config& config, const std::stri
   for (const auto& [name, value] : config.identity.impersonation) fixed_headers_ += header_line(name, value);
 }
 
-Pending Transport::exchange(std::shared_ptr<const Request> request, Duration timeout, StreamHandler handler) {
-  return std::make_shared<Exchange>(*this, std::move(request), timeout, std::move(handler));
+Pending Transport::exchange(std::shared_ptr<const Request> request, Duration timeout, StreamHandler handler,
+                            std::string_view subprotocol) {
+  return std::make_shared<Exchange>(*this, std::move(request), timeout, std::move(handler), subprotocol);
 }
 
-std::string Transport::serialize(const Request& request) const {
+std::string Transport::serialize(const Request& request, std::string_view subprotocol) const {
   constexpr std::size_t usual_header_size = 512;
   const std::string& authorization = credentials_.authorization();
   std::string bytes;
@@ -238,6 +274,7 @@ std::string Transport::serialize(const Request& request) const {
   fmt::format_to(out, "{} {}{} HTTP/1.1\r\n{}Accept: {}\r\n", name_of(request.method), pool_.server().path,
                  request.target, fixed_headers_, request.accept);
   if (!authorization.empty()) fmt::format_to(out, "Authorization: {}\r\n", authorization);
+  if (!subprotocol.empty()) bytes += net::websocket_headers(subprotocol);
   if (request.method != Method::Get) {
     fmt::format_to(out, "Content-Type: {}\r\nContent-Length: {}\r\n\r\n", request.content_type, request.body.size());
     bytes += request.body;

@@ -22,13 +22,14 @@ class Transport {
   Transport(net::EventLoop& loop, const Config& config, const std::string& user_agent);
 
   // Ends after `timeout`, which stands in for the request's own. Without `handler.chunk`, the body comes whole in the
-  // Response. The result must not outlive the Transport.
-  [[nodiscard]] Pending exchange(std::shared_ptr<const Request> request, Duration timeout, StreamHandler handler);
+  // Response. With a `subprotocol` it asks for a WebSocket. The result must not outlive the Transport.
+  [[nodiscard]] Pending exchange(std::shared_ptr<const Request> request, Duration timeout, StreamHandler handler,
+                                 std::string_view subprotocol = {});
 
  private:
   class Exchange;
 
-  std::string serialize(const Request& request) const;
+  std::string serialize(const Request& request, std::string_view subprotocol) const;
   void log_warnings(const Request& request, const std::vector<std::string>& warnings);
   void count(Method method, int code);
   void time(Method method, Duration taken);
