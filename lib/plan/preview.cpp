@@ -187,6 +187,8 @@ std::vector<ListedItem> list_items(const model::Flow& flow, model::StoredStatus 
     items.push_back(
         {std::move(label), status,
          own != nullptr ? *own : stored.record->backlog_of(stored.record->steps()[step])->as_item(status.node)});
+    if (own != nullptr && !model::Products(*own->run.outputs).artifacts.empty())
+      items.back().subfolder = model::subfolder_of(planner.next_job(*inputs, *stored.record, status.node).item);
   }
   return items;
 }

@@ -38,6 +38,7 @@ struct ListedItem {
   std::string label;
   model::StepStatus status;
   model::NodeRecord record;
+  std::string subfolder;  // in which its artifacts are gathered. Empty unless it has made some.
 };
 // Every item of a step, of which the status lists only some. Empty while the spec is not followed.
 std::vector<ListedItem> list_items(const model::Flow& flow, model::StoredStatus stored, model::StepIndex step,

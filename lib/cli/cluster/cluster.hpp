@@ -20,6 +20,7 @@ inline constexpr kube::Resource job_flows{model::flow_group_version, "jobflows"}
 inline constexpr kube::Resource job_templates{model::flow_group_version, "jobtemplates"};
 inline constexpr kube::Resource cron_job_flows{model::flow_group_version, "cronjobflows"};
 inline constexpr kube::Resource step_results{model::flow_group_version, "stepresults"};
+inline constexpr kube::Resource artifact_stores{model::flow_group_version, "artifactstores"};
 
 // Flux undoes what a manager named kubectl-anything has written.
 inline constexpr std::string_view field_manager = "jobflow";
@@ -64,7 +65,7 @@ class Cluster {
 
   const std::string& ns() const { return ns_; }
   net::EventLoop& loop() { return loop_; }
-  kube::Api& api() { return client_; }
+  kube::Client& api() { return client_; }
 
   // For a request that the caller sends itself: the user's --request-timeout, or else `usual`.
   Duration timeout_or(Duration usual) const { return request_timeout_ == Duration::zero() ? usual : request_timeout_; }

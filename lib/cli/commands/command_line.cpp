@@ -19,6 +19,7 @@ void add_retry(Parser& parser);
 void add_holds(Parser& parser);
 void add_approve(Parser& parser);
 void add_logs(Parser& parser);
+void add_cp(Parser& parser);
 void add_lint(Parser& parser);
 void add_graph(Parser& parser);
 void add_backup(Parser& parser);
@@ -32,7 +33,7 @@ int run_command_line(int argc, const char* const* argv) {
     add_cluster_flags(parser.common(), where);
     // In the order of the help.
     for (const auto add : {add_list, add_get, add_ui, add_run, add_backfill, add_plan, add_set, add_retry, add_holds,
-                           add_approve, add_logs, add_lint, add_graph, add_backup, add_restore})
+                           add_approve, add_logs, add_cp, add_lint, add_graph, add_backup, add_restore})
       add(parser);
 
     // kubectl looks for a program of this name, which is a link to this one.

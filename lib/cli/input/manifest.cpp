@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "cli/input/store_errors.hpp"
 #include "model/names.hpp"
 #include "schedule/cron_flow.hpp"
 #include "store/load_flow.hpp"
@@ -17,11 +18,15 @@ namespace {
 using model::ErrorType;
 
 // By Kind.
-constexpr auto kind_names = std::to_array<std::string_view>({"JobFlow", "JobTemplate", "CronJobFlow"});
+constexpr auto kind_names =
+    std::to_array<std::string_view>({"JobFlow", "JobTemplate", "CronJobFlow", "ArtifactStore", "ConfigMap"});
 
+// Only the kinds of our own group.
 std::optional<Kind> kind_named(std::string_view name) {
   const auto* found = std::ranges::find(kind_names, name);
-  return found == kind_names.end() ? std::nullopt : std::optional(static_cast<Kind>(found - kind_names.begin()));
+  return found == kind_names.end() || name == to_string(Kind::ConfigMap)
+             ? std::nullopt
+             : std::optional(static_cast<Kind>(found - kind_names.begin()));
 }
 
 // Another project may have a JobTemplate of its own, but a near miss of ours is a mistake.
@@ -43,7 +48,7 @@ model::Errors check_type(std::string_view api_version, std::string_view kind) {
   }
   if (!kind_named(kind) && kind != "StepResult") {
     errors.push_back({ErrorType::NotSupported, "kind", model::shown(kind),
-                      R"(supported values: "JobFlow", "JobTemplate", "CronJobFlow")"});
+                      R"(supported values: "JobFlow", "JobTemplate", "CronJobFlow", "ArtifactStore")"});
   }
   return errors;
 }
@@ -82,6 +87,8 @@ void add_object(ManifestSet& set, Manifest candidate, const json::Value& list) {
     set.manifests.push_back(std::move(candidate));
   } else {
     ++set.others;
+    candidate.kind = Kind::ConfigMap;
+    if (api_version == "v1" && kind == to_string(candidate.kind)) set.config_maps.push_back(std::move(candidate));
   }
 }
 
@@ -99,6 +106,7 @@ std::string_view invisible_cause(std::string_view text, int error_line) {
 
 model::Errors validate_strictly(const Manifest& manifest) {
   if (manifest.kind == Kind::JobTemplate) return validate::validate_template(*manifest.object);
+  if (manifest.kind == Kind::ArtifactStore) return store_errors(*manifest.object);
   if (manifest.kind == Kind::JobFlow) return store::load_flow(*manifest.object, {.strict = true}).errors;
   const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
   return schedule::read_cron_flow(*manifest.object, {.strict = true}, now).errors;

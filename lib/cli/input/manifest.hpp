@@ -1,4 +1,4 @@
-// The JobFlows, JobTemplates and CronJobFlows in a text, and what is wrong with them.
+// The objects that bear on flows in a text, and what is wrong with them.
 #pragma once
 
 #include <cstddef>
@@ -14,7 +14,7 @@
 
 namespace jobflow::cli {
 
-enum class Kind : std::uint8_t { JobFlow, JobTemplate, CronJobFlow };
+enum class Kind : std::uint8_t { JobFlow, JobTemplate, CronJobFlow, ArtifactStore, ConfigMap };
 std::string_view to_string(Kind kind);
 
 struct Manifest {
@@ -24,6 +24,7 @@ struct Manifest {
   const json::Value* object = nullptr;  // inside `document`
   std::string path;                     // of `object`: "items[2]" in a List, else empty
 
+  bool has_steps() const { return kind == Kind::JobFlow || kind == Kind::CronJobFlow; }
   std::string_view name() const;
   // Its name or, without one, its generateName.
   std::string_view title() const;
@@ -34,8 +35,9 @@ struct Manifest {
 
 struct ManifestSet {
   std::vector<Manifest> manifests;
-  std::size_t others = 0;  // objects of other kinds
-  Problems problems;       // texts that do not parse, and documents that are no usable object
+  std::vector<Manifest> config_maps;  // which are only read, and not judged
+  std::size_t others = 0;             // objects of other groups, those included
+  Problems problems;                  // texts that do not parse, and documents that are no usable object
 
   void add(const std::string& file, std::string_view text);
 };

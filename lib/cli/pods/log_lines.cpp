@@ -34,9 +34,14 @@ std::string defused(std::string_view line) {
 
 }  // namespace
 
-LogLines::LogLines(std::string prefix, bool for_terminal) : prefix_(std::move(prefix)), for_terminal_(for_terminal) {}
+LogLines::LogLines(std::string prefix, bool for_terminal, bool has_timestamps)
+    : filter_(has_timestamps), prefix_(std::move(prefix)), for_terminal_(for_terminal) {}
 
 std::string LogLines::feed(std::string_view piece) {
+  return format(filter_.feed(piece));
+}
+
+std::string LogLines::format(std::string_view piece) {
   if (prefix_.empty() && !for_terminal_) return std::string(piece);
   std::string text;
   for (const char letter : piece) {
@@ -56,7 +61,8 @@ std::string LogLines::feed(std::string_view piece) {
 }
 
 std::string LogLines::finish() {
-  return line_.empty() ? "" : take_line();
+  const std::string rest = format(filter_.finish());
+  return line_.empty() ? rest : rest + take_line();
 }
 
 std::string LogLines::take_line() {

@@ -62,6 +62,9 @@ class LogPrinter {
     return {pod.uid, container.name, container.restarts};
   }
 
+  // The helper's other containers are shown only by what they print, and that always says where it is from.
+  bool is_wanted(const Container& container) const { return !container.is_helper || !options_.container.empty(); }
+
   bool has_room() {
     if (streams_.size() >= most_streams && !std::exchange(warned_of_limit_, true))
       console_.warn(fmt::format("following {} containers at a time; the others come as these end", most_streams));
@@ -75,7 +78,7 @@ class LogPrinter {
       std::erase_if(pod.containers, [&](const Container& each) {
         return !options_.container.empty() && each.name != options_.container;
       });
-      containers_ += pod.containers.size();
+      containers_ += std::ranges::count_if(pod.containers, [&](const Container& each) { return is_wanted(each); });
     }
     const bool another_pod_may_bring_it = options_.follow && source.several && !source.ended;
     if (!pods_.empty() && containers_ == 0 && !another_pod_may_bring_it)
@@ -86,19 +89,28 @@ class LogPrinter {
     constexpr std::array colours = {Colour::Cyan, Colour::Green, Colour::Yellow, Colour::Magenta, Colour::Blue};
     const std::string source =
         fmt::format("{}{}/{}", options_.step.empty() ? pod.step + " " : "", pod.name, container.name);
-    const Colour colour = colours.at(opened_.size() % colours.size());
+    const Colour colour = colours.at(shown_ % colours.size());
+    shown_ += static_cast<std::size_t>(is_wanted(container));
     opened_.insert(identity_of(pod, container));
-    std::string prefix = prefixed ? console_.style().paint(colour, fmt::format("[{}]", source)) + ' ' : "";
-    Stream& stream = streams_.emplace_back(Stream{LogLines(std::move(prefix), console_.is_terminal())});
+    std::string prefix =
+        prefixed || !is_wanted(container) ? console_.style().paint(colour, fmt::format("[{}]", source)) + ' ' : "";
+    Stream& stream =
+        streams_.emplace_back(Stream{LogLines(std::move(prefix), console_.is_terminal(), options_.timestamps)});
 
     kube::Request request = log_request(cluster_, pod, container.name);
     if (options_.follow) request.target = kube::with_query(request.target, "follow", "true");
     if (options_.timestamps) request.target = kube::with_query(request.target, "timestamps", "true");
     if (options_.tail >= 0)
-      request.target = kube::with_query(request.target, "tailLines", std::to_string(options_.tail));
+      request.target =
+          kube::with_query(request.target, "tailLines",
+                           std::to_string(static_cast<std::size_t>(options_.tail) + container.report_lines));
     stream.request = cluster_.api().stream(
         std::move(request),
-        {.chunk = [this, &stream](std::string_view piece) { console_.print(stream.lines.feed(piece)); },
+        {.chunk =
+             [this, &stream](std::string_view piece) {
+               has_printed_ = true;
+               console_.print(stream.lines.feed(piece));
+             },
          .ended = [this, &stream, source](const kube::Response& response) { close(stream, source, response); }});
   }
 
@@ -121,10 +133,11 @@ class LogPrinter {
   }
 
   bool conclude(const LogSource& source) const {
-    if (!opened_.empty()) return !failed_;
+    if (shown_ > 0 || has_printed_ || failed_) return !failed_;
     const auto pod = std::ranges::find_if(pods_, [](const Pod& each) { return !each.containers.empty(); });
     if (pod == pods_.end()) throw std::runtime_error(fmt::format("{} has no pods", source.title));
-    const std::string& state = pod->containers.front().state;
+    const auto waiting = std::ranges::find(pod->containers, false, &Container::has_log);
+    const std::string state = waiting == pod->containers.end() ? "" : waiting->state;
     throw std::runtime_error(fmt::format("pod {} has not started{}{}", pod->name, state.empty() ? "" : ": ", state));
   }
 
@@ -135,6 +148,8 @@ class LogPrinter {
   std::size_t containers_ = 0;  // of those, that are wanted
   std::list<Stream> streams_;
   std::set<Identity> opened_;
+  std::size_t shown_ = 0;  // of those, that are wanted
+  bool has_printed_ = false;
   bool serving_ = false;  // else the loop runs for a request, and must not be stopped
   bool failed_ = false;
   bool warned_of_limit_ = false;

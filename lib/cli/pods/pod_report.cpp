@@ -39,7 +39,8 @@ Row row_of(const Pod& pod) {
   std::vector<std::string> others;
   for (const Container& each : pod.containers) {
     if (each.running) running.push_back(each.name);
-    if (!each.running && !each.state.empty()) others.push_back(fmt::format("{} ({})", each.name, each.state));
+    if (!each.running && !each.state.empty() && (each.is_of_note() || !each.has_log))
+      others.push_back(fmt::format("{} ({})", each.name, each.state));
   }
   return {cell(pod.step),
           cell(pod.name),
@@ -51,14 +52,15 @@ Row row_of(const Pod& pod) {
 
 // Of a progress bar, only its last state.
 std::string last_lines(std::string_view log) {
+  LogLines lines("  ", true);
   std::string text;
   while (!log.empty()) {
     std::string_view line = log.substr(0, log.find('\n'));
     log.remove_prefix(std::min(log.size(), line.size() + 1));
     line = line.substr(0, line.find_last_not_of('\r') + 1);
-    text += LogLines("  ", true).feed(shorten(line.substr(line.rfind('\r') + 1), longest_log_line) + '\n');
+    text += lines.feed(shorten(line.substr(line.rfind('\r') + 1), longest_log_line) + '\n');
   }
-  return text;
+  return text + lines.finish();
 }
 
 std::string report_log(Cluster& cluster, const Pod& pod, const std::string& container, const Style& style) {

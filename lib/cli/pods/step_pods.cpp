@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "base/time.hpp"
+#include "helper/report.hpp"
 #include "jobs/jobs.hpp"
 
 namespace jobflow::cli {
@@ -26,6 +27,9 @@ void take_status(Container& container, const json::Value& status) {
   const json::Value& end = ended || container.running ? at(state, "terminated") : at(status, "lastState", "terminated");
   container.failed = json::integer(at(end, "exitCode")).value_or(0) != 0;
   container.started = parse_time(json::text(at(state, ended ? "terminated" : "running", "startedAt")));
+  // The helper puts an empty line before its own.
+  const std::size_t report_lines = helper::lines_in_log(json::text(at(state, "terminated", "message")));
+  container.report_lines = report_lines > 0 ? report_lines + 1 : 0;
   container.restarts = json::integer(at(status, "restartCount")).value_or(0);
   container.state = container.running ? "running" : json::text(at(state, ended ? "terminated" : "waiting", "reason"));
 }
@@ -46,6 +50,7 @@ Pod read_pod(model::JobKind kind, const json::Value& object, const std::string& 
       for (const json::Value& status : json::items(at(object, "status", statuses))) {
         if (json::text(at(status, "name")) == container.name) take_status(container, status);
       }
+      container.is_helper = jobs::is_helper_container(container.name);
       container.init = specs == "initContainers";
       if (container.init && json::text(at(spec, "restartPolicy")) == "Always") container.failed = false;
     }
@@ -77,7 +82,8 @@ const Container* main_container(const Pod& pod) {
   const Container* main = nullptr;
   for (const Container& each : pod.containers) {
     // Init containers run in turn, so the last that has started is the one at work.
-    if (each.has_log && (main == nullptr || main->init || each.name == pod.default_container)) main = &each;
+    if (each.has_log && each.is_of_note() && (main == nullptr || main->init || each.name == pod.default_container))
+      main = &each;
   }
   return main;
 }

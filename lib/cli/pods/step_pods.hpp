@@ -19,9 +19,13 @@ struct Container {
   bool has_log = false;       // it has started
   bool running = false;
   bool init = false;
-  bool failed = false;  // its last run ended with an error, and it is no sidecar, which is killed in the end
+  bool is_helper = false;        // it has nothing to say unless something goes wrong
+  std::size_t report_lines = 0;  // at the end of its log, which are not shown
+  bool failed = false;           // its last run ended with an error, and it is no sidecar, which is killed in the end
   std::optional<model::Time> started;
   std::string state;  // "running", or the kubelet's reason why it waits or has ended
+
+  bool is_of_note() const { return !is_helper || failed || restarts > 0; }
 };
 
 struct Pod {

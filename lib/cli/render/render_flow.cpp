@@ -12,6 +12,7 @@
 #include "cli/render/terminal/table.hpp"
 #include "cli/render/terminal/words.hpp"
 #include "cli/view/advice.hpp"
+#include "model/pipeline/artifacts.hpp"
 
 namespace jobflow::cli {
 namespace {
@@ -23,6 +24,7 @@ constexpr std::size_t fewest_rows = 5;
 constexpr std::size_t most_problems = 5;
 constexpr std::size_t most_targets_named = 2;
 constexpr std::size_t longest_message = 200;
+constexpr std::size_t longest_output = 100;
 constexpr std::size_t most_failed_items = 5;
 constexpr std::size_t longest_item_name = 60;
 
@@ -51,6 +53,17 @@ std::string assignments(const model::TextMap& values) {
     text += fmt::format("{}{}={}", text.empty() ? "" : " ", name, plain ? value : quote(value));
   }
   return text;
+}
+
+// An output may be a whole file.
+model::TextMap brief_outputs(const StepView& step) {
+  model::TextMap values = model::Products(*step.outputs).values;
+  for (auto& [name, value] : values) {
+    const auto line_ends = std::ranges::count(value, '\n');
+    value = shorten(std::string_view(value).substr(0, value.find('\n')), longest_output);
+    if (line_ends > 0) value += fmt::format(" (and {})", count_of(line_ends, "more line"));
+  }
+  return values;
 }
 
 std::vector<Row> summary_of(const FlowView& flow, model::Time now) {
@@ -83,7 +96,8 @@ std::string message_of(const StepView& step, bool whole) {
   if ((step.state == StepState::Failed || step.stuck) && message.find(note.reason) == std::string::npos) {
     message = fmt::format("{}: {}", note.reason, message);
   }
-  if (step.outputs) message += (message.empty() ? "" : "; ") + assignments(*step.outputs);
+  if (const model::TextMap outputs = brief_outputs(step); !outputs.empty())
+    message += (message.empty() ? "" : "; ") + assignments(outputs);
   return whole ? message : shorten(message, longest_message);
 }
 
@@ -93,7 +107,7 @@ Cell state_of(const StepView& step) {
   if (step.counts.templates_differ) {
     state.push_back({" (mixed templates)", Colour::Yellow});
   } else if (step.template_changed && !step.outdated) {
-    state.push_back({" (template changed)", Colour::Yellow});
+    state.push_back({" (template or ConfigMap changed)", Colour::Yellow});
   }
   return state;
 }

@@ -1,6 +1,7 @@
 #include "base/time.hpp"
 #include "cli/render/pretty_json.hpp"
 #include "cli/render/render_flow.hpp"
+#include "model/pipeline/artifacts.hpp"
 
 namespace jobflow::cli {
 namespace {
@@ -10,6 +11,10 @@ using std::chrono::seconds;
 
 void set_if_any(json::Editor& object, std::string_view key, std::string_view text) {
   if (!text.empty()) object.set(key, text);
+}
+
+void set_map(json::Editor& object, std::string_view key, const model::TextMap& entries) {
+  for (const auto& [name, text] : entries) object.object(key).set(name, text);
 }
 
 void set_times(json::Editor& object, std::optional<model::Time> start, std::optional<model::Time> completion) {
@@ -41,7 +46,9 @@ void write_state(json::Editor entry, const StepView& step) {
   if (step.outdated) entry.set_flag("outdated", true);
   if (step.template_changed) entry.set_flag("templateChanged", true);
   if (step.counts.templates_differ) entry.set_flag("mixedTemplates", true);
-  for (const auto& [name, value] : *step.outputs) entry.object("outputs").set(name, value);
+  const model::Products products(*step.outputs);
+  set_map(entry, "outputs", products.values);
+  set_map(entry, "artifacts", products.artifacts);
   set_times(entry, step.start_time, step.completion_time);
 }
 
@@ -80,6 +87,9 @@ void write_flow_json(json::Editor root, const FlowView& flow) {
     json::Editor item = root.append_object("steps");
     write_state(item.set("name", step.name), step);
     if (step.fans_out) write_items(item.object("items"), step);
+    set_if_any(item, "script", step.short_form->script);
+    set_map(item, "inputs", step.short_form->inputs);
+    set_map(item, "outputFiles", step.short_form->output_files);
     item.list("after");
     for (const std::string& target : step.depends_on.targets) item.append("after", target);
   }

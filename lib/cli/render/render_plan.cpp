@@ -54,8 +54,13 @@ Row row_of(const StepPlan& step) {
   const ActionLook& look = look_of(step.action);
   const bool kept = step.action == StepAction::Keep;
   Cell why = cell(reason_of(step));
+  if (!step.replaced_artifacts.empty()) {
+    why.push_back(
+        {fmt::format("{}replaces artifact{} {}", why.front().text.empty() ? "" : "; ",
+                     step.replaced_artifacts.size() > 1 ? "s" : "", fmt::join(step.replaced_artifacts, ", "))});
+  }
   if (step.cancels_job) {
-    if (!why.front().text.empty()) why.push_back({"; "});
+    if (!why.back().text.empty()) why.push_back({"; "});
     const std::string job = step.job.empty() ? "its job" : "job " + step.job;
     why.push_back({"cancels " + (step.cancelled_items > 1 ? count_of(step.cancelled_items, "job") : job), Colour::Red});
   }
@@ -103,7 +108,7 @@ std::string render_changed_templates(const FlowPlan& flow) {
     if (step.template_changed) names.push_back(step.name);
   }
   return names.empty() ? ""
-                       : fmt::format("Kept, though made from an older JobTemplate: {}\n",
+                       : fmt::format("Kept, though made from an older JobTemplate or ConfigMap: {}\n",
                                      printable(name_list(names, most_named)));
 }
 
@@ -120,15 +125,14 @@ std::string render_flow_plan(const FlowPlan& flow, const PlanLayout& layout) {
   return text + render_changed_templates(flow) + render_totals(flow, layout.style);
 }
 
-std::string render_template_plans(const std::vector<TemplatePlan>& templates, const Style& style) {
+std::string render_object_plans(std::string_view kind, const std::vector<ObjectPlan>& plans,
+                                std::string_view after_update, const Style& style) {
   std::string text;
-  for (const TemplatePlan& plan : templates) {
-    const std::string title = title_of("JobTemplate", plan.ns, plan.name, style);
+  for (const ObjectPlan& plan : plans) {
+    const std::string title = title_of(kind, plan.ns, plan.name, style);
     if (plan.action == ObjectAction::Create) text += title + " will be created.\n";
     if (plan.action == ObjectAction::Refuse) text += title + " would be refused.\n";
-    if (plan.action == ObjectAction::Update) {
-      text += title + " will be updated. Only flows that follow their templates rerun for it.\n";
-    }
+    if (plan.action == ObjectAction::Update) text += fmt::format("{} will be updated.{}\n", title, after_update);
   }
   return text;
 }
@@ -171,8 +175,10 @@ std::string render_step_plans(const std::vector<StepPlan>& steps, const PlanLayo
 }
 
 std::string render_plan(const PlanView& plan, const PlanLayout& layout) {
-  std::string text =
-      render_template_plans(plan.templates, layout.style) + render_schedule_plans(plan.schedules, layout.style);
+  std::string text = render_object_plans("JobTemplate", plan.templates,
+                                         " Only flows that follow their templates rerun for it.", layout.style) +
+                     render_object_plans("ArtifactStore", plan.stores, "", layout.style) +
+                     render_schedule_plans(plan.schedules, layout.style);
   for (const FlowPlan& flow : plan.flows) text += (text.empty() ? "" : "\n") + render_flow_plan(flow, layout);
   return text.empty() && plan.problems.empty() ? "No changes.\n" : text;
 }
@@ -188,6 +194,7 @@ void write_step_plans(const std::vector<StepPlan>& steps, json::Editor& object) 
     entry.set_flag("cancelsJob", step.cancels_job);
     if (step.cached > 0) entry.set("cached", static_cast<std::int64_t>(step.cached));
     if (step.template_changed) entry.set_flag("templateChanged", true);
+    for (const std::string& name : step.replaced_artifacts) entry.append("replacedArtifacts", name);
   }
 }
 
@@ -208,12 +215,17 @@ std::string render_plan_json(const PlanView& plan) {
     write_step_plans(flow.steps, item);
   }
   root.list("templates");
-  for (const TemplatePlan& item : plan.templates) {
+  for (const ObjectPlan& item : plan.templates) {
     root.append_object("templates")
         .set("name", item.name)
         .set("namespace", item.ns)
         .set("action", verb_of(item.action));
   }
+  for (const ObjectPlan& item : plan.stores)
+    root.append_object("artifactStores")
+        .set("name", item.name)
+        .set("namespace", item.ns)
+        .set("action", verb_of(item.action));
   for (const SchedulePlan& item : plan.schedules) {
     root.append_object("schedules")
         .set("name", item.name)

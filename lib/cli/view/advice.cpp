@@ -39,9 +39,19 @@ constexpr auto remedies = std::to_array<Remedy>({
     {"Aborted", "resume the Volcano Job with `vcctl job resume`, or delete it"},
     {"OOMKilled", "raise the memory in `container.resources`; only what has failed runs again"},
     {"TimedOut", "raise the step's `timeout`, then run `kubectl jobflow retry {flow}`"},
-    {"OutputMissing", "make the step write each of its `outputs` to $JOBFLOW_OUTPUTS"},
-    {"OutputTooLarge", "pass the value through the workspace"},
-    {"TooManyItems", "give each item more of the work, and pass the long list through the workspace"},
+    {"OutputMissing", "make the step write each of its `outputs` to $JOBFLOW_OUTPUTS, and each of its `outputFiles`"},
+    {"OutputTooLarge", "pass the value as an artifact"},
+    {"TooManyItems", "give each item more of the work, and pass the long list as an artifact"},
+    {"ArtifactMissing", "run the step that the message names again, with `kubectl jobflow retry {flow} STEP`"},
+    {"ArtifactStoreNotWritable",
+     "make room on the claim, or set `pod.securityContext.fsGroup` to a group that may write to it; then run `kubectl "
+     "jobflow retry {flow}`"},
+    {"ArtifactTransferFailed",
+     "check the ArtifactStore's bucket, endpoint and Secret, then run `kubectl jobflow retry {flow}`"},
+    {"ArtifactStoreNotFound", "create the ArtifactStore that it names; the step then starts by itself"},
+    {"ArtifactStoreNotReady", "remove the cause that the message gives; `kubectl describe artifactstores` tells more"},
+    {"ConfigMapNotFound",
+     "create the ConfigMap that it names, or mark it as `optional`; the step then starts by itself"},
     {"InvalidValue", "correct the step that gave the value, or how this one uses it"},
 });
 constexpr std::string_view after_failure = "change the step, or run it again with `kubectl jobflow retry {flow}`";

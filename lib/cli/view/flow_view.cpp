@@ -29,7 +29,8 @@ void list_steps(const model::FlowSpec& spec, FlowView& view) {
     view.steps.push_back({.name = spec.steps[index].name,
                           .depends_on = spec.steps[index].depends_on,
                           .finally = spec.steps[index].finally,
-                          .fans_out = spec.steps[index].fans_out()});
+                          .fans_out = spec.steps[index].fans_out(),
+                          .short_form = spec.steps[index].short_form});
   }
 }
 

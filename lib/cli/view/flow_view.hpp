@@ -29,15 +29,16 @@ struct StepView {
   model::PodFailure pod_failure;
   bool outdated = false;
   bool template_changed = false;
-  model::Outputs outputs;
+  model::Outputs outputs;                    // with its artifacts: see model::Products
   bool done = false;                         // counts as progress
   std::optional<model::Time> start_time;     // of the first attempt of its run
   std::optional<model::Time> running_since;  // of its latest attempt, if the status tells
   std::optional<model::Time> completion_time;
   bool fans_out = false;
   model::ItemCounts counts;
-  std::vector<StepView> items;  // those that the status lists, each named "train[rate=0.1]"
-  std::string label;            // of an item: "rate=0.1"
+  std::vector<StepView> items;                     // those that the status lists, each named "train[rate=0.1]"
+  std::string label;                               // of an item: "rate=0.1"
+  model::Sparse<model::StepShortForm> short_form;  // empty for an item
 
   bool live() const { return is_live(state); }
   bool ended() const { return has_ended(state); }

@@ -38,7 +38,8 @@ struct StepPlan {
   std::size_t cancelled_items = 0;
   bool adds_items = false;
   std::size_t cached = 0;         // the step or its items, which a stored result would spare a job
-  bool template_changed = false;  // its run stays, though its template is no longer the same
+  bool template_changed = false;  // its run stays, though its template or a ConfigMap is no longer the same
+  std::vector<std::string> replaced_artifacts;
 };
 
 enum class ObjectAction : std::uint8_t { Create, Update, Keep, Refuse };
@@ -60,7 +61,8 @@ struct FlowPlan {
   std::size_t jobs_cancelled() const;
 };
 
-struct TemplatePlan {
+// Of a JobTemplate or an ArtifactStore.
+struct ObjectPlan {
   std::string ns;
   std::string name;
   ObjectAction action = ObjectAction::Keep;
@@ -75,7 +77,8 @@ struct SchedulePlan {
 
 struct PlanView {
   std::vector<FlowPlan> flows;
-  std::vector<TemplatePlan> templates;
+  std::vector<ObjectPlan> templates;
+  std::vector<ObjectPlan> stores;
   std::vector<SchedulePlan> schedules;
   Problems problems;
   Problems warnings;

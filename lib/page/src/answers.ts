@@ -58,6 +58,7 @@ export interface Work {
   templateChanged?: boolean;
   mixedTemplates?: boolean;
   outputs?: Record<string, string>;
+  artifacts?: Record<string, string>;
   startTime?: string;
   completionTime?: string;
 }
@@ -77,6 +78,9 @@ export interface Linked {
 }
 export interface Step extends Work, Linked {
   finally?: boolean;
+  script?: string;
+  inputs?: Record<string, string>;
+  outputFiles?: Record<string, string>;
   items?: ItemCounts & { list: Item[] };
 }
 export interface Flow extends Named {
@@ -122,7 +126,7 @@ export interface TimelineRow {
 export interface Container {
   name: string;
   restarts: number;
-  hasLog?: boolean;
+  hasLog?: boolean; // not of the helper's containers, unless they have failed
 }
 interface Pod {
   name: string;
@@ -167,6 +171,7 @@ export interface StepPlan {
   job?: string;
   cancelsJob: boolean;
   cached?: number;
+  replacedArtifacts?: string[];
   templateChanged?: boolean;
 }
 export interface Preview {

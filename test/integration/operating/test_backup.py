@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from cluster.api import CRON_JOB_FLOW, JOB_FLOW, JOB_TEMPLATE, STEP_RESULT, VOLCANO_JOB, Json
+from cluster.api import ARTIFACT_STORE, CRON_JOB_FLOW, JOB_FLOW, JOB_TEMPLATE, STEP_RESULT, VOLCANO_JOB, Json
 from cluster.waiting import until
 from integration.support.builders import CHANGED, QUICK_RETRY, container_of, env_of, graph, name_of, task
 from integration.support.flow import Flow
@@ -14,7 +14,7 @@ from integration.support.plugin import Plugin, flow_file
 
 def back_up_and_lose_everything(namespace: Namespace) -> str:
     backup = Plugin(namespace).run("backup").stdout
-    for resource in (CRON_JOB_FLOW, JOB_FLOW, JOB_TEMPLATE, STEP_RESULT):
+    for resource in (CRON_JOB_FLOW, JOB_FLOW, JOB_TEMPLATE, STEP_RESULT, ARTIFACT_STORE):
         if namespace.api.answers(namespace.path(resource)):
             namespace.api.delete(namespace.path(resource))
     until(lambda: not namespace.items(VOLCANO_JOB), "the jobs to go with their flows")
@@ -55,6 +55,22 @@ def test_restored_flows_repeat_no_finished_step_and_take_edits(namespace, operat
     flow.finish("b")
     flow.wait_for_phase("Succeed")
     flow.assert_ran("b")
+
+
+def test_a_store_is_restored_before_its_flows_and_artifacts_keep_their_places(namespace, operator):
+    old = namespace.create(ARTIFACT_STORE, "default", spec={"bucket": {"url": "s3://models"}})
+    flow = namespace.submit(graph("a", a={"artifacts": {"model": "/out"}, "cache": {"maxAge": "1h"}}))
+    flow.finish("a")
+    made = until(lambda: namespace.items(STEP_RESULT), "the result")[0]["spec"]["artifacts"]
+    flow.wait_for_step("a", artifacts=made)
+    backup = back_up_and_lose_everything(namespace)
+
+    kinds = [line.split()[0] for line in restore(namespace, backup).splitlines()]
+    assert kinds == ["JobTemplate", "ArtifactStore", "StepResult", "JobFlow"]
+    assert namespace.items(ARTIFACT_STORE)[0]["spec"] == old["spec"] and old["metadata"]["uid"] in made["model"]
+    assert namespace.items(STEP_RESULT)[0]["spec"]["artifacts"] == made
+    namespace.flow("flow").wait_for_step("a", artifacts=made)
+    assert "with another claim or bucket" in restore(namespace, backup.replace("s3://models", "s3://other"), status=1)
 
 
 def test_a_live_step_is_retried_and_the_flows_uid_stays_what_its_steps_have_used(namespace, operator):

@@ -8,7 +8,8 @@ def test_it_completes_commands_flags_and_the_names_of_flows_steps_and_parameters
         *lines, directive = namespace.plane.kubectl("__complete", "jobflow", *words).stdout.splitlines()
         return [line.partition("\t")[0] for line in lines], directive
 
-    namespace.submit(graph("train test:train pick"), "tune", params={"rate": "1"})
+    steps = graph("train test:train pick", train={"artifacts": {"model": "/out"}})
+    namespace.submit(steps, "tune", params={"rate": "1"})
     here = ("-n", namespace.name)
     assert offered("re") == (["retry", "resume", "restore"], ":4")
     assert offered("get", "--wa") == (["--watch"], ":4")
@@ -16,5 +17,6 @@ def test_it_completes_commands_flags_and_the_names_of_flows_steps_and_parameters
     assert offered("logs", *here, "-f", "") == offered("run", *here, "--from", "t") == (["tune"], ":4")
     assert offered("retry", "tune", f"--namespace={namespace.name}", "t") == (["train", "test"], ":4")
     assert offered("set", *here, "tune", "") == (["rate="], ":6")
-    assert offered("plan", "-f", "") == ([], ":0")
+    assert offered("cp", *here, "tune", "") == (["train:model"], ":4")
+    assert offered("plan", "-f", "") == offered("cp", "tune", "train:model", "") == ([], ":0")
     assert offered("logs", *here, "absent", "") == ([], ":4")

@@ -34,6 +34,15 @@ def test_logs_prints_the_containers_of_one_attempt(namespace, operator, kubelet)
     assert plugin.on_terminal("logs", "flow", "a", "--attempt=1") == "failing\\x1b[2J\r\n"
 
 
+def test_logs_shows_the_helpers_containers_only_by_what_they_print(namespace, operator, kubelet):
+    flow = namespace.submit(graph("quiet loud"))
+    for step, complaint in (("quiet", ""), ("loud", "refused\n")):
+        kubelet.run_pod(flow.job(step), step, main="works\n\njobflow-output n text\n", **{"jobflow-upload": complaint})
+    flow.wait_for_states(quiet="Pending", loud="Pending")
+    assert Plugin(namespace).run("logs", "flow", "quiet").stdout == "works\n"
+    assert Plugin(namespace).run("logs", "flow", "loud").stdout == "works\n[loud/jobflow-upload] refused\n"
+
+
 def test_logs_without_a_step_follows_them_all_until_the_flow_ends(namespace, operator, kubelet):
     flow = namespace.submit(graph("a b:a"))
     kubelet.run_pod(flow.job("a"), "first", main="one\n")

@@ -60,6 +60,12 @@ def test_the_page_declares_each_field_that_the_server_sends_and_no_other(start_v
                                                     "flowTemplate": {"spec": {}}})
     ended.wait_for_phase("Succeed")
 
+    files = graph("made used", made={"artifacts": {"model": "/out"}},
+                  used={"script": "true", "inputs": {"/in": "$(steps.made.artifacts.model)"},
+                        "outputFiles": {"text": "/dev/stdout"}})
+    with_files = namespace.submit(files, "files")
+    with_files.finish("made")
+
     answers = Answers(start_view(), namespace)
     ask = answers.ask
     for route in ("session", "rights", "source", "timeline"):
@@ -69,6 +75,8 @@ def test_the_page_declares_each_field_that_the_server_sends_and_no_other(start_v
     namespace.api.delete(namespace.path(CRON_JOB_FLOW))
     ask("flow", "managedBy", "foreign")
     ask("flow", "exitCode")
+    ask("flow", "artifacts", "files")
+    ask("previewRetry", "replacedArtifacts", "files", action="retry", steps=["made"], uid=with_files.uid, generation=1)
     ask("items", "item", step="sweep")
     ask("step", "item", step="sweep", item="index=0")
     ask("step", "time", step="bad")

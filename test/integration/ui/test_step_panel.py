@@ -76,3 +76,15 @@ def test_a_step_has_only_its_own_events_and_says_why_it_cannot_be_scheduled(page
     page.wait_for("0/3 nodes have a GPU", ".panel .notice")
     page.wait_for("Ask for less in container.resources", ".panel .notice")
     until(lambda: page.texts(".events b") == ["Unschedulable"], "its one Event")
+
+
+def test_a_step_shows_its_artifacts_its_files_and_its_script(page, view, namespace):
+    used = {"script": "cat <in>", "inputs": {"/in": "$(steps.made.artifacts.model)"}, "outputFiles": {"a": "/tmp/a"}}
+    flow = namespace.submit(graph("made used", made={"artifacts": {"model": "/out"}}, used=used))
+    flow.finish("made")
+    page.open(view, place_of(flow, "step=made"))
+    page.wait_for(flow.wait_for_step("made", state="Succeeded")["artifacts"]["model"], ".outputs")
+    assert "outputs" not in [title.lower() for title in page.texts(".panel h3")]
+    page.open(view, place_of(flow, "step=used"))
+    for text in ("cat <in>", "$(steps.made.artifacts.model)", "/tmp/a"):
+        page.wait_for(text, ".panel")

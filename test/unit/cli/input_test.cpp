@@ -2,11 +2,11 @@
 #include <fmt/core.h>
 #include <catch2/catch.hpp>
 
-#include "cli/cluster/apply_patch.hpp"
 #include "cli/cluster/rerun_patch.hpp"
 #include "cli/input/assignments.hpp"
 #include "cli/input/files.hpp"
 #include "cli/input/text_warnings.hpp"
+#include "cli/preview/apply_patch.hpp"
 
 namespace jobflow::cli {
 namespace {

@@ -40,8 +40,8 @@ int run_backup(const BackupOptions& options, const ClusterOptions& where, const 
     items.PushBack(copy, backup.GetAllocator());
   };
   cluster.list(job_templates.collection(ns), add);
-  // Volcano's stock CRDs lack these two kinds.
-  for (const kube::Resource& resource : {step_results, cron_job_flows}) {
+  // Volcano's stock CRDs lack these kinds.
+  for (const kube::Resource& resource : {artifact_stores, step_results, cron_job_flows}) {
     if (cluster.serves(resource)) cluster.list(resource.collection(ns), add);
   }
   std::vector<std::string> pins;
@@ -62,7 +62,7 @@ int run_backup(const BackupOptions& options, const ClusterOptions& where, const 
 }  // namespace
 
 void add_backup(Parser& parser) {
-  Command command = parser.add("backup", "Print flows, templates, schedules and results as one JSON list",
+  Command command = parser.add("backup", "Print flows, templates, schedules, stores and results as one JSON list",
                                {"kubectl jobflow backup -A > backup.json"});
   BackupOptions& options = command.runs(run_backup);
   command.flag("-A,--all-namespaces", options.all_namespaces, "Those of all namespaces");

@@ -67,7 +67,7 @@ class Restore {
  public:
   Restore(const ClusterOptions& where, const Console& console) : console_(console), cluster_(where) {}
 
-  // Flows need their templates and their owners, and a schedule must see its flows before it starts another.
+  // Flows need their templates, stores and owners, and a schedule must see its flows before it starts another.
   int run(std::span<const json::Value> objects) {
     const auto for_each = [&](std::string_view kind, void (Restore::*step)(const json::Value&)) {
       for (const json::Value& saved : objects) {
@@ -76,6 +76,7 @@ class Restore {
     };
     for_each(template_pin_kind, &Restore::note_pin);
     for_each("JobTemplate", &Restore::restore_template);
+    for_each("ArtifactStore", &Restore::restore_store);
     for_each("StepResult", &Restore::restore_result);
     for_each(schedule::cron_flow_kind, &Restore::create_schedule);
     for_each("JobFlow", &Restore::restore_flow);
@@ -111,6 +112,16 @@ class Restore {
     const Stored stored = find_or_create(job_templates, saved, object);
     if (!stored.is_new && at(stored.object, "spec") != at(saved, "spec"))
       throw std::runtime_error("a template of that name exists, with another spec");
+    report(saved, stored.is_new);
+  }
+
+  // Its status stays behind, so the new store never deletes the folders of the old one.
+  void restore_store(const json::Value& saved) {
+    const Stored stored = find_or_create(artifact_stores, saved, new_object_like(saved));
+    const json::Value& spec = at(stored.object, "spec");
+    if (at(spec, "claimName") != at(saved, "spec", "claimName") ||
+        at(spec, "bucket", "url") != at(saved, "spec", "bucket", "url"))
+      throw std::runtime_error("a store of that name exists, with another claim or bucket");
     report(saved, stored.is_new);
   }
 

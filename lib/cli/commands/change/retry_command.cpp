@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "cli/cluster/rerun_patch.hpp"
 #include "cli/cluster/stored_items.hpp"
+#include "cli/preview/previewer.hpp"
 #include "cli/render/render_plan.hpp"
 #include "store/volcano/additions.hpp"
 
@@ -97,7 +98,8 @@ Retry prepare(Cluster& cluster, const RetryOptions& options, const Console& cons
   }
 
   const plan::Preview outcome =
-      plan::preview(retry.flow, stored.stored, {.jobs = jobs_for_preview(cluster, retry.flow, console).get()});
+      Previewer(cluster, cluster.ns(), console)
+          .preview(retry.flow, stored.stored, jobs_for_preview(cluster, retry.flow, console).get());
   if (!outcome.refusals.empty()) throw std::runtime_error(model::to_string(outcome.refusals.front()));
   retry.effects = plan_steps(view, retry.flow.spec, retry.flow, outcome);
   for (const Rerun& rerun : retry.reruns)

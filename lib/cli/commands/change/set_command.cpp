@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "cli/cluster/edit_preview.hpp"
 #include "cli/cluster/stored_flow.hpp"
 #include "cli/commands/syntax/flags.hpp"
 #include "cli/input/assignments.hpp"
+#include "cli/preview/edit_preview.hpp"
 #include "cli/render/render_plan.hpp"
 #include "store/read_status.hpp"
 

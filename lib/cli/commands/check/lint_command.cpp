@@ -49,18 +49,21 @@ int run_lint(const LintOptions& options, const ClusterOptions& /*where*/, const 
   std::ranges::move(check_together(files.manifests, console), std::back_inserter(problems));
   const std::int64_t flows = std::ranges::count(files.manifests, Kind::JobFlow, &Manifest::kind);
   const std::int64_t templates = std::ranges::count(files.manifests, Kind::JobTemplate, &Manifest::kind);
-  const std::int64_t schedules = std::ssize(files.manifests) - flows - templates;
+  const std::int64_t schedules = std::ranges::count(files.manifests, Kind::CronJobFlow, &Manifest::kind);
+  const std::int64_t stores = std::ranges::count(files.manifests, Kind::ArtifactStore, &Manifest::kind);
 
   if (options.output == Output::Json) {
     json::Document document;
     json::Editor root(document);
     root.set("flows", flows).set("templates", templates).set("schedules", schedules);
+    if (stores > 0) root.set("artifactStores", stores);
     write_problems(problems, root);
     console.print(pretty_json(document));
   } else if (problems.empty()) {
-    console.print(fmt::format(
-        "{} {}{} and {} are valid\n", console.style().paint(Colour::Green, "✔"), count_of(flows, "JobFlow"),
-        schedules == 0 ? "" : ", " + count_of(schedules, "CronJobFlow"), count_of(templates, "JobTemplate")));
+    console.print(
+        fmt::format("{} {}{}{} and {} are valid\n", console.style().paint(Colour::Green, "✔"),
+                    count_of(flows, "JobFlow"), schedules == 0 ? "" : ", " + count_of(schedules, "CronJobFlow"),
+                    stores == 0 ? "" : ", " + count_of(stores, "ArtifactStore"), count_of(templates, "JobTemplate")));
   } else {
     const Style& style = console.error_style();
     console.print_diagnostics(fmt::format("{}{} {}\n", render_problems(problems, style), style.paint(Colour::Red, "✖"),

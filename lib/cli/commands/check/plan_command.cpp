@@ -8,13 +8,12 @@
 #include <set>
 #include <tuple>
 
-#include "cli/cluster/edit_preview.hpp"
-#include "cli/cluster/job_trials.hpp"
-#include "cli/cluster/namespace_templates.hpp"
 #include "cli/cluster/stored_flow.hpp"
 #include "cli/cluster/stored_schedule.hpp"
 #include "cli/commands/syntax/flags.hpp"
 #include "cli/input/text_warnings.hpp"
+#include "cli/preview/job_trials.hpp"
+#include "cli/preview/previewer.hpp"
 #include "cli/render/render_plan.hpp"
 #include "cli/render/terminal/words.hpp"
 #include "schedule/decide.hpp"
@@ -63,17 +62,22 @@ class PlanCommand {
   PlanCommand(const PlanOptions& options, const ClusterOptions& where, const Console& console)
       : options_(options), chosen_ns_(where.ns), console_(console), cluster_(where) {}
 
-  PlanView plan(const std::vector<Manifest>& manifests) && {
-    // Templates first, so that a flow knows which ones will exist.
-    for (const Manifest& manifest : manifests) {
-      if (manifest.kind == Kind::JobTemplate) plan_template(manifest);
+  PlanView plan(const ManifestSet& files) && {
+    // Flows come last, so that they know what will exist.
+    std::set<std::string> edited;  // the namespaces in which a source may change
+    for (const Manifest& config_map : files.config_maps) {
+      previewer_of(namespace_of(config_map)).add_config_map(*config_map.object);
+      edited.insert(namespace_of(config_map));
     }
-    for (const Manifest& manifest : manifests) {
+    for (const Manifest& manifest : files.manifests) {
+      if (manifest.kind == Kind::JobTemplate) plan_template(manifest);
+      if (manifest.kind == Kind::ArtifactStore) plan_store(manifest);
+    }
+    for (const Manifest& manifest : files.manifests) {
       if (manifest.kind == Kind::JobFlow) plan_flow(manifest, try_apply(manifest));
       if (manifest.kind == Kind::CronJobFlow) plan_schedule(manifest);
     }
-    std::set<std::string> edited;
-    for (const TemplatePlan& each : view_.templates) {
+    for (const ObjectPlan& each : view_.templates) {
       if (each.action == ObjectAction::Update) edited.insert(each.ns);
     }
     for (const std::string& ns : edited) plan_other_flows(ns);
@@ -113,7 +117,7 @@ class PlanCommand {
 
   void report_on(const Manifest& manifest, const DryRun& run) {
     const std::string ns = namespace_of(manifest);
-    const bool has_templates = run.after && manifest.kind != Kind::JobTemplate;
+    const bool has_templates = run.after && manifest.has_steps();
     warn(text_warnings(manifest,
                        [&](std::string_view name) { return has_templates ? templates_of(ns).find(name) : nullptr; }));
     // The server lets these pass where the CRD leaves a part open.
@@ -126,7 +130,13 @@ class PlanCommand {
   void plan_template(const Manifest& manifest) {
     const DryRun run = try_apply(manifest);
     view_.templates.push_back({namespace_of(manifest), std::string(manifest.title()), action_of(run)});
-    if (run.after) templates_[namespace_of(manifest)].add(*run.after);
+    if (run.after) previewer_of(namespace_of(manifest)).add_template(*run.after);
+  }
+
+  void plan_store(const Manifest& manifest) {
+    const DryRun run = try_apply(manifest);
+    view_.stores.push_back({namespace_of(manifest), std::string(manifest.title()), action_of(run)});
+    if (run.after) previewer_of(namespace_of(manifest)).add_store(*run.after);
   }
 
   void plan_schedule(const Manifest& manifest) {
@@ -156,7 +166,7 @@ class PlanCommand {
   }
 
   plan::Preview preview(const model::Flow& flow, model::StoredStatus stored, const model::JobTable* jobs) {
-    return preview_in(cluster_, flow, std::move(stored), jobs, templates_of(flow.meta.ns), console_);
+    return previewer_of(flow.meta.ns).preview(flow, std::move(stored), jobs);
   }
 
   // Returns why the operator would not carry the edit out.
@@ -180,15 +190,16 @@ class PlanCommand {
     return std::move(outcome.refusals);
   }
 
-  // Those that are not in the files, but have run a template that is.
+  // Those that are not in the files, but have run a template or read a ConfigMap that is.
   void plan_other_flows(const std::string& ns) try {
     std::vector<StoredFlow> users;
-    const auto is_edited = [&](const model::Step& step) {
-      return seen_.contains({Kind::JobTemplate, ns, step.template_name});
-    };
     cluster_.list(job_flows.collection(ns), [&](const json::Value& object) {
       const model::Flow flow = store::load_flow(object, {});
       if (!flow.errors.empty() || seen_.contains({Kind::JobFlow, ns, flow.meta.name})) return;
+      const auto is_edited = [&](const model::Step& step) {
+        return seen_.contains({Kind::JobTemplate, ns, step.template_name}) ||
+               previewer_of(ns).has_changed_config_map(flow, step);
+      };
       if (std::ranges::any_of(flow.spec.steps, is_edited)) users.emplace_back(object);
     });
     for (const StoredFlow& user : users) {
@@ -204,8 +215,8 @@ class PlanCommand {
     }
   } catch (const RequestError& error) {
     if (error.code != http::forbidden) throw;
-    console_.warn(
-        fmt::format("the flows of {} cannot be listed, so those that follow these templates are not shown", ns));
+    console_.warn(fmt::format(
+        "the flows of {} cannot be listed, so those that use these templates or ConfigMaps are not shown", ns));
   }
 
   // For what would show only once a step starts.
@@ -221,19 +232,18 @@ class PlanCommand {
     report(trials.refusals);
   }
 
-  const NamespaceTemplates& templates_of(const std::string& ns) {
-    NamespaceTemplates& templates = templates_[ns];
-    templates.list(cluster_, ns);
-    return templates;
+  Previewer& previewer_of(const std::string& ns) {
+    return previewers_.try_emplace(ns, cluster_, ns, console_).first->second;
   }
+  const NamespaceTemplates& templates_of(const std::string& ns) { return previewer_of(ns).templates(); }
 
   void warn_of_missing_templates(const model::Flow& flow, const std::vector<model::StepIndex>& steps,
-                                 const FlowPlan& plan) const {
+                                 const FlowPlan& plan) {
     std::set<std::string> missing;
     for (const model::StepIndex index : steps) {
       const std::string& name = flow.spec.steps[index].template_name;
       const bool exists =
-          templates_.at(plan.ns).find(name) != nullptr || seen_.contains({Kind::JobTemplate, plan.ns, name});
+          templates_of(plan.ns).find(name) != nullptr || seen_.contains({Kind::JobTemplate, plan.ns, name});
       if (!name.empty() && !exists) missing.insert(name);
     }
     if (missing.empty()) return;
@@ -246,16 +256,17 @@ class PlanCommand {
   const Console& console_;
   Cluster cluster_;
   std::set<std::tuple<Kind, std::string, std::string>> seen_;
-  std::map<std::string, NamespaceTemplates> templates_;  // by namespace
+  std::map<std::string, Previewer> previewers_;  // by namespace
   std::size_t most_trials_ = model::max_steps;
   PlanView view_;
 };
 
 int run_plan(const PlanOptions& options, const ClusterOptions& where, const Console& console) {
   const ManifestSet files = read_files(options.files);
-  if (files.problems.empty() && files.manifests.empty()) throw std::runtime_error("no JobFlow or JobTemplate found");
-  const PlanView plan = files.problems.empty() ? PlanCommand(options, where, console).plan(files.manifests)
-                                               : PlanView{.problems = files.problems};
+  if (files.problems.empty() && files.manifests.empty() && files.config_maps.empty())
+    throw std::runtime_error("no JobFlow or JobTemplate found");
+  const PlanView plan =
+      files.problems.empty() ? PlanCommand(options, where, console).plan(files) : PlanView{.problems = files.problems};
   for (const Problem& warning : plan.warnings) console.warn(as_warning(warning));
   if (options.output == Output::Json) {
     console.print(render_plan_json(plan));

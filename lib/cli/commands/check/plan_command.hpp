@@ -1,7 +1,7 @@
 // What `plan` works out before it prints it. The web view shows the same.
 #pragma once
 
-#include "cli/cluster/dry_run.hpp"
+#include "cli/preview/dry_run.hpp"
 #include "cli/render/terminal/console.hpp"
 #include "cli/view/plan_view.hpp"
 

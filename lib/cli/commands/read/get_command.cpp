@@ -33,6 +33,7 @@ std::string render(const FlowView& flow, const GetOptions& options, const Consol
 std::string render_in_full(Cluster& cluster, const FlowView& flow, const GetOptions& options, const Console& console) {
   std::string text = render(flow, options, console);
   if (options.output == Output::Json) return text;
+  text += render_artifacts(flow.steps, layout_for(options, console));
   if (options.output == Output::Wide) text += report_live_pods(cluster, flow, console.style(), options.all);
   return text + report_failed_logs(cluster, flow, console.style()) + render_advice(flow, console.style());
 }
@@ -48,7 +49,9 @@ std::string render_step(Cluster& cluster, const StoredFlow& stored, const GetOpt
   items.reserve(listed.size());
   for (plan::ListedItem& item : listed)
     items.push_back(view_item(wanted.step, std::move(item.label), item.record, item.status));
-  return options.output == Output::Json ? render_items_json(items) : render_items(items, layout_for(options, console));
+  if (options.output == Output::Json) return render_items_json(items);
+  const FlowLayout layout = layout_for(options, console);
+  return render_items(items, layout) + render_artifacts(items, {.style = layout.style});
 }
 
 // Overwrites the screen in place, so that it does not flicker, and cuts long lines, so that it does not scroll.

@@ -25,7 +25,7 @@ const Manifest& choose_flow(const ManifestSet& files, const std::string& name) {
   const Manifest* chosen = nullptr;
   std::vector<std::string> names;
   for (const Manifest& manifest : files.manifests) {
-    if (manifest.kind == Kind::JobTemplate) continue;
+    if (!manifest.has_steps()) continue;
     if (manifest.name() == name) return manifest;
     names.emplace_back(manifest.name());
     chosen = &manifest;

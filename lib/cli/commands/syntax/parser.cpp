@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <map>
 
+#include "base/numbers.hpp"
 #include "base/text.hpp"
 
 namespace jobflow::cli {
@@ -100,8 +101,13 @@ Flag Command::texts(const FlagText& text, std::vector<std::string>& values) {
 
 Flag Command::in_range(const FlagText& text, std::int64_t least, std::int64_t most,
                        const std::function<void(std::int64_t)>& store) {
-  CLI::Option* option = app_.add_option_function<std::int64_t>(text.names, store, text.help);
-  return Flag(option->type_name(text.type)->check(CLI::Range(least, most).description("")));
+  return option(text, [=, name = text.names](const std::string& given) {
+    const auto number = parse_integer<std::int64_t>(given);
+    if (!number) throw std::invalid_argument(fmt::format("{}: \"{}\" is no whole number", name, given));
+    if (*number < least || *number > most)
+      throw std::invalid_argument(fmt::format("{}: {} is not in the range from {} to {}", name, given, least, most));
+    store(*number);
+  });
 }
 
 Command Command::one_of(const std::string& title) {

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <system_error>
+#include <utility>
 
 #include "base/system.hpp"
 #include "base/text.hpp"
@@ -46,7 +47,14 @@ void Console::print(std::string_view text) const {
   }
 }
 
+void Console::show_progress(std::string_view line) const {
+  if (transcript_ != nullptr || !understands_escapes(STDERR_FILENO)) return;
+  print_diagnostics(printable(line));
+  shows_progress_ = true;
+}
+
 void Console::print_diagnostics(std::string_view text) const {
+  if (std::exchange(shows_progress_, false)) print_diagnostics("\r\x1b[K");
   if (transcript_ != nullptr) {
     *transcript_ += text;
     return;

@@ -28,12 +28,15 @@ class Console {
   void note(std::string_view message) const;
   void warn(std::string_view message) const;
   void error(std::string_view message) const;
+  // Only if standard error is a terminal. The next such line, or any diagnostic, takes its place.
+  void show_progress(std::string_view line) const;
 
  private:
   bool terminal_;
   bool redraws_;
   Style style_;
   Style error_style_;
+  mutable bool shows_progress_ = false;
   std::string* transcript_ = nullptr;
 };
 

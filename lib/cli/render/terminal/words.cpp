@@ -17,6 +17,17 @@ std::string name_list(std::span<const std::string> names, std::size_t limit) {
   return fmt::format("{} and {} more", fmt::join(names.first(limit), ", "), names.size() - limit);
 }
 
+std::string byte_size(std::uint64_t bytes) {
+  constexpr double step = 1024;
+  auto amount = static_cast<double>(bytes);
+  std::string text = fmt::format("{} B", bytes);
+  for (const char* unit : {"KiB", "MiB", "GiB", "TiB"}) {
+    amount /= step;
+    if (amount >= 1) text = fmt::format("{:.1f} {}", amount, unit);
+  }
+  return text;
+}
+
 std::string timestamp(model::Time time) {
   return format_time(std::chrono::floor<std::chrono::seconds>(time));
 }

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "cli/cluster/edit_preview.hpp"
 #include "cli/cluster/spec_patch.hpp"
 #include "cli/cluster/stored_flow.hpp"
 #include "cli/commands/check/plan_command.hpp"
+#include "cli/preview/edit_preview.hpp"
 #include "cli/render/render_plan.hpp"
 #include "cli/ui/change/versions.hpp"
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <set>
 
-#include "cli/cluster/job_trials.hpp"
 #include "cli/cluster/stored_items.hpp"
 #include "cli/pods/step_events.hpp"
+#include "cli/preview/job_trials.hpp"
 #include "cli/render/render_flow.hpp"
 #include "cli/ui/read/attempt_pods.hpp"
 #include "jobs/jobs.hpp"
@@ -70,7 +70,7 @@ void write_pod(json::Writer& out, const Pod& pod) {
       out.object_item([&] {
         out.text("name", container.name);
         out.number("restarts", container.restarts);
-        out.flag("hasLog", container.has_log);
+        out.flag("hasLog", container.has_log && container.is_of_note());
       });
     }
   });

@@ -11,6 +11,7 @@ export function Changes({ plans }: { plans: StepPlan[] }) {
       {plans.slice(0, mostListed).map((plan) => (
         <li key={plan.name}>
           <State state={plan.action} /> <b>{plan.name}</b> <span class="muted">{plan.reason}</span>
+          {plan.replacedArtifacts && <span class="muted"> · replaces {plan.replacedArtifacts.join(", ")}</span>}
           {plan.cancelsJob && <span class="urgent"> · cancels running work</span>}
         </li>
       ))}

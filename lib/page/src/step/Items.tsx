@@ -10,11 +10,18 @@ import { hrefWith, type Route } from "../route";
 
 const states = ["Failed", "Running", "Pending", "Blocked", "Waiting", "Succeeded", "Skipped", "Cancelled"];
 
+const longestValue = 60;
+
+// An output may be a whole file. The item's own panel shows all of it.
+function brief(value: string): string {
+  const start = value.slice(0, longestValue).replace(/\n.*/s, "");
+  return start === value ? value : `${start}…`;
+}
+
 function resultOf(item: Item): string {
-  if (item.outputs)
-    return Object.entries(item.outputs)
-      .map(([name, value]) => `${name}=${value}`)
-      .join(" ");
+  const outputs = Object.entries(item.outputs ?? {}).map(([name, value]) => `${name}=${brief(value)}`);
+  if (outputs.length > 0) return outputs.join(" ");
+  if (item.artifacts) return `Made ${Object.keys(item.artifacts).join(", ")}`;
   return item.state === "Waiting" ? "" : (item.reason ?? "");
 }
 

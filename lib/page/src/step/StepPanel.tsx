@@ -36,20 +36,21 @@ function Why({ work, advice }: { work: Work; advice?: string }) {
       )}
       {work.mixedTemplates && (
         <Notice tone="warn" title="Mixed templates">
-          Its items were made from different versions of its JobTemplate.
+          Its items were made from different versions of its JobTemplate or ConfigMaps.
         </Notice>
       )}
-      {work.templateChanged && <Notice tone="idle" title="Its JobTemplate has changed since it ran." />}
+      {work.templateChanged && <Notice tone="idle" title="Its JobTemplate or a ConfigMap has changed since it ran." />}
     </>
   );
 }
 
-function Outputs({ outputs }: { outputs: Record<string, string> }) {
+function Values({ title, values }: { title: string; values?: Record<string, string> }) {
+  if (!values) return null;
   return (
     <section>
-      <h3>Outputs</h3>
+      <h3>{title}</h3>
       <dl class="outputs" tabIndex={0}>
-        {Object.entries(outputs).map(([name, value]) => (
+        {Object.entries(values).map(([name, value]) => (
           <div key={name}>
             <dt>{name}</dt>
             <dd>{value}</dd>
@@ -171,7 +172,8 @@ export function StepPanel({ flow, step, query }: { flow: Flow; step: Step; query
               <Actions flow={flow} step={step} item={item} work={work} />
             </div>
             <Why work={work} advice={flow.advice.find((advice) => advice.step === step.name)?.action} />
-            {work.outputs && <Outputs outputs={work.outputs} />}
+            <Values title="Outputs" values={work.outputs} />
+            <Values title="Artifacts" values={work.artifacts} />
           </>
         )}
         {detail?.notes.map((note) => (
@@ -184,6 +186,16 @@ export function StepPanel({ flow, step, query }: { flow: Flow; step: Step; query
       {step.items && !item && <Items flow={flow} step={step.name} counts={step.items} query={query} />}
       {detail && detail.attempts.length > 0 && <Attempts attempts={detail.attempts} now={now} />}
       {detail?.attempts.length === 0 && work?.job && <p class="muted">Job {work.job} is gone, and its logs with it.</p>}
+      <Values title="Inputs" values={step.inputs} />
+      <Values title="Output files" values={step.outputFiles} />
+      {step.script && (
+        <section>
+          <h3>Script</h3>
+          <pre class="script" tabIndex={0}>
+            {step.script}
+          </pre>
+        </section>
+      )}
       {detail && detail.events.length > 0 && <Events events={detail.events} now={now} />}
     </aside>
   );

@@ -1,7 +1,7 @@
-#include "cli/cluster/edit_preview.hpp"
+#include "cli/preview/edit_preview.hpp"
 
 #include "cli/cluster/stored_flow.hpp"
-#include "cli/cluster/stored_results.hpp"
+#include "cli/preview/previewer.hpp"
 #include "store/load_flow.hpp"
 #include "validate/validate_update.hpp"
 
@@ -18,25 +18,15 @@ model::Errors new_strict_errors(const json::Value& stored, const json::Value& ed
 
 }  // namespace
 
-plan::Preview preview_in(Cluster& cluster, const model::Flow& flow, model::StoredStatus stored,
-                         const model::JobTable* jobs, const NamespaceTemplates& templates, const Console& console) {
-  return plan::preview(flow, std::move(stored),
-                       {.jobs = jobs,
-                        .templates = &templates.digests(),
-                        .now = std::chrono::floor<model::Duration>(cluster.loop().wall_time()),
-                        .find_result = result_finder(cluster, flow, templates, console)});
-}
-
 EditPreview preview_edit(Cluster& cluster, const json::Value& stored, const json::Value& edited,
                          const Console& console) {
   const StoredFlow before(stored);
   const StoredFlow after(edited);
   if (!after.flow.errors.empty()) return {.refusals = after.flow.errors};
   if (model::Errors errors = new_strict_errors(stored, edited); !errors.empty()) return {.refusals = std::move(errors)};
-  NamespaceTemplates templates;
-  templates.list(cluster, cluster.ns());
-  plan::Preview outcome = preview_in(cluster, after.flow, store::read_status(edited, before.flow),
-                                     jobs_for_preview(cluster, after.flow, console).get(), templates, console);
+  plan::Preview outcome = Previewer(cluster, cluster.ns(), console)
+                              .preview(after.flow, store::read_status(edited, before.flow),
+                                       jobs_for_preview(cluster, after.flow, console).get());
   if (!outcome.refusals.empty()) return {.refusals = std::move(outcome.refusals)};
   return {{.ns = cluster.ns(),
            .name = after.flow.meta.name,

@@ -1,4 +1,4 @@
-#include "cli/cluster/job_trials.hpp"
+#include "cli/preview/job_trials.hpp"
 
 #include <fmt/core.h>
 

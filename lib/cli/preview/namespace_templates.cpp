@@ -1,4 +1,4 @@
-#include "cli/cluster/namespace_templates.hpp"
+#include "cli/preview/namespace_templates.hpp"
 
 #include <utility>
 

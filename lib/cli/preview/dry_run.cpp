@@ -1,8 +1,8 @@
-#include "cli/cluster/dry_run.hpp"
+#include "cli/preview/dry_run.hpp"
 
 #include <algorithm>
 
-#include "cli/cluster/apply_patch.hpp"
+#include "cli/preview/apply_patch.hpp"
 #include "model/names.hpp"
 
 #include <array>
@@ -78,7 +78,7 @@ Problems refusals_of(const kube::Response& response, const Manifest& manifest) {
 DryRun dry_run(Cluster& cluster, const Manifest& manifest, const std::string& ns, const ApplyOptions& options) {
   if (manifest.title().empty()) return {.refusals = lint(manifest)};
   const kube::Resource resource =
-      std::array{job_flows, job_templates, cron_job_flows}.at(static_cast<std::size_t>(manifest.kind));
+      std::array{job_flows, job_templates, cron_job_flows, artifact_stores}.at(static_cast<std::size_t>(manifest.kind));
   DryRun result;
   if (!manifest.name().empty()) result.before = cluster.find(resource.object(ns, manifest.name()));
   const kube::Response response = cluster.send(apply_request(manifest, resource, ns, result.before, options));

@@ -1,4 +1,4 @@
-#include "cli/cluster/apply_patch.hpp"
+#include "cli/preview/apply_patch.hpp"
 
 #include <string_view>
 

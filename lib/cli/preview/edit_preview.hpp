@@ -1,7 +1,6 @@
 #pragma once
 
 #include "cli/cluster/cluster.hpp"
-#include "cli/cluster/namespace_templates.hpp"
 #include "cli/render/terminal/console.hpp"
 #include "cli/view/plan_view.hpp"
 
@@ -11,10 +10,6 @@ struct EditPreview {
   FlowPlan plan;
   model::Errors refusals;  // if there are any, the plan is empty
 };
-
-// With the cluster's clock and stored results.
-plan::Preview preview_in(Cluster& cluster, const model::Flow& flow, model::StoredStatus stored,
-                         const model::JobTable* jobs, const NamespaceTemplates& templates, const Console& console);
 
 // `edited` is the server's answer to a dry run of an edit of `stored`.
 EditPreview preview_edit(Cluster& cluster, const json::Value& stored, const json::Value& edited,

@@ -1,0 +1,29 @@
+// Leaves out of a log the lines in which the helper hands long outputs to the operator.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace jobflow::cli {
+
+// It holds text back only while that may yet be such a line, or the empty line that the helper puts before them.
+class ReportFilter {
+ public:
+  explicit ReportFilter(bool has_timestamps) : has_timestamps_(has_timestamps) {}
+
+  std::string feed(std::string_view piece);
+  std::string finish();
+
+ private:
+  enum class Line : std::uint8_t { Undecided, Kept, Dropped };
+
+  std::string decide();
+
+  bool has_timestamps_;
+  Line line_ = Line::Undecided;
+  std::string start_;       // of an undecided line
+  std::string empty_line_;  // just before that
+};
+
+}  // namespace jobflow::cli

@@ -1,0 +1,90 @@
+#include "cli/preview/previewer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/preview/stored_results.hpp"
+
+namespace jobflow::cli {
+
+void Previewer::add_store(const json::Value& object) {
+  json::Document& copy = stores_[std::string(json::text(json::at(object, "metadata", "name")))];
+  copy.CopyFrom(object, copy.GetAllocator());
+}
+
+const NamespaceTemplates& Previewer::templates() {
+  templates_.list(cluster_, ns_);
+  return templates_;
+}
+
+bool Previewer::has_changed_config_map(const model::Flow& flow, const model::Step& step) {
+  return config_maps_.has_files() && config_maps_.files_change(config_maps_of(flow, step));
+}
+
+plan::Preview Previewer::preview(const model::Flow& flow, model::StoredStatus stored, const model::JobTable* jobs) {
+  const model::ConfigMapFacts facts = config_map_facts(flow);
+  const std::optional<model::ArtifactLocation> location = location_of(flow, stored);
+  std::set<std::string> left_behind = untracked_runs_left_behind(flow, stored);
+  plan::Preview outcome =
+      plan::preview(flow, std::move(stored),
+                    {.jobs = jobs,
+                     .templates = &templates().digests(),
+                     .config_maps = &facts,
+                     .now = std::chrono::floor<model::Duration>(cluster_.loop().wall_time()),
+                     .find_result = result_finder(
+                         cluster_, flow, {templates_, config_maps_, location ? &*location : nullptr}, console_)});
+  for (const plan::Change& change : outcome.changes) {
+    const bool is_whole =
+        change.items == 0 || !outcome.items.contains(change.step) || change.items >= outcome.items.at(change.step);
+    if (change.kind == plan::Change::Kind::Rerun && is_whole) left_behind.erase(change.step);
+  }
+  outcome.behind_templates.insert(left_behind.begin(), left_behind.end());
+  return outcome;
+}
+
+jobs::ConfigMapNames Previewer::config_maps_of(const model::Flow& flow, const model::Step& step) {
+  const json::Value* spec = templates().find(step.template_name);
+  return jobs::config_maps_of(flow, step, spec != nullptr ? json::dump(*spec) : "{}");
+}
+
+model::ConfigMapFacts Previewer::config_map_facts(const model::Flow& flow) {
+  model::ConfigMapFacts facts{.versions = &config_maps_.versions()};
+  for (const model::Step& step : flow.spec.steps) {
+    if (!jobs::tracks_config_maps(flow, step)) continue;
+    const jobs::ConfigMapNames names = config_maps_of(flow, step);
+    if (!names.empty() && config_maps_.read(names))
+      facts.by_step[step.name] = jobs::config_maps_digest(names, config_maps_.versions());
+  }
+  return facts;
+}
+
+// The record has no digest of the ConfigMaps of such a step, so the planner cannot tell that they change.
+std::set<std::string> Previewer::untracked_runs_left_behind(const model::Flow& flow,
+                                                            const model::StoredStatus& stored) {
+  std::set<std::string> steps;
+  for (const model::Step& step : flow.spec.steps) {
+    const model::NodeRecord* node = stored.record ? stored.record->find(model::node_id(step.name)) : nullptr;
+    if (node != nullptr && node->has_run() && !jobs::tracks_config_maps(flow, step) &&
+        has_changed_config_map(flow, step))
+      steps.insert(step.name);
+  }
+  return steps;
+}
+
+std::optional<model::ArtifactLocation> Previewer::location_of(const model::Flow& flow,
+                                                              const model::StoredStatus& stored) try {
+  const auto uses_artifacts = [](const model::Step& step) { return step.short_form->uses_artifacts(); };
+  if (std::ranges::none_of(flow.spec.steps, uses_artifacts)) return std::nullopt;
+  return artifact_location(cluster_, flow, stored, stores_);
+} catch (const RequestError& error) {
+  if (error.code != http::not_found && error.code != http::forbidden) throw;
+  if (error.code == http::not_found) {
+    console_.warn(fmt::format("steps of \"{}\" that use artifacts will be Blocked: {}", flow.meta.name, error.what()));
+  } else if (std::ranges::any_of(flow.spec.steps, &model::Step::has_cache)) {
+    console_.warn(fmt::format("more of \"{}\" may be cached than is shown: {}", flow.meta.name, error.what()));
+  }
+  return std::nullopt;
+}
+
+}  // namespace jobflow::cli
