@@ -22,6 +22,7 @@ function(jobflow_unit_test name)
 endfunction()
 
 jobflow_unit_test(base)
+jobflow_unit_test(helper)
 jobflow_unit_test(json)
 jobflow_unit_test(net jobflow_kube)
 jobflow_unit_test(kube)

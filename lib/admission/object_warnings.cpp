@@ -36,7 +36,7 @@ void warn_of_large_outputs(const model::Flow& flow, Warnings& warnings) {
   std::vector<std::string> lines;
   for (const model::FieldError& field : validate::room_warnings(flow))
     lines.push_back(field.path + ": " + field.detail);
-  warnings.add_some(lines, "outputs may not fit");
+  warnings.add_some(lines, "things that may not fit");
 }
 
 void warn_of_missing_templates(const model::Flow& flow, const TemplateExists& exists, Warnings& warnings) {

@@ -12,27 +12,22 @@ spec:
   jobRetainPolicy: deleteSucceeded
   flows:
     - name: split
-      container:
-        image: $(params.image)
-        command: [sh, -c, 'echo "shards=[\"$(echo "$TEXT" | sed ''s/\. /","/g'')\"]" > "$JOBFLOW_OUTPUTS"']
+      container: {image: $(params.image)}
       env: {TEXT: $(params.text)}
-      outputs: [shards]
+      script: |
+        echo "[\"$TEXT\"]" | sed 's/\. /","/g'
+      outputFiles: {shards: /dev/stdout}
     - name: count
       forEach: {items: $(steps.split.outputs.shards)}
-      container:
-        image: $(params.image)
-        command: [sh, -c, 'echo "words=$(echo "$SHARD" | wc -w)" > "$JOBFLOW_OUTPUTS"']
+      container: {image: $(params.image)}
       env: {SHARD: $(item.value)}
-      outputs: [words]
+      script: echo "$SHARD" | wc -w
+      outputFiles: {words: /dev/stdout}
     - name: sum
-      container:
-        image: $(params.image)
-        command:
-          - sh
-          - -c
-          - |
-            total=0
-            for words in $(echo "$COUNTS" | grep -o '"words":"[0-9]*' | cut -d'"' -f4); do total=$((total + words)); done
-            echo "words=$total" > "$JOBFLOW_OUTPUTS"
+      container: {image: $(params.image)}
       env: {COUNTS: $(steps.count.results)}
-      outputs: [words]
+      script: |
+        total=0
+        for words in $(echo "$COUNTS" | grep -o '"words":"[0-9]*' | cut -d'"' -f4); do total=$((total + words)); done
+        echo "$total"
+      outputFiles: {words: /dev/stdout}

@@ -20,31 +20,25 @@ spec:
       forEach:
         matrix: {rate: $(params.rates), size: [small, large]}
         parallelism: 4
-      container:
-        image: $(params.image)
-        command: [sh, -c, 'echo "training a $SIZE model"; sleep 4; echo "model=$SIZE-$RATE" > "$JOBFLOW_OUTPUTS"']
+      container: {image: $(params.image)}
+      script: |
+        echo "training a $SIZE model"
+        sleep 4
+        echo "model=$SIZE-$RATE" > "$JOBFLOW_OUTPUTS"
       env: {RATE: $(item.rate), SIZE: $(item.size)}
       outputs: [model]
     - name: score
       forEach: {of: train}
-      container:
-        image: $(params.image)
-        command:
-          - sh
-          - -c
-          - |
-            case $MODEL in large-0.001) accuracy=0.94 ;; large-*) accuracy=0.88 ;; *) accuracy=0.81 ;; esac
-            echo "accuracy=$accuracy" > "$JOBFLOW_OUTPUTS"
+      container: {image: $(params.image)}
+      script: |
+        case $MODEL in large-0.001) accuracy=0.94 ;; large-*) accuracy=0.88 ;; *) accuracy=0.81 ;; esac
+        echo "accuracy=$accuracy" > "$JOBFLOW_OUTPUTS"
       env: {MODEL: $(steps.train.outputs.model)}
       outputs: [accuracy]
     - name: pick
-      container:
-        image: $(params.image)
-        command:
-          - sh
-          - -c
-          - |
-            best=$(echo "$RESULTS" | grep -o '"accuracy":"[0-9.]*' | cut -d'"' -f4 | sort -n | tail -n 1)
-            echo "accuracy=$best" > "$JOBFLOW_OUTPUTS"
+      container: {image: $(params.image)}
+      script: |
+        best=$(echo "$RESULTS" | grep -o '"accuracy":"[0-9.]*' | cut -d'"' -f4 | sort -n | tail -n 1)
+        echo "accuracy=$best" > "$JOBFLOW_OUTPUTS"
       env: {RESULTS: $(steps.score.results)}
       outputs: [accuracy]

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from benchmark.cost import cost_of
 from benchmark.fan_out import items, preview, unapproved, upheaval
+from benchmark.files import artifact_requests, bucket_large, bucket_small, handover, helper_overhead
 from benchmark.rig import NAMESPACE, Rig
 from benchmark.schedules import schedules
 from benchmark.tenants import Figures, flood, heavy, quota, stuck
@@ -122,7 +123,8 @@ def overtake(rig: Rig, size: int = 5000) -> Figures:
 WORKLOADS: dict[str, Callable[..., Figures]] = {
     workload.__name__: workload
     for workload in (chain, many, wide, lanes, hold, overtake, items, upheaval, preview, unapproved, schedules, ui,
-                     quota, flood, stuck, heavy)}
+                     quota, flood, stuck, heavy, handover, artifact_requests, bucket_large, bucket_small,
+                     helper_overhead)}
 
 
 def main() -> None:

@@ -24,6 +24,7 @@ class BucketServer:
 
     def __init__(self) -> None:
         self._port = reserve_port()
+        self._grpc_ports = {part: reserve_port() for part in ("master", "volume", "filer", "s3")}
         self.endpoint = f"http://127.0.0.1:{self._port}"
         # Without the last of these, a client that lacks a key would ask a cloud's metadata address for one.
         self.keys = {"AWS_ACCESS_KEY_ID": secrets.token_hex(8), "AWS_SECRET_ACCESS_KEY": secrets.token_hex(16),
@@ -36,7 +37,7 @@ class BucketServer:
         try:
             until(self._listens, "SeaweedFS to listen", START_SECONDS)
             self.rclone("mkdir", f":s3:{BUCKET}")
-            self.rclone("copyto", str(self._folder / "s3.json"), f":s3:{BUCKET}/trial")
+            self.rclone("copyto", __file__, f":s3:{BUCKET}/trial")
         except BaseException:
             self.__exit__()
             raise
@@ -45,18 +46,20 @@ class BucketServer:
     def __exit__(self, *_: object) -> None:
         self._server.kill()
         shutil.rmtree(self._folder)
+        # No flag moves these into the folder.
+        for part, port in self._grpc_ports.items():
+            Path(f"/tmp/seaweedfs-{part}-grpc-{port}.sock").unlink(missing_ok=True)
 
     def _flags(self) -> list[str]:
         key = {"accessKey": self.keys["AWS_ACCESS_KEY_ID"], "secretKey": self.keys["AWS_SECRET_ACCESS_KEY"]}
         user = {"name": "tester", "credentials": [key], "actions": ["Admin", "Read", "Write", "List"]}
         (self._folder / "s3.json").write_text(json.dumps({"identities": [user]}))
-        ports = ["master.port", "volume.port", "filer.port"]
-        ports += [f"{name}.grpc" for name in (*ports, "s3.port")]
         return ["-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-master.peers=none",
                 f"-dir={self._folder}", "-volume.max=32", "-master.volumeSizeLimitMB=1024", "-volume.minFreeSpace=0",
                 "-s3", f"-s3.port={self._port}", "-s3.port.iceberg=0", f"-s3.config={self._folder}/s3.json",
                 f"-s3.localSocket={self._folder}/s3.sock", f"-filer.localSocket={self._folder}/filer.sock",
-                *(f"-{name}={reserve_port()}" for name in ports)]
+                *(f"-{part}.port={reserve_port()}" for part in ("master", "volume", "filer")),
+                *(f"-{part}.port.grpc={port}" for part, port in self._grpc_ports.items())]
 
     def _listens(self) -> bool:
         self._server.require_running()
@@ -67,8 +70,8 @@ class BucketServer:
         """In its arguments, `:s3:` is this server."""
         variables = {**self.keys, "RCLONE_CONFIG": "/dev/null", "RCLONE_S3_ENV_AUTH": "true",
                      "RCLONE_S3_PROVIDER": "Other", "RCLONE_S3_ENDPOINT": self.endpoint, "HOME": str(self._folder)}
-        done = subprocess.run([binaries.find("rclone"), *arguments], env=variables, capture_output=True, text=True,
-                              check=False)
+        done = subprocess.run([binaries.find("rclone"), *arguments], env=variables, capture_output=True,
+                              errors="replace", check=False)
         if done.returncode:
             raise RuntimeError(f"rclone {' '.join(arguments)}: {done.stderr}")
         return done.stdout

@@ -1,4 +1,4 @@
-"""`make demo`: runs the training pipeline, and changes a parameter while it runs."""
+"""`make demo`: runs the training pipeline, changes a parameter while it runs, and undoes a change."""
 
 import os
 import shlex
@@ -62,18 +62,29 @@ def main() -> None:
         demo.say("3. The running flow has followed: train-large started over, and train-small was left alone.")
         demo.kubectl("jobflow get training")
 
-        demo.say("4. Outputs pass from step to step. The new accuracy meets the `if` of publish, so that runs.")
+        demo.say("4. Outputs and files pass between steps. The new accuracy meets the `if` of publish, so that runs.")
         demo.kubectl("wait jobflow/training --for=condition=Complete --timeout=120s")
         demo.kubectl("jobflow get training")
         demo.kubectl("jobflow logs training train-large")
         demo.kubectl("jobflow logs training publish")
 
-        demo.say("5. Start a sweep over two rates and two sizes, and add a rate while it runs.")
+        demo.say("5. Try another rate. Its model is worse, so nothing is published.")
+        demo.kubectl("jobflow set training large-rate=0.1")
+        demo.wait_for("publish", "Skipped")
+        demo.kubectl("jobflow get training")
+
+        demo.say("6. Undo that. Nothing is trained again: the earlier model file comes back, and is published.")
+        demo.kubectl("jobflow set training large-rate=0.001")
+        demo.wait_for("publish", "Succeeded")
+        demo.kubectl("jobflow get training")
+        demo.kubectl("jobflow logs training publish")
+
+        demo.say("7. Start a sweep over two rates and two sizes, and add a rate while it runs.")
         demo.kubectl(f"apply -f {SWEEP}")
         demo.wait_for("train", "Running", "sweep")
         demo.kubectl("""jobflow set sweep 'rates=["0.1","0.01","0.001"]'""")
 
-        demo.say("6. Only the two new models are added. Each has run once, and pick has waited for all six.")
+        demo.say("8. Only the two new models are added. Each has run once, and pick has waited for all six.")
         demo.kubectl("wait jobflow/sweep --for=condition=Complete --timeout=120s")
         demo.kubectl("jobflow get sweep")
         demo.kubectl("jobflow get sweep score")

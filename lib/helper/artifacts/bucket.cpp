@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 #include <limits>
+#include <map>
 
 #include "helper/artifacts/claim.hpp"
 #include "helper/artifacts/tree.hpp"
@@ -30,6 +31,10 @@ void set_defaults(const std::string& endpoint) {
   set("RCLONE_S3_PROVIDER", endpoint.empty() ? "AWS" : "Other");
   if (!endpoint.empty()) set("RCLONE_S3_ENDPOINT", endpoint);
   set("RCLONE_TRANSFERS", "8");
+  // Without these, rclone or the server alters some names, and keeps only one of two files whose names look alike.
+  set("RCLONE_NO_UNICODE_NORMALIZATION", "true");
+  set("RCLONE_LOCAL_ENCODING", "Raw");
+  set("RCLONE_S3_ENCODING", "Slash,BackSlash,Del,Ctl,InvalidUtf8,Dot");
 }
 
 // s3://bucket/path is :s3:bucket/path to rclone, which then needs no configuration file.
@@ -40,8 +45,8 @@ std::string remote(const std::string& url, std::string_view name = {}) {
          std::string(name);
 }
 
-// Returns false if what it was to read does not exist.
-bool rclone(std::vector<std::string> words, std::string_view reason, const std::string& task) {
+// It is no failure if what it was to read or delete does not exist.
+void rclone(std::vector<std::string> words, std::string_view reason, const std::string& task) {
   constexpr std::size_t kept_bytes = 2000;
   words.insert(words.begin(), "rclone");
   std::string complaint;
@@ -50,8 +55,8 @@ bool rclone(std::vector<std::string> words, std::string_view reason, const std::
                                          complaint += text;
                                          complaint.erase(0, complaint.size() - std::min(complaint.size(), kept_bytes));
                                        }});
-  if (code == 0) return true;
-  if ((code == folder_not_found || code == file_not_found) && reason != reason::not_writable) return false;
+  if (code == 0) return;
+  if ((code == folder_not_found || code == file_not_found) && reason != reason::not_writable) return;
   complaint.erase(complaint.find_last_not_of('\n') + 1);
   throw Problem(reason, "Cannot " + task + ": " + complaint.substr(complaint.rfind('\n') + 1));
 }
@@ -73,22 +78,43 @@ bool restore_from_mark(const fs::path& mark, const fs::path& files, bool sole_po
   return false;
 }
 
-void fetch_input(const Transfer& input, const fs::path& staging) {
-  fs::remove_all(staging);
-  fs::create_directories(staging / files_name);
-  if (!rclone({"copy", remote(input.place), staging}, reason::transfer_failed, "download " + input.place))
-    throw lost_input(input);
+// Checks what was downloaded against its marks, and moves it to where the step finds it.
+void accept_input(const Transfer& input, const fs::path& download) {
+  fs::create_directories(download / files_name);
   bool has_mark = false;
-  for (const fs::directory_entry& found : fs::directory_iterator(staging)) {
+  for (const fs::directory_entry& found : fs::directory_iterator(download)) {
     const std::string name = found.path().filename();
     if (!name.starts_with(mark_name)) continue;
-    if (!restore_from_mark(found.path(), staging / files_name, name == mark_name)) throw lost_input(input);
+    if (!restore_from_mark(found.path(), download / files_name, name == mark_name)) throw lost_input(input);
     has_mark = true;
   }
   if (!has_mark) throw lost_input(input);
   fs::remove_all(input.folder);
   fs::create_directories(fs::path(input.folder).parent_path());
-  fs::rename(staging / files_name, input.folder);
+  fs::rename(download / files_name, input.folder);
+}
+
+// A place is the folder of a flow, then that of an attempt, and then the artifact's name.
+std::string flow_folder_of(const std::string& place) {
+  return place.substr(0, place.rfind('/', place.rfind('/') - 1));
+}
+
+// The inputs lie in one flow's folder. rclone is slow to start, so one run of it fetches them all.
+void fetch_inputs(const std::vector<Transfer>& inputs, const fs::path& scratch) {
+  const std::string& first = inputs.front().place;
+  const std::string source = inputs.size() == 1 ? first : flow_folder_of(first);
+  const std::string staging = scratch / "download";
+  fs::remove_all(staging);
+  std::vector<std::string> words = {"copy", remote(source), staging};
+  if (inputs.size() > 1) {
+    std::string patterns;
+    for (const Transfer& input : inputs) patterns += input.place.substr(source.size()) + "/**\n";
+    words.emplace_back("--include-from");
+    write_file(words.emplace_back(scratch / "wanted"), patterns);
+  }
+  // What it does not find has no mark, and so counts as lost.
+  rclone(std::move(words), reason::transfer_failed, "download " + source);
+  for (const Transfer& input : inputs) accept_input(input, staging + input.place.substr(source.size()));
 }
 
 void upload_artifact(const Instructions& instructions, const Transfer& artifact) {
@@ -113,8 +139,12 @@ void fetch_from_bucket(const Instructions& instructions) {
     const std::string& place = instructions.artifacts.front().place;
     rclone({"touch", remote(place, "started")}, reason::not_writable, "write to " + place);
   }
+  // An artifact that the step has at two paths is in two batches.
+  std::map<std::string, int> uses;
+  std::map<std::pair<std::string, int>, std::vector<Transfer>> batches;
   for (const Transfer& input : instructions.inputs)
-    fetch_input(input, fs::path(instructions.signal_folder) / "download");
+    batches[{flow_folder_of(input.place), uses[input.place]++}].push_back(input);
+  for (const auto& batch : batches) fetch_inputs(batch.second, instructions.signal_folder);
 }
 
 void upload_to_bucket(const Instructions& instructions) {

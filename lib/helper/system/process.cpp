@@ -10,6 +10,7 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstring>
 #include <optional>
 #include <system_error>
 
@@ -57,7 +58,11 @@ pid_t spawn(std::vector<std::string> command, int output, int in_place_of) {
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setsigmask(&attributes, &none);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  // sigfillset() leaves out two signals of glibc's own, which the command would then ignore.
+  sigset_t all;
+  std::memset(&all, 0xFF, sizeof(all));
+  posix_spawnattr_setsigdefault(&attributes, &all);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 
   pid_t child = 0;
   const int error = posix_spawnp(&child, command.at(0).c_str(), &files, &attributes, arguments.data(), environ);

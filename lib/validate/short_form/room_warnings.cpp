@@ -4,11 +4,15 @@
 
 #include <algorithm>
 
+#include "json/merge.hpp"
 #include "model/record/size.hpp"
 
 namespace jobflow::validate {
+namespace {
 
-model::Errors room_warnings(const model::Flow& flow) {
+using json::at;
+
+model::Errors warn_of_outputs(const model::Flow& flow) {
   // A number with all its digits, or a short name.
   constexpr std::size_t usual_value_bytes = 20;
   constexpr std::size_t usual_place_bytes = 130;
@@ -31,6 +35,43 @@ model::Errors room_warnings(const model::Flow& flow) {
                          usual_value_bytes, bytes, room)}};
   }
   return {};
+}
+
+// A JobTemplate is not at hand here, so only a step's own job is looked at.
+bool has_several_pods(const model::Step& step) {
+  if (step.job.empty()) return false;
+  json::Document job = json::parse(step.job);
+  json::Value& spec = json::Editor(job).object("spec").value();
+  if (!step.patch.empty()) json::merge(spec, json::parse(step.patch), job.GetAllocator());
+  const auto parts = json::items(at(spec, step.job_kind == model::JobKind::Volcano ? "tasks" : "replicatedJobs"));
+  const auto is_several = [](const json::Value& count) { return json::integer(count).value_or(1) > 1; };
+  return is_several(at(spec, "parallelism")) || parts.size() > 1 ||
+         std::ranges::any_of(parts, [&](const json::Value& part) {
+           return is_several(at(part, "replicas")) || is_several(at(part, "template", "spec", "parallelism"));
+         });
+}
+
+void warn_of_one_node(const model::Flow& flow, model::Errors& warnings) {
+  const model::FlowShortForm& form = *flow.spec.short_form;
+  if (!flow.errors.empty() || !form.artifact_store.empty()) return;
+  const json::Document claim = json::parse(form.artifact_claim.empty() ? "{}" : form.artifact_claim);
+  if (std::ranges::count(json::items(at(claim, "accessModes")), "ReadWriteMany", json::text) > 0) return;
+  for (std::size_t index = 0; index < flow.spec.steps.size(); ++index) {
+    const model::Step& step = flow.spec.steps[index];
+    if (!step.short_form->uses_artifacts() || !has_several_pods(step)) continue;
+    warnings.push_back({model::ErrorType::Invalid, fmt::format("spec.flows[{}]", index), "",
+                        fmt::format("{}the flow's own claim for artifacts keeps all pods of this job on one node; "
+                                    "use ReadWriteMany or a bucket",
+                                    form.artifact_claim.empty() ? "without a default ArtifactStore, " : "")});
+  }
+}
+
+}  // namespace
+
+model::Errors room_warnings(const model::Flow& flow) {
+  model::Errors warnings = warn_of_outputs(flow);
+  warn_of_one_node(flow, warnings);
+  return warnings;
 }
 
 }  // namespace jobflow::validate

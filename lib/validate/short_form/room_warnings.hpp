@@ -1,4 +1,4 @@
-// Warns where the outputs of a flow's items are unlikely to fit in its record.
+// Warns where the outputs of a flow's items are unlikely to fit in its record, or a job's pods on one node.
 #pragma once
 
 #include "model/flow.hpp"

@@ -5,7 +5,7 @@
 {{- $container := first $pod.containers }}
 {{- $_ := set $spec "replicas" $values.replicas }}
 {{- $_ := set $container "image" (print $values.image.repository ":" ($values.image.tag | default (last .).Chart.AppVersion)) }}
-{{- $_ := set (first $container.env) "value" $container.image }}
+{{- $_ := set $spec.template.metadata.annotations "flow.volcano.sh/helper-image" $container.image }}
 {{- $_ := set $container "resources" $values.resources }}
 {{- $_ := set $pod "nodeSelector" (merge dict $values.nodeSelector $pod.nodeSelector) }}
 {{- with $values.tolerations }}{{ $_ := set $pod "tolerations" . }}{{ end }}

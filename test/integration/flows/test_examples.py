@@ -58,6 +58,7 @@ def test_the_example_runs(namespace, file):
         flow.job("publish")
         flow.wait_for_phase("Succeed", seconds=90)
         flow.assert_ran(f"{steps} train-large evaluate publish")
+        assert "large model, trained at rate 0.001" in Plugin(namespace).run("logs", name, "publish").stdout
 
 
 @pytest.mark.skipif(bool(why_no_sandbox()), reason="the simulated node writes no logs")

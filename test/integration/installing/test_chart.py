@@ -1,6 +1,8 @@
 """The Helm chart, on a real API server. No kubelet runs its pods here: `make test-node` does that."""
 
+import json
 import re
+import shutil
 
 import pytest
 import yaml
@@ -9,6 +11,7 @@ from cluster import binaries
 from cluster.api import JOB_FLOW, STEP_RESULT
 from cluster.operator_process import SYSTEM_NAMESPACE
 from cluster.paths import CHART, MANIFESTS, ROOT
+from cluster.process_node.variables import variables_of
 from cluster.waiting import until
 from integration.installing.test_upgrade import restore
 from integration.support.builders import graph
@@ -21,6 +24,13 @@ RELEASE = ("jobflow", CHART, f"--namespace={SYSTEM_NAMESPACE}")
 def objects_in(text):
     return {(each["kind"], each["metadata"].get("namespace"), each["metadata"]["name"]): each
             for each in yaml.load_all(text, yaml.CSafeLoader) if each}
+
+
+def helper_image_of(deployment):
+    pod = deployment["spec"]["template"]
+    (container,) = pod["spec"]["containers"]
+    assert container["args"][0] == "--helper-image=$(HELPER_IMAGE)"
+    return variables_of(None, pod, container)["HELPER_IMAGE"]
 
 
 @pytest.mark.parametrize(("folder", "flags"), [("default", []), ("volcano", ["--set=besideVolcano=true"]),
@@ -40,11 +50,23 @@ def test_the_chart_finds_volcano_by_its_commands_and_not_by_its_jobs(plane):
     assert rendered("--api-versions=batch.volcano.sh/v1alpha1") == rendered()
 
 
+def test_an_image_that_kustomize_sets_is_the_helpers_too_and_changes_no_variable_of_others(plane, tmp_path):
+    shutil.copytree(MANIFESTS, tmp_path / "manifests")
+    other = {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "other"}, "spec": {"template": {
+        "spec": {"containers": [{"name": "main", "env": [{"name": "PEER", "value": "jobflow-operator"}]}]}}}}
+    (tmp_path / "other.yaml").write_text(json.dumps(other))
+    (tmp_path / "kustomization.yaml").write_text("""{resources: [manifests/default, other.yaml],
+        images: [{name: jobflow-operator, newName: example.com/operator, newTag: v9}]}""")
+    made = objects_in(plane.kubectl("kustomize", tmp_path).stdout)
+    assert helper_image_of(made["Deployment", SYSTEM_NAMESPACE, "jobflow-operator"]) == "example.com/operator:v9"
+    assert made["Deployment", None, "other"] == other
+
+
 def test_no_tool_prunes_the_crds(plane):
     crds = objects_in(plane.kubectl("kustomize", MANIFESTS / "volcano" / "crds").stdout)
     kept = {"helm.sh/resource-policy": "keep", "kustomize.toolkit.fluxcd.io/prune": "disabled",
             "argocd.argoproj.io/sync-options": "Prune=false,Delete=false"}
-    assert [each["metadata"]["annotations"] for each in crds.values()] == [kept] * 4
+    assert [each["metadata"]["annotations"] for each in crds.values()] == [kept] * 5
 
 
 def test_the_manifests_hold_no_link_since_flux_would_drop_it():
@@ -59,11 +81,12 @@ def test_there_is_one_version():
 
 def test_values_reach_the_objects_and_a_misspelt_one_is_refused(plane):
     values = "namespaces={a,b},replicas=1,image.tag=x,image.pullSecrets={s},metrics.enabled=false,metrics.alerts=true"
-    made = objects_in(plane.helm("template", "jobflow", CHART, "--namespace=ops", f"--set={values}"))
+    made = objects_in(plane.helm("template", "jobflow", CHART, "--namespace=ops", f"--set={values},rcloneImage=r"))
     pod = made["Deployment", "ops", "jobflow-operator"]["spec"]["template"]["spec"]
     assert (pod["containers"][0]["image"], pod["imagePullSecrets"]) == ("jobflow-operator:x", [{"name": "s"}])
-    assert pod["containers"][0]["args"][1:] == ["--health-port=8081", "--webhook-port=9443", "--namespace=a",
-                                                "--namespace=b"]
+    assert pod["containers"][0]["args"][2:] == ["--health-port=8081", "--webhook-port=9443", "--rclone-image=r",
+                                                "--namespace=a", "--namespace=b"]
+    assert helper_image_of(made["Deployment", "ops", "jobflow-operator"]) == "jobflow-operator:x"
     assert made["RoleBinding", "b", "jobflow-operator-flows"]["subjects"][0]["namespace"] == "ops"
     assert ("ClusterRoleBinding", None, "jobflow-operator") not in made
     binding = made["ValidatingAdmissionPolicyBinding", None, "jobflow-job-authors"]["spec"]

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from cluster.api import JOB_FLOW, JOB_TEMPLATE, POD, ApiError
+from cluster.api import ARTIFACT_STORE, JOB_FLOW, JOB_TEMPLATE, POD, ApiError
 from cluster.operator_process import OPERATOR_NAME, SYSTEM_NAMESPACE
 from cluster.paths import EXAMPLES
 from cluster.waiting import until
@@ -52,6 +52,16 @@ def test_the_schema_refuses_bad_values_without_the_webhook(namespace, spec, path
     assert f"{path}: " in str(refusal.value)
 
 
+@pytest.mark.parametrize("spec, words", [
+    ({}, "exactly one"), ({"claimName": "a", "bucket": {"url": "s3://b"}}, "exactly one"),
+    ({"bucket": {"url": "s3://b/../c"}}, "spec.bucket.url"), ({"bucket": {"url": "https://b"}}, "goes in endpoint"),
+    ({"bucket": {"url": "s3://b", "endpoint": "http://key:word@b"}}, "spec.bucket.endpoint"),
+    ({"claimName": "a", "keepFor": "7d"}, "spec.keepFor")])
+def test_the_schema_refuses_a_bad_store(namespace, spec, words):
+    with pytest.raises(ApiError, match=words):
+        namespace.create(ARTIFACT_STORE, "store", spec=spec)
+
+
 @pytest.mark.parametrize("before, after", [(None, "a.io/x"), ("a.io/x", "a.io/y"), ("a.io/x", None)])
 def test_managed_by_is_immutable(namespace, before, after):
     flow = namespace.submit([], managedBy=before)
@@ -80,12 +90,14 @@ def test_the_view_edit_and_admin_roles_cover_flows(namespace):
     granted = {"view": "list jobflows", "edit": "patch jobflows", "admin": "delete jobtemplates"}
     until(lambda: all(may(namespace, role, action) for role, action in granted.items()), "aggregation")
     assert not may(namespace, "view", "patch jobflows")
+    assert may(namespace, "view", "list artifactstores") and not may(namespace, "view", "create artifactstores")
     assert not may(namespace, "edit", "patch jobflows --subresource=status")
 
 
 @pytest.mark.parametrize("action", [
     "get secrets", f"list secrets --namespace={SYSTEM_NAMESPACE}", f"get secrets/other --namespace={SYSTEM_NAMESPACE}",
-    "create pods", "get customresourcedefinitions", "patch validatingwebhookconfigurations/other"])
+    "create pods", "delete persistentvolumeclaims", "patch configmaps",
+    "get customresourcedefinitions", "patch validatingwebhookconfigurations/other"])
 def test_the_operator_has_no_more_rights_than_it_needs(namespace, action):
     assert may(namespace, OPERATOR_USER, "create jobs.batch")
     assert not may(namespace, OPERATOR_USER, action)

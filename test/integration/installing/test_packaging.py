@@ -77,6 +77,11 @@ def test_the_image_is_configured_as_the_dockerfile_says(image):
         "Labels": dict(label.split("=", 1) for label in shlex.split(said["LABEL"]))}
 
 
+def test_the_image_holds_the_helper_where_pods_look_for_it(image):
+    helper = image / "root/jobflow-helper"
+    assert helper.read_bytes() == (BIN / "jobflow-helper").read_bytes() and helper.stat().st_mode & 0o777 == 0o755
+
+
 def test_the_image_holds_the_time_zones(image):
     zones = image / "root/usr/share/zoneinfo"
     with (zones / "Europe/Berlin").open("rb") as file:

@@ -641,7 +641,7 @@ spec:
                         description: The step ran under an older spec, and that run was kept, as under KeepStarted.
                         type: boolean
                       templateChanged:
-                        description: The step's JobTemplate, or a ConfigMap that it reads, has changed since the current attempt began.
+                        description: The step's JobTemplate or one of its ConfigMaps has changed since this attempt began.
                         type: boolean
                       outputs:
                         description: The values that the step gave.

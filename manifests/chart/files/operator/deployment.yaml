@@ -12,6 +12,9 @@ spec:
   template:
     metadata:
       labels: *labels
+      annotations:
+        # Steps' pods copy the helper from the operator's own image. image-fields.yaml lets kustomize set both names.
+        flow.volcano.sh/helper-image: jobflow-operator:0.3.0
     spec:
       serviceAccountName: jobflow-operator
       nodeSelector:
@@ -30,9 +33,10 @@ spec:
       containers:
         - name: operator
           image: jobflow-operator:0.3.0
-          # Pods copy the helper from the operator's own image. A variable holds its name, so that kustomize can set both.
           env:
-            - {name: HELPER_IMAGE, value: "jobflow-operator:0.3.0"}
+            - name: HELPER_IMAGE
+              valueFrom:
+                fieldRef: {fieldPath: "metadata.annotations['flow.volcano.sh/helper-image']"}
           args:
             - --helper-image=$(HELPER_IMAGE)
             - --leader-elect

@@ -6,6 +6,8 @@ resources:
   - admission-policy.yaml
   - deployment.yaml
   - webhook.yaml
+configurations:
+  - image-fields.yaml
 labels:
   - pairs:
       app.kubernetes.io/name: jobflow-operator

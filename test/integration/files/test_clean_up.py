@@ -1,0 +1,51 @@
+"""Folders that nothing needs are deleted, and no others."""
+
+import pytest
+
+from cluster.api import ARTIFACT_STORE, BATCH_JOB, CLAIM, STEP_RESULT
+from cluster.waiting import until
+from integration.files.steps import CACHE, OUT, data_of, place_of, says, script, text_of
+from integration.files.stores import KINDS
+from integration.support.builders import name_of
+
+pytestmark = pytest.mark.install("native")
+
+VALUE = {"V": "$(params.v)"}
+STEPS = [script("cached", "echo $V >/out/file", env=VALUE, artifacts=OUT, cache=CACHE),
+         script("plain", "echo $V >/out/file; mkdir -m 500 /out/locked; ln -s .. /out/up", env=VALUE, artifacts=OUT)]
+
+
+def sweeps(namespace):
+    return [job for job in namespace.items(BATCH_JOB) if name_of(job).startswith("jobflow-sweep-")]
+
+
+def test_only_unused_folders_go_though_the_operator_is_killed_meanwhile(namespace, stores, operators):
+    first = operators.start()
+    fields = {kind: stores.make(kind, keep_for="0") for kind in KINDS}
+    edited = [namespace.submit(STEPS, kind, params={"v": "old"}, **fields[kind]) for kind in KINDS]
+    deleted = [namespace.submit(STEPS, f"{kind}-deleted", params={"v": "other"}, **fields[kind]) for kind in KINDS]
+    unused = [place_of(flow, "plain") for flow in edited + deleted[1:]]
+    named_by_results = [place_of(flow, "cached") for flow in edited + deleted[1:]]
+    assert all("files/file" in stores.files(place) for place in unused)
+    own_claim = stores.folder_on_claim(place_of(deleted[0], "plain"))
+    foreign = stores.folder_on_claim("pvc://shared/dataset")
+    foreign.write_text("not the store's")
+    until(lambda: len(namespace.items(STEP_RESULT)) == 6, "the results")
+    for flow in edited:
+        flow.edit(params={"v": "new"})
+    for flow in deleted:
+        namespace.api.delete(flow.path)
+    current = [place_of(flow, step) for flow in edited for step in ("plain", "cached")]
+
+    until(lambda: sweeps(namespace), "a clean-up to begin")
+    operators.kill(first)
+    operators.start()
+    until(lambda: not any(map(stores.files, unused)), "the unused folders to go")
+    until(lambda: not sweeps(namespace), "the clean-ups to end")
+    assert all({"files/file", "mark"} <= set(stores.files(place)) for place in named_by_results + current)
+    assert [store["status"]["conditions"][0]["status"] for store in namespace.items(ARTIFACT_STORE)] == ["True"] * 2
+    assert foreign.exists() and not own_claim.exists() and len(namespace.items(CLAIM)) == 2
+
+    heir = namespace.submit([STEPS[0], says("read", "cat /in/file", inputs=data_of("cached"))], "heir",
+                            params={"v": "other"}, **fields["bucket"])
+    assert (text_of(heir, "read"), place_of(heir, "cached")) == ("other", named_by_results[-1])
