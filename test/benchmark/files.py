@@ -31,6 +31,10 @@ def _seconds(work: Callable[..., object], *arguments: object) -> float:
     return time.perf_counter() - began
 
 
+def _medians(rounds: Sequence[tuple[float, float]]) -> list[float]:
+    return [statistics.median(column) for column in zip(*rounds)]
+
+
 @contextmanager
 def _running_pods(rig: Rig) -> Iterator[ProcessNode]:
     rig.plane.start_controller_manager()
@@ -55,7 +59,7 @@ def handover(rig: Rig, size: int = 1024) -> Figures:
     with _running_pods(rig):
         rounds = [(hand_on(f"small-{number}", 1), hand_on(f"large-{number}", size * 1024))
                   for number in range(ROUNDS)]
-    small, large = map(statistics.median, zip(*rounds))
+    small, large = _medians(rounds)
     return {"seconds for 1 KiB": small, f"seconds for {size} MiB": large, "ratio": large / small}
 
 
@@ -110,7 +114,7 @@ def _through_bucket(sizes: Sequence[int]) -> Figures:
             if sorted(path.stat().st_size for path in (scratch / "copy").iterdir()) != sorted(sizes):
                 raise RuntimeError("the files did not come back")
             shutil.rmtree(scratch)
-    by_helper, by_hand = map(statistics.mean, times)
+    by_helper, by_hand = map(statistics.fmean, times)
     return {"seconds through the helper": by_helper, "seconds by hand": by_hand, "ratio": by_helper / by_hand}
 
 
@@ -137,6 +141,6 @@ def helper_overhead(_rig: Rig, size: int = 200) -> Figures:
 
         rounds = [(_seconds(run, "echo", "text"), _seconds(helped)) for _ in range(size)]
         peak = run(*helper, "sh", "-c", "head -c 1G /dev/zero; grep VmHWM /proc/$PPID/status >&2").split()[1]
-    alone, with_helper = map(statistics.median, zip(*rounds))
+    alone, with_helper = _medians(rounds)
     return {"ms added to a command": (with_helper - alone) * 1000, "peak MiB": int(peak) / 1024,
             "MiB on disk": os.path.getsize(HELPER) / MIB}

@@ -21,11 +21,14 @@ class Stores:
 
     def make(self, kind: str, keep_for: str = "1h") -> Json:
         """The store is named after its kind. Returns the fields of a flow that uses it."""
-        if kind == "claim":
-            self._namespace.create(CLAIM, "shared", spec={"accessModes": ["ReadWriteMany"],
-                                                          "resources": {"requests": {"storage": "1Gi"}}})
-            self._namespace.create(ARTIFACT_STORE, kind, spec={"claimName": "shared", "keepFor": keep_for})
-        return {"own": {}, "claim": {"artifactStore": kind}}[kind] if kind != "bucket" else self.bucket(kind, keep_for)
+        if kind == "own":
+            return {}
+        if kind == "bucket":
+            return self.bucket(kind, keep_for)
+        self._namespace.create(CLAIM, "shared", spec={"accessModes": ["ReadWriteMany"],
+                                                      "resources": {"requests": {"storage": "1Gi"}}})
+        self._namespace.create(ARTIFACT_STORE, kind, spec={"claimName": "shared", "keepFor": keep_for})
+        return {"artifactStore": kind}
 
     def bucket(self, name: str, keep_for: str = "1h", endpoint: str = "", **variables: str) -> Json:
         self._namespace.create(SECRET, name, stringData={**self._server().keys, **variables})

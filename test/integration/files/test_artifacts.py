@@ -2,15 +2,17 @@
 
 import pytest
 
-from cluster.api import STEP_RESULT
+from cluster.api import STEP_RESULT, Json
 from cluster.waiting import until
-from integration.files.steps import CACHE, OUT, cause_of, data_of, place_of, says, script, text_of
+from integration.files.steps import CACHE, CONTINUE, OUT, cause_of, data_of, place_of, says, script, text_of
 from integration.files.stores import KINDS
 from integration.support.plugin import Plugin
 
 pytestmark = [pytest.mark.install("native"), pytest.mark.usefixtures("operator"),
               pytest.mark.parametrize("kind", KINDS)]
 
+NEVER: Json = {"if": [{"value": "a", "operator": "In", "values": ["b"]}]}
+FINALLY: Json = {"finally": True}
 ODD_NAMES = ["a b ", "-rf", ".hidden", "ü/日本", "line\\nend", "back\\\\slash", "100%% ?#&+*:", "\\377\\001", "␊／‛．",
              "é", "e\u0301", "x.rclonelink", "mark", "files/x"]
 WRITE_TREE = f"""
@@ -27,21 +29,20 @@ DESCRIBE_TREE = """
 
 def test_a_folder_arrives_as_it_was_left_and_nothing_else_does(namespace, stores, kind):
     again = 'ls -A /out >/out/found; [ -e /tried/once ] && exit; touch /tried/once /out/junk; exit 1'
-    never = [{"value": "a", "operator": "In", "values": ["b"]}]
     flow = namespace.submit([
         says("write", WRITE_TREE + DESCRIBE_TREE, artifacts=OUT),
         script("restarted", again, {"volumeMounts": [{"name": "tried", "mountPath": "/tried"}]}, artifacts=OUT,
                pod={"volumes": [{"name": "tried", "emptyDir": {}}]},
                patch={"jobSpec": {"backoffLimit": 3, "template": {"spec": {"restartPolicy": "OnFailure"}}}}),
         script("empty", "true", artifacts=OUT),
-        script("skipped", "true", artifacts=OUT, **{"if": never}),
+        script("skipped", "true", artifacts=OUT, **NEVER),
         says("read", "cd /in" + DESCRIBE_TREE, inputs=data_of("write")),
         says("others", "/in/near; touch /in/x 2>/dev/null || echo read-only; ls -A /again /empty; cat /again/found",
              inputs={**data_of("write"), "/again": data_of("restarted")["/in"], "/empty": data_of("empty")["/in"]}),
         says("optional", "test -e /in || echo left out", inputs={"/in": "$(steps.skipped.artifacts.data:-)"},
-             **{"finally": True}),
-        script("insists", "true", inputs=data_of("skipped"), **{"finally": True})],
-        failurePolicy={"action": "Continue"}, **stores.make(kind))
+             **FINALLY),
+        script("insists", "true", inputs=data_of("skipped"), **FINALLY)],
+        failurePolicy=CONTINUE, **stores.make(kind))
     written = text_of(flow, "write")
     assert all(entry in written for entry in ("d ./empty/deeper", "x ./program", "l ./up ../../..", "f ./M-^?^A"))
     assert text_of(flow, "read") == written
@@ -58,7 +59,12 @@ def test_a_twin_gets_one_folder_and_another_step_those_of_all_that_succeeded(nam
         script("make", 'echo "$V" >/out/value; [ "$V" != bad ]', env=value, artifacts=OUT, forEach=items),
         script("twin", '[ "$(cat /in/*)" = "$V" ]; cp /in/value /out', env=value, inputs=data_of("make"), artifacts=OUT,
                forEach={"of": "make"}),
-        says("gather", "cd /in; ls | cut -c1-30; cat */*", inputs=data_of("twin"))], **stores.make(kind))
+        says("gather", "cd /in; ls | cut -c1-30; cat */*", inputs=data_of("twin")),
+        script("pods", "touch /out/$JOB_COMPLETION_INDEX", artifacts=OUT,
+               patch={"jobSpec": {"completionMode": "Indexed", "completions": 2, "parallelism": 2}}),
+        says("merged", "echo $(ls /in) $(ls /again)", inputs={**data_of("pods"), "/again": data_of("pods")["/in"]})],
+        **stores.make(kind))
+    assert text_of(flow, "merged") == "0 1 0 1"
     assert text_of(flow, "gather").splitlines() == [
         "value=..%2Fup", "value=a%20b%2Cc=%25", f"value={long}"[:30], "../up", "a b,c=%", long]
 

@@ -6,7 +6,7 @@ from typing import Any
 import pytest
 import yaml
 
-from cluster.api import CRON_JOB_FLOW, JOB_FLOW, JOB_TEMPLATE, STEP_RESULT, VOLCANO_JOB, Json, Resource
+from cluster.api import ARTIFACT_STORE, CRON_JOB_FLOW, JOB_FLOW, JOB_TEMPLATE, STEP_RESULT, VOLCANO_JOB, Json, Resource
 from cluster.paths import CRD_FILES
 from cluster.waiting import until
 from integration.support.builders import CHANGED, IMAGE, batch_job, graph, task
@@ -27,18 +27,20 @@ OPEN_IN_FLOW: Json = {
 GUARDED_IN_BOTH: Json = {"env": {"A": "1"}, "pod": {"serviceAccountName": "admin"}, "labels": {"a": "b"},
                          "annotations": {"a": "b"}, "topologyConstraint": {"packDomain": "zone"}}
 GUARDED_IN_STEP: Json = {**GUARDED_IN_BOTH, **CONTAINER, **CHANGED, "job": batch_job(), "outputs": ["x"],
-                         "cache": {"maxAge": "1h"}, "finally": True}
-GUARDED_IN_FLOW: Json = {**GUARDED_IN_BOTH, "workspace": {"mountPath": "/w", "claim": CLAIM}, "managedBy": "a.io/b"}
+                         "cache": {"maxAge": "1h"}, "finally": True, "script": "true",
+                         "outputFiles": {"y": "/y"}, "artifacts": {"z": "/z"}, "inputs": {"/in": "$(inputs.a:-)"}}
+GUARDED_IN_FLOW: Json = {**GUARDED_IN_BOTH, "workspace": {"mountPath": "/w", "claim": CLAIM}, "managedBy": "a.io/b",
+                         "artifactStore": "other", "artifactClaim": CLAIM}
 
 
 class User:
-    """May write flows, templates and schedules, and create jobs of the given API group."""
+    """May write flows, templates, schedules and stores, and create jobs of the given API group."""
 
     def __init__(self, namespace: Namespace, name: str, job_group: str | None = None) -> None:
         self._namespace, self._name = namespace, name
         rbac = "rbac.authorization.k8s.io"
-        rules = [{"apiGroups": ["flow.volcano.sh"], "resources": ["jobflows", "jobtemplates", "cronjobflows"],
-                  "verbs": ["*"]}]
+        rules = [{"apiGroups": ["flow.volcano.sh"], "verbs": ["*"],
+                  "resources": ["jobflows", "jobtemplates", "cronjobflows", "artifactstores"]}]
         rules += [{"apiGroups": [job_group], "resources": ["jobs"], "verbs": ["create"]}] if job_group else []
         namespace.create(Resource(f"{rbac}/v1", "Role"), name, rules=rules)
         namespace.create(Resource(f"{rbac}/v1", "RoleBinding"), name, subjects=[{"kind": "User", "name": name}],
@@ -84,6 +86,7 @@ def test_without_the_right_a_user_may_combine_templates_and_write_nothing_that_r
         assert f"{field} of step a {REFUSAL}" in guest.creates(JOB_FLOW, spec={"flows": graph("a", a={field: value})})
     for field, value in GUARDED_IN_FLOW.items():
         assert field in guest.creates(JOB_FLOW, spec={field: value})
+    assert REFUSAL in guest.creates(ARTIFACT_STORE, spec={"claimName": "data"})
     # A schedule's CRD keeps unknown fields, so these stand for those of a later release.
     specs: list[Json] = [{"flows": graph("a", a=CONTAINER)}, {"flows": graph("a", a={"later": 1})}, {"later": 1}]
     for spec in specs:
@@ -96,6 +99,7 @@ def test_with_the_right_a_user_may_write_what_runs(namespace, guest, group):
     spec = {"flows": graph("a", a=GUARDED_IN_STEP), "params": {"p": "x"}, **GUARDED_IN_FLOW}
     assert author.creates(JOB_FLOW, spec=spec) == author.creates(CRON_JOB_FLOW, spec=schedule_of(spec)) == ""
     assert author.creates(JOB_TEMPLATE, spec={"tasks": [task()]}) == ""
+    assert author.creates(ARTIFACT_STORE, spec={"claimName": "data"}) == ""
 
 
 def test_without_the_right_a_user_may_steer_what_an_author_wrote_but_not_change_it(namespace, guest):

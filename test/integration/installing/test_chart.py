@@ -11,7 +11,7 @@ from cluster import binaries
 from cluster.api import JOB_FLOW, STEP_RESULT
 from cluster.operator_process import SYSTEM_NAMESPACE
 from cluster.paths import CHART, MANIFESTS, ROOT
-from cluster.process_node.variables import variables_of
+from cluster.process_node.variables import field_of
 from cluster.waiting import until
 from integration.installing.test_upgrade import restore
 from integration.support.builders import graph
@@ -30,7 +30,8 @@ def helper_image_of(deployment):
     pod = deployment["spec"]["template"]
     (container,) = pod["spec"]["containers"]
     assert container["args"][0] == "--helper-image=$(HELPER_IMAGE)"
-    return variables_of(None, pod, container)["HELPER_IMAGE"]
+    (variable,) = [each for each in container["env"] if each["name"] == "HELPER_IMAGE"]
+    return field_of(pod, variable["valueFrom"]["fieldRef"]["fieldPath"])
 
 
 @pytest.mark.parametrize(("folder", "flags"), [("default", []), ("volcano", ["--set=besideVolcano=true"]),

@@ -11,6 +11,8 @@ JOB_KINDS = (VOLCANO_JOB, BATCH_JOB, JOB_SET)
 def step_of(job: Json) -> tuple[str, str] | None:
     """The UID of the job's flow and the name of its step. Jobs that Volcano made have no step label."""
     metadata = job["metadata"]
+    if metadata["name"].startswith("jobflow-sweep-"):
+        return None
     for owner in metadata.get("ownerReferences", []):
         label = metadata.get("labels", {}).get("flow.volcano.sh/step")
         return owner["uid"], label or metadata["name"].removeprefix(f"{owner['name']}-")
