@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from cluster.api import CONFIG_MAP, STEP_RESULT
+from cluster.api import CONFIG_MAP, STEP_RESULT, Json
 from cluster.waiting import until
 from integration.files.steps import CACHE
 from integration.support.audit import Audit
@@ -12,7 +12,7 @@ from integration.support.builders import graph
 from integration.support.flow import QUIET_SECONDS
 from integration.support.plugin import Plugin
 
-READS = {"template": "work", "container": {"envFrom": [{"configMapRef": {"name": "code"}}]}}
+READS: Json = {"template": "work", "container": {"envFrom": [{"configMapRef": {"name": "code"}}]}}
 CACHED = {**READS, "cache": CACHE}
 
 

@@ -30,7 +30,7 @@ def execute(namespace, pod, *command):
     token = json.loads(plane.admin_kubeconfig.read_text())["users"][0]["user"]["token"]
     query = urlencode({"command": command, "stdout": 1, "stderr": 1}, doseq=True)
     tls = ssl.create_default_context(cafile=plane.cert_file)
-    channels = defaultdict(bytes)
+    channels: dict[int, bytes] = defaultdict(bytes)
     with tls.wrap_socket(socket.create_connection(("127.0.0.1", plane.port), 60), server_hostname="127.0.0.1") as link:
         link.sendall("\r\n".join([
             f"GET {namespace.path(POD, pod)}/exec?{query} HTTP/1.1", "Host: 127.0.0.1", "Upgrade: websocket",
