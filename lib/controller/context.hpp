@@ -11,11 +11,13 @@ namespace jobflow::controller {
 
 inline constexpr kube::Resource flow_resource{model::flow_group_version, "jobflows"};
 inline constexpr kube::Resource template_resource{model::flow_group_version, "jobtemplates"};
+inline constexpr kube::Resource flow_template_resource{model::flow_group_version, "jobflowtemplates"};
 inline constexpr kube::Resource result_resource{model::flow_group_version, "stepresults"};
 inline constexpr kube::Resource schedule_resource{model::flow_group_version, "cronjobflows"};
 
-inline kube::Resource resource_of(model::JobKind kind) {
-  return {jobs::info(kind).api_version, jobs::info(kind).plural};
+// It points into `kind`.
+inline kube::Resource resource_of(const model::JobKind& kind) {
+  return {kind->api_version, kind->plural};
 }
 
 // "<namespace>/<uid>" names a flow, since an owner reference counts only inside the owner's namespace.

@@ -38,7 +38,10 @@ class Controller::Parts {
               {.jobs_changed = [this](const FlowKey& owner) { tell(owner, &Reconciler::on_change); },
                .job_progressed = [this](const FlowKey& owner) { tell(owner, &Reconciler::on_job_progress); },
                .template_used = [this](const auto& ns, const auto& name) { template_status_.check(ns, name); },
-               .listed = [this] { on_kinds_changed(); }}),
+               .listed = [this] { on_kinds_changed(); },
+               .locks_changed = [this](const FlowKey& owner, const model::Job& job) { locks_.note_job(owner, job); },
+               .pod_disowned = [this](const json::Value& pod) { release(pod); },
+               .find_success = [this](const std::string& uid) { return pods_.success_of(uid); }}),
         flows_(context_, {.changed = [this](const FlowKey& key) { tell(key, &Reconciler::on_change); },
                           .leaving = [this](const FlowKey& key) { on_flow_leaving(key); },
                           .listed = [this] { begin_if_ready(); },
@@ -47,13 +50,17 @@ class Controller::Parts {
         events_(api, loop, std::string(model::operator_name), context_.options.instance),
         probes_(context_, network),
         symptoms_(context_),
-        evictions_(context_),
+        pods_(context_, jobs_),
         full_namespaces_(loop),
         results_(context_, [this](const std::string& ns) { sweeper_.note_change(ns); }),
-        schedules_(context_, events_),
+        schedules_(context_, events_, [this](const FlowKey& key) { return history_.is_ready_for_deletion(key); }),
         config_maps_(context_),
         stores_(context_, [this](const std::string& ns) { sweeper_.note_change(ns); }),
-        sweeper_(context_, {flows_, jobs_, results_, stores_}, stores_) {
+        sweeper_(context_, {flows_, jobs_, results_, stores_}, stores_),
+        kinds_(context_, [this] { on_kinds_changed(); }),
+        releaser_(context_),
+        locks_(context_),
+        history_(context_, flows_) {
     flow_metrics::declare();
     poll();
   }
@@ -74,12 +81,15 @@ class Controller::Parts {
   }
 
   bool synced() { return crd_.layout() && std::ranges::all_of(watches(), &WatchSet::synced); }
+  const DescribedKinds& kinds() const { return kinds_; }
   bool has_template(std::string_view ns, std::string_view name) { return templates_.find(ns, name) != nullptr; }
 
  private:
   std::vector<WatchSet*> watches() {
     std::vector<WatchSet*> all = {&flows_.watch(), &templates_.watch()};
-    for (const model::JobKind kind : jobs::all_kinds) all.push_back(&jobs_.watch(kind));
+    for (const model::JobKind& kind : model::built_in_kinds()) all.push_back(&jobs_.watch(kind));
+    // An operator whose rights are those of an older release runs every flow that has no sub-flow.
+    if (templates_.flow_template_watch().refusal().empty()) all.push_back(&templates_.flow_template_watch());
     return all;
   }
 
@@ -92,8 +102,38 @@ class Controller::Parts {
     results_.start();
     schedules_.start();
     stores_.start();
+    history_.start();
+    start_locks();
     for (const auto& [key, cached] : flows_.all()) queue_.add(key);
     for (const auto& [key, jobs] : jobs_.by_owner()) queue_.add(key);
+  }
+
+  void start_locks() {
+    bool some_have_waited = false;
+    for (const auto& [key, cached] : flows_.all()) {
+      const model::Record* record = cached.managed() ? cached.records.find_record() : nullptr;
+      if (record != nullptr && rejoin_locks(locks_, key, *record)) some_have_waited = true;
+    }
+    locks_.start(some_have_waited);
+  }
+
+  void release(const json::Value& pod) {
+    releaser_.release(metadata_text(pod, "namespace"), std::string(metadata_text(pod, "name")),
+                      std::string(metadata_text(pod, "uid")));
+  }
+
+  // No pass will ever record the jobs of this flow.
+  void let_go(const FlowKey& key) {
+    reconcilers_.erase(key);
+    if (acting_) {
+      locks_.leave_all(key);
+      for (const model::Job& job : jobs_.of(key).all()) {
+        if (job.is_held && job.presence == model::Presence::Deleting)
+          releaser_.release(namespace_of(key), job.name, job.uid);
+      }
+    }
+    jobs_.use_kinds(key, {});
+    jobs_.drop_unwatched(key);
   }
 
   void tell(const FlowKey& key, void (Reconciler::*news)()) {
@@ -109,14 +149,13 @@ class Controller::Parts {
     CachedFlow* cached = flows_.find(key);
     awaiting_.erase(key);
     if (cached == nullptr || !cached->managed() || !acting_) {
-      reconcilers_.erase(key);
       if (cached != nullptr) cached->phase_count.clear();
-      // No pass will record these, and no watch will ever remove them.
-      return jobs_.drop_unwatched(key);
+      return let_go(key);
     }
     Reconciler& reconciler = reconcilers_.try_emplace(key, services_, *cached).first->second;
     reconciler.reconcile();
-    if (reconciler.starter().awaits_template() || reconciler.starter().awaits_kind()) awaiting_.insert(key);
+    if (reconciler.starter().awaits_template() || reconciler.starter().awaits_kind() || reconciler.follows_kinds())
+      awaiting_.insert(key);
     const bool is_spare = reconcilers_.size() > context_.options.kept_reconcilers &&
                           cached->flow.spec.steps.size() <= max_steps_to_replan_cheaply &&
                           std::ranges::none_of(cached->flow.spec.steps, &model::Step::fans_out);
@@ -133,6 +172,7 @@ class Controller::Parts {
 
   void on_flow_leaving(const FlowKey& key) {
     reconcilers_.erase(key);
+    history_.note_flow_gone(key);
     const model::Record* record = flows_.find(key)->records.find_record();
     if (record != nullptr && record->flow().extension(model::extension::artifact_store) != nullptr)
       sweeper_.note_change(std::string(namespace_of(key)));
@@ -177,9 +217,8 @@ class Controller::Parts {
       const auto found = reconcilers_.find(key);
       return found != reconcilers_.end() && found->second.starter().awaits_kind();
     });
-    for (const model::JobKind kind : jobs::all_kinds) {
-      if (awaited || kind == model::JobKind::Volcano) jobs_.watch(kind).look_again();
-    }
+    if (awaited) jobs_.look_again();
+    jobs_.watch(model::JobKind::Volcano).look_again();
   }
 
   // The server publishes a new schema a while after it starts to use it, and a watch goes on under the old one for a
@@ -207,15 +246,21 @@ class Controller::Parts {
     if (looks_for_our_kinds) {
       results_.poll();
       schedules_.poll();
+      history_.poll();
+      templates_.flow_template_watch().look_again();
     }
     stores_.poll(looks_for_our_kinds);
+    kinds_.poll(looks_for_our_kinds);
+    releaser_.poll();
     if (acting_ && !services_.draining) sweeper_.poll();
     poll_timer_ = context_.loop.after(poll_interval, [this] { poll(); });
   }
 
   void await_drained(std::function<void()> done) {
     drain_timer_ = context_.loop.after(drain_poll_interval, [this, done = std::move(done)] {
-      if (std::ranges::all_of(std::views::values(reconcilers_), &Reconciler::idle) && results_.idle()) return done();
+      if (std::ranges::all_of(std::views::values(reconcilers_), &Reconciler::idle) && results_.idle() &&
+          history_.idle())
+        return done();
       await_drained(done);
     });
   }
@@ -230,17 +275,22 @@ class Controller::Parts {
   kube::EventRecorder events_;
   ProbeSources probes_;
   SymptomWatches symptoms_;
-  EvictionWatch evictions_;
+  JobPodWatch pods_;
   FullNamespaces full_namespaces_;
   ResultStore results_;
   Schedules schedules_;
   ConfigMapWatches config_maps_;
   ArtifactStores stores_;
   Sweeper sweeper_;
-  Services services_{context_,   flows_,           jobs_,    templates_, crd_,         events_, probes_, symptoms_,
-                     evictions_, full_namespaces_, results_, schedules_, config_maps_, stores_, sweeper_};
+  DescribedKinds kinds_;
+  PodReleaser releaser_;
+  Locks locks_;
+  HistoryStore history_;
+  Services services_{context_,  flows_,           jobs_,    templates_, crd_,         events_, probes_,  symptoms_,
+                     pods_,     full_namespaces_, results_, schedules_, config_maps_, stores_, sweeper_, kinds_,
+                     releaser_, locks_,           history_};
   std::map<FlowKey, Reconciler> reconcilers_;
-  std::set<FlowKey> awaiting_;  // flows with a step that waits for a template or a kind
+  std::set<FlowKey> awaiting_;  // flows with a step that waits for a template, or that follow kinds
   bool acting_ = false;
   std::uint32_t polls_ = 0;
   Pending poll_timer_;
@@ -262,6 +312,11 @@ void Controller::drain(std::function<void()> done) {
 
 bool Controller::synced() const {
   return parts_->synced();
+}
+
+std::optional<model::JobKind> Controller::describe(const model::JobKind& kind) const {
+  const model::JobKind* found = parts_->kinds().find(kind);
+  return found != nullptr ? std::optional(*found) : std::nullopt;
 }
 
 bool Controller::has_template(std::string_view ns, std::string_view name) const {

@@ -12,6 +12,7 @@
 #include "kube/api.hpp"
 #include "model/topology.hpp"
 #include "net/probe.hpp"
+#include "model/job_kind.hpp"
 
 namespace jobflow::controller {
 
@@ -39,7 +40,10 @@ class Controller {
 
   // Whether every cache has been filled once.
   bool synced() const;
+  // A JobFlowTemplate goes by its model::flow_template_key().
   bool has_template(std::string_view ns, std::string_view name) const;
+  // The kind with its description, if a JobKind is known to describe it.
+  std::optional<model::JobKind> describe(const model::JobKind& kind) const;
 
  private:
   class Parts;

@@ -36,6 +36,8 @@ double in_seconds(model::Duration duration) {
 
 struct Series {
   ByPhase flows = by_phase("jobflow_flows", "Flows that this replica runs, by phase.", {});
+  prometheus::Gauge& lock_waiters =
+      gauge("jobflow_steps_waiting_for_lock", "Steps and items that are in line for a lock.");
   prometheus::Counter& replans = counter("jobflow_replans_total", "Edits of a spec that were applied.");
   prometheus::Counter& reruns = counter("jobflow_reruns_total", "Steps that an edit made run again.");
   prometheus::Histogram& start_delay =
@@ -102,6 +104,10 @@ void PhaseCount::clear() {
 void PhaseCount::add(double flows) {
   for (const ByPhase* gauges : {&series().flows, &series_->flows})
     gauges->at(static_cast<std::size_t>(phase_))->Increment(flows);
+}
+
+void count_lock_waiters(int change) {
+  series().lock_waiters.Increment(change);
 }
 
 void count_replan() {

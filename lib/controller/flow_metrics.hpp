@@ -32,6 +32,7 @@ class PhaseCount {
 };
 
 void count_replan();
+void count_lock_waiters(int change);
 void count_pass(const std::string& ns, const plan::Plan& plan);
 void count_start(Duration delay);
 void count_lookup(const std::string& ns, bool hit);

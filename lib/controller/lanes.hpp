@@ -14,13 +14,14 @@ struct Lanes {
         cancellations({8, 12, 16, 24}, wake),
         housekeeping({8, 8, 8, 16}, wake),
         reads({4, 8, 8, 16}, wake),
+        logs({8, 16, 32, 48}, wake),
         statuses({1, 8, 12, 16}, wake),
         awaited_statuses({1, 4, 8, 12}, wake) {}
 
   // After each pass.
   void pass_turn(const std::string& flow) {
     for (kube::FairShare* lane :
-         {&creates, &refused_creates, &cancellations, &housekeeping, &reads, &statuses, &awaited_statuses}) {
+         {&creates, &refused_creates, &cancellations, &housekeeping, &reads, &logs, &statuses, &awaited_statuses}) {
       lane->pass_turn(flow);
     }
   }
@@ -30,6 +31,7 @@ struct Lanes {
   kube::FairShare cancellations;
   kube::FairShare housekeeping;  // other deletes, and moves between queues
   kube::FairShare reads;
+  kube::FairShare logs;  // for the history. A kubelet may never answer.
   kube::FairShare statuses;
   kube::FairShare awaited_statuses;  // those that a start or a cancellation waits for
 };

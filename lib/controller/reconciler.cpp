@@ -13,6 +13,8 @@ using Urgency = StatusWriter::Urgency;
 // A machine that sleeps, or whose clock is set, would stretch one long timer.
 constexpr model::Duration longest_sleep = std::chrono::minutes(10);
 
+constexpr Duration poll_interval = std::chrono::milliseconds(100);
+
 void merge_into(std::vector<model::NodeId>& nodes, const std::vector<model::NodeId>& more) {
   if (more.empty()) return;
   nodes.insert(nodes.end(), more.begin(), more.end());
@@ -30,11 +32,16 @@ Reconciler::Reconciler(Services& services, CachedFlow& cached)
       events_(context_, services.events),
       writer_(context_, cached, services.flows, services.crd, events_),
       config_maps_(context_, services.config_maps, services.templates),
-      starter_(context_, services, cached.records, config_maps_),
+      kinds_(context_, cached.records, services.kinds, services.jobs),
+      children_(context_, services.flows, jobs_),
+      starter_(context_, services, cached.records, {config_maps_, kinds_, children_}),
       reader_(context_, cached.records, services.jobs),
       deleter_(context_, jobs_, reader_),
       mover_(context_, jobs_),
-      successes_(context_, services.evictions, cached.records, jobs_) {}
+      successes_(context_, services.pods, cached.records, jobs_),
+      held_pods_(context_, cached.records, jobs_, services.releaser),
+      lingering_(context_, cached.records, jobs_),
+      logs_(context_, cached.records, jobs_, services.history) {}
 
 void Reconciler::on_change() {
   if (!news_since_) news_since_ = context_.now();
@@ -60,7 +67,8 @@ bool Reconciler::at_rest() const {
   if (has_actions_) return false;
   return idle() && !context_.awaits_reply() && !writer_.has_been_refused() && events_.idle() &&
          starter_.has_nothing_to_remember() && reader_.idle() && deleter_.idle() && mover_.idle() && !inspector_ &&
-         successes_.idle() && config_maps_.idle() && with_gone_jobs_.empty();
+         successes_.idle() && config_maps_.idle() && !kinds_.uses_described() && children_.idle() &&
+         held_pods_.idle() && lingering_.idle() && logs_.idle() && with_gone_jobs_.empty();
 }
 
 std::optional<model::Note> Reconciler::obstacle() const {
@@ -77,8 +85,7 @@ void Reconciler::reconcile() {
     writer_.give_up();
     return events_.report_obstacle(*found);
   }
-  take_in_spec();
-  if (config_maps_.is_awaited()) return;
+  if (!take_in_spec()) return;
   std::vector<model::NodeId> changed = gather_changes();
   plan::Findings findings = inspector_ ? inspector_->take_findings() : plan::Findings();
   merge_into(changed, successes_.review(changed, findings));
@@ -106,13 +113,7 @@ void Reconciler::reconcile() {
   inspect(changed, plan);
   if (!services_.draining) act(inputs, plan);
   if (!plan.deferred) writer_.save([&] { return planner_.describe(inputs, record, plan); });
-  if (plan.delete_flow && !services_.draining && !writer_.busy()) {
-    if (services_.schedules.needs_flow(cached_.flow.meta)) {
-      context_.wake(std::chrono::seconds(1));
-    } else {
-      deleter_.delete_flow(cached_, services_.flows);
-    }
-  }
+  if (plan.delete_flow && !services_.draining && !writer_.busy()) delete_flow();
   if (plan.wake) context_.wake(std::min(*plan.wake - inputs.now, longest_sleep));
   if (!plan.awaits_save && !plan.more_starts && starter_.started_all()) news_since_.reset();
   update_probes(plan);
@@ -120,7 +121,7 @@ void Reconciler::reconcile() {
   forget_gone_jobs(changed);
 }
 
-void Reconciler::take_in_spec() {
+bool Reconciler::take_in_spec() {
   const bool new_record = cached_.records.open(cached_.flow, jobs_);
   const bool new_spec = std::exchange(decodes_, cached_.decodes) != cached_.decodes;
   if (new_record) events_.drop();
@@ -130,9 +131,17 @@ void Reconciler::take_in_spec() {
     has_overlapping_steps_ = std::ranges::any_of(cached_.flow.spec.steps, &model::Step::overlaps_targets);
     jobs_.mark_all_changed();
   }
-  if (new_spec || templates_changed_) config_maps_.find_names();
+  spec_changed_ = spec_changed_ || new_spec;
+  blocks_may_have_lifted_ = blocks_may_have_lifted_ || new_record || new_spec;
+  if (blocks_may_have_lifted_) kinds_.review();
+  if (kinds_.is_awaited()) return false;
+  if (blocks_may_have_lifted_ || templates_changed_) config_maps_.find_names(services_.kinds);
+  if (config_maps_.is_awaited()) return false;
+
   if (config_maps_.refresh()) templates_changed_ = blocks_may_have_lifted_ = true;
-  if (std::exchange(blocks_may_have_lifted_, false) || new_record || new_spec) starter_.review_blocks(new_spec);
+  if (std::exchange(blocks_may_have_lifted_, false)) starter_.review_blocks(spec_changed_);
+  starter_.locks().take_in_news(std::exchange(spec_changed_, false));
+  return true;
 }
 
 std::vector<model::NodeId> Reconciler::gather_changes() {
@@ -148,12 +157,8 @@ void Reconciler::store_results(const plan::Plan& plan) {
   const std::string& ns = cached_.flow.meta.ns;
   const model::Record& record = cached_.records.record();
   for (const model::StepResult& result : plan.results) services_.results.save(ns, result);
-  for (const model::NodeId id : plan.failed) {
-    // An attempt that waits for its retry has the cause in its message.
-    const std::string& message = record[id].details.message;
-    const std::string_view lost = model::failure::artifact_missing;
-    if (record[id].reason == lost || message.find(lost) != std::string::npos)
-      services_.results.discard_those_in(ns, message);
+  for (const auto& [node, cause] : plan.failures) {
+    if (cause.reason == model::failure::artifact_missing) services_.results.discard_those_in(ns, cause.message);
   }
   if (record.flow().extension(model::extension::artifact_store) != nullptr) services_.sweeper.note_change(ns);
 }
@@ -167,6 +172,7 @@ void Reconciler::report(const plan::Plan& plan, std::int64_t generation_before, 
   } else if (generation_before != 0 && plan.errors.empty() && !plan.changes.empty()) {
     events_.note_replan(plan::summarize(plan.changes));
   }
+  save_edits(plan, edited);
   flow_metrics::count_pass(cached_.flow.meta.ns, plan);
   cached_.phase_count.set(cached_.flow.meta.ns, flow.phase);
   events_.note_failures(cached_.records.record(), plan);
@@ -177,14 +183,54 @@ void Reconciler::report(const plan::Plan& plan, std::int64_t generation_before, 
   writer_.note_change(edited || plan.awaits_save ? Urgency::Awaited : urgency);
 }
 
+// The spec that an edit has replaced is saved with it, so a flow that is never edited costs no request.
+void Reconciler::save_edits(const plan::Plan& plan, bool edited) {
+  constexpr std::size_t max_summary_bytes = 1000;
+  std::vector<store::HistoryEntry>& edits = cached_.edits;
+  const bool has_news = edits.size() > 1 || (edited && !edits.empty() && !cached_.has_saved_first_edit);
+  if (!has_news || (plan.deferred && !edited)) return;
+  const model::FlowRecord& flow = cached_.records.record().flow();
+  auto& latest = std::get<store::EditHistory>(edits.back().content);
+  latest.summary = latest.generation == flow.generation
+                       ? flow.last_edit
+                       : "refused: " + model::to_string(plan.errors, max_summary_bytes);
+  for (const store::HistoryEntry& edit : edits | std::views::drop(cached_.has_saved_first_edit ? 1 : 0))
+    services_.history.save(cached_.flow.meta.ns, edit);
+  edits.erase(edits.begin(), edits.end() - 1);
+  cached_.has_saved_first_edit = true;
+}
+
+void Reconciler::delete_jobs(const plan::Plan& plan, std::span<const model::NodeId> changed) {
+  std::vector<plan::Deletion> deletions =
+      logs_.review(plan, [this](model::NodeId node) { return model::item_label(planner_.item_of(node)); });
+  // Such a Job may be one whose pod has succeeded, and whose step the process before this one has recorded so.
+  const auto may_have_succeeded = [&](const plan::Deletion& each) {
+    return each.kind == plan::Deletion::Kind::Stray && each.job->is_decided_by_pod && services_.pods.is_starting();
+  };
+  if (std::erase_if(deletions, may_have_succeeded) > 0) context_.wake(poll_interval);
+  deleter_.delete_jobs(deletions);
+  const std::vector<plan::Deletion> lingering = lingering_.review(changed);
+  if (logs_.idle()) deleter_.delete_jobs(lingering);
+}
+
+void Reconciler::delete_flow() {
+  if (services_.schedules.needs_flow(cached_.flow.meta)) return context_.wake(std::chrono::seconds(1));
+  if (!services_.history.is_ready_for_deletion(context_.key())) return context_.wake(poll_interval);
+  deleter_.delete_flow(cached_, services_.flows);
+}
+
 void Reconciler::act(const plan::Inputs& inputs, const plan::Plan& plan) {
   model::Record& record = cached_.records.record();
-  deleter_.delete_jobs(plan.deletions);
+  delete_jobs(plan, inputs.changed);
   starter_.start(plan,
                  {.next_job = [&](model::NodeId node) { return planner_.next_job(inputs, record, node); },
                   .reuse = [&](model::NodeId node,
                                const model::StepResult& result) { planner_.reuse(inputs, record, node, result); }},
                  news_since_.value_or(context_.now()));
+  starter_.locks().review(plan);
+  if (starter_.awaits_save()) writer_.note_change(Urgency::Awaited);
+  held_pods_.review(inputs.changed);
+  children_.follow_suspend(inputs.changed);
   reader_.confirm(inputs.changed);
   reader_.seek(plan.missing_jobs);
   // Last among the reads, since it may have many to make.

@@ -6,6 +6,9 @@
 #include "controller/act/queue_mover.hpp"
 #include "controller/diagnose/inspector.hpp"
 #include "controller/diagnose/success_check.hpp"
+#include "controller/history/attempt_logs.hpp"
+#include "controller/kinds/lingering_pods.hpp"
+#include "controller/kinds/pod_finalizers.hpp"
 #include "controller/probe/probes.hpp"
 #include "controller/results/result_store.hpp"
 #include "controller/save/status_writer.hpp"
@@ -31,15 +34,21 @@ class Reconciler {
   void on_template();
 
   const JobStarter& starter() const { return starter_; }
+  // Whether a change of the JobKinds, or of the kinds that are served, could matter.
+  bool follows_kinds() const { return kinds_.uses_described(); }
   bool at_rest() const;
   bool idle() const { return writer_.idle() && starter_.idle(); }
 
  private:
   std::optional<model::Note> obstacle() const;
-  void take_in_spec();
+  // False if the pass has to wait for a first list of something that the spec names.
+  bool take_in_spec();
   std::vector<model::NodeId> gather_changes();
   void store_results(const plan::Plan& plan);
   void report(const plan::Plan& plan, std::int64_t generation_before, model::Phase phase_before);
+  void save_edits(const plan::Plan& plan, bool edited);
+  void delete_jobs(const plan::Plan& plan, std::span<const model::NodeId> changed);
+  void delete_flow();
   void act(const plan::Inputs& inputs, const plan::Plan& plan);
   void inspect(std::span<const model::NodeId> changed, const plan::Plan& plan);
   void update_probes(const plan::Plan& plan);
@@ -53,11 +62,16 @@ class Reconciler {
   FlowEvents events_;
   StatusWriter writer_;
   StepConfigMaps config_maps_;
+  FlowKinds kinds_;
+  ChildFlows children_;
   JobStarter starter_;
   JobReader reader_;
   Deleter deleter_;
   QueueMover mover_;
   SuccessCheck successes_;
+  HeldPods held_pods_;
+  LingeringPods lingering_;
+  AttemptLogs logs_;
   std::unique_ptr<Inspector> inspector_;  // null while it would be idle
   std::unique_ptr<FlowProbes> probes_;    // null while none is wanted
   std::set<plan::ProbeKey> passing_probes_;
@@ -65,6 +79,7 @@ class Reconciler {
   std::vector<model::NodeId> with_gone_jobs_;
   std::optional<Instant> news_since_;  // the oldest that has not led to all its starts yet
   std::uint32_t decodes_ = 0;          // of the flow that the planner knows
+  bool spec_changed_ = false;          // since the last pass
   bool blocks_may_have_lifted_ = false;
   bool templates_changed_ = false;
   bool has_overlapping_steps_ = false;

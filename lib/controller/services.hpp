@@ -8,11 +8,15 @@ namespace jobflow::controller {
 
 class ArtifactStores;
 class ConfigMapWatches;
-class EvictionWatch;
+class JobPodWatch;
+class DescribedKinds;
 class FlowCache;
 class FullNamespaces;
+class HistoryStore;
 class InstalledCrd;
 class JobCache;
+class Locks;
+class PodReleaser;
 class ProbeSources;
 class ResultStore;
 class Schedules;
@@ -29,13 +33,17 @@ struct Services {
   kube::EventRecorder& events;
   ProbeSources& probes;
   SymptomWatches& symptoms;
-  EvictionWatch& evictions;
+  JobPodWatch& pods;
   FullNamespaces& full_namespaces;
   ResultStore& results;
   Schedules& schedules;
   ConfigMapWatches& config_maps;
   ArtifactStores& stores;
   Sweeper& sweeper;
+  DescribedKinds& kinds;
+  PodReleaser& releaser;
+  Locks& locks;
+  HistoryStore& history;
   bool draining = false;  // passes only store the status
 };
 

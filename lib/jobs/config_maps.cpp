@@ -43,10 +43,12 @@ void add_config_maps_of(const json::Value& pod_template, ConfigMapNames& names) 
 }
 
 bool tracks_config_maps(const model::Flow& flow, const model::Step& step) {
+  if (step.is_sub_flow()) return false;
   return step.has_cache() || step.needs_approval || flow.spec.template_policy == model::TemplatePolicy::Follow;
 }
 
-ConfigMapNames config_maps_of(const model::Flow& flow, const model::Step& step, std::string_view template_spec) {
+ConfigMapNames config_maps_of(const model::Flow& flow, const model::Step& step, std::string_view template_spec,
+                              const model::JobKind* described) {
   // Few steps name any, and building each job of a large flow would take long.
   const std::initializer_list<std::string_view> parts = {template_spec,
                                                          step.job,
@@ -57,7 +59,8 @@ ConfigMapNames config_maps_of(const model::Flow& flow, const model::Step& step, 
   if (std::ranges::all_of(parts, [](std::string_view part) { return part.find("configMap") == std::string::npos; }))
     return {};
   const model::JobKind kind = step.job.empty() ? model::JobKind::Volcano : step.job_kind;
-  return config_maps_in_job({flow, step, {}, kind, template_spec, {}, model::flow_values(flow)});
+  return config_maps_in_job(
+      {flow, step, {}, described != nullptr ? *described : kind, template_spec, {}, model::flow_values(flow)});
 }
 
 std::string missing_config_map(const ConfigMapNames& names, const model::ConfigMapVersions& known) {

@@ -19,8 +19,10 @@ void add_config_maps_of(const json::Value& pod_template, ConfigMapNames& names);
 // Whether a change of the step's ConfigMaps could matter: to its cache key, its approval, or a rerun.
 bool tracks_config_maps(const model::Flow& flow, const model::Step& step);
 
-// Those of a step's next job. A name that an item or an output gives keeps its reference.
-ConfigMapNames config_maps_of(const model::Flow& flow, const model::Step& step, std::string_view template_spec);
+// Those of a step's next job. A name that an item or an output gives keeps its reference. `described` is the step's
+// kind with its description, if that is not built in.
+ConfigMapNames config_maps_of(const model::Flow& flow, const model::Step& step, std::string_view template_spec,
+                              const model::JobKind* described = nullptr);
 
 // The first that the pod needs and the namespace lacks, or empty.
 std::string missing_config_map(const ConfigMapNames& names, const model::ConfigMapVersions& known);

@@ -7,13 +7,16 @@
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
+#include "jobs/built_in/bare_pod.hpp"
 #include "jobs/built_in/kind.hpp"
 #include "jobs/containers.hpp"
 #include "jobs/convert/conversion.hpp"
+#include "jobs/described/description.hpp"
 #include "jobs/lost_fields.hpp"
 #include "jobs/metadata.hpp"
 #include "jobs/pod_status/reach.hpp"
 #include "jobs/short_form.hpp"
+#include "jobs/sub_flow/child_flow.hpp"
 #include "jobs/topology.hpp"
 #include "jobs/wiring/step_files.hpp"
 #include "json/hash.hpp"
@@ -37,18 +40,43 @@ json::Document parse_bounded(std::string_view text) {
 // A key leaves out placement, labels and annotations.
 enum class Purpose : bool { Job, ResultKey };
 
+bool gives_result(const Order& order, json::Value& spec, const json::Value& pod_template) {
+  return !order.kind->description || result_template(order.kind, spec) == &pod_template;
+}
+
+// A field that a step sets must not be dropped in silence.
+void check_described_job(const Order& order, json::Value& spec) {
+  if (!order.kind->description) return;
+  if (const auto field = unsupported_field(order.flow, order.step, order.kind))
+    throw CannotConvert(model::to_string(*field));
+  const model::StepShortForm& form = *order.step.short_form;
+  const bool needs_result = !form.script.empty() || !form.outputs.empty() || !form.artifacts.empty();
+  if (needs_result && result_template(order.kind, spec) == nullptr)
+    throw CannotConvert(fmt::format("it needs one pod template at {}", order.kind->description->result_template));
+  const model::JobKind without_pods(order.kind->api_version, order.kind->kind,
+                                    std::make_shared<model::KindDescription>());
+  const auto needs_pods = unsupported_field(order.flow, order.step, without_pods);
+  if (needs_pods && pod_templates_of(order.kind, spec).empty()) {
+    throw CannotConvert(fmt::format("{} needs a pod template at {}", needs_pods->path,
+                                    fmt::join(order.kind->description->pod_templates, " or ")));
+  }
+}
+
 void apply_short_form_and_patch(const Order& order, const values::FilledStep& filled, json::Editor spec,
                                 Purpose purpose) {
   const auto for_each_pod = [&](const auto& visit) {
-    const Kind& written_as = kind_of(order.step.job.empty() ? model::JobKind::Volcano : order.kind);
-    for (json::Value* pod : written_as.pod_templates(spec.value())) visit(json::Editor(*pod, spec.allocator()));
+    const model::JobKind& written_as = order.step.job.empty() ? model::JobKind::Volcano : order.kind;
+    for (json::Value* pod : pod_templates_of(written_as, spec.value())) visit(json::Editor(*pod, spec.allocator()));
   };
   const bool is_short = order.flow.spec.short_form || order.step.short_form;
   if (is_short) for_each_pod([&](json::Editor pod) { apply_before_patch(pod, order.flow, filled); });
   if (purpose == Purpose::Job)
     for_each_pod([&](json::Editor pod) { apply_metadata(pod.object("metadata"), order.flow, order.step); });
   if (filled.patch.IsObject()) merge_patch(spec.value(), filled.patch, spec.allocator(), "patch.jobSpec");
-  if (is_short) for_each_pod([&](json::Editor pod) { apply_after_patch(pod, order.flow, order.step, filled); });
+  if (is_short)
+    for_each_pod([&](json::Editor pod) {
+      apply_after_patch(pod, order.flow, order.step, filled, gives_result(order, spec.value(), pod.value()));
+    });
   if (purpose == Purpose::Job)
     for_each_pod([&](json::Editor pod) { label_pods(pod.object("metadata").object("labels"), order); });
 }
@@ -81,6 +109,7 @@ Built build_spec(const Order& order, Purpose purpose) {
   Built built{.source = is_inline ? std::move(filled.job) : parse_bounded(order.template_spec)};
   json::Editor given = is_inline ? json::Editor(built.source).object("spec") : json::Editor(built.source);
   apply_short_form_and_patch(order, filled, given, purpose);
+  check_described_job(order, given.value());
   built.carried.ttl_seconds = take_ttl(given);
   if (!is_inline && order.kind == model::JobKind::Batch) {
     built.carried.conversion = convert_to_batch(given.value(), json::Editor(built.spec, given.allocator()));
@@ -95,7 +124,7 @@ Built build_spec(const Order& order, Purpose purpose) {
 void refuse_values_in_scripts(Order order) {
   order.values = values::with_unsafe_values_marked(std::move(order.values));
   Built marked = build_spec(order, Purpose::Job);
-  for (json::Value* pod : kind_of(order.kind).pod_templates(marked.spec)) {
+  for (json::Value* pod : pod_templates_of(order.kind, marked.spec)) {
     for_each_container(json::Editor(*pod, marked.source.GetAllocator()).object("spec"), [](json::Editor container) {
       const auto script = values::find_unsafe_script(container.value());
       if (!script) return;
@@ -130,7 +159,7 @@ void drop_null_timestamps(json::Value& value) {
 
 ConfigMapNames config_maps_in(const Order& order, json::Value& spec) {
   ConfigMapNames names;
-  for (const json::Value* pod : kind_of(order.kind).pod_templates(spec)) add_config_maps_of(*pod, names);
+  for (const json::Value* pod : pod_templates_of(order.kind, spec)) add_config_maps_of(*pod, names);
   return names;
 }
 
@@ -166,6 +195,7 @@ model::TextMap places_of_artifacts(const Order& order) {
 }
 
 bool has_one_pod(const Order& order, json::Value& spec) {
+  if (!order.kind->is_built_in) return true;
   json::Document object;
   json::Editor(object).copy("spec", spec);
   model::Job job;
@@ -184,12 +214,21 @@ void add_files(const Order& order, const model::TextMap& places, json::Editor sp
                   .output_files = form.output_files,
                   .sole_pod = has_one_pod(order, spec.value())};
   for (const auto& [name, path] : form.artifacts) files.artifacts[path] = places.at(name);
-  for (json::Value* pod : kind_of(order.kind).pod_templates(spec.value()))
-    add_step_files({*pod, spec.allocator()}, files);
+  const StepFiles only_inputs{.images = files.images, .location = files.location, .inputs = files.inputs};
+  for (json::Value* pod : pod_templates_of(order.kind, spec.value()))
+    add_step_files({*pod, spec.allocator()}, gives_result(order, spec.value(), *pod) ? files : only_inputs);
+}
+
+// Lets the operator find the pods, and the locks that they hold, once the job is gone.
+void mark_pods(json::Editor metadata, const Order& order, std::string_view job, std::string_view locks) {
+  if (order.kind->pod_job_label == model::key::job) metadata.object("labels").set(model::key::job, job);
+  if (locks.empty()) return;
+  metadata.object("labels").set(model::key::locks, "held");
+  metadata.object("annotations").set(model::key::locks, locks);
 }
 
 Rendered render_or_throw(const Order& order) {
-  const Kind& kind = kind_of(order.kind);
+  if (order.step.is_sub_flow()) return render_child_flow(order);
   auto [source, spec, carried] = build_safe_spec(order);
   carried.attempt = order.attempt;
   carried.attempt.artifacts = places_of_artifacts(order);
@@ -200,7 +239,12 @@ Rendered render_or_throw(const Order& order) {
   add_files(order, carried.attempt.artifacts, {spec, source.GetAllocator()});
   drop_null_timestamps(spec);
   json::Allocator& allocator = source.GetAllocator();
-  for (json::Value* pod : kind.pod_templates(spec)) pack_pods(json::Editor(*pod, allocator), order);
+  const std::string name = choose_name(order, kind_of(order.kind).name_rules(order.kind, spec));
+  carried.locks = locks_of(order);
+  for (json::Value* pod : pod_templates_of(order.kind, spec)) {
+    pack_pods(json::Editor(*pod, allocator), order);
+    mark_pods(json::Editor(*pod, allocator).object("metadata"), order, name, carried.locks);
+  }
 
   json::Value own_of_template;
   json::Editor own =
@@ -208,18 +252,20 @@ Rendered render_or_throw(const Order& order) {
   apply_metadata(own, order.flow, order.step);
   json::Value object;
   json::Editor job(object, allocator);
-  job.set("apiVersion", kind.info.api_version).set("kind", kind.info.kind);
-  write_metadata(job.object("metadata"), order, choose_name(order, kind.name_rules(spec)), own.value(), carried);
+  job.set("apiVersion", order.kind->api_version).set("kind", order.kind->kind);
+  write_metadata(job.object("metadata"), order, name, own.value(), carried);
   job.object("spec").value().Swap(spec);
-  return {json::dump(object), read_job(order.kind, object, order.flow.meta.name)};
+  if (order.step.runs_as_pod) convert_to_pod(job);
+  return {json::dump(object),
+          read_job(order.step.runs_as_pod ? model::JobKind::Pod : order.kind, object, order.flow.meta.name)};
 }
 
 // The labels and annotations that the pods read of themselves, where the key's own spec does not have them already.
 model::TextMap metadata_that_pods_read(const Order& order, json::Value& keyed_spec) {
-  const std::vector<json::Value*> keyed = kind_of(order.kind).pod_templates(keyed_spec);
+  const std::vector<json::Value*> keyed = pod_templates_of(order.kind, keyed_spec);
   if (std::ranges::all_of(keyed, [](const json::Value* pod) { return metadata_read_by(*pod).empty(); })) return {};
   Built job = build_spec(order, Purpose::Job);
-  const std::vector<json::Value*> pods = kind_of(order.kind).pod_templates(job.spec);
+  const std::vector<json::Value*> pods = pod_templates_of(order.kind, job.spec);
   model::TextMap values;
   for (std::size_t index = 0; index < pods.size(); ++index) {
     for (const MetadataField& field : metadata_read_by(*pods[index])) {
@@ -238,7 +284,7 @@ std::string key_or_throw(const Order& order, std::string_view made_by_targets) {
   const auto add = [&](std::string_view name, std::string_view value) {
     text += fmt::format("{} {} {}\n", name, value.size(), value);
   };
-  add("kind", info(order.kind).api_version);
+  add("kind", order.kind->is_built_in ? order.kind->api_version : order.kind->api_version + " " + order.kind->kind);
   Built built = build_spec(order, Purpose::ResultKey);
   add("spec", json::canonical(built.spec));
   for (const auto& [name, value] : metadata_that_pods_read(order, built.spec)) add(name, value);
@@ -267,10 +313,15 @@ model::KueueLabels read_kueue_labels(const json::Value& job, const model::KueueL
 }
 
 model::Note cannot_convert(const Order& order, std::string_view cause) {
+  if (order.step.is_sub_flow()) {
+    return {"InvalidSubFlow",
+            fmt::format("{} cannot be run: {}", order.step.job.empty() ? order.step.template_name : "Its flow.spec",
+                        shorten(cause, max_cause_bytes))};
+  }
   const std::string source = order.step.job.empty() ? "the template " + order.step.template_name : "the inline job";
   return {"CannotConvert",
           fmt::format("{}{} cannot become a {}: {}", source, order.step.patch.empty() ? "" : " with the step's patch",
-                      info(order.kind).title, shorten(cause, max_cause_bytes))};
+                      order.kind->title, shorten(cause, max_cause_bytes))};
 }
 
 template <class Make>
@@ -292,20 +343,10 @@ std::variant<std::invoke_result_t<Make>, model::Note> or_note(const Order& order
 
 }  // namespace
 
-const Kind& kind_of(model::JobKind kind) {
-  switch (kind) {
-    case model::JobKind::Volcano:
-      return volcano_job;
-    case model::JobKind::JobSet:
-      return job_set;
-    case model::JobKind::Batch:
-      break;
-  }
-  return batch_job;
-}
-
-const KindInfo& info(model::JobKind kind) {
-  return kind_of(kind).info;
+const Kind& kind_of(const model::JobKind& kind) {
+  if (!kind->is_built_in) return described_job;
+  if (kind == model::JobKind::Volcano) return volcano_job;
+  return kind == model::JobKind::JobSet ? job_set : batch_job;
 }
 
 std::variant<Rendered, model::Note> render(const Order& order) {
@@ -318,12 +359,14 @@ std::string result_key(const Order& order, std::string_view made_by_targets) {
 }
 
 bool writes_shared_volume(const Order& order) {
+  // Nothing tells what the pods of such a kind mount.
+  if (order.kind->description && order.kind->description->pod_templates.empty()) return true;
   const auto writes = or_note(order, [&] {
     Built built = build_spec(order, Purpose::ResultKey);
     // Volcano mounts a job's own `volumes` in each pod. A claim that it makes for the job serves no other.
     const auto is_shared = [](const json::Value& volume) { return !json::text(at(volume, "volumeClaimName")).empty(); };
     return std::ranges::any_of(json::items(at(built.spec, "volumes")), is_shared) ||
-           std::ranges::any_of(kind_of(order.kind).pod_templates(built.spec),
+           std::ranges::any_of(pod_templates_of(order.kind, built.spec),
                                [](const json::Value* pod) { return mounts_shared_volume_for_writing(*pod); });
   });
   return writes.index() != 0 || std::get<0>(writes);
@@ -339,7 +382,7 @@ ConfigMapNames config_maps_in_job(const Order& order) {
 
 model::KueueLabels kueue_labels(const model::Flow& flow, const model::Step& step) {
   values::Filler filler(model::flow_values(flow), model::Escape::None);
-  json::Document job = filler.parse(step.job, "job");
+  json::Document job = filler.parse(step.is_sub_flow() ? "" : *step.job, "job");
   apply_metadata(json::Editor(job).object("metadata"), flow, step);
   return read_kueue_labels(job, flow.meta.kueue);
 }
@@ -354,11 +397,15 @@ std::string render_workspace_claim(const model::Flow& flow) {
   return json::dump(claim);
 }
 
-model::Job read_job(model::JobKind kind, const json::Value& object, std::string_view flow_name) {
+model::Job read_job(const model::JobKind& kind, const json::Value& object, std::string_view flow_name) {
   model::Job job{.kind = kind};
   read_metadata(at(object, "metadata"), flow_name, job);
-  kind_of(kind).read_state(object, job);
-  if (json::is_true(at(object, "spec", "suspend")) && !job.ended()) {
+  if (kind == model::JobKind::Flow) {
+    read_child_flow(object, job);
+    return job;
+  }
+  (kind == model::JobKind::Pod ? read_bare_pod : kind_of(kind).read_state)(object, job);
+  if (job.in_queue && kind != model::JobKind::Volcano) {
     model::KueueLabels labels = read_kueue_labels(object, {});
     if (!labels.queue_name.empty()) job.queued = model::Sparse(std::move(labels));
   }

@@ -17,30 +17,24 @@
 
 namespace jobflow::jobs {
 
-struct KindInfo {
-  std::string_view api_version;
-  std::string_view kind;
-  std::string_view plural;
-  std::string_view title;           // for messages: "Volcano Job"
-  std::string_view pod_job_label;   // on each pod: the job's name
-  std::string_view pod_task_label;  // on each pod: its task's name. Empty where a job has only one.
-};
-
-inline constexpr std::array all_kinds = {model::JobKind::Batch, model::JobKind::Volcano, model::JobKind::JobSet};
-const KindInfo& info(model::JobKind kind);
-
 // What a job takes from the operator and the cluster. Without these, as in a trial, it gets stand-ins.
 struct Surroundings {
   const HelperImages* images = nullptr;
   const model::ArtifactLocation* artifacts = nullptr;
   const model::ConfigMapVersions* config_maps = nullptr;
+
+  // The rest is for a sub-flow. Its artifacts go to the ArtifactStore or to the claim of its tree.
+  std::string store_name;
+  std::string own_claim;
+  std::uint32_t retry = 0;        // the highest of its step that was seen
+  std::string_view edited_child;  // the name of the child flow that the attempt keeps, or empty
 };
 
 struct Order {
   const model::Flow& flow;
   const model::Step& step;
   const model::AttemptRecord& attempt;
-  model::JobKind kind;             // the inline job's, or the one that a template becomes: Volcano or Batch
+  model::JobKind kind;             // the step's own with its description, or the one that a template becomes
   std::string_view template_spec;  // JSON text; unused for an inline job
   const model::TopologyLevels& topology_levels;
   model::Resolve values;
@@ -81,6 +75,6 @@ struct Owner {
 std::optional<Owner> owning_flow(const json::Value& object);
 
 // Never throws. Presence is Present or Deleting. `object` need not say its kind.
-model::Job read_job(model::JobKind kind, const json::Value& object, std::string_view flow_name);
+model::Job read_job(const model::JobKind& kind, const json::Value& object, std::string_view flow_name);
 
 }  // namespace jobflow::jobs

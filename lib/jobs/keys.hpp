@@ -11,6 +11,10 @@ inline constexpr std::string_view ttl_seconds = "flow.volcano.sh/ttl-seconds";
 inline constexpr std::string_view task = "flow.volcano.sh/task";
 inline constexpr std::string_view dropped_plugins = "flow.volcano.sh/dropped-plugins";
 
+// Annotations of a child flow: the attempt that it is at, and the digest of the spec that its parent gave it.
+inline constexpr std::string_view child_attempt = "flow.volcano.sh/attempt-number";
+inline constexpr std::string_view child_work = "flow.volcano.sh/work";
+
 // Annotation of a pod: its step's script.
 inline constexpr std::string_view script = "flow.volcano.sh/script";
 // Label of the pods that mount a claim which only one node can have at a time.

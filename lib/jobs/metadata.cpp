@@ -9,6 +9,7 @@
 #include "jobs/attempt_annotation.hpp"
 #include "jobs/built_in/fields.hpp"
 #include "jobs/keys.hpp"
+#include "jobs/lock_claim.hpp"
 #include "model/names.hpp"
 
 namespace jobflow::jobs {
@@ -30,6 +31,7 @@ void copy_users_keys(const json::Value& from, json::Editor to) {
   constexpr std::array ours = {model::key::created_by_template,
                                model::key::attempt,
                                model::key::item,
+                               model::key::locks,
                                key::ttl_seconds,
                                key::task,
                                key::dropped_plugins};
@@ -44,7 +46,7 @@ template <class Set>
 void for_each_origin(const Order& order, const Set& set) {
   const model::Metadata& flow = order.flow.meta;
   set(model::key::created_by_flow, fmt::format("{}.{}", flow.ns, flow.name));
-  if (order.step.job.empty()) {
+  if (order.step.job.empty() && !order.step.is_sub_flow()) {
     set(model::key::created_by_template, fmt::format("{}.{}", flow.ns, order.step.template_name));
   }
   set(model::key::step, order.step.name);
@@ -64,6 +66,7 @@ void write_annotations(json::Editor annotations, const Order& order, const json:
   for_each_origin(order, [&](std::string_view name, std::string_view text) { annotations.set(name, text); });
   annotations.set(model::key::attempt, encode_attempt(carried.attempt));
   if (!order.item.empty()) annotations.set(model::key::item, model::item_json(order.item));
+  if (!carried.locks.empty()) annotations.set(model::key::locks, carried.locks);
   if (carried.ttl_seconds) annotations.set(key::ttl_seconds, std::to_string(*carried.ttl_seconds));
   const Conversion& conversion = carried.conversion;
   if (!conversion.task.empty()) annotations.set(key::task, conversion.task);
@@ -86,6 +89,11 @@ std::shared_ptr<const model::AttemptRecord> read_attempt(std::string_view annota
 }
 
 }  // namespace
+
+std::string locks_of(const Order& order) {
+  if (order.step.short_form->locks.empty()) return order.flow.meta.locks;
+  return encode_lock_claim(claim_locks(order.flow, order.step, order.attempt.item, order.item, order.values));
+}
 
 std::string choose_name(const Order& order, const NameRules& rules) {
   const std::string& flow = order.flow.meta.name;
@@ -149,6 +157,7 @@ void read_metadata(const json::Value& metadata, std::string_view flow_name, mode
   }
   if (const auto ttl = parse_integer<std::uint32_t>(json::text(at(annotations, key::ttl_seconds))))
     job.ttl.emplace(*ttl);
+  job.locks = model::Sparse(decode_lock_claim(json::text(at(annotations, model::key::locks))));
   job.started = read_attempt(json::text(at(annotations, model::key::attempt)));
   if (!job.started) return;
   job.attempt = job.started->attempt;

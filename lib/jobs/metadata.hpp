@@ -16,7 +16,11 @@ struct Carried {
   model::AttemptRecord attempt;  // the order's, with what rendering has added
   std::optional<std::int64_t> ttl_seconds;
   Conversion conversion;
+  std::string locks;
 };
+
+// The text of the annotation: the locks of the step, or else those of the step that its flow lies inside.
+std::string locks_of(const Order& order);
 
 // Throws CannotConvert if the pods' names leave no room.
 std::string choose_name(const Order& order, const NameRules& rules);

@@ -86,13 +86,13 @@ void apply_before_patch(json::Editor pod_template, const model::Flow& flow, cons
 }
 
 void apply_after_patch(json::Editor pod_template, const model::Flow& flow, const model::Step& step,
-                       const values::FilledStep& filled) {
-  if (!step.short_form->script.empty()) add_script(pod_template, step.short_form->script, filled);
+                       const values::FilledStep& filled, bool gives_result) {
+  if (gives_result && !step.short_form->script.empty()) add_script(pod_template, step.short_form->script, filled);
   json::Editor pod = pod_template.object("spec");
   set_env(pod, filled.own.env, Existing::Keep);
   set_env(pod, filled.of_flow.env, Existing::Keep);
   mount_workspace(pod, flow.spec.short_form->workspace, filled.workspace_claim, Existing::Keep);
-  if (step.short_form->outputs.size() == step.short_form->output_files.size()) return;
+  if (!gives_result || step.short_form->outputs.size() == step.short_form->output_files.size()) return;
   for_each_in(pod, "containers", [](json::Editor container) {
     const std::string_view path = json::text(at(container.value(), "terminationMessagePath"));
     set_variables(container, {{std::string(outputs_variable), std::string(path.empty() ? default_message_path : path)}},

@@ -19,6 +19,7 @@ enum class Priority { Lease, Cancel, Action, Background };
 namespace media {
 inline constexpr std::string_view json = "application/json";
 inline constexpr std::string_view merge_patch = "application/merge-patch+json";
+inline constexpr std::string_view strategic_patch = "application/strategic-merge-patch+json";
 inline constexpr std::string_view json_patch = "application/json-patch+json";
 inline constexpr std::string_view apply_patch = "application/apply-patch+yaml";
 inline constexpr std::string_view metadata_only = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1";

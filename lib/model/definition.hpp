@@ -26,6 +26,7 @@ class Definition {
     Script = 's',
     Artifacts = 'a',
     Inputs = 'i',
+    Params = 'm',      // of a sub-flow, which always has this part
     JobResults = 'q',  // those that its job takes, where its `if` takes more
     PatchDefaults = 'd',
     Placement = 'l',  // no part of the definition, but it travels with it

@@ -30,6 +30,7 @@ struct Metadata {
   SparseText schedule_uid;           // of the CronJobFlow that owns it
   SparseText restored_from;          // the UID that it had before it was first restored from a backup
   SparseText workspace_uid;          // of the claim that holds its steps' files
+  SparseText locks;                  // the annotation of a flow inside a step that holds locks
 };
 
 struct RecordRoom {
@@ -53,6 +54,11 @@ struct Flow {
   std::size_t bytes = 0;  // of the object as it is stored, less its status and its record annotation
   RecordRoom room;        // as far as the object alone tells
   SchemaFacts schema;
+
+  // Of the flow at the top of its tree, which may be itself.
+  const std::string& root_uid() const {
+    return spec.short_form->caller.root_uid.empty() ? meta.uid : spec.short_form->caller.root_uid;
+  }
 };
 
 }  // namespace jobflow::model

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/locks.hpp"
 #include "model/pipeline/sparse_text.hpp"
 #include "model/reasons.hpp"
 #include "model/run.hpp"
@@ -77,6 +78,15 @@ struct PodMessages {
   bool operator==(const PodMessages&) const = default;
 };
 
+// How a job has ended, where that is known without a list of its pods. At most one of these is set.
+struct JobResult {
+  PodMessages messages;
+  std::optional<Failure> failure;
+  std::optional<TextMap> outputs;  // of a child flow, with its artifacts
+
+  bool operator==(const JobResult&) const = default;
+};
+
 // The labels by which Kueue admits a job.
 struct KueueLabels {
   std::string queue_name;
@@ -91,8 +101,12 @@ struct Job {
   Presence presence = Presence::Present;
   JobKind kind = JobKind::Batch;
   PodReadiness pods = PodReadiness::Ready;
-  bool in_queue = false;                    // it waits to be admitted, or to be resumed
-  bool may_succeed_early = false;           // it can succeed before all its pods have, and then deletes the rest
+  bool in_queue = false;           // it waits to be admitted, or to be resumed
+  bool may_succeed_early = false;  // it can succeed before all its pods have, and then deletes the rest
+  bool is_decided_by_pod = false;  // it succeeds if and when its one pod does
+  bool is_held = false;            // of a bare pod: it has our finalizer
+  bool is_stopping = false;        // these two, of a child flow
+  bool is_suspended = false;
   bool delete_requested = false;            // so it is not asked for again just yet
   std::optional<std::chrono::seconds> ttl;  // held back from the job, for the operator to apply
   // Volcano's own word, which other kinds borrow: Pending, Running, Completed or Failed. Empty while Volcano has none.
@@ -114,8 +128,12 @@ struct Job {
   Sparse<KueueLabels> queued;      // while it waits, suspended, in a queue
   SparseText running_duration;     // Volcano's
   std::vector<Task> tasks;
+  Sparse<JobResult> result;
+  Sparse<LockClaim> locks;
 
-  bool has_outputs() const { return phase == JobPhase::Succeeded && started && !started->outputs.empty(); }
+  bool has_outputs() const {
+    return phase == JobPhase::Succeeded && started && (!started->outputs.empty() || result->outputs);
+  }
   bool has_artifacts() const { return phase == JobPhase::Succeeded && started && !started->artifacts.empty(); }
   // Its step has ended only once these, or the cause of its failure, are read from its pods.
   bool has_result_in_pods() const { return has_outputs() || phase == JobPhase::Failed; }

@@ -23,6 +23,14 @@ inline constexpr std::string_view record = "flow.volcano.sh/record";
 inline constexpr std::string_view approved = "flow.volcano.sh/approved";
 inline constexpr std::string_view restored_from = "flow.volcano.sh/restored-from";
 inline constexpr std::string_view workspace_uid = "flow.volcano.sh/workspace-uid";
+// On a pod: the name of its job where the job's own controller adds none, and its own name where it is the job.
+inline constexpr std::string_view job = "flow.volcano.sh/job";
+inline constexpr std::string_view bare_pod = "flow.volcano.sh/pod";
+// As an annotation, the locks that a job, a pod or a sub-flow holds. As a label, it marks such a pod.
+inline constexpr std::string_view locks = "flow.volcano.sh/locks";
+// On a HistoryEntry: its flow, and whether it is the entry that keeps a deleted one.
+inline constexpr std::string_view flow = "flow.volcano.sh/flow";
+inline constexpr std::string_view deleted_flow = "flow.volcano.sh/deleted";
 inline constexpr std::string_view queue_name = "kueue.x-k8s.io/queue-name";
 inline constexpr std::string_view priority_class = "kueue.x-k8s.io/priority-class";
 }  // namespace key
@@ -44,6 +52,12 @@ std::string item_job_name(std::string_view flow, std::string_view step, std::uin
 
 // `text` itself if a label can hold it, else its start and a hash.
 std::string label_value(std::string_view text);
+
+// A JobFlowTemplate goes by this among the names of JobTemplates, none of which can have a slash.
+inline constexpr std::string_view flow_template_prefix = "jobflowtemplate/";
+inline std::string flow_template_key(std::string_view name) {
+  return std::string(flow_template_prefix).append(name);
+}
 
 // Of the claim that the operator creates for a workspace.
 inline std::string workspace_claim_name(std::string_view flow) {

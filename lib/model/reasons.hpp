@@ -41,6 +41,10 @@ inline constexpr std::string_view disrupted = "Disrupted";
 
 namespace waiting {
 inline constexpr std::string_view for_approval = "WaitingForApproval";
+inline constexpr std::string_view for_lock = "WaitingForLock";
+inline constexpr std::string_view kind_not_described = "KindNotDescribed";
+inline constexpr std::string_view kind_not_served = "KindNotServed";
+inline constexpr std::string_view kind_not_permitted = "KindNotPermitted";
 inline constexpr std::string_view suspended = "Suspended";  // of a job
 }  // namespace waiting
 
@@ -55,6 +59,8 @@ struct PodFailure {
 struct Failure {
   Note note;
   PodFailure pods;
+
+  bool operator==(const Failure&) const = default;
 };
 
 }  // namespace jobflow::model

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "model/definition.hpp"
+#include "model/job_kind.hpp"
 #include "model/pipeline/items.hpp"
 #include "model/pipeline/short_form.hpp"
 #include "model/pipeline/sparse_text.hpp"
@@ -30,7 +31,6 @@ enum class RetainPolicy : std::uint8_t { Retain, Delete, DeleteSucceeded };
 enum class FailureAction : std::uint8_t { Stop, Continue, Cancel };
 enum class RuleAction : std::uint8_t { Retry, RetryUncounted, Fail, Ignore };
 
-enum class JobKind : std::uint8_t { Batch, Volcano, JobSet };
 enum class PodPhase : std::uint8_t { Pending, Running, Succeeded, Failed, Unknown };
 
 // In each kind of probe, an empty task name means every task.
@@ -94,9 +94,10 @@ struct PatchVariants {
 struct Step {
   std::string name;
   DependsOn depends_on;
-  std::string template_name;  // with its default filled in; empty for an inline job
-  SparseText job;             // JSON text of the inline job, or of the one that holds a lone container, or empty
+  std::string template_name;  // with its default filled in; empty for an inline job. See flow_template_key().
+  SparseText job;             // JSON text of the inline job or sub-flow, or of the job of a lone container
   JobKind job_kind = JobKind::Batch;
+  bool runs_as_pod = false;  // no part of the definition
   bool finally = false;
   bool needs_approval = false;
   std::uint32_t retry_failed = 0;  // the counter `retry`
@@ -112,6 +113,7 @@ struct Step {
   Sparse<StepShortForm> short_form;
   std::shared_ptr<const ForEach> for_each;  // null unless it fans out
 
+  bool is_sub_flow() const { return job_kind == JobKind::Flow; }
   bool fans_out() const { return for_each != nullptr; }
   bool has_cache() const { return cache_max_age != Duration::zero(); }
   // Whether it starts while its targets run.
@@ -131,6 +133,7 @@ struct FlowSpec {
   Duration timeout{};  // zero: none
   std::optional<std::uint32_t> parallelism;
   std::optional<std::chrono::seconds> ttl;
+  std::optional<Duration> history_keep_for;
   std::string managed_by;
   SuccessPolicy success;
   FailurePolicy failure;

@@ -74,6 +74,7 @@ struct Status {
   std::int64_t observed_generation = 0;
   std::vector<StepStatus> steps;  // one for each of Record::steps()
   std::vector<Condition> conditions;
+  TextMap outputs;  // that a flow which has succeeded hands to its caller, with its artifacts
 };
 
 // What Volcano's fields say of a flow that has no record.

@@ -209,9 +209,17 @@ NextJob Planner::next_job(const Inputs& inputs, model::Record& record, model::No
   const Pass pass{inputs, record, unused};
   const Node& next = *scheduler_->nodes().find(node);
   const bool has_cache = next.step().has_cache();
-  return {next_attempt(pass, next), next.item(), start_values(pass, next, outcome_of(pass, scheduler_->counters())),
+  return {next_attempt(pass, next),
+          next.item(),
+          start_values(pass, next, outcome_of(pass, scheduler_->counters())),
           has_cache ? scheduler_->made_by_targets().of(next, inputs.flow.meta.uid) : "",
-          has_cache ? latest_attempt_name(inputs.flow, next.record) : ""};
+          has_cache ? latest_attempt_name(inputs.flow, next.record) : "",
+          pass.keeps_child(next.record) ? pass.latest_job(next.record) : nullptr};
+}
+
+model::Item Planner::item_of(model::NodeId node) const {
+  const Node* found = scheduler_ ? scheduler_->nodes().find(node) : nullptr;
+  return found != nullptr ? found->item() : model::Item();
 }
 
 void Planner::reuse(const Inputs& inputs, model::Record& record, model::NodeId node, const model::StepResult& result) {
@@ -236,7 +244,9 @@ std::vector<model::ItemStatus> Planner::describe_items(const Inputs& inputs, mod
 model::Status Planner::describe(const Inputs& inputs, model::Record& record, const Plan& plan) const {
   Plan unused;
   const Pass pass{inputs, record, unused};
-  return {inputs.flow.meta.generation, describe_steps(pass, scheduler_.get()), describe_conditions(pass, plan)};
+  const bool has_succeeded = scheduler_ && record.flow().phase == model::Phase::Succeed;
+  return {inputs.flow.meta.generation, describe_steps(pass, scheduler_.get()), describe_conditions(pass, plan),
+          has_succeeded ? handed_back(pass, scheduler_->nodes()) : model::TextMap()};
 }
 
 }  // namespace jobflow::plan

@@ -18,8 +18,9 @@ struct NextJob {
   model::AttemptRecord attempt;
   model::Item item;
   model::Resolve values;
-  std::string made_by_targets;   // for the key of a step with `cache`
-  std::string previous_attempt;  // of a step with `cache`, as a StepResult names it
+  std::string made_by_targets;               // for the key of a step with `cache`
+  std::string previous_attempt;              // of a step with `cache`, as a StepResult names it
+  const model::Job* edited_child = nullptr;  // the child flow that the attempt keeps, in place of making one
 };
 
 // One for each flow. The first pass, one that applies an edit and one that reads a list walk the whole flow; any
@@ -37,6 +38,8 @@ class Planner {
 
   // The rest go by the last pass. This one says what goes into the job of a start that it has named.
   NextJob next_job(const Inputs& inputs, model::Record& record, model::NodeId node) const;
+  // Empty unless the spec has the node as an item.
+  model::Item item_of(model::NodeId node) const;
   // Marks the node as succeeded with a stored result, which must have that job's key, so that it needs no job.
   void reuse(const Inputs& inputs, model::Record& record, model::NodeId node, const model::StepResult& result);
   // Each condition has the present time.

@@ -149,7 +149,11 @@ Preview preview(const model::Flow& flow, model::StoredStatus stored, const Knowl
   Planner planner;
   Plan plan = planner.pass(*inputs, record);
   // The edit of a large flow leaves its second phase to another pass. Costly `if`s are not waited for.
-  if (plan.deferred) std::ranges::move(planner.pass(*inputs, record).changes, std::back_inserter(plan.changes));
+  if (plan.deferred) {
+    Plan rest = planner.pass(*inputs, record);
+    std::ranges::move(rest.changes, std::back_inserter(plan.changes));
+    plan.deferred = rest.deferred;
+  }
 
   Preview result{.changes = std::move(plan.changes), .refusals = std::move(plan.errors)};
   // To a flow with no record every step is new, even one that is stored already.
@@ -165,6 +169,11 @@ Preview preview(const model::Flow& flow, model::StoredStatus stored, const Knowl
     if (!node.is_item() && node.state == model::NodeState::Skipped) result.skipped.emplace(step, node.details.message);
   }
   add_replaced_artifacts(made, record, result);
+  for (const model::NodeRecord& node : record.nodes()) {
+    if (!known.on_child_edit || plan.deferred || !Pass{*inputs, record, plan}.keeps_child(node)) continue;
+    known.on_child_edit(flow.spec.steps[*record.step_of(node.id)], record[node.group],
+                        planner.next_job(*inputs, record, node.id));
+  }
   if (known.find_result && std::ranges::any_of(flow.spec.steps, &model::Step::has_cache)) {
     Knowledge without_jobs = known;
     without_jobs.jobs = nullptr;

@@ -29,6 +29,8 @@ struct Knowledge {
   const model::ConfigMapFacts* config_maps = nullptr;
   model::Time now;
   FindResult find_result;
+  // Is told of each node whose next run edits its child flow in place. It takes `jobs` to know of any.
+  std::function<void(const model::Step&, const model::NodeRecord& head, const NextJob&)> on_child_edit;
 };
 
 // `flow` must be valid and have the generation that it will be stored with.

@@ -92,8 +92,9 @@ model::ArtifactLocation own_claim_of(const model::Flow& flow) {
   std::string start = flow.meta.name.substr(0, longest_start);
   start.erase(start.find_last_not_of(".-") + 1);
   const std::string& spec = flow.spec.short_form->artifact_claim;
-  return {.root = fmt::format("pvc://{}-artifacts-{}", start, digest(first_uid, 6)),
-          .identity = flow.meta.uid,
+  const std::string& of_root = flow.spec.short_form->caller.claim_name;
+  return {.root = "pvc://" + (of_root.empty() ? fmt::format("{}-artifacts-{}", start, digest(first_uid, 6)) : of_root),
+          .identity = flow.root_uid(),
           .one_node = spec.empty() || serves_one_node(json::parse(spec))};
 }
 

@@ -41,7 +41,7 @@ void add_claim(model::ArtifactLocation& location, const json::Value& claim);
 ArtifactStoreStatus read_artifact_store_status(const json::Value& object);
 std::string artifact_store_status_patch(const ArtifactStoreStatus& status, std::uint64_t version);
 
-// The claim that a flow gets where there is no store.
+// The claim that a flow gets where there is no store. A child flow shares that of its tree.
 model::ArtifactLocation own_claim_of(const model::Flow& flow);
 
 }  // namespace jobflow::store

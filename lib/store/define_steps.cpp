@@ -5,9 +5,11 @@
 #include <algorithm>
 
 #include "json/hash.hpp"
+#include "model/pipeline/artifacts.hpp"
 #include "model/pipeline/resolve.hpp"
 #include "store/volcano/patch_defaults.hpp"
 #include "values/filled_step.hpp"
+#include "values/flow_params.hpp"
 
 namespace jobflow::store {
 namespace {
@@ -38,6 +40,7 @@ class Definer {
   bool saw_defaulted_patch() const { return saw_defaulted_patch_; }
 
   void define(model::Step& step) {
+    if (step.is_sub_flow()) return define_sub_flow(step);
     values::Filler filler(model::flow_values(flow_), model::Escape::WhereNeeded);
     values::FilledStep filled = values::fill_step(flow_, step, filler);
     const auto add = [&](Part part, const std::string& content) {
@@ -56,13 +59,7 @@ class Definer {
       add(Part::Workspace, filled.workspace_claim + ":" + workspace.mount_path + (workspace.read_only ? ":ro" : ""));
     add(Part::OutputNames,
         fmt::to_string(fmt::join(step.short_form->outputs, ",")) + as_text(step.short_form->output_files));
-    add(Part::FanOut, step.for_each ? "forEach" : "");
-    add(Part::Results, lists_of(step.short_form->results_of));
-    add(Part::Script, step.short_form->script);
-    add(Part::Artifacts, as_text(step.short_form->artifacts));
-    add(Part::Inputs, as_text(step.short_form->inputs));
-    if (const model::StepShortForm& form = *step.short_form; form.job_results_of != form.results_of)
-      step.definition.add(Part::JobResults, lists_of(form.job_results_of));
+    add_items_and_files(step, "");
     add(Part::PatchDefaults, patch.with_defaults);
     add(Part::Placement, placement);
     if (patch.inexact) step.definition.mark_inexact();
@@ -70,6 +67,40 @@ class Definer {
   }
 
  private:
+  // The flow's `env`, `pod` and workspace do not reach into a sub-flow.
+  void define_sub_flow(model::Step& step) {
+    if (!step.template_name.empty()) step.definition.add(Part::Template, step.template_name);
+    if (!step.job.empty()) step.definition.add(Part::Job, json::canonical(json::parse(step.job)));
+    add_items_and_files(step, json::canonical(values::fill_flow_params(flow_, step, model::flow_values(flow_))));
+  }
+
+  void add_items_and_files(model::Step& step, const std::string& params) {
+    const model::StepShortForm& form = *step.short_form;
+    const auto add = [&](Part part, const std::string& content) {
+      if (!content.empty()) step.definition.add(part, content);
+    };
+    add(Part::FanOut, step.for_each ? "forEach" : "");
+    add(Part::Results, lists_of(form.results_of));
+    add(Part::Script, form.script);
+    add(Part::Artifacts, as_text(form.artifacts));
+    add(Part::Inputs, as_text(form.inputs) + inputs_from_caller(form));
+    add(Part::Params, params);
+    if (form.job_results_of != form.results_of) step.definition.add(Part::JobResults, lists_of(form.job_results_of));
+  }
+
+  // No step of this flow has made these, so only their places tell that they are others.
+  std::string inputs_from_caller(const model::StepShortForm& form) const {
+    const model::TextMap& given = flow_.spec.short_form->caller.inputs;
+    std::string places;
+    for (const std::string& text : std::views::values(form.inputs)) {
+      const auto reference = model::parse_artifact_reference(text);
+      const bool is_input = reference && reference->kind == model::Reference::Kind::Input;
+      if (const auto found = is_input ? given.find(reference->name) : given.end(); found != given.end())
+        places += found->second;
+    }
+    return places;
+  }
+
   std::string lists_of(const std::vector<std::string>& names) {
     if (list_digests_.empty() && !names.empty()) {
       for (const model::Step& step : flow_.spec.steps)

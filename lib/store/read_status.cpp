@@ -96,7 +96,7 @@ model::StoredStatus read_status(const json::Value& object) {
 
   stored.record = read_record(*holder, at(object, "status"), json::text(at(object, "metadata", "name")));
   stored.status = {json::integer(at(*holder, "observedGeneration")).value_or(0), read_steps(*holder, *stored.record),
-                   read_conditions(*holder)};
+                   read_conditions(*holder), read_products(*holder)};
   return stored;
 }
 

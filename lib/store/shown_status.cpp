@@ -107,6 +107,7 @@ void write_summary(json::Writer& out, const model::Record& record, const model::
   write_time(out, "startTime", record.flow().start_time);
   write_time(out, "completionTime", record.flow().completion_time);
   if (!conditions_in_state) write_conditions(out, status);
+  write_products(out, status.outputs);
 }
 
 ExplainedItems write_steps(json::Writer& out, std::string_view flow, const model::Record& record,

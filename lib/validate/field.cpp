@@ -162,6 +162,10 @@ bool Field::shallow() const {
   return false;
 }
 
+void Field::report(model::FieldError error) const {
+  if (errors_->size() < model::max_errors) errors_->push_back(std::move(error));
+}
+
 void Field::report(model::ErrorType type, std::string_view detail) const {
   if (errors_->size() >= model::max_errors) return;
   errors_->push_back({type, path_, shows_value(type) ? shown_value(*value_) : "", std::string(detail)});

@@ -74,6 +74,7 @@ class Field {
 
   // Shows the value too, for the types of error that Kubernetes shows it for.
   void report(model::ErrorType type, std::string_view detail = {}) const;
+  void report(model::FieldError error) const;
   // Shows `text` in place of the value: a default, or a key.
   void report_text(model::ErrorType type, std::string_view text, std::string_view detail = {}) const;
 

@@ -14,6 +14,7 @@
 #include "validate/short_form/check_short_form.hpp"
 #include "validate/short_form/read_short_form.hpp"
 #include "validate/short_form/references.hpp"
+#include "validate/spec/check_sub_flow.hpp"
 #include "validate/spec/read_spec.hpp"
 #include "validate/strict/check_scripts.hpp"
 #include "validate/strict/check_types.hpp"
@@ -75,7 +76,7 @@ void read_all_steps(const Field& written, bool strict, model::Flow& flow) {
   std::optional<Searched> searched;
   if (uses_short_form(written.value()) && written.shallow()) searched = search_references(written, flow);
   const Field spec = searched ? written.with(searched->filled) : written;
-  flow.spec.steps = read_steps(spec);
+  flow.spec.steps = read_steps(spec, strict);
   flow.spec.has_step_timeouts = std::ranges::any_of(flow.spec.steps, [](const model::Step& step) {
     return step.timeout + step.pending_timeout != model::Duration::zero();
   });
@@ -154,7 +155,8 @@ model::Metadata read_metadata(const json::Value& object) {
           .annotation_bytes = annotation_bytes,
           .schedule_uid = schedule_of(metadata),
           .restored_from = json::text(json::at(metadata, "annotations", model::key::restored_from)),
-          .workspace_uid = json::text(json::at(metadata, "annotations", model::key::workspace_uid))};
+          .workspace_uid = json::text(json::at(metadata, "annotations", model::key::workspace_uid)),
+          .locks = json::text(json::at(metadata, "annotations", model::key::locks))};
 }
 
 model::Flow read_flow(const json::Value& object, const ValidationOptions& options) {
@@ -189,6 +191,15 @@ model::Errors validate_template(const json::Value& object) {
     check_types(root["spec"], "VolcanoJobSpec");
     std::ranges::move(misspelt_fields(object), std::back_inserter(errors));
   }
+  drop_echoes(errors);
+  return errors;
+}
+
+model::Errors validate_flow_template(const json::Value& object, const ValidationOptions& options) {
+  model::Errors errors;
+  const Field root = Field(object, "", errors).required().object();
+  check_metadata(root["metadata"], true);
+  check_called_spec(root["spec"], json::Value(), options, 0);
   drop_echoes(errors);
   return errors;
 }

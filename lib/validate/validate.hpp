@@ -25,6 +25,9 @@ std::size_t stored_bytes(const json::Value& object);
 
 // What is wrong with a JobTemplate, whichever flow uses it. Never throws on bad input.
 model::Errors validate_template(const json::Value& object);
+// The same for a JobFlowTemplate, with a stand-in for each required parameter.
+model::Errors validate_flow_template(const json::Value& object, const ValidationOptions& options);
+
 // What keeps a valid JobTemplate from running as it stands. These are no errors, since a step's patch can mend them.
 model::Errors template_gaps(const json::Value& object);
 

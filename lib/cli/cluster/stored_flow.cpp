@@ -34,15 +34,15 @@ json::Document get_flow(Cluster& cluster, std::string_view name) {
   return std::move(*object);
 }
 
-kube::Resource resource_of(model::JobKind kind) {
-  return {jobs::info(kind).api_version, jobs::info(kind).plural};
+kube::Resource resource_of(const model::JobKind& kind) {
+  return {kind->api_version, kind->plural};
 }
 
 FlowJobs list_jobs(Cluster& cluster, const model::Flow& flow, std::string_view step) {
   const std::string owner = model::label_value(fmt::format("{}.{}", flow.meta.ns, flow.meta.name));
   const std::string selector = fmt::format("{}={}", model::key::created_by_flow, owner);
   FlowJobs found;
-  for (const model::JobKind kind : jobs::all_kinds) {
+  for (const model::JobKind& kind : model::built_in_kinds()) {
     const kube::Resource resource = resource_of(kind);
     try {
       cluster.list(kube::with_query(resource.collection(flow.meta.ns), "labelSelector", selector),

@@ -33,7 +33,7 @@ FlowView view_any_flow(const json::Value& object);
 // From the cluster's namespace. Throws if there is no such flow.
 json::Document get_flow(Cluster& cluster, std::string_view name);
 
-kube::Resource resource_of(model::JobKind kind);
+kube::Resource resource_of(const model::JobKind& kind);
 
 struct FlowJobs {
   std::vector<model::Job> jobs;

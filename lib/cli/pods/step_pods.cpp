@@ -34,7 +34,7 @@ void take_status(Container& container, const json::Value& status) {
   container.state = container.running ? "running" : json::text(at(state, ended ? "terminated" : "waiting", "reason"));
 }
 
-Pod read_pod(model::JobKind kind, const json::Value& object, const std::string& step) {
+Pod read_pod(const model::JobKind& kind, const json::Value& object, const std::string& step) {
   Pod pod{.step = step,
           .name = std::string(json::text(at(object, "metadata", "name"))),
           .uid = std::string(json::text(at(object, "metadata", "uid"))),
@@ -60,14 +60,14 @@ Pod read_pod(model::JobKind kind, const json::Value& object, const std::string& 
   return pod;
 }
 
-void add_pods(Cluster& cluster, model::JobKind kind, std::span<const StepJob> jobs,
+void add_pods(Cluster& cluster, const model::JobKind& kind, std::span<const StepJob> jobs,
               std::map<std::string, std::vector<Pod>>& by_job) {
   std::vector<std::string_view> names;
   for (const StepJob& job : jobs) {
     if (job.kind.value_or(kind) == kind) names.emplace_back(job.name);
   }
   if (names.empty()) return;
-  const std::string selector = fmt::format("{} in ({})", jobs::info(kind).pod_job_label, fmt::join(names, ","));
+  const std::string selector = fmt::format("{} in ({})", kind->pod_job_label, fmt::join(names, ","));
   cluster.list(kube::with_query(kube::pods.collection(cluster.ns()), "labelSelector", selector),
                [&](const json::Value& pod) {
                  const jobs::Symptom owner = jobs::job_of_pod(kind, pod);
@@ -117,7 +117,7 @@ std::vector<Pod> list_pods(Cluster& cluster, const std::vector<StepJob>& jobs) {
   for (std::span<const StepJob> rest = jobs; !rest.empty();) {
     const auto some = rest.first(std::min(rest.size(), jobs_in_a_selector));
     rest = rest.subspan(some.size());
-    for (const model::JobKind kind : jobs::all_kinds) add_pods(cluster, kind, some, by_job);
+    for (const model::JobKind& kind : model::built_in_kinds()) add_pods(cluster, kind, some, by_job);
   }
   std::vector<Pod> pods;
   for (const StepJob& job : jobs) std::ranges::move(by_job[job.name], std::back_inserter(pods));

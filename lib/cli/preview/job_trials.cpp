@@ -66,7 +66,7 @@ class Trials {
     }
     // This says more of the user's rights, or of the cluster today, than of the job.
     untried_kinds_.insert(kind);
-    const std::string_view title = jobs::info(kind).title;
+    const std::string_view title = kind->title;
     if (response.code == http::not_found && !cluster_.serves(resource_of(kind))) {
       return report(found.warnings, "will be Blocked", fmt::format("the cluster does not serve the kind {}", title));
     }

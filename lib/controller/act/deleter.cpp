@@ -1,6 +1,7 @@
 #include "controller/act/deleter.hpp"
 
 #include "base/log.hpp"
+#include "jobs/sub_flow/child_flow.hpp"
 
 namespace jobflow::controller {
 namespace {
@@ -8,6 +9,24 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration retry_delay = 5s;
+
+kube::Request request_for(std::string_view ns, const model::Job& job, plan::Deletion::Kind kind) {
+  using Kind = plan::Deletion::Kind;
+  const bool cancels = kind != Kind::CleanUp;
+  kube::Request request{.method = kube::Method::Delete,
+                        .target = resource_of(job.kind).object(ns, job.name),
+                        .priority = cancels ? kube::Priority::Cancel : kube::Priority::Action};
+  if (cancels && job.kind == model::JobKind::Flow) {
+    request.method = kube::Method::Patch;
+    request.content_type = kube::media::json_patch;
+    request.accept = kube::media::metadata_only;
+    request.body = jobs::child_hold_patch(job, "stop", true);
+  } else {
+    request.body = delete_options(cancels && job.kind != model::JobKind::Pod ? "Foreground" : "Background", job.uid,
+                                  kind == Kind::Stray ? std::optional(job.version) : std::nullopt);
+  }
+  return request;
+}
 
 }  // namespace
 
@@ -33,14 +52,10 @@ void Deleter::delete_jobs(std::span<const plan::Deletion> deletions) {
     Slot slot = context_.take(cancels ? lanes.cancellations : lanes.housekeeping);
     if (!slot) continue;
     jobs_.change(*job).delete_requested = true;
-    context_.send({.method = kube::Method::Delete,
-                   .target = resource_of(job->kind).object(context_.flow.meta.ns, job->name),
-                   .body = delete_options(cancels ? "Foreground" : "Background", job->uid,
-                                          kind == Kind::Stray ? std::optional(job->version) : std::nullopt),
-                   .priority = cancels ? kube::Priority::Cancel : kube::Priority::Action,
-                   .still_wanted = context_.while_unchanged()},
-                  std::move(slot),
-                  [this, target = Target{job->kind, job->name, job->uid}](
+    kube::Request request = request_for(context_.flow.meta.ns, *job, kind);
+    request.still_wanted = context_.while_unchanged();
+    context_.send(std::move(request), std::move(slot),
+                  [this, target = Target{job->kind, job->name, job->uid, cancels && job->kind == model::JobKind::Flow}](
                       const kube::Response& reply, const Slot& /*held*/) { on_reply(target, reply); });
   }
 }
@@ -53,6 +68,7 @@ void Deleter::on_reply(const Target& target, const kube::Response& reply) {
   if (job == nullptr) return;
   context_.wake();
   requested_.emplace(context_.now() + (reply.ok() || refused ? retry_delay : 500ms), target);
+  if (target.only_stops) return;
   if (job->presence == model::Presence::Present && reply.ok()) jobs_.change(*job).presence = model::Presence::Deleting;
   if (job->presence == model::Presence::Present && overtaken)
     jobs_.change(*job).presence = model::Presence::Unconfirmed;

@@ -1,4 +1,4 @@
-// Deletes the jobs that the planner names, and a flow whose time to live is over.
+// Deletes the jobs that the planner names, and a flow whose time to live is over. To cancel a child flow, it stops it.
 #pragma once
 
 #include "controller/act/job_reader.hpp"
@@ -24,6 +24,7 @@ class Deleter {
     model::JobKind kind;
     std::string name;
     std::string uid;
+    bool only_stops = false;
   };
 
   // Null once it is gone.

@@ -15,7 +15,7 @@ constexpr std::array<std::string_view, 2> causes = {"exceeded quota: ", "unable 
 
 }  // namespace
 
-std::optional<model::Note> FullNamespaces::note_reply(const std::string& ns, model::JobKind kind,
+std::optional<model::Note> FullNamespaces::note_reply(const std::string& ns, const model::JobKind& kind,
                                                       const kube::Response& reply) {
   if (reply.ok()) refusals_.erase({ns, kind});
   if (reply.code != 403) return std::nullopt;
@@ -33,7 +33,7 @@ std::optional<model::Note> FullNamespaces::note_reply(const std::string& ns, mod
   return std::nullopt;
 }
 
-std::optional<model::Note> FullNamespaces::find(const std::string& ns, model::JobKind kind) const {
+std::optional<model::Note> FullNamespaces::find(const std::string& ns, const model::JobKind& kind) const {
   const auto found = refusals_.find({ns, kind});
   return found != refusals_.end() && found->second.until > loop_.now() ? std::optional(found->second.why)
                                                                        : std::nullopt;

@@ -13,8 +13,8 @@ class FullNamespaces {
   explicit FullNamespaces(const Loop& loop) : loop_(loop) {}
 
   // For the reply to each create. Returns why the namespace is full, if that is what the reply says.
-  std::optional<model::Note> note_reply(const std::string& ns, model::JobKind kind, const kube::Response& reply);
-  std::optional<model::Note> find(const std::string& ns, model::JobKind kind) const;
+  std::optional<model::Note> note_reply(const std::string& ns, const model::JobKind& kind, const kube::Response& reply);
+  std::optional<model::Note> find(const std::string& ns, const model::JobKind& kind) const;
 
  private:
   struct Refusal {

@@ -11,12 +11,20 @@
 namespace jobflow::controller {
 
 // What to list for some of the pods of a job.
-inline std::string pods_of_job(std::string_view ns, model::JobKind kind, std::string_view job,
+inline std::string pods_of_job(std::string_view ns, const model::JobKind& kind, std::string_view job,
                                std::string_view field_selector, std::size_t limit) {
   std::string target = kube::with_query(kube::pods.collection(ns), "limit", std::to_string(limit));
   target = kube::with_query(std::move(target), "labelSelector",
-                            fmt::format("{}={}", jobs::info(kind).pod_job_label, model::label_value(job)));
-  return kube::with_query(std::move(target), "fieldSelector", field_selector);
+                            fmt::format("{}={}", kind->pod_job_label, model::label_value(job)));
+  return field_selector.empty() ? target : kube::with_query(std::move(target), "fieldSelector", field_selector);
+}
+
+inline constexpr std::string_view pods_not_stopped = "status.phase!=Succeeded,status.phase!=Failed";
+
+// False for a list that has failed.
+inline bool shows_no_pods(const json::Value& list) {
+  return kube::version_of(list) != 0 && json::items(json::at(list, "items")).empty() &&
+         metadata_text(list, "continue").empty();
 }
 
 }  // namespace jobflow::controller

@@ -69,18 +69,14 @@ void JobReader::seek(std::span<const model::NodeId> nodes) {
     const Slot slot = context_.take(context_.shared.lanes.reads);
     if (!slot) return;
     seeking_.insert(id);
-    seek_from({id, records_.find(id)->attempt, records_.find(id)->job}, 0, slot);
+    seek_from({id, records_.find(id)->attempt, records_.find(id)->job, cache_.kinds_of(context_.key())}, 0, slot);
   }
 }
 
 void JobReader::seek_from(const Sought& sought, std::size_t kind_index, const Slot& slot) {
-  // batch/v1 is asked for whatever the watch says, so that the answer never comes in the middle of a pass.
-  while (kind_index != 0 && kind_index < jobs::all_kinds.size() &&
-         !cache_.watch(jobs::all_kinds.at(kind_index)).served()) {
-    ++kind_index;
-  }
-  if (kind_index == jobs::all_kinds.size()) return give_up(sought);
-  const model::JobKind kind = jobs::all_kinds.at(kind_index);
+  // batch/v1 is always among the kinds, so the answer never comes in the middle of a pass.
+  if (kind_index == sought.kinds.size()) return give_up(sought);
+  const model::JobKind& kind = sought.kinds[kind_index];
   context_.send({.target = resource_of(kind).object(context_.flow.meta.ns, sought.job)}, slot,
                 [this, sought, kind, kind_index](const kube::Response& reply, const Slot& held) {
                   const json::Document object = object_in(reply);

@@ -37,6 +37,7 @@ class JobReader {
     model::NodeId node;
     model::Attempt attempt;
     std::string job;
+    std::vector<model::JobKind> kinds;
   };
 
   model::JobTable& jobs() const { return cache_.of(context_.key()); }

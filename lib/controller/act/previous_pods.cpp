@@ -9,7 +9,6 @@ namespace jobflow::controller {
 namespace {
 
 constexpr Duration longest_poll_interval = std::chrono::seconds(5);
-constexpr std::string_view not_stopped = "status.phase!=Succeeded,status.phase!=Failed";
 
 }  // namespace
 
@@ -21,14 +20,14 @@ bool PreviousPods::have_stopped(const model::NodeRecord& node, const model::JobT
   for (const model::Job& job : jobs.of(node.id)) {
     // A job that was looked for in vain has no uid, and no known kind.
     if (job.name != node.job || job.uid.empty()) continue;
-    // A batch/v1 Job ends only once its pods have.
-    if (job.kind == model::JobKind::Batch && job.ended()) return true;
+    // A batch/v1 Job ends only once its pods have, a bare pod is its own, and a child flow waits for its jobs.
+    const bool ends_with_pods = job.kind == model::JobKind::Batch || job.kind == model::JobKind::Pod;
+    if ((ends_with_pods && job.ended()) || job.kind->pod_job_label.empty()) return true;
     wait.kinds.push_back(job.kind);
   }
   if (wait.kinds.empty()) {
-    std::ranges::copy_if(jobs::all_kinds, std::back_inserter(wait.kinds), [&](model::JobKind kind) {
-      return kind == model::JobKind::Batch || cache_.watch(kind).served();
-    });
+    wait.kinds = cache_.kinds_of(context_.key());
+    std::erase_if(wait.kinds, [](const model::JobKind& kind) { return kind->pod_job_label.empty(); });
   }
   launches_.enter(node.id, wait.next_attempt, plan::Launch::State::AwaitingPods);
   due_.emplace(context_.now(), std::move(wait));
@@ -47,7 +46,8 @@ void PreviousPods::look(const model::Record& record) {
     Slot slot = context_.take(context_.shared.lanes.reads);
     if (!slot) return;
     Wait wait = std::move(due_.extract(due_.begin()).mapped());
-    kube::Request request{.target = pods_of_job(context_.flow.meta.ns, wait.kinds.back(), wait.job, not_stopped, 1)};
+    kube::Request request{.target =
+                              pods_of_job(context_.flow.meta.ns, wait.kinds.back(), wait.job, pods_not_stopped, 1)};
     context_.send(
         std::move(request), std::move(slot),
         [this, wait = std::move(wait)](const kube::Response& reply, const Slot& /*held*/) { on_list(wait, reply); });
@@ -62,8 +62,7 @@ void PreviousPods::on_list(Wait wait, const kube::Response& reply) {
   const json::Document list = object_in(reply);
   if (reply.code == 403)
     log::warning("{}: cannot look for the pods of {}: {}", context_.name(), wait.job, reply.message());
-  const bool none = kube::version_of(list) != 0 && json::items(json::at(list, "items")).empty() &&
-                    metadata_text(list, "continue").empty();
+  const bool none = shows_no_pods(list);
   if (none) wait.kinds.pop_back();
   if (wait.kinds.empty()) {
     launches_.enter(wait.node, wait.next_attempt, plan::Launch::State::Idle).previous_pods_stopped = true;

@@ -18,25 +18,28 @@ model::Note no_such_store(std::string_view ns, std::string_view name) {
 
 }  // namespace
 
+const std::string* FlowStore::ensure_choice() {
+  const model::FlowRecord& flow = records_.record().flow();
+  if (flow.extension(model::extension::artifact_store) == nullptr) choose();
+  return flow.extension(model::extension::artifact_store);
+}
+
 bool FlowStore::ensure() {
-  const std::string* chosen = records_.record().flow().extension(model::extension::artifact_store);
-  if (chosen == nullptr) {
-    choose();
-  } else if (!chosen->empty()) {
+  const std::string* chosen = ensure_choice();
+  if (chosen == nullptr) return false;
+  if (!chosen->empty()) {
     return use_store(*chosen);
-  } else if (!location_) {
-    create_own_claim();
   }
-  return chosen != nullptr && location_;
+  if (!location_) create_own_claim();
+  return location_.has_value();
 }
 
 // The server is asked, since a store that was applied together with the flow may not be in the cache yet.
 void FlowStore::choose() {
   const model::FlowShortForm& form = *context_.flow.spec.short_form;
-  if (!form.artifact_claim.empty()) {
-    records_.record().set_extension(model::extension::artifact_store, "");
-    return context_.wake();
-  }
+  // A parent has chosen for its child.
+  if (!form.artifact_claim.empty() || !form.caller.root_uid.empty())
+    return records_.record().set_extension(model::extension::artifact_store, form.artifact_store);
   const std::string named = form.artifact_store;
   const std::string name = named.empty() ? std::string(default_store) : named;
   send({.target = store_resource.object(context_.flow.meta.ns, name)},
@@ -74,21 +77,21 @@ bool FlowStore::use_store(const std::string& name) {
 void FlowStore::create_own_claim() {
   const model::Flow& flow = context_.flow;
   const std::string name = model::Place(store::own_claim_of(flow).root).volume;
-  send({.method = kube::Method::Post,
-        .target = kube::with_query(kube::claims.collection(flow.meta.ns), "fieldValidation", "Strict"),
-        .body = jobs::render_artifact_claim(name, flow.spec.short_form->artifact_claim,
-                                            {"JobFlow", flow.meta.name, flow.meta.uid})},
-       [this, name](const kube::Response& reply) {
-         if (reply.code != 409 && reply.code != 403) return on_own_claim(reply);
-         // A full quota refuses even a claim that exists.
-         context_.send({.target = kube::claims.object(context_.flow.meta.ns, name)}, nullptr,
-                       [this, reply](const kube::Response& read, const Slot& /*none*/) {
-                         busy_ = false;
-                         context_.wake();
-                         on_own_claim(read.ok() ? read : reply);
-                       });
-         busy_ = true;
-       });
+  send(
+      {.method = kube::Method::Post,
+       .target = kube::with_query(kube::claims.collection(flow.meta.ns), "fieldValidation", "Strict"),
+       .body = jobs::render_artifact_claim(name, flow.spec.short_form->artifact_claim, jobs::owner_of_own_claim(flow))},
+      [this, name](const kube::Response& reply) {
+        if (reply.code != 409 && reply.code != 403) return on_own_claim(reply);
+        // A full quota refuses even a claim that exists.
+        context_.send({.target = kube::claims.object(context_.flow.meta.ns, name)}, nullptr,
+                      [this, reply](const kube::Response& read, const Slot& /*none*/) {
+                        busy_ = false;
+                        context_.wake();
+                        on_own_claim(read.ok() ? read : reply);
+                      });
+        busy_ = true;
+      });
 }
 
 void FlowStore::on_own_claim(const kube::Response& reply) {

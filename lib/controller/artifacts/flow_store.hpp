@@ -15,6 +15,8 @@ class FlowStore {
 
   // Whether location() can be used. If not, there is an obstacle, or a pass follows once more is known.
   bool ensure();
+  // The name of the store, or empty for a claim of its own. Null until that is chosen; a pass follows then.
+  const std::string* ensure_choice();
   const model::ArtifactLocation* location() const { return location_ ? &*location_ : nullptr; }
   const std::optional<model::Note>& obstacle() const { return obstacle_; }
   // Has the next ensure() look for the flow's own claim again, since nothing watches that.

@@ -26,13 +26,13 @@ bool FolderUse::needs(const std::string& folder) const {
 
 void FolderLedger::update(const FolderUse& use, model::Time now) {
   std::erase_if(deleted_, [&](const std::string& folder) { return !use.written.contains(folder); });
-  for (const std::string& folder : use.flows) folders_.try_emplace(folder);
   for (const std::string& folder : use.needed) {
     folders_.try_emplace(folder);
     folders_.try_emplace(flow_folder_of(folder));
   }
   for (const std::string& folder : use.written) {
     if (!deleted_.contains(folder)) folders_.try_emplace(folder);
+    folders_.try_emplace(flow_folder_of(folder));
   }
   for (auto& [folder, unused_since] : folders_) {
     if (use.needs(folder)) {

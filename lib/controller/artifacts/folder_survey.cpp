@@ -49,6 +49,7 @@ class Surveyor {
     const model::Flow& flow = cached.flow;
     if (cached.awaited_restore || !cached.records.unreadable().empty() || flow.schema.lost_additions)
       result_.doubt = fmt::format("the record of flow {} is missing or cannot be read", flow.meta.name);
+    for (const std::string& input : std::views::values(flow.spec.short_form->caller.inputs)) need(input);
     const model::Record* record = cached.records.find_record();
     if (record == nullptr) return;
     bool has_artifacts = false;
@@ -78,8 +79,7 @@ class Surveyor {
       return cached != nullptr ? &result_.stores.at(cached->store.location.root) : nullptr;
     }
     const model::ArtifactLocation own = store::own_claim_of(flow);
-    return &result_.stores.try_emplace(own.root, SurveyedStore{own, {"JobFlow", flow.meta.name, flow.meta.uid}})
-                .first->second;
+    return &result_.stores.try_emplace(own.root, SurveyedStore{own, jobs::owner_of_own_claim(flow)}).first->second;
   }
 
   void add_attempts(const model::Flow& flow, const model::Record& record, SurveyedStore& store) {

@@ -21,7 +21,8 @@ std::string name_of(const CachedFlow& cached) {
 }  // namespace
 
 FlowCache::FlowCache(const Context& context, Listener listener)
-    : listener_(std::move(listener)),
+    : context_(context),
+      listener_(std::move(listener)),
       validation_{context.options.topology_levels},
       writer_(fmt::format("{:012x}", context.loop.random() >> 16U)),
       watch_(context, flow_resource, "", WatchSet::Need::Required,
@@ -62,12 +63,25 @@ void FlowCache::update(CachedFlow& cached, const json::Value& object) {
   if (cached.decodes == 0 || cached.awaited_restore || !store::reload_metadata(object, cached.flow)) {
     cached.flow = store::load_flow(object, validation_);
     ++cached.decodes;
+    note_generation(cached, object);
   }
   cached.version = version;
   const std::optional<model::Note> awaited = store::awaited_restore(object);
   cached.awaited_restore = awaited ? model::Sparse(*awaited) : model::Sparse<model::Note>();
   cached.records.follow(object, cached.flow);
   listener_.changed(key_of(object));
+}
+
+void FlowCache::note_generation(CachedFlow& cached, const json::Value& object) const {
+  constexpr std::size_t max_unsaved_edits = 20;
+  const bool is_known = !cached.edits.empty() && std::get<store::EditHistory>(cached.edits.back().content).generation ==
+                                                     cached.flow.meta.generation;
+  if (is_known || !cached.flow.spec.short_form->caller.root_uid.empty()) return;
+  cached.edits.push_back(store::edit_of(object));
+  // The leader saves those that a standby sees.
+  if (cached.edits.size() <= (context_.leading() ? max_unsaved_edits : 1)) return;
+  cached.edits.erase(cached.edits.begin());
+  cached.has_saved_first_edit = false;
 }
 
 void FlowCache::on_listed(const Listed& list) {

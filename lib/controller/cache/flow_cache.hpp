@@ -6,6 +6,7 @@
 #include "controller/cache/watch_set.hpp"
 #include "controller/flow_metrics.hpp"
 #include "controller/save/record_store.hpp"
+#include "store/history_entry.hpp"
 #include "validate/validate.hpp"
 
 namespace jobflow::controller {
@@ -18,6 +19,10 @@ struct CachedFlow {
   model::Sparse<model::Note> awaited_restore;  // set while it comes from a backup and lacks its status
   kube::Version version = 0;                   // the newest seen or written
   std::uint32_t decodes = 0;                   // how often `flow` has been replaced as a whole
+  // The spec is kept as text, since its history has to be saved only once an edit replaces it. The last is the present
+  // one, and is left here. A child flow has none.
+  std::vector<store::HistoryEntry> edits;
+  bool has_saved_first_edit = false;
   flow_metrics::PhaseCount phase_count;
   Epoch seen = 0;
   bool gone = false;  // a reply has said so, ahead of the watch
@@ -50,8 +55,10 @@ class FlowCache {
   void on_changed(const json::Value& object, Epoch epoch);
   void on_listed(const Listed& list);
   void update(CachedFlow& cached, const json::Value& object);
+  void note_generation(CachedFlow& cached, const json::Value& object) const;
   void remove(const FlowKey& key);
 
+  const Context& context_;
   Listener listener_;
   const validate::ValidationOptions validation_;
   const std::string writer_;

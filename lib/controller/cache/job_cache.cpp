@@ -1,5 +1,7 @@
 #include "controller/cache/job_cache.hpp"
 
+#include "jobs/built_in/bare_pod.hpp"
+#include "jobs/built_in/fields.hpp"
 #include "store/fields.hpp"
 
 namespace jobflow::controller {
@@ -12,10 +14,19 @@ struct Owned {
   model::Job job;
 };
 
-std::optional<Owned> read_owned(model::JobKind kind, const json::Value& object) {
+std::optional<Owned> read_owned(const model::JobKind& kind, const json::Value& object) {
   const auto owner = jobs::owning_flow(object);
   if (!owner) return std::nullopt;
   return Owned{flow_key(metadata_text(object, "namespace"), owner->uid), jobs::read_job(kind, object, owner->name)};
+}
+
+// Until the Job's own status has caught up with its pod.
+void keep_early_success(const model::Job& known, model::Job& seen) {
+  if (known.phase != model::JobPhase::Succeeded || seen.ended() || known.kind != model::JobKind::Batch) return;
+  jobs::set_phase(seen, known.phase);
+  seen.changed = known.changed;
+  seen.note = {};
+  seen.result = known.result;
 }
 
 // Killing a job's pods can fail it, but the step then fails because the job was deleted.
@@ -29,15 +40,96 @@ void keep_phase_if_killed(const model::Job& known, model::Job& seen) {
 
 }  // namespace
 
-JobCache::JobCache(const Context& context, Listener listener) : listener_(std::move(listener)) {
-  for (const model::JobKind kind : jobs::all_kinds) {
-    watches_.at(static_cast<std::size_t>(kind)) = std::make_unique<WatchSet>(
-        context, resource_of(kind), model::key::created_by_flow, WatchSet::Need::Optional,
-        WatchHandler{
-            .changed = [this, kind](const json::Value& object, Epoch epoch) { on_changed(kind, object, epoch); },
-            .deleted = [this, kind](const json::Value& object) { on_deleted(kind, object); },
-            .listed = [this, kind](const Listed& list) { on_listed(kind, list); }});
+JobCache::Watch::Watch(JobCache& cache, model::JobKind of_kind)
+    : kind(std::move(of_kind)),
+      set(cache.context_, resource_of(kind),
+          kind == model::JobKind::Pod ? model::key::bare_pod : model::key::created_by_flow, WatchSet::Need::Optional,
+          {.changed = [this, &cache](const json::Value& object, Epoch epoch) { cache.on_changed(kind, object, epoch); },
+           .deleted = [this, &cache](const json::Value& object) { cache.on_deleted(kind, object); },
+           .listed = [this, &cache](const Listed& list) { cache.on_listed(kind, list); },
+           .refused = cache.listener_.listed}) {}
+
+JobCache::JobCache(const Context& context, Listener listener) : context_(context), listener_(std::move(listener)) {
+  for (const model::JobKind& kind : model::built_in_kinds()) watches_[kind] = std::make_unique<Watch>(*this, kind);
+}
+
+void JobCache::use_kinds(const FlowKey& owner, const std::vector<model::JobKind>& kinds) {
+  for (const model::JobKind& kind : kinds) {
+    std::unique_ptr<Watch>& known = watches_[kind];
+    // If a JobKind is deleted, its jobs are still read by what it said last.
+    const bool is_described_anew = known && kind->description && kind->description != known->kind->description;
+    if (!known || is_described_anew) {
+      auto fresh = std::make_unique<Watch>(*this, kind);
+      if (known) fresh->users = std::move(known->users);
+      known = std::move(fresh);
+      forget_lists(kind);
+    }
+    known->users.insert(owner);
   }
+  std::erase_if(watches_, [&](const auto& entry) {
+    if (std::ranges::count(kinds, entry.first) == 0) entry.second->users.erase(owner);
+    if (entry.first->is_built_in || !entry.second->users.empty()) return false;
+    // No watch will ever say that these are gone.
+    for (auto& [key, jobs] : owners_) {
+      for (const model::Job& job : jobs.all()) {
+        if (job.kind == entry.first && job.presence != Presence::Gone) mark_gone(key, job);
+      }
+    }
+    return true;
+  });
+}
+
+// A new watch counts its lists from the start.
+void JobCache::forget_lists(const model::JobKind& kind) {
+  for (model::JobTable& jobs : std::views::values(owners_)) {
+    for (const model::Job& job : jobs.all()) {
+      if (job.kind == kind) jobs.change(job).seen_in_list = 0;
+    }
+  }
+}
+
+std::vector<model::JobKind> JobCache::kinds_of(const FlowKey& owner) const {
+  std::vector<model::JobKind> kinds = {model::JobKind::Batch};
+  for (const auto& [kind, each] : watches_) {
+    const bool is_used = kind->is_built_in ? kind != model::JobKind::Batch : each->users.contains(owner);
+    if (is_used && (each->set.served() || !each->set.synced())) kinds.push_back(each->kind);
+  }
+  return kinds;
+}
+
+void JobCache::look_again() {
+  for (const auto& each : std::views::values(watches_)) each->set.look_again();
+}
+
+std::pair<const FlowKey*, const model::Job*> JobCache::find_in(std::string_view ns, const model::JobKind& kind,
+                                                               std::string_view name, std::string_view uid) const {
+  const FlowKey prefix = flow_key(ns, "");
+  for (auto each = owners_.lower_bound(prefix); each != owners_.end() && each->first.starts_with(prefix); ++each) {
+    const model::Job* job = each->second.find(kind, name);
+    if (job != nullptr && job->uid == uid) return {&each->first, job};
+  }
+  return {};
+}
+
+void JobCache::note_pod_success(std::string_view ns, std::string_view name, std::string_view uid) {
+  const auto [owner, job] = find_in(ns, model::JobKind::Batch, name, uid);
+  if (job == nullptr || job->ended() || job->presence == Presence::Gone) return;
+  take_pod_success(of(*owner).change(*job));
+  note_locks(*owner, *job);
+  if (job->ended()) listener_.jobs_changed(*owner);
+}
+
+void JobCache::take_pod_success(model::Job& job) const {
+  const PodSuccess* success = job.is_decided_by_pod && !job.ended() ? listener_.find_success(job.uid) : nullptr;
+  if (success == nullptr) return;
+  jobs::set_phase(job, model::JobPhase::Succeeded);
+  if (success->time != model::Time()) job.changed = success->time;
+  job.note = {};
+  if (job.has_outputs()) job.result = model::Sparse(model::JobResult{.messages = success->messages});
+}
+
+void JobCache::note_locks(const FlowKey& owner, const model::Job& job, bool had_locks) const {
+  if (job.locks || had_locks) listener_.locks_changed(owner, job);
 }
 
 void JobCache::drop_unwatched(const FlowKey& owner) {
@@ -49,7 +141,11 @@ void JobCache::drop_unwatched(const FlowKey& owner) {
     if (job.presence == Presence::Unconfirmed) note_template(owner, job);
     if (job.presence == Presence::Gone || job.presence == Presence::Unconfirmed) unwatched.push_back(&job);
   }
-  for (const model::Job* job : unwatched) jobs.erase(*job);
+  for (const model::Job* job : unwatched) {
+    jobs.change(*job).presence = Presence::Gone;
+    note_locks(owner, *job);
+    jobs.erase(*job);
+  }
   if (jobs.empty()) owners_.erase(found);
 }
 
@@ -58,16 +154,22 @@ void JobCache::created(const FlowKey& owner, model::Job job, const json::Value& 
   job.version = kube::version_of(object);
   job.created = store::read_time(json::at(object, "metadata", "creationTimestamp")).value_or(model::Time());
   const bool labelled = json::at(object, "metadata", "labels", model::key::created_by_flow).IsString();
-  job.presence = labelled && job.version > watch(job.kind).listed_version() ? Presence::Present : Presence::Unconfirmed;
+  job.presence = labelled && watches_.contains(job.kind) && job.version > watch(job.kind).listed_version()
+                     ? Presence::Present
+                     : Presence::Unconfirmed;
 
   model::JobTable& jobs = of(owner);
   const model::Job* known = jobs.find(job.kind, job.name);
   if (known != nullptr && known->version >= job.version) return;
+  take_pod_success(job);
+  const bool had_locks = known != nullptr && known->locks;
+  if (had_locks && known->uid != job.uid) mark_gone(owner, *known);
   const model::Job& cached = known != nullptr ? jobs.replace(*known, std::move(job)) : jobs.add(std::move(job));
+  note_locks(owner, cached, had_locks);
   note_template(owner, cached);
 }
 
-bool JobCache::read(const FlowKey& owner, model::JobKind kind, const json::Value& object) {
+bool JobCache::read(const FlowKey& owner, const model::JobKind& kind, const json::Value& object) {
   std::optional<Owned> found = read_owned(kind, object);
   if (!found || found->owner != owner) return false;
   const model::Job* known = of(owner).find(kind, found->job.name);
@@ -80,6 +182,7 @@ bool JobCache::read(const FlowKey& owner, model::JobKind kind, const json::Value
 
 void JobCache::mark_gone(const FlowKey& owner, const model::Job& job) {
   of(owner).change(job).presence = Presence::Gone;
+  note_locks(owner, job);
   note_template(owner, job);
   listener_.jobs_changed(owner);
 }
@@ -92,25 +195,31 @@ const model::Job* JobCache::merge(const FlowKey& owner, model::Job seen) {
   if (known != nullptr && (seen.version < known->version || (same && known->presence == Presence::Gone)))
     return nullptr;
   if (same) {
-    keep_phase_if_killed(*known, seen);
-    seen.delete_requested = known->delete_requested;
+    (seen.kind == model::JobKind::Pod ? jobs::follow_bare_pod : keep_phase_if_killed)(*known, seen);
+    keep_early_success(*known, seen);
+    // A child flow that has been edited is another attempt, which nobody has asked to stop.
+    seen.delete_requested = known->delete_requested && known->attempt == seen.attempt;
     seen.seen_in_list = std::max(seen.seen_in_list, known->seen_in_list);
   }
+  take_pod_success(seen);
+  const bool had_locks = known != nullptr && known->locks;
+  if (had_locks && !same) mark_gone(owner, *known);
   const model::Job& job = known != nullptr ? jobs.replace(*known, std::move(seen)) : jobs.add(std::move(seen));
+  note_locks(owner, job, had_locks);
   if (!same) note_template(owner, job);
   const bool progressed = !job.ended() && job.presence == Presence::Present;
   (progressed ? listener_.job_progressed : listener_.jobs_changed)(owner);
   return &job;
 }
 
-void JobCache::on_changed(model::JobKind kind, const json::Value& object, Epoch epoch) {
+void JobCache::on_changed(const model::JobKind& kind, const json::Value& object, Epoch epoch) {
   std::optional<Owned> found = read_owned(kind, object);
   if (!found) return on_disowned(kind, object);
   found->job.seen_in_list = epoch;
   merge(found->owner, std::move(found->job));
 }
 
-void JobCache::on_deleted(model::JobKind kind, const json::Value& object) {
+void JobCache::on_deleted(const model::JobKind& kind, const json::Value& object) {
   std::optional<Owned> found = read_owned(kind, object);
   if (!found) return on_disowned(kind, object);
   const model::Job* job = merge(found->owner, std::move(found->job));
@@ -121,16 +230,14 @@ void JobCache::on_deleted(model::JobKind kind, const json::Value& object) {
   listener_.jobs_changed(found->owner);
 }
 
-void JobCache::on_disowned(model::JobKind kind, const json::Value& object) {
-  const FlowKey in_namespace = flow_key(metadata_text(object, "namespace"), "");
-  for (auto each = owners_.lower_bound(in_namespace); each != owners_.end() && each->first.starts_with(in_namespace);
-       ++each) {
-    const model::Job* job = each->second.find(kind, metadata_text(object, "name"));
-    if (job != nullptr && job->uid == metadata_text(object, "uid")) return mark_gone(each->first, *job);
-  }
+void JobCache::on_disowned(const model::JobKind& kind, const json::Value& object) {
+  if (kind == model::JobKind::Pod && jobs::has_pod_finalizer(object)) listener_.pod_disowned(object);
+  const auto [owner, job] =
+      find_in(metadata_text(object, "namespace"), kind, metadata_text(object, "name"), metadata_text(object, "uid"));
+  if (job != nullptr) mark_gone(*owner, *job);
 }
 
-void JobCache::on_listed(model::JobKind kind, const Listed& list) {
+void JobCache::on_listed(const model::JobKind& kind, const Listed& list) {
   for (auto& [owner, jobs] : owners_) {
     for (const model::Job& job : jobs.all()) {
       if (job.kind != kind || job.presence == Presence::Gone ||

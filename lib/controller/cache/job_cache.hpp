@@ -8,6 +8,11 @@
 
 namespace jobflow::controller {
 
+struct PodSuccess {
+  model::Time time;
+  model::PodMessages messages;
+};
+
 class JobCache {
  public:
   struct Listener {
@@ -16,13 +21,28 @@ class JobCache {
     std::function<void(const FlowKey& owner)> job_progressed;
     // A job made from this template has come or gone.
     std::function<void(const std::string& ns, const std::string& name)> template_used;
-    // A kind has been listed, or found not served.
+    // A kind has been listed, found not served, or refused.
     std::function<void()> listed;
+    // A job with locks has come, gone or changed.
+    std::function<void(const FlowKey& owner, const model::Job& job)> locks_changed;
+    // A bare pod has our finalizer, and no flow.
+    std::function<void(const json::Value& pod)> pod_disowned;
+    // What the one pod of a batch/v1 Job has left, if it has succeeded and the Job has yet to count it. Else null.
+    std::function<const PodSuccess*(const std::string& job_uid)> find_success;
   };
 
   JobCache(const Context& context, Listener listener);
 
-  WatchSet& watch(model::JobKind kind) const { return *watches_.at(static_cast<std::size_t>(kind)); }
+  // Of a built-in kind, or of one that a flow uses.
+  WatchSet& watch(const model::JobKind& kind) const { return watches_.at(kind)->set; }
+  // Watches these kinds, which are not built in, for as long as this flow or another uses them.
+  void use_kinds(const FlowKey& owner, const std::vector<model::JobKind>& kinds);
+  // Every kind that the flow's jobs may have and that may be served. Batch comes first.
+  std::vector<model::JobKind> kinds_of(const FlowKey& owner) const;
+  // Asks again for those that were not served.
+  void look_again();
+  // Lets the Job succeed now. Its own status would say so a second later.
+  void note_pod_success(std::string_view ns, std::string_view name, std::string_view uid);
   const std::map<FlowKey, model::JobTable>& by_owner() const { return owners_; }
 
   // Valid until drop_unwatched() is called for this owner.
@@ -33,20 +53,35 @@ class JobCache {
   // `job` is as it was rendered. `object` is the reply to its create, which may hold only metadata.
   void created(const FlowKey& owner, model::Job job, const json::Value& object);
   // A GET has found this object. Returns false, and keeps nothing, unless `owner` owns it.
-  bool read(const FlowKey& owner, model::JobKind kind, const json::Value& object);
+  bool read(const FlowKey& owner, const model::JobKind& kind, const json::Value& object);
   void mark_gone(const FlowKey& owner, const model::Job& job);
 
  private:
+  struct Watch {
+    Watch(JobCache& cache, model::JobKind of_kind);
+
+    model::JobKind kind;  // with the description that its jobs are read by
+    std::set<FlowKey> users;
+    WatchSet set;
+  };
+
+  // Null, or the owner of that job and the job.
+  std::pair<const FlowKey*, const model::Job*> find_in(std::string_view ns, const model::JobKind& kind,
+                                                       std::string_view name, std::string_view uid) const;
+  void forget_lists(const model::JobKind& kind);
+  void take_pod_success(model::Job& job) const;
+  void note_locks(const FlowKey& owner, const model::Job& job, bool had_locks = false) const;
   const model::Job* merge(const FlowKey& owner, model::Job seen);
-  void on_changed(model::JobKind kind, const json::Value& object, Epoch epoch);
-  void on_deleted(model::JobKind kind, const json::Value& object);
-  void on_disowned(model::JobKind kind, const json::Value& object);
-  void on_listed(model::JobKind kind, const Listed& list);
+  void on_changed(const model::JobKind& kind, const json::Value& object, Epoch epoch);
+  void on_deleted(const model::JobKind& kind, const json::Value& object);
+  void on_disowned(const model::JobKind& kind, const json::Value& object);
+  void on_listed(const model::JobKind& kind, const Listed& list);
   void note_template(const FlowKey& owner, const model::Job& job) const;
 
+  const Context& context_;
   Listener listener_;
   std::map<FlowKey, model::JobTable> owners_;
-  std::array<std::unique_ptr<WatchSet>, jobs::all_kinds.size()> watches_;
+  std::map<model::JobKind, std::unique_ptr<Watch>> watches_;
 };
 
 }  // namespace jobflow::controller

@@ -19,7 +19,13 @@ WatchSet::WatchSet(const Context& context, kube::Resource resource, std::string_
         .changed = [this, &scope](const json::Value& object) { handler_.changed(object, scope.epoch); },
         .listed = [this, &scope](kube::Version version) { finish_list(scope, version); },
         .deleted = handler_.deleted,
-        .watching = handler_.watching};
+        .watching = handler_.watching,
+        .failed =
+            [this, &scope](const kube::Response& reply) {
+              if (reply.code != 403 || scope.synced || !refusal_.empty()) return;
+              refusal_ = reply.message();
+              if (handler_.refused) handler_.refused();
+            }};
     if (need == Need::Optional) events.absent = [this, &scope] { finish_list(scope, std::nullopt); };
     scope.reflector = std::make_unique<kube::Reflector>(
         context.api, context.loop, kube::Selection{resource, ns, std::string(labels), std::string(fields)},
@@ -31,6 +37,7 @@ void WatchSet::finish_list(Scope& scope, std::optional<kube::Version> version) {
   const bool still_absent = !version && !scope.served && scope.current;
   scope.synced = scope.current = true;
   scope.served = version.has_value();
+  if (synced()) refusal_.clear();
   scope.resting = !scope.served;
   if (still_absent) return;
   if (!version) scope.epoch = ++epoch_;

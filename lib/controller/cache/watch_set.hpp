@@ -29,7 +29,8 @@ struct WatchHandler {
   std::function<void(const json::Value&)> deleted;
   // Also called, with the highest version, when an optional resource turns out not to be served.
   std::function<void(const Listed&)> listed;
-  std::function<void()> watching;  // optional
+  std::function<void()> watching;  // optional, as is the next
+  std::function<void()> refused;   // the operator may not list the resource
 };
 
 class WatchSet {
@@ -47,6 +48,8 @@ class WatchSet {
   bool synced() const;   // every scope has been listed, or found not served
   bool current() const;  // and that since the last relist()
   bool served() const;
+  // Why the operator may not list the resource, or empty.
+  const std::string& refusal() const { return refusal_; }
   // The newest version at which a list was whole. A watch reports only what happened after its list.
   kube::Version listed_version() const { return listed_version_; }
 
@@ -65,6 +68,7 @@ class WatchSet {
 
   WatchHandler handler_;
   std::list<Scope> scopes_;
+  std::string refusal_;
   Epoch epoch_ = 0;
   kube::Version listed_version_ = 0;
 };

@@ -9,6 +9,7 @@ namespace jobflow::controller {
 namespace {
 
 using namespace std::chrono_literals;
+using Objects = SymptomSource::Objects;
 
 // With the delays of the watch and the status, these keep within the 15 seconds of the reference.
 constexpr Duration patience = 5s;
@@ -33,7 +34,8 @@ const model::Job* Diagnoser::live_job(model::NodeId node) const {
   if (recorded == nullptr || recorded->state != model::NodeState::Live) return nullptr;
   const auto jobs = jobs_.of(node);
   const auto found = std::ranges::find(jobs, recorded->attempt, &model::Job::attempt);
-  return found == jobs.end() ? nullptr : &*found;
+  // A child flow explains itself.
+  return found == jobs.end() || found->kind->pod_job_label.empty() ? nullptr : &*found;
 }
 
 void Diagnoser::follow(std::span<const model::NodeId> changed) {
@@ -84,7 +86,7 @@ void Diagnoser::examine() {
   if (!findings_.empty()) context_.wake();
 }
 
-SymptomWatch& Diagnoser::watch(SymptomSource source) {
+SymptomWatch& Diagnoser::watch(const SymptomSource& source) {
   Use& use = watches_[source];
   if (!use.watch) {
     use.watch = shared_.open(source, context_.flow.meta.ns);
@@ -97,19 +99,19 @@ SymptomWatch& Diagnoser::watch(SymptomSource source) {
 // The sources that it may come to are opened together, so that their lists overlap.
 Diagnoser::Diagnosis Diagnoser::diagnose(const model::Job& job) {
   const bool is_volcano = job.kind == model::JobKind::Volcano;
-  if (job.in_queue && !is_volcano) return ask(SymptomSource::Workloads, job);
+  if (job.in_queue && !is_volcano) return ask({Objects::Workloads}, job);
   const bool has_pod_group = is_volcano && job.phase == model::JobPhase::Pending;
-  if (has_pod_group) watch(SymptomSource::PodGroups);
-  if (job.pods != model::PodReadiness::Unknown) watch(SymptomSource::Events);
+  if (has_pod_group) watch({Objects::PodGroups});
+  if (job.pods != model::PodReadiness::Unknown) watch({Objects::Events});
 
   Diagnosis found = ask(pods_of(job.kind), job);
   const auto is_inconclusive = [&] { return found && found->note.reason.empty(); };
   if (is_inconclusive() && job.pods != model::PodReadiness::Unknown) found = ask_events(job);
-  if (is_inconclusive() && has_pod_group) found = ask(SymptomSource::PodGroups, job);
+  if (is_inconclusive() && has_pod_group) found = ask({Objects::PodGroups}, job);
   return found;
 }
 
-Diagnoser::Diagnosis Diagnoser::ask(SymptomSource source, const model::Job& job) {
+Diagnoser::Diagnosis Diagnoser::ask(const SymptomSource& source, const model::Job& job) {
   const SymptomWatch& symptoms = watch(source);
   if (!symptoms.synced()) return std::nullopt;
   for (const jobs::Symptom* symptom : symptoms.find(job.name)) {
@@ -120,7 +122,7 @@ Diagnoser::Diagnosis Diagnoser::ask(SymptomSource source, const model::Job& job)
 
 // An Event outlasts its cause, so it counts only while the pod is still being set up, or the job still lacks pods.
 Diagnoser::Diagnosis Diagnoser::ask_events(const model::Job& job) {
-  const SymptomWatch& events = watch(SymptomSource::Events);
+  const SymptomWatch& events = watch({Objects::Events});
   if (!events.synced()) return std::nullopt;
   std::int64_t pods_being_set_up = 0;
   for (const jobs::Symptom* pod : watch(pods_of(job.kind)).find(job.name)) {

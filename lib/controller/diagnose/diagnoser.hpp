@@ -41,9 +41,9 @@ class Diagnoser {
   const model::Job* live_job(model::NodeId node) const;
   void examine_at(Instant time);
   void examine();
-  SymptomWatch& watch(SymptomSource source);
+  SymptomWatch& watch(const SymptomSource& source);
   Diagnosis diagnose(const model::Job& job);
-  Diagnosis ask(SymptomSource source, const model::Job& job);
+  Diagnosis ask(const SymptomSource& source, const model::Job& job);
   Diagnosis ask_events(const model::Job& job);
 
   const FlowContext& context_;

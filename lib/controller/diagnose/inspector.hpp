@@ -22,7 +22,7 @@ class Inspector {
   }
   // For the next pass.
   plan::Findings take_findings() { return std::exchange(findings_, {}); }
-  bool idle() const { return diagnoser_.idle() && results_.idle(); }
+  bool idle() const { return diagnoser_.idle() && results_.idle() && findings_.empty(); }
 
  private:
   plan::Findings findings_;

@@ -23,17 +23,32 @@ bool has_rule_on_pods(const model::FlowSpec& spec) {
 
 void ResultReader::read(std::span<const model::Job* const> jobs) {
   for (const model::Job* job : jobs) {
-    if (reading_.contains(job->node)) continue;
+    if (reading_.contains(job->node) || conclude_without_list(*job)) continue;
     if (context_.wait_until(failing_.until())) return;
     Slot slot = context_.take(context_.shared.lanes.reads);
     if (!slot) return;
     reading_[job->node] = {};
-    if (job->has_outputs()) {
+    if (job->result) {
+      const auto collector = std::make_shared<jobs::OutputCollector>(*job);
+      collector->add_only_pod(job->result->messages);
+      conclude(collector, slot);
+    } else if (job->has_outputs()) {
       read_page(std::make_shared<jobs::OutputCollector>(*job), "", std::move(slot));
     } else {
       read_page(std::make_shared<jobs::FailureCollector>(*job), "", std::move(slot));
     }
   }
+}
+
+bool ResultReader::conclude_without_list(const model::Job& job) {
+  if (job.result->outputs) {
+    report(job, {job.attempt, *job.result->outputs});
+  } else if (job.phase == model::JobPhase::Failed && (job.result->failure || job.kind->pod_job_label.empty())) {
+    report(job, {job.attempt, job.result->failure.value_or(model::Failure{*job.note})});
+  } else {
+    return false;
+  }
+  return true;
 }
 
 template <class Collector>

@@ -1,4 +1,5 @@
-// Lists the pods of jobs that have ended, for their outputs or the cause of their failure. It keeps no pod.
+// Gets the outputs of jobs that have ended, or the cause of their failure. It lists their pods unless a watch has shown
+// that already, and keeps no pod.
 #pragma once
 
 #include <map>
@@ -22,6 +23,8 @@ class ResultReader {
   bool idle() const { return reading_.empty() && failing_.until() <= context_.now(); }
 
  private:
+  // False unless the job itself says all.
+  bool conclude_without_list(const model::Job& job);
   template <class Collector>
   void read_page(const std::shared_ptr<Collector>& collector, std::string_view continue_token, Slot slot);
   void conclude(const std::shared_ptr<jobs::OutputCollector>& collector, const Slot& slot);

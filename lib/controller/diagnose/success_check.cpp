@@ -27,15 +27,15 @@ std::vector<model::NodeId> SuccessCheck::review(std::span<const model::NodeId> c
 void SuccessCheck::review(model::NodeId node, Instant since, plan::Findings& findings) {
   const model::Job* job = unrecorded_success(node);
   if (job == nullptr) return;
-  std::optional<std::string> words = evictions_.cut_short(*job);
-  if (!words && evictions_.is_behind(*job)) {
-    if (context_.now() < since + EvictionWatch::patience) {
+  std::optional<std::string> words = pods_.cut_short(*job);
+  if (!words && pods_.is_behind(*job)) {
+    if (context_.now() < since + JobPodWatch::patience) {
       findings[node] = {job->attempt, plan::Unverified()};
       unverified_since_[node] = since;
       return;
     }
     // The watch has not shown how the pods ended, so an eviction that it did show decides.
-    words = evictions_.eviction(*job);
+    words = pods_.eviction(*job);
   }
   if (!words) return;
   const std::string reason(model::failure::disrupted);
@@ -49,19 +49,21 @@ void SuccessCheck::explain_by_eviction(model::NodeId node, plan::Finding& findin
   const auto job = std::ranges::find(jobs, finding.attempt, &model::Job::attempt);
   if (failure == nullptr || failure->pods != model::PodFailure() || job == jobs.end()) return;
   if (failure->note.reason != "BackoffLimitExceeded") return;
-  if (const auto words = evictions_.eviction(*job)) {
+  if (const auto words = pods_.eviction(*job)) {
     failure->pods.cause = model::failure::disrupted;
     failure->note.message = fmt::format("{}; {}", *words, failure->note.message);
   }
 }
 
-// Volcano's own controller decides what an eviction means to its jobs.
+// The controller of any other kind decides what an eviction means to its jobs, and a bare pod says itself how it ended.
 const model::Job* SuccessCheck::unrecorded_success(model::NodeId node) const {
   const auto jobs = jobs_.of(node);
   const auto latest = std::ranges::max_element(jobs, {}, &model::Job::attempt);
   if (latest == jobs.end()) return nullptr;
   const model::Job& job = *latest;
-  if (job.phase != model::JobPhase::Succeeded || job.kind == model::JobKind::Volcano) return nullptr;
+  if (job.phase != model::JobPhase::Succeeded ||
+      (job.kind != model::JobKind::Batch && job.kind != model::JobKind::JobSet))
+    return nullptr;
   const model::NodeRecord* recorded = records_.find(node);
   const bool is_news = recorded == nullptr || job.attempt > recorded->attempt ||
                        (job.attempt == recorded->attempt && recorded->state == model::NodeState::Live);

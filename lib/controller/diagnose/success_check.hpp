@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "controller/diagnose/eviction_watch.hpp"
+#include "controller/diagnose/job_pod_watch.hpp"
 #include "controller/flow_context.hpp"
 #include "controller/save/record_store.hpp"
 #include "plan/pass/plan.hpp"
@@ -14,9 +14,9 @@ namespace jobflow::controller {
 
 class SuccessCheck {
  public:
-  SuccessCheck(const FlowContext& context, const EvictionWatch& evictions, const RecordStore& records,
+  SuccessCheck(const FlowContext& context, const JobPodWatch& pods, const RecordStore& records,
                const model::JobTable& jobs)
-      : context_(context), evictions_(evictions), records_(records), jobs_(jobs) {}
+      : context_(context), pods_(pods), records_(records), jobs_(jobs) {}
 
   // Before each pass. Adds a finding for each success that is false, or cannot be trusted yet.
   // Returns the nodes that were waiting for this, which the planner has to look at again.
@@ -30,7 +30,7 @@ class SuccessCheck {
   void review(model::NodeId node, Instant since, plan::Findings& findings);
 
   const FlowContext& context_;
-  const EvictionWatch& evictions_;
+  const JobPodWatch& pods_;
   const RecordStore& records_;
   const model::JobTable& jobs_;
   std::map<model::NodeId, Instant> unverified_since_;

@@ -14,22 +14,19 @@ constexpr std::size_t max_disruptions = 10'000;
 
 constexpr std::array<std::string_view, 2> kueue_versions = {"kueue.x-k8s.io/v1beta2", "kueue.x-k8s.io/v1beta1"};
 
-bool is_pods(SymptomSource source) {
-  return source < SymptomSource::Events;
-}
+using Objects = SymptomSource::Objects;
 
-kube::Selection selection_of(SymptomSource source, const std::string& ns, std::size_t version) {
-  if (source == SymptomSource::Events) return {kube::core_events, ns, "", "type=Warning,reason!=FailedScheduling"};
-  if (source == SymptomSource::Workloads) return {{kueue_versions.at(version), "workloads"}, ns};
-  if (source == SymptomSource::PodGroups) return {{"scheduling.volcano.sh/v1beta1", "podgroups"}, ns};
-  return {kube::pods, ns, std::string(jobs::info(static_cast<model::JobKind>(source)).pod_job_label),
-          "status.phase!=Succeeded"};
+kube::Selection selection_of(const SymptomSource& source, const std::string& ns, std::size_t version) {
+  if (source.objects == Objects::Events) return {kube::core_events, ns, "", "type=Warning,reason!=FailedScheduling"};
+  if (source.objects == Objects::Workloads) return {{kueue_versions.at(version), "workloads"}, ns};
+  if (source.objects == Objects::PodGroups) return {{"scheduling.volcano.sh/v1beta1", "podgroups"}, ns};
+  return {kube::pods, ns, source.kind->pod_job_label, "status.phase!=Succeeded"};
 }
 
 }  // namespace
 
 SymptomWatch::SymptomWatch(const Context& context, SymptomSource source, std::string ns)
-    : context_(context), source_(source), ns_(std::move(ns)) {
+    : context_(context), source_(std::move(source)), ns_(std::move(ns)) {
   open(0);
 }
 
@@ -47,9 +44,9 @@ void SymptomWatch::open(std::size_t version) {
                                  .changed = [this](const json::Value& object) { on_changed(object, false); },
                                  .listed = [on_listed](kube::Version) { on_listed(); },
                                  .deleted = [this](const json::Value& object) { on_changed(object, true); }};
-  if (source_ == SymptomSource::Workloads && version + 1 < kueue_versions.size()) {
+  if (source_.objects == Objects::Workloads && version + 1 < kueue_versions.size()) {
     handler.absent = [this, version] { open(version + 1); };
-  } else if (source_ > SymptomSource::Events) {
+  } else if (source_.objects > Objects::Events) {
     handler.absent = on_listed;
   }
   reflector_ = std::make_unique<kube::Reflector>(context_.api, context_.loop, selection_of(source_, ns_, version),
@@ -57,14 +54,14 @@ void SymptomWatch::open(std::size_t version) {
 }
 
 std::optional<jobs::Symptom> SymptomWatch::read(const json::Value& object) const {
-  if (source_ == SymptomSource::Events) return jobs::read_event_symptom(object);
-  if (source_ == SymptomSource::Workloads) return jobs::read_workload_symptom(object);
-  if (source_ == SymptomSource::PodGroups) return jobs::read_pod_group_symptom(object);
-  return jobs::read_pod_symptom(static_cast<model::JobKind>(source_), object);
+  if (source_.objects == Objects::Events) return jobs::read_event_symptom(object);
+  if (source_.objects == Objects::Workloads) return jobs::read_workload_symptom(object);
+  if (source_.objects == Objects::PodGroups) return jobs::read_pod_group_symptom(object);
+  return jobs::read_pod_symptom(source_.kind, object);
 }
 
 void SymptomWatch::on_changed(const json::Value& object, bool deleted) {
-  if (is_pods(source_)) note_disruption(object);
+  if (source_.objects == Objects::Pods) note_disruption(object);
   const std::string name(metadata_text(object, "name"));
   std::optional<jobs::Symptom> before;
   if (const auto known = subjects_.extract(name))
@@ -77,7 +74,7 @@ void SymptomWatch::on_changed(const json::Value& object, bool deleted) {
 }
 
 void SymptomWatch::note_disruption(const json::Value& pod) {
-  std::optional<jobs::Symptom> disruption = jobs::read_disruption(static_cast<model::JobKind>(source_), pod);
+  std::optional<jobs::Symptom> disruption = jobs::read_disruption(source_.kind, pod);
   if (!disruption) return;
   if (disruptions_.size() >= max_disruptions) {
     disruptions_.erase(std::ranges::min_element(disruptions_, {}, [](const auto& entry) { return entry.second.time; }));
@@ -112,7 +109,7 @@ const jobs::Symptom* SymptomWatch::disruption_of(const model::Job& job) const {
   return found != disruptions_.end() && found->second.is_about(job) ? &found->second : nullptr;
 }
 
-std::shared_ptr<SymptomWatch> SymptomWatches::open(SymptomSource source, const std::string& ns) {
+std::shared_ptr<SymptomWatch> SymptomWatches::open(const SymptomSource& source, const std::string& ns) {
   if (auto watch = watches_[{source, ns}].lock()) return watch;
   std::erase_if(watches_, [](const auto& entry) { return entry.second.expired(); });
   auto watch = std::make_shared<SymptomWatch>(context_, source, ns);

@@ -14,11 +14,17 @@
 
 namespace jobflow::controller {
 
-enum class SymptomSource : std::uint8_t { BatchPods, VolcanoPods, JobSetPods, Events, Workloads, PodGroups };
+struct SymptomSource {
+  enum class Objects : std::uint8_t { Pods, Events, Workloads, PodGroups };
 
-inline SymptomSource pods_of(model::JobKind kind) {
-  if (kind == model::JobKind::Batch) return SymptomSource::BatchPods;
-  return kind == model::JobKind::Volcano ? SymptomSource::VolcanoPods : SymptomSource::JobSetPods;
+  Objects objects = Objects::Pods;
+  model::JobKind kind = model::JobKind::Batch;  // whose pods they are
+
+  auto operator<=>(const SymptomSource&) const = default;
+};
+
+inline SymptomSource pods_of(const model::JobKind& kind) {
+  return {SymptomSource::Objects::Pods, kind};
 }
 
 class SymptomWatch {
@@ -58,7 +64,7 @@ class SymptomWatches {
  public:
   explicit SymptomWatches(const Context& context) : context_(context) {}
 
-  std::shared_ptr<SymptomWatch> open(SymptomSource source, const std::string& ns);
+  std::shared_ptr<SymptomWatch> open(const SymptomSource& source, const std::string& ns);
 
  private:
   const Context& context_;

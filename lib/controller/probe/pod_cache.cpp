@@ -1,5 +1,6 @@
 #include "controller/probe/pod_cache.hpp"
 
+#include "jobs/pod_status/symptoms.hpp"
 #include "model/words.hpp"
 
 namespace jobflow::controller {
@@ -12,22 +13,21 @@ std::string label(const json::Value& object, std::string_view key) {
 }
 
 // Anyone can give a pod a job's label, and a probe must reach only the job's own pods.
-std::optional<std::string> job_uid_of(model::JobKind kind, const json::Value& object) {
+std::optional<std::string> controlling_job(const model::JobKind& kind, const json::Value& object) {
   for (const json::Value& owner : json::items(at(object, "metadata", "ownerReferences"))) {
     if (!json::is_true(at(owner, "controller"))) continue;
-    // A JobSet's pods belong to its child Jobs.
-    if (kind == model::JobKind::JobSet) return label(object, "jobset.sigs.k8s.io/jobset-uid");
-    return std::string(json::text(at(owner, "uid")));
+    const bool is_direct = kind == model::JobKind::Batch || kind == model::JobKind::Volcano;
+    return is_direct ? std::string(json::text(at(owner, "uid"))) : jobs::job_uid_of(kind, object);
   }
   return std::nullopt;
 }
 
 }  // namespace
 
-PodCache::PodCache(const Context& context, model::JobKind kind, const std::string& ns)
+PodCache::PodCache(const Context& context, const model::JobKind& kind, const std::string& ns)
     : context_(context),
       kind_(kind),
-      reflector_(context.api, context.loop, {kube::pods, ns, std::string(jobs::info(kind).pod_job_label)},
+      reflector_(context.api, context.loop, {kube::pods, ns, kind->pod_job_label},
                  {.listing = [this] { by_job_.clear(); },
                   .changed = [this](const json::Value& object) { on_changed(object); },
                   .deleted = [this](const json::Value& object) { on_deleted(object); }}) {}
@@ -40,23 +40,23 @@ const Pods& PodCache::of(const std::string& job, const std::string& owner) {
 }
 
 void PodCache::on_changed(const json::Value& object) {
-  auto job_uid = job_uid_of(kind_, object);
+  auto job_uid = controlling_job(kind_, object);
   if (!job_uid) return on_deleted(object);
-  const std::string job = label(object, jobs::info(kind_).pod_job_label);
+  const std::string job = label(object, kind_->pod_job_label);
   const json::Value& metadata = at(object, "metadata");
   const auto phase =
       model::value_for<model::PodPhase>(json::text(at(object, "status", "phase")), model::pod_phase_words);
   by_job_[job][std::string(json::text(at(metadata, "name")))] = {
       .uid = std::string(json::text(at(metadata, "uid"))),
       .job_uid = std::move(*job_uid),
-      .task = label(object, jobs::info(kind_).pod_task_label),
+      .task = label(object, kind_->pod_task_label),
       .ip = std::string(json::text(at(object, "status", "podIP"))),
       .phase = at(metadata, "deletionTimestamp").IsNull() ? phase : std::nullopt};
   notify(job);
 }
 
 void PodCache::on_deleted(const json::Value& object) {
-  const std::string job = label(object, jobs::info(kind_).pod_job_label);
+  const std::string job = label(object, kind_->pod_job_label);
   const auto found = by_job_.find(job);
   if (found == by_job_.end()) return;
   found->second.erase(std::string(json::text(at(object, "metadata", "name"))));

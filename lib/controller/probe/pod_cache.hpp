@@ -20,7 +20,7 @@ using Pods = std::map<std::string, ProbedPod>;  // by name
 
 class PodCache {
  public:
-  PodCache(const Context& context, model::JobKind kind, const std::string& ns);
+  PodCache(const Context& context, const model::JobKind& kind, const std::string& ns);
 
   // Wakes the flow `owner` when one of these pods next changes.
   const Pods& of(const std::string& job, const std::string& owner);

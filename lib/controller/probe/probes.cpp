@@ -25,7 +25,7 @@ ProbeSources::ProbeSources(const Context& context, net::NetworkProbe& prober)
       sockets(socket_limits, [this](const FlowKey& key) { flows.at(key)->run_soon(); }),
       context_(context) {}
 
-std::shared_ptr<PodCache> ProbeSources::pods(model::JobKind kind, const std::string& ns) {
+std::shared_ptr<PodCache> ProbeSources::pods(const model::JobKind& kind, const std::string& ns) {
   if (auto cache = caches_[{kind, ns}].lock()) return cache;
   std::erase_if(caches_, [](const auto& entry) { return entry.second.expired(); });
   auto cache = std::make_shared<PodCache>(context_, kind, ns);
@@ -66,9 +66,10 @@ bool FlowProbes::passes(const model::Probe& probe, const model::Job& job) {
 }
 
 std::vector<const ProbedPod*> FlowProbes::pods_of(const model::Job& job, const model::Task& task) {
+  if (job.kind->pod_job_label.empty()) return {};
   std::shared_ptr<PodCache>& cache = pods_[job.kind];
   if (!cache) cache = sources_.pods(job.kind, context_.flow.meta.ns);
-  const bool has_one_task = jobs::info(job.kind).pod_task_label.empty();
+  const bool has_one_task = job.kind->pod_task_label.empty();
   std::vector<const ProbedPod*> pods;
   for (const auto& [name, pod] : cache->of(job.name, context_.key())) {
     if ((pod.job_uid.empty() || pod.job_uid == job.uid) && (has_one_task || pod.task == task.name))

@@ -16,7 +16,7 @@ class ProbeSources {
  public:
   ProbeSources(const Context& context, net::NetworkProbe& prober);
 
-  std::shared_ptr<PodCache> pods(model::JobKind kind, const std::string& ns);
+  std::shared_ptr<PodCache> pods(const model::JobKind& kind, const std::string& ns);
 
   net::NetworkProbe& network;
   kube::FairShare sockets;

@@ -27,7 +27,7 @@ std::string patch_for(const std::vector<std::string>& jobs) {
 }  // namespace
 
 void TemplateStatus::check(const std::string& ns, const std::string& name) {
-  if (templates_.find(ns, name) == nullptr) return;
+  if (name.starts_with(model::flow_template_prefix) || templates_.find(ns, name) == nullptr) return;
   to_check_.emplace(ns, name);
   arm();
 }

@@ -177,6 +177,8 @@ void ScheduleRunner::delete_flow(schedule::Instant time, bool replaced) {
   const std::string name = schedule::flow_name(schedule_.meta.name, time);
   const schedule::OwnedFlow& flow = flows_.at(time);
   if (!has_stored(time)) return write_status();
+  if (!replaced && !services_.is_ready_for_deletion(flow_key(schedule_.meta.ns, flow.uid)))
+    return services_.queue.add(key_, 50ms);
   const auto make = [&]() -> kube::Request {
     // The version spares a flow that an edit has just reopened.
     return {.method = kube::Method::Delete,

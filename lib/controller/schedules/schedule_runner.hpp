@@ -15,6 +15,8 @@ struct ScheduleServices {
   kube::EventRecorder& events;
   kube::WorkQueue& queue;
   kube::FairShare& slots;
+  // Whether the flow's history will outlast it, or need not.
+  std::function<bool(const FlowKey&)> is_ready_for_deletion;
 };
 
 class ScheduleRunner {

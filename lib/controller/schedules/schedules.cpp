@@ -11,10 +11,11 @@ std::string key_of(const json::Value& schedule) {
 
 }  // namespace
 
-Schedules::Schedules(const Context& context, kube::EventRecorder& events)
+Schedules::Schedules(const Context& context, kube::EventRecorder& events,
+                     std::function<bool(const FlowKey&)> is_ready_for_deletion)
     : queue_(context.loop, "cronjobflow", [this](const std::string& key) { work(key); }),
       slots_({1, 12, 16, 24}, [this](const std::string& key) { queue_.add(key); }),
-      services_{context, events, queue_, slots_} {}
+      services_{context, events, queue_, slots_, std::move(is_ready_for_deletion)} {}
 
 void Schedules::start() {
   schedule_watch_ = std::make_unique<WatchSet>(

@@ -7,7 +7,8 @@ namespace jobflow::controller {
 
 class Schedules {
  public:
-  Schedules(const Context& context, kube::EventRecorder& events);
+  Schedules(const Context& context, kube::EventRecorder& events,
+            std::function<bool(const FlowKey&)> is_ready_for_deletion);
 
   // Once this process leads.
   void start();

@@ -14,7 +14,7 @@ void StepConfigMaps::close_watch() {
   if (watch_) std::exchange(watch_, nullptr)->listeners.erase(this);
 }
 
-void StepConfigMaps::find_names() {
+void StepConfigMaps::find_names(const DescribedKinds& kinds) {
   const model::Flow& flow = context_.flow;
   // A job that runs still needs the watch, to have its result stored.
   if (!flow.errors.empty()) return;
@@ -22,7 +22,8 @@ void StepConfigMaps::find_names() {
   for (const model::Step& step : flow.spec.steps) {
     if (!jobs::tracks_config_maps(flow, step)) continue;
     const Template* source = templates_.find(flow.meta.ns, step.template_name);
-    jobs::ConfigMapNames names = jobs::config_maps_of(flow, step, source != nullptr ? source->spec : "{}");
+    jobs::ConfigMapNames names = jobs::config_maps_of(flow, step, source != nullptr ? source->spec : "{}",
+                                                      step.job_kind->is_built_in ? nullptr : kinds.find(step.job_kind));
     if (!names.empty()) names_[step.name] = std::move(names);
   }
   if (names_.empty()) return close_watch();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "controller/flow_context.hpp"
+#include "controller/kinds/described_kinds.hpp"
 #include "controller/sources/config_map_watch.hpp"
 #include "controller/sources/template_cache.hpp"
 #include "jobs/config_maps.hpp"
@@ -17,7 +18,7 @@ class StepConfigMaps {
   StepConfigMaps& operator=(const StepConfigMaps&) = delete;
 
   // Once the spec or a template has changed.
-  void find_names();
+  void find_names(const DescribedKinds& kinds);
   // Whether a pass has to wait for the first list. One follows then.
   bool is_awaited() const { return watch_ && watch_->versions() == nullptr && watch_->refusal().empty(); }
   // Brings facts() up to date, and returns whether any of the ConfigMaps has changed since the last call.

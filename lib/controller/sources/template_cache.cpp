@@ -32,7 +32,17 @@ TemplateCache::TemplateCache(const Context& context, Listener listener)
                   [this](const json::Value& object) {
                     remove(key_of(metadata_text(object, "namespace"), metadata_text(object, "name")));
                   },
-              .listed = [this](const Listed& list) { on_listed(list); }}) {}
+              .listed = [this](const Listed& list) { on_listed(list, false); }}),
+      flow_template_watch_(
+          context, flow_template_resource, "", WatchSet::Need::Optional,
+          {.changed = [this](const json::Value& object, Epoch epoch) { on_flow_template(object, epoch); },
+           .deleted =
+               [this](const json::Value& object) {
+                 remove(key_of(metadata_text(object, "namespace"),
+                               model::flow_template_key(metadata_text(object, "name"))));
+               },
+           .listed = [this](const Listed& list) { on_listed(list, true); },
+           .refused = listener_.listed}) {}
 
 Template* TemplateCache::find(std::string_view ns, std::string_view name) {
   const auto found = templates_.find(key_of(ns, name));
@@ -49,13 +59,25 @@ void TemplateCache::on_changed(const json::Value& object, Epoch epoch) {
     known.listed_jobs = hash_of_list(object);
     listener_.written(ns, name);
   }
+  define(ns, name, json::at(object, "spec"));
+}
+
+void TemplateCache::on_flow_template(const json::Value& object, Epoch epoch) {
+  const std::string ns(metadata_text(object, "namespace"));
+  const std::string name = model::flow_template_key(metadata_text(object, "name"));
+  templates_[key_of(ns, name)].seen = epoch;
+  define(ns, name, json::at(object, "spec"));
+}
+
+void TemplateCache::define(const std::string& ns, const std::string& name, const json::Value& spec) {
+  Template& known = templates_.at(key_of(ns, name));
   // A spec that nests too deep to print is kept as none, and its steps say that it cannot become a job.
-  const json::Value& spec = json::at(object, "spec");
   std::string text = json::too_deep(spec) ? "null" : json::dump(spec);
   if (text == known.spec) return;
   known.spec = std::move(text);
   known.changed_at = context_.now();
-  known.digest = digests_[ns][name] = store::template_digest(spec);
+  known.digest = digests_[ns][name] =
+      name.starts_with(model::flow_template_prefix) ? store::flow_template_digest(spec) : store::template_digest(spec);
   listener_.defined(ns, name);
 }
 
@@ -73,9 +95,10 @@ void TemplateCache::remove(std::string_view key) {
   templates_.erase(std::string(key));
 }
 
-void TemplateCache::on_listed(const Listed& list) {
+void TemplateCache::on_listed(const Listed& list, bool of_flows) {
   std::vector<std::string> lacking;
   for (const auto& [key, known] : templates_) {
+    if ((std::ranges::count(key, '/') > 1) != of_flows) continue;
     if (list.lacks(std::string_view(key).substr(0, key.find('/')), known.seen, 0)) lacking.push_back(key);
   }
   for (const std::string& key : lacking) remove(key);

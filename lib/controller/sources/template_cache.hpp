@@ -1,4 +1,4 @@
-// The specs of JobTemplates.
+// The specs of JobTemplates and JobFlowTemplates. The second go by their model::flow_template_key().
 #pragma once
 
 #include <unordered_map>
@@ -34,6 +34,7 @@ class TemplateCache {
   TemplateCache(const Context& context, Listener listener);
 
   WatchSet& watch() { return watch_; }
+  WatchSet& flow_template_watch() { return flow_template_watch_; }
   Template* find(std::string_view ns, std::string_view name);
   // Null if the namespace has no template.
   const model::TemplateDigests* digests(std::string_view ns) const;
@@ -41,13 +42,16 @@ class TemplateCache {
  private:
   void on_changed(const json::Value& object, Epoch epoch);
   void remove(std::string_view key);
-  void on_listed(const Listed& list);
+  void on_flow_template(const json::Value& object, Epoch epoch);
+  void define(const std::string& ns, const std::string& name, const json::Value& spec);
+  void on_listed(const Listed& list, bool of_flows);
 
   const Context& context_;
   Listener listener_;
   std::unordered_map<std::string, Template> templates_;                 // by "<namespace>/<name>"
   std::map<std::string, model::TemplateDigests, std::less<>> digests_;  // by namespace
   WatchSet watch_;
+  WatchSet flow_template_watch_;
 };
 
 }  // namespace jobflow::controller

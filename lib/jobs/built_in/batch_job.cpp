@@ -13,12 +13,12 @@ namespace {
 using json::at;
 
 // An Indexed Job puts its name and the index into each pod's host name.
-NameRules name_rules(const json::Value& spec) {
+NameRules name_rules(const model::JobKind& /*kind*/, const json::Value& spec) {
   if (json::text(at(spec, "completionMode")) != "Indexed") return {.suffix_length = random_suffix_length};
   return {.suffix_length = index_suffix_length(count(at(spec, "completions"))) + random_suffix_length, .no_dots = true};
 }
 
-std::vector<json::Value*> pod_templates(json::Value& spec) {
+std::vector<json::Value*> pod_templates(const model::JobKind& /*kind*/, json::Value& spec) {
   if (json::Value* pod = find_object(spec, {"template"})) return {pod};
   return {};
 }
@@ -41,17 +41,32 @@ model::PodReadiness readiness(const json::Value& spec, const json::Value& status
   return count(at(status, "ready"), active) < active ? model::PodReadiness::Starting : model::PodReadiness::Ready;
 }
 
+// A deadline could still fail the job after its pod has succeeded, and another controller may have other rules.
+bool is_decided_by_pod(const json::Value& object) {
+  const json::Value& spec = at(object, "spec");
+  return pods_at_once(spec) == 1 && count(at(spec, "completions"), 1) == 1 && at(spec, "successPolicy").IsNull() &&
+         at(spec, "activeDeadlineSeconds").IsNull() && at(spec, "managedBy").IsNull() &&
+         count(at(object, "status", "terminating")) == 0 && true_condition(object, "FailureTarget") == nullptr;
+}
+
+bool has_counted_success(const json::Value& status) {
+  return count(at(status, "succeeded")) > 0 || !json::items(at(status, "uncountedTerminatedPods", "succeeded")).empty();
+}
+
 void read_state(const json::Value& object, model::Job& job) {
   const json::Value& spec = at(object, "spec");
   const json::Value& status = at(object, "status");
   const json::Value& annotations = at(object, "metadata", "annotations");
   job.tasks.push_back({.name = read_name(at(annotations, key::task)), .pods = pods_at_once(spec)});
   job.may_succeed_early = !at(spec, "successPolicy").IsNull();
+  job.is_decided_by_pod = is_decided_by_pod(object);
   if (const json::Value* complete = true_condition(object, "Complete")) {
     set_phase(job, model::JobPhase::Succeeded, at(*complete, "lastTransitionTime"));
   } else if (const json::Value* failed = true_condition(object, "Failed")) {
     set_phase(job, model::JobPhase::Failed, at(*failed, "lastTransitionTime"));
     job.note = model::Sparse(note_from(failure_reason(*failed), *failed));
+  } else if (job.is_decided_by_pod && has_counted_success(status)) {
+    set_phase(job, model::JobPhase::Succeeded);
   } else if (json::is_true(at(spec, "suspend"))) {
     set_phase(job, model::JobPhase::Pending);
     job.note = model::Sparse(suspension_note(object));
@@ -71,11 +86,6 @@ void read_state(const json::Value& object, model::Job& job) {
 }  // namespace
 
 const Kind batch_job = {
-    .info = {.api_version = "batch/v1",
-             .kind = "Job",
-             .plural = "jobs",
-             .title = "batch/v1 Job",
-             .pod_job_label = "batch.kubernetes.io/job-name"},
     .name_rules = name_rules,
     .pod_templates = pod_templates,
     .read_state = read_state,

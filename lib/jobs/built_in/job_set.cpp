@@ -26,7 +26,7 @@ std::size_t coordinator_suffix_length(const json::Value& spec) {
 }
 
 // Pods are named <set>-<replicated job>-<job index>-<pod index>-xxxxx, and claims <template>-<set>.
-NameRules name_rules(const json::Value& spec) {
+NameRules name_rules(const model::JobKind& /*kind*/, const json::Value& spec) {
   NameRules rules{.suffix_length = coordinator_suffix_length(spec), .no_dots = true, .starts_with_letter = true};
   for (const json::Value& policy : json::items(at(spec, "volumeClaimPolicies"))) {
     for (const json::Value& claim : json::items(at(policy, "templates"))) {
@@ -44,7 +44,7 @@ NameRules name_rules(const json::Value& spec) {
   return rules;
 }
 
-std::vector<json::Value*> pod_templates(json::Value& spec) {
+std::vector<json::Value*> pod_templates(const model::JobKind& /*kind*/, json::Value& spec) {
   std::vector<json::Value*> pods;
   if (json::Value* replicated_jobs = json::find(spec, "replicatedJobs")) {
     for (json::Value& replicated : json::items(*replicated_jobs)) {
@@ -108,12 +108,6 @@ void read_state(const json::Value& object, model::Job& job) {
 }  // namespace
 
 const Kind job_set = {
-    .info = {.api_version = "jobset.x-k8s.io/v1alpha2",
-             .kind = "JobSet",
-             .plural = "jobsets",
-             .title = "JobSet",
-             .pod_job_label = "jobset.sigs.k8s.io/jobset-name",
-             .pod_task_label = "jobset.sigs.k8s.io/replicatedjob-name"},
     .name_rules = name_rules,
     .pod_templates = pod_templates,
     .read_state = read_state,

@@ -1,8 +1,6 @@
-// What differs between job kinds. To add one: extend model::JobKind and all_kinds, define its Kind in a file of its
-// own, and name it in kind_of().
+// What differs between the kinds of job that have pods of their own.
 #pragma once
 
-#include <cstddef>
 #include <stdexcept>
 #include <vector>
 
@@ -19,10 +17,10 @@ struct NameRules {
   bool starts_with_letter = false;
 };
 
+// Each kind defines one of these in a file of its own. All described kinds share one, which follows the description.
 struct Kind {
-  KindInfo info;
-  NameRules (*name_rules)(const json::Value& spec);
-  std::vector<json::Value*> (*pod_templates)(json::Value& spec);
+  NameRules (*name_rules)(const model::JobKind& kind, const json::Value& spec);
+  std::vector<json::Value*> (*pod_templates)(const model::JobKind& kind, json::Value& spec);
   // Fills in what the job's spec and status say: its phase, note, tasks and counters.
   void (*read_state)(const json::Value& object, model::Job& job);
 };
@@ -30,8 +28,14 @@ struct Kind {
 extern const Kind batch_job;
 extern const Kind volcano_job;
 extern const Kind job_set;
+extern const Kind described_job;
 
-const Kind& kind_of(model::JobKind kind);
+// A bare pod is rendered as the batch/v1 Job that it stands for, so it goes by that one's rules.
+const Kind& kind_of(const model::JobKind& kind);
+
+inline std::vector<json::Value*> pod_templates_of(const model::JobKind& kind, json::Value& spec) {
+  return kind_of(kind).pod_templates(kind, spec);
+}
 
 // Thrown while rendering, and returned from render() as a Note.
 struct CannotConvert : std::runtime_error {

@@ -28,7 +28,7 @@ std::size_t volume_suffix_length(const json::Value& spec) {
   return plugins.IsObject() && plugins.HasMember("ssh") ? std::string_view("-ssh").size() : 0;
 }
 
-NameRules name_rules(const json::Value& spec) {
+NameRules name_rules(const model::JobKind& /*kind*/, const json::Value& spec) {
   const bool service = has_service(spec);
   const std::size_t volume = volume_suffix_length(spec);
   NameRules rules{.suffix_length = volume, .no_dots = service || volume != 0, .starts_with_letter = service};
@@ -42,7 +42,7 @@ NameRules name_rules(const json::Value& spec) {
   return rules;
 }
 
-std::vector<json::Value*> pod_templates(json::Value& spec) {
+std::vector<json::Value*> pod_templates(const model::JobKind& /*kind*/, json::Value& spec) {
   std::vector<json::Value*> pods;
   if (json::Value* tasks = json::find(spec, "tasks")) {
     for (json::Value& task : json::items(*tasks)) {
@@ -133,12 +133,6 @@ std::string volcano_task_name(const json::Value& task, std::size_t position) {
 }
 
 const Kind volcano_job = {
-    .info = {.api_version = "batch.volcano.sh/v1alpha1",
-             .kind = "Job",
-             .plural = "jobs",
-             .title = "Volcano Job",
-             .pod_job_label = "volcano.sh/job-name",
-             .pod_task_label = "volcano.sh/task-spec"},
     .name_rules = name_rules,
     .pod_templates = pod_templates,
     .read_state = read_state,

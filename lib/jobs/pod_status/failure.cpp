@@ -47,7 +47,7 @@ std::string last_words(std::string_view message) {
 
 }  // namespace
 
-std::optional<FailedPod> read_failed_pod(model::JobKind kind, const json::Value& pod) {
+std::optional<FailedPod> read_failed_pod(const model::JobKind& kind, const json::Value& pod) {
   if (json::text(at(pod, "status", "phase")) != "Failed") return std::nullopt;
   const std::string name = read_name(at(pod, "metadata", "name"));
   FailedPod failed{.message = fmt::format("Pod {} failed", name),

@@ -18,7 +18,7 @@ struct FailedPod {
 };
 
 // Empty unless the pod has failed.
-std::optional<FailedPod> read_failed_pod(model::JobKind kind, const json::Value& pod);
+std::optional<FailedPod> read_failed_pod(const model::JobKind& kind, const json::Value& pod);
 
 // Takes pods in any order, and keeps the one that failed last.
 class FailureCollector {

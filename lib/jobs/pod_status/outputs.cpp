@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "base/numbers.hpp"
+#include "jobs/built_in/fields.hpp"
 #include "jobs/jobs.hpp"
+#include "jobs/pod_status/symptoms.hpp"
 
 namespace jobflow::jobs {
 namespace {
@@ -58,19 +60,17 @@ model::PodMessages read_messages(const json::Value& pod) {
   return messages;
 }
 
-// The pods of an earlier job of the same name may be left. Those of a JobSet belong to its Jobs.
+// The pods of an earlier job of the same name may be left.
 bool OutputCollector::owns(const json::Value& pod) const {
-  if (job_.kind == model::JobKind::JobSet) {
-    const std::string_view uid = json::text(at(pod, "metadata", "labels", "jobset.sigs.k8s.io/jobset-uid"));
-    return uid.empty() || uid == job_.uid;
-  }
-  return std::ranges::any_of(json::items(at(pod, "metadata", "ownerReferences")),
-                             [&](const json::Value& owner) { return json::text(at(owner, "uid")) == job_.uid; });
+  const std::string uid = job_uid_of(job_.kind, pod);
+  if (!uid.empty()) return uid == job_.uid;
+  return job_.kind == model::JobKind::JobSet ||
+         (!job_.kind->is_built_in && read_time(at(pod, "metadata", "creationTimestamp")) >= job_.created);
 }
 
 OutputCollector::Rank OutputCollector::rank_of(const json::Value& pod) const {
   const json::Value& metadata = at(pod, "metadata");
-  const std::string_view task = json::text(at(metadata, "labels", info(job_.kind).pod_task_label));
+  const std::string_view task = json::text(at(metadata, "labels", job_.kind->pod_task_label));
   return {
       std::ranges::find_if(job_.tasks, [&](const model::Task& each) { return each.name == task; }) - job_.tasks.begin(),
       index_in(metadata, {"jobset.sigs.k8s.io/job-index"}),

@@ -15,6 +15,8 @@ using json::at;
 
 constexpr std::string_view tracking_finalizer = "batch.kubernetes.io/job-tracking";
 
+}  // namespace
+
 // A sidecar stands among the init containers, and is always stopped from outside.
 model::Time finish_time(const json::Value& pod) {
   model::Time last;
@@ -23,11 +25,9 @@ model::Time finish_time(const json::Value& pod) {
   return last;
 }
 
-}  // namespace
-
 PodEnd read_pod_end(const json::Value& pod) {
   const json::Value& metadata = at(pod, "metadata");
-  const bool of_job_set = !at(metadata, "labels", info(model::JobKind::JobSet).pod_job_label).IsNull();
+  const bool of_job_set = !at(metadata, "labels", model::JobKind::JobSet->pod_job_label).IsNull();
   const model::JobKind kind = of_job_set ? model::JobKind::JobSet : model::JobKind::Batch;
   const Symptom owner = job_of_pod(kind, pod);
   PodEnd end{

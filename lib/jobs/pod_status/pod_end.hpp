@@ -6,6 +6,7 @@
 #include <string>
 
 #include "json/json.hpp"
+#include "model/spec.hpp"
 
 namespace jobflow::jobs {
 
@@ -23,5 +24,8 @@ struct PodEnd {
 };
 
 PodEnd read_pod_end(const json::Value& pod);
+
+// When the last of its containers ended. Zero if none has.
+model::Time finish_time(const json::Value& pod);
 
 }  // namespace jobflow::jobs

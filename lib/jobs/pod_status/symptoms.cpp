@@ -127,16 +127,21 @@ std::string why_kueue_deactivated(const json::Value& workload) {
 
 }  // namespace
 
-Symptom job_of_pod(model::JobKind kind, const json::Value& pod) {
+std::string job_uid_of(const model::JobKind& kind, const json::Value& pod) {
+  // A JobSet's pods belong to its child Jobs, and those of a described kind may belong to anything.
+  if (kind == model::JobKind::JobSet) return read_name(at(pod, "metadata", "labels", "jobset.sigs.k8s.io/jobset-uid"));
+  if (kind == model::JobKind::Pod) return read_name(at(pod, "metadata", "uid"));
+  return kind->is_built_in ? owner_of(pod).uid : "";
+}
+
+Symptom job_of_pod(const model::JobKind& kind, const json::Value& pod) {
   const json::Value& labels = at(pod, "metadata", "labels");
-  // A JobSet's pods belong to its child Jobs.
-  return {.subject = read_name(at(labels, info(kind).pod_job_label)),
-          .uid = kind == model::JobKind::JobSet ? read_name(at(labels, "jobset.sigs.k8s.io/jobset-uid"))
-                                                : owner_of(pod).uid,
+  return {.subject = read_name(at(labels, kind->pod_job_label)),
+          .uid = job_uid_of(kind, pod),
           .pod = read_name(at(pod, "metadata", "name"))};
 }
 
-std::optional<Symptom> read_pod_symptom(model::JobKind kind, const json::Value& pod) {
+std::optional<Symptom> read_pod_symptom(const model::JobKind& kind, const json::Value& pod) {
   const std::string_view phase = json::text(at(pod, "status", "phase"));
   if (phase == "Succeeded" || phase == "Failed" || !at(pod, "metadata", "deletionTimestamp").IsNull())
     return std::nullopt;
@@ -168,7 +173,7 @@ std::optional<Symptom> read_pod_symptom(model::JobKind kind, const json::Value& 
   return phase == "Running" || has_started ? std::nullopt : std::optional(symptom);
 }
 
-std::optional<Symptom> read_disruption(model::JobKind kind, const json::Value& pod) {
+std::optional<Symptom> read_disruption(const model::JobKind& kind, const json::Value& pod) {
   const json::Value* target = true_condition(pod, "DisruptionTarget");
   if (target == nullptr) return std::nullopt;
   Symptom symptom = job_of_pod(kind, pod);

@@ -24,12 +24,14 @@ struct Symptom {
 
 inline constexpr std::size_t max_symptom_bytes = 600;
 
+// Empty where the pod does not say.
+std::string job_uid_of(const model::JobKind& kind, const json::Value& pod);
 // The name and uid of the job that a pod belongs to, in a Symptom that says no more.
-Symptom job_of_pod(model::JobKind kind, const json::Value& pod);
+Symptom job_of_pod(const model::JobKind& kind, const json::Value& pod);
 
 // Each is empty for an object that has nothing to say.
-std::optional<Symptom> read_pod_symptom(model::JobKind kind, const json::Value& pod);
-std::optional<Symptom> read_disruption(model::JobKind kind, const json::Value& pod);
+std::optional<Symptom> read_pod_symptom(const model::JobKind& kind, const json::Value& pod);
+std::optional<Symptom> read_disruption(const model::JobKind& kind, const json::Value& pod);
 // A core/v1 Event, about a job or a pod.
 std::optional<Symptom> read_event_symptom(const json::Value& event);
 // Kueue's.

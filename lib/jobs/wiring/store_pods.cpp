@@ -70,6 +70,11 @@ void add_bucket_sweeper(json::Editor pod, const SweepOrder& order) {
 
 }  // namespace
 
+StoreOwner owner_of_own_claim(const model::Flow& flow) {
+  const std::string& root = flow.spec.short_form->caller.root;
+  return {"JobFlow", root.empty() ? flow.meta.name : root, flow.root_uid()};
+}
+
 std::string render_artifact_claim(std::string_view name, std::string_view spec, const StoreOwner& flow) {
   json::Document claim;
   json::Editor root(claim);

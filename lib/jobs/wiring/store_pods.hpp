@@ -4,6 +4,7 @@
 #include <span>
 
 #include "jobs/wiring/helper_containers.hpp"
+#include "model/flow.hpp"
 
 namespace jobflow::jobs {
 
@@ -15,6 +16,9 @@ struct StoreOwner {
 
   bool operator==(const StoreOwner&) const = default;
 };
+
+// The flow at the top of the tree.
+StoreOwner owner_of_own_claim(const model::Flow& flow);
 
 // The claim that a flow gets if its namespace has no store. `spec` is JSON text that replaces the defaults, or empty.
 std::string render_artifact_claim(std::string_view name, std::string_view spec, const StoreOwner& flow);

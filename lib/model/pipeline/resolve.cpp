@@ -26,6 +26,10 @@ Value flow_value(const Flow& flow, const Reference& reference) {
   switch (reference.kind) {
     case Kind::Param:
       return look_up(flow.spec.short_form->params, reference.name);
+    case Kind::Input:
+      if (const Value folder = look_up(flow.spec.short_form->caller.inputs, reference.name)) return folder;
+      if (reference.default_text) return "";
+      throw MissingArtifact(fmt::format("the flow was not given the input {}; pass it in flow.inputs", reference.name));
     case Kind::FlowName:
       return flow.meta.name;
     case Kind::FlowNamespace:

@@ -41,9 +41,11 @@ struct StepShortForm {
   std::string container;             // JSON text, or empty
   std::vector<std::string> outputs;  // sorted, with those of `output_files`
   std::string script;
-  TextMap output_files;  // the path of each, by name
-  TextMap artifacts;     // the same
-  TextMap inputs;        // the reference of each, by path
+  TextMap output_files;     // the path of each, by name
+  TextMap artifacts;        // the same
+  TextMap inputs;           // the reference of each, by path, or for a sub-flow by name
+  std::string flow_params;  // JSON text of what a sub-flow is given, or empty
+  std::vector<std::pair<std::string, std::uint32_t>> locks;  // each name as it is written, with its limit
   std::vector<Requirement> requirements;
   std::vector<std::string> referenced_steps;  // sorted
   std::vector<std::string> results_of;        // those of them whose `results` it takes, sorted
@@ -63,6 +65,17 @@ struct Workspace {
   bool operator==(const Workspace&) const = default;
 };
 
+// What a parent tells its child flow. It is empty for a flow that has no parent.
+struct Caller {
+  std::string root;  // the flow at the top of the tree
+  std::string root_uid;
+  std::vector<std::string> path;  // for each level below that: its template, or the name of its inline step
+  TextMap inputs;                 // the text of each one's Folder, by name
+  std::string claim_name;         // of the root's own claim, if the tree keeps its artifacts there
+
+  bool operator==(const Caller&) const = default;
+};
+
 struct FlowShortForm {
   PodSettings settings;
   Workspace workspace;
@@ -70,13 +83,20 @@ struct FlowShortForm {
   std::string artifact_claim;            // JSON text of a claim's spec, or empty
   TextMap params;                        // each as the text that stands for it
   std::vector<std::string> used_params;  // by the flow's own fields, sorted
-  bool references_in_jobs = false;       // a step's `job` and `patch` are searched too
+  std::vector<std::string> json_params;  // those that are no texts
+  TextMap outputs;                       // that the flow hands to its caller, with their references
+  TextMap artifacts;                     // the same
+  Caller caller;
+  bool references_in_jobs = false;  // a step's `job` and `patch` are searched too
 
   bool operator==(const FlowShortForm&) const = default;
 };
 
 inline constexpr std::size_t max_params = 256;
 inline constexpr std::size_t max_outputs = 64;
+inline constexpr std::size_t max_locks = 16;
+// How many levels of sub-flows a flow may have below it.
+inline constexpr std::size_t max_flow_depth = 5;
 
 // Of a JobTemplate's spec, and for a step also of its ConfigMaps: see model/sources.hpp. 0 where there is neither.
 using TemplateDigest = std::uint64_t;

@@ -128,10 +128,11 @@ struct NodeRecord {
   bool reopened = false;                   // an edit asked for it after the flow had halted, so the halt spares it
   bool unlisted = false;                   // an item that its step does not have at present
   bool must_run = false;                   // its `rerun` was raised, so no stored result will do
-  Attempt attempt = 0;                     // the highest used
-  std::uint32_t retry_failed = 0;          // the highest `retry` seen, of a step
-  std::string job;                         // of `attempt`
-  SparseText reason;                       // how the run ended, why the node was skipped, or what it is stuck on
+  bool keeps_child = false;        // its next run edits the child flow of its last. This is worked out, and not stored.
+  Attempt attempt = 0;             // the highest used
+  std::uint32_t retry_failed = 0;  // the highest `retry` seen, of a step
+  std::string job;                 // of `attempt`
+  SparseText reason;               // how the run ended, why the node was skipped, or what it is stuck on
   Run run;
   Trace after;  // of the run, or else of the skip
   std::vector<PastRun> past;

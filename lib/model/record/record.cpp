@@ -99,6 +99,22 @@ void Record::set_extension(std::string_view name, std::optional<std::string> val
   change_flow().extensions = Sparse(std::move(extensions));
 }
 
+std::vector<JobKind> recorded_kinds(const FlowRecord& flow) {
+  std::vector<JobKind> kinds;
+  const std::string* list = flow.extension(extension::kinds);
+  for (const auto line : std::views::split(list != nullptr ? std::string_view(*list) : "", '\n')) {
+    const std::string_view text(line.begin(), line.end());
+    if (const std::size_t space = text.find(' '); space != std::string_view::npos)
+      kinds.emplace_back(text.substr(0, space), text.substr(space + 1));
+  }
+  return kinds;
+}
+
+void record_kind(Record& record, const JobKind& kind) {
+  const std::string* list = record.flow().extension(extension::kinds);
+  record.set_extension(extension::kinds, (list != nullptr ? *list + "\n" : "") + kind->api_version + " " + kind->kind);
+}
+
 void Record::set_halt(SkipCause policy) {
   // To learn the halt of an older record is no reason to write it.
   if (flow_.halt != policy) (flow_.halt ? change_flow() : flow_).halt = policy;

@@ -27,6 +27,12 @@ struct AcceptedSettings {
 namespace extension {
 // The ArtifactStore that the flow began with, or empty for a claim of its own.
 inline constexpr std::string_view artifact_store = "artifactStore";
+// The kinds that are not built in and that its jobs have had, each as "<apiVersion> <kind>" on a line.
+inline constexpr std::string_view kinds = "kinds";
+// Followed by a step's name: since when it waits for a lock. Followed by a node's id: the locks that it is about to
+// take.
+inline constexpr std::string_view lock_wait = "lockWait/";
+inline constexpr std::string_view lock_intent = "lockIntent/";
 }  // namespace extension
 
 struct FlowRecord {
@@ -153,6 +159,7 @@ class Record {
   // While a node waits or runs: transitions.cpp. Unless `must_store`, these are no reason to write.
   void set_running_since(NodeId id, Time time, bool must_store);
   void set_stuck(NodeId id, const Note& why);
+  void set_keeps_child(NodeId id, bool keeps);
 
   // What edits change beside the state: transitions.cpp.
   void set_reopened(NodeId id, bool reopened);
@@ -200,6 +207,10 @@ class Record {
   bool any_reopened_ = false;
   Trial* trial_ = nullptr;
 };
+
+// These read and write extension::kinds.
+std::vector<JobKind> recorded_kinds(const FlowRecord& flow);
+void record_kind(Record& record, const JobKind& kind);
 
 // Undoes all changes to the record that are made while it lasts, unless they are kept. It copies only the nodes that
 // change. A record has one at a time, and is not copied or moved meanwhile.

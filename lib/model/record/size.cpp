@@ -14,6 +14,7 @@ constexpr std::size_t reference_bytes = 8;
 constexpr std::size_t past_run_bytes = 48;
 
 constexpr std::size_t param_bytes = 8;
+constexpr std::size_t lock_wait_bytes = 30;
 // Items that have fared alike share all but their ids. Those that are live at one time may all differ.
 constexpr std::size_t item_id_bytes = 11;
 constexpr std::size_t most_distinct_items = 2000;
@@ -24,7 +25,8 @@ std::size_t definition_bytes(const Step& step, const FlowSpec& spec) {
   const bool fans_out = step.for_each || !step.short_form->results_of.empty();
   const std::size_t short_form = (step.short_form || spec.short_form ? 12 : 0) + (fans_out ? 4 : 0);
   const StepShortForm& form = *step.short_form;
-  const std::size_t files = (form.script.empty() ? 0 : 2) + (form.uses_artifacts() ? 4 : 0);
+  const std::size_t files =
+      (form.script.empty() ? 0 : 2) + (form.uses_artifacts() ? 4 : 0) + (step.is_sub_flow() ? 2 : 0);
   return part_bytes * (short_form + files + (step.template_name != step.name ? 1 : 0) + (step.patch.empty() ? 0 : 1));
 }
 
@@ -39,14 +41,16 @@ std::size_t largest_record_bytes(const FlowSpec& spec) {
   for (const Step& step : spec.steps) {
     bytes +=
         step_bytes + step.name.size() + definition_bytes(step, spec) + reference_bytes * step.depends_on.targets.size();
-    bytes += key_bytes(step);
+    bytes += key_bytes(step) + (step.short_form->locks.empty() ? 0 : lock_wait_bytes + step.name.size());
     if (step.for_each && step.for_each->list) bytes += item_record_bytes(step, step.for_each->list->size());
   }
   return bytes;
 }
 
 std::size_t item_record_bytes(const Step& step, std::size_t items) {
-  return item_id_bytes * items + key_bytes(step) * std::min(items, max_nodes_with_keys) +
+  // A child flow that was edited keeps its name, which then stands in the record and gives the item a line of its own.
+  return (item_id_bytes + (step.is_sub_flow() ? step_bytes : 0)) * items +
+         key_bytes(step) * std::min(items, max_nodes_with_keys) +
          step_bytes * std::min({items, std::size_t{step.for_each->parallelism}, most_distinct_items});
 }
 

@@ -20,7 +20,7 @@ void enter(NodeRecord& node, NodeState state, const Note& why = {}, SkipCause ca
 void take_job(NodeRecord& node, Attempt attempt, std::string job) {
   node.attempt = attempt;
   node.job = std::move(job);
-  node.aborted = false;
+  node.aborted = node.keeps_child = false;
   node.details.block = {};
 }
 
@@ -171,6 +171,10 @@ void Record::set_stuck(NodeId id, const Note& why) {
   NodeRecord& node = touch(id).node;
   node.reason = why.reason;
   node.details.message = why.message;
+}
+
+void Record::set_keeps_child(NodeId id, bool keeps) {
+  if ((*this)[id].keeps_child != keeps) change(id).keeps_child = keeps;
 }
 
 void Record::set_reopened(NodeId id, bool reopened) {

@@ -62,6 +62,8 @@ model::Note hold_note(const Pass& pass, const model::NodeRecord& node, Hold hold
       return {"FlowSuspended", "Waits until the flow is resumed"};
     case Hold::Approval:
       return {std::string(model::waiting::for_approval), "Waits for approval"};
+    case Hold::Lock:
+      return *pass.launch(node)->cause;
     case Hold::Parallelism:
       return {"ParallelismLimit",
               fmt::format("Waits for one of the flow's {} slots", pass.spec().parallelism.value_or(0))};

@@ -78,19 +78,21 @@ model::Folder gather(const Group& group, const model::Reference& reference) {
 
 class StartValues {
  public:
-  StartValues(const Pass& pass, const Node& node, model::Outcome outcome)
+  // Gives the node that a step's name stands for.
+  using FindNode = std::function<const Node&(std::string_view step)>;
+
+  StartValues(const Pass& pass, FindNode find_node, model::Item item, model::Outcome outcome)
       : jobs_(&pass.in.jobs),
-        node_(&node),
-        item_(node.item()),
+        find_node_(std::move(find_node)),
+        item_(std::move(item)),
         of_flow_(model::start_values(pass.in.flow, pass.record, pass.in.jobs, outcome)) {}
 
   std::optional<std::string_view> operator()(const model::Reference& reference) {
     if (reference.kind == Kind::ItemValue) return item_value(reference);
     if (!reference.names_step()) return of_flow_(reference);
-    const auto name_of = [](const Group* group) -> std::string_view { return group->step->name; };
-    const Group& source = **std::ranges::lower_bound(node_->group.sources, reference.step, {}, name_of);
+    const Node& counterpart = find_node_(reference.step);
+    const Group& source = counterpart.group;
     if (reference.kind == Kind::Results) return results_of(source);
-    const Node& counterpart = node_->counterpart(source);
     // A fan-out that was skipped as a whole has not made the artifact, where one without items has made an empty one.
     if (reference.kind == Kind::Artifact && counterpart.stands_for_items() && counterpart.record.has_run())
       return gathered_ = gather(source, reference).text();
@@ -116,7 +118,7 @@ class StartValues {
   }
 
   const model::JobTable* jobs_;
-  const Node* node_;
+  FindNode find_node_;
   model::Item item_;
   model::Resolve of_flow_;
   std::map<const Group*, std::string> results_so_far_;
@@ -126,7 +128,34 @@ class StartValues {
 }  // namespace
 
 model::Resolve start_values(const Pass& pass, const Node& node, model::Outcome outcome) {
-  return StartValues(pass, node, outcome);
+  const auto find_node = [&node](std::string_view step) -> const Node& {
+    const auto name_of = [](const Group* group) -> std::string_view { return group->step->name; };
+    return node.counterpart(**std::ranges::lower_bound(node.group.sources, step, {}, name_of));
+  };
+  return StartValues(pass, find_node, node.item(), outcome);
+}
+
+model::TextMap handed_back(const Pass& pass, const Nodes& nodes) {
+  const auto find_node = [&](std::string_view step) -> const Node& { return *nodes.find(model::node_id(step)); };
+  const model::Resolve values = StartValues(pass, find_node, {}, model::Outcome::Succeeded);
+  model::TextMap outputs;
+  const auto add = [&](const std::string& key, const auto& make) {
+    try {
+      outputs[key] = make();
+    } catch (const model::InvalidValue&) {
+      // Whoever refers to it is told that it was not made.
+      outputs.erase(key);
+    }
+  };
+  for (const auto& output : pass.spec().short_form->outputs)
+    add(output.first, [&] { return model::substitute(output.second, values, model::Escape::None, max_results_bytes); });
+  for (const auto& artifact : pass.spec().short_form->artifacts) {
+    const std::string key = model::artifact_key(artifact.first);
+    add(key,
+        [&] { return std::string(values(model::parse_artifact_reference(artifact.second).value()).value_or("")); });
+    if (outputs.contains(key) && outputs[key].empty()) outputs.erase(key);
+  }
+  return outputs;
 }
 
 }  // namespace jobflow::plan

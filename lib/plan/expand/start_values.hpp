@@ -8,4 +8,7 @@ namespace jobflow::plan {
 // The result points into the inputs, the record and the node.
 model::Resolve start_values(const Pass& pass, const Node& node, model::Outcome outcome);
 
+// The flow's own `outputs` and `artifacts`, without those whose steps have not made them.
+model::TextMap handed_back(const Pass& pass, const Nodes& nodes);
+
 }  // namespace jobflow::plan

@@ -48,7 +48,7 @@ bool Pass::occupied(const model::NodeRecord& node) const {
   const auto is_live = [](const model::Job& job) { return job.presence != model::Presence::Gone && !job.ended(); };
   return node.cancelling || node.state == model::NodeState::Live || is_launch(node, Launch::State::Creating) ||
          is_launch(node, Launch::State::AwaitingPods) || is_launch(node, Launch::State::LookingUp) ||
-         std::ranges::any_of(in.jobs.of(node.id), is_live);
+         (!keeps_child(node) && std::ranges::any_of(in.jobs.of(node.id), is_live));
 }
 
 bool Pass::is_due(model::Time time) const {

@@ -36,6 +36,10 @@ struct Pass {
   bool is_launch(const model::NodeRecord& node, Launch::State state) const;
   // Whether the reply to a create is awaited, though the job may have been seen already.
   bool create_in_flight(model::NodeId id) const;
+  // Whether the node waits to edit its child flow, which goes on meanwhile and counts as nobody's job.
+  bool keeps_child(const model::NodeRecord& node) const {
+    return node.keeps_child && node.state == model::NodeState::Waiting && record.in_spec(node.id);
+  }
   // Whether pods of the node may be running.
   bool occupied(const model::NodeRecord& node) const;
 

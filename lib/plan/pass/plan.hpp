@@ -28,6 +28,7 @@ struct Launch {
     Idle,
     AwaitingPods,  // those of the previous job may still be running
     LookingUp,     // a stored result may take the job's place
+    AwaitingLock,  // it takes no slot meanwhile
     Creating,      // the job is asked for, and not yet known to exist
     Blocked,       // until the spec, a template or the served kinds change
     Refused,       // until `retry_at`
@@ -38,7 +39,7 @@ struct Launch {
   model::Attempt attempt = 0;
   model::Time retry_at;
   std::uint32_t refusals = 0;
-  model::Sparse<model::Note> cause;  // of Unusable
+  model::Sparse<model::Note> cause;  // of Unusable and AwaitingLock
   std::shared_ptr<const Lookup> lookup;
 };
 using Launches = std::map<model::NodeId, Launch>;
@@ -120,7 +121,8 @@ struct Plan {
   model::Errors errors;               // why the spec is not followed
   bool rejected = false;              // they come from `updatePolicy: Reject`
   std::vector<model::NodeId> failed;  // nodes to whose failed attempt this pass applied the failure policy
-  std::vector<model::NodeId> stuck;   // nodes that have come to wait for approval, or whose job has a new cause to wait
+  std::vector<std::pair<model::NodeId, model::Note>> failures;  // the same, each with its cause
+  std::vector<model::NodeId> stuck;  // nodes that have come to wait for approval, or whose job has a new cause to wait
   std::vector<model::Duration> wait_times;  // of jobs that have begun to run
   std::vector<model::Duration> run_times;   // of those that have ended
 

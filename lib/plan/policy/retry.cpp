@@ -41,8 +41,8 @@ void decide(Pass& pass, const model::NodeRecord& node, const model::Step& step) 
         node.id, {"FailureIgnored", fmt::format("Rule {} ignores its failure {}", rule->name, failure)});
   }
   const bool counted = action == model::RuleAction::Retry && node.run.retries < policy.limit;
-  // The same value would come again.
-  const bool futile = node.reason == model::failure::invalid_value;
+  // The same value would come again, and the steps of a sub-flow have had their own retries.
+  const bool futile = node.reason == model::failure::invalid_value || step.is_sub_flow();
   if (futile || (!counted && action != model::RuleAction::RetryUncounted)) return pass.record.fail(node.id);
 
   const model::Duration delay = backoff(policy, node);
@@ -61,6 +61,7 @@ void apply_failure_policy(Pass& pass, std::span<const model::NodeId> nodes) {
   for (const model::NodeId id : nodes) {
     const std::optional<model::StepIndex> step = pass.record.step_of(id);
     if (!step || pass.record[id].state != model::NodeState::AttemptFailed) continue;
+    pass.out.failures.emplace_back(id, pass.record[id].note());
     decide(pass, pass.record[id], pass.spec().steps[*step]);
     pass.out.failed.push_back(id);
     failed = failed || (pass.record[id].state == model::NodeState::Failed && !pass.record[id].is_item());

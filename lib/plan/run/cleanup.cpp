@@ -38,6 +38,10 @@ std::optional<Deletion::Kind> why_delete(const Pass& pass, const model::NodeReco
   const bool latest = pass.latest_job(node) == &job;
   const bool cancelled = latest && node.cancelling;
   const bool stray = !job.ended() && (!latest || node.state != model::NodeState::Live);
+  // A child flow is cancelled by being stopped. It stays afterwards, since it is the record of its steps.
+  const bool is_child = job.kind == model::JobKind::Flow;
+  if (is_child && ((latest && (job.ended() || pass.keeps_child(node))) || (job.is_stopping && !job.ended())))
+    return std::nullopt;
   if (cancelled || stray) {
     if (!pass.may_cancel(node)) return std::nullopt;
     return cancelled ? Deletion::Kind::Cancel : Deletion::Kind::Stray;
@@ -48,8 +52,8 @@ std::optional<Deletion::Kind> why_delete(const Pass& pass, const model::NodeReco
   const bool has_served = pass.spec().retain_policy == model::RetainPolicy::DeleteSucceeded &&
                           job.phase == model::JobPhase::Succeeded &&
                           (!latest || node.state != model::NodeState::Failed);
-  const bool unwanted =
-      delete_all || has_served || (expiry && *expiry <= pass.in.now) || job.attempt + old_attempts_kept < node.attempt;
+  const bool unwanted = (!is_child && (delete_all || has_served)) || (expiry && *expiry <= pass.in.now) ||
+                        job.attempt + old_attempts_kept < node.attempt;
   return job.ended() && unwanted ? std::optional(Deletion::Kind::CleanUp) : std::nullopt;
 }
 

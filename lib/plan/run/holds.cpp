@@ -30,6 +30,7 @@ std::optional<Hold> Scheduler::own_hold(const Pass& pass, const Node& node) cons
   if (pass.occupied(record) || (node.is_item() && gates_.at(node.group.index).occupied)) return Hold::PreviousJob;
   if (pass.suspended()) return Hold::Suspended;
   if (record.state == model::NodeState::Backoff && record.run.retry_at > pass.in.now) return Hold::Backoff;
+  if (pass.is_launch(record, Launch::State::AwaitingLock)) return Hold::Lock;
   return std::nullopt;
 }
 

@@ -29,7 +29,10 @@ void ReadyQueue::add(const Pass& pass, const Node& node) {
   const Launch* launch = pass.is_launch(record, Launch::State::Refused) ? pass.launch(record) : nullptr;
   const bool refused = launch != nullptr || (node.is_item() && record.details.block);
   Line line = refused ? Line::LimitedRefused : Line::Limited;
-  if (node.step().overlaps_targets() || (!node.is_item() && asks_store(pass, node.step(), record)))
+  // A child flow that still runs has had its slot all along.
+  const bool edits_live_child =
+      pass.keeps_child(record) && !std::ranges::all_of(pass.in.jobs.of(record.id), &model::Job::ended);
+  if (node.step().overlaps_targets() || edits_live_child || (!node.is_item() && asks_store(pass, node.step(), record)))
     line = refused ? Line::ExemptRefused : Line::Exempt;
   const Place place{line, launch != nullptr ? launch->retry_at : model::Time(), node.group.index, node.position};
   if (node.index >= places_.size()) places_.resize(node.index + 1, queue_.end());

@@ -4,6 +4,7 @@
 #include "plan/policy/phase.hpp"
 #include "plan/policy/retry.hpp"
 #include "plan/policy/timeouts.hpp"
+#include "plan/run/child_flows.hpp"
 
 namespace jobflow::plan {
 namespace {
@@ -21,8 +22,9 @@ bool has_begun(const Pass& pass, const model::NodeRecord& node) {
 
 // A suspended flow deletes no job to cancel it, so one that ends by itself would hold up its node and the flow's end.
 void release_ended_job(Pass& pass, const model::NodeRecord& node) {
-  const model::Job* job = node.cancelling && !pass.may_cancel(node) ? pass.latest_job(node) : nullptr;
+  const model::Job* job = node.cancelling ? pass.latest_job(node) : nullptr;
   if (job == nullptr || !job->ended() || job->presence == model::Presence::Deleting) return;
+  if (pass.may_cancel(node) && !has_stopped_in_place(*job)) return;
   pass.record.finish_cancelling(node.id, false);
 }
 

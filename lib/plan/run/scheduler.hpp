@@ -19,6 +19,7 @@ enum class Hold : std::uint8_t {
   Backoff,
   Suspended,
   Approval,
+  Lock,
   Parallelism,
   ItemParallelism,
   Starting

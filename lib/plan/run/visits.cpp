@@ -4,6 +4,7 @@
 #include "plan/judge/condition.hpp"
 #include "plan/policy/retry.hpp"
 #include "plan/policy/timeouts.hpp"
+#include "plan/run/child_flows.hpp"
 #include "plan/run/next_attempt.hpp"
 #include "plan/run/scheduler.hpp"
 
@@ -42,6 +43,7 @@ void Scheduler::visit(Pass& pass, const Node& node) {
   const model::NodeRecord& record = node.record;
   ready_.remove(node);
   if (record.weight() == 0) return;
+  review_child_flow(pass, node);
   if (!node.is_item()) probing_.erase(node.group.index);
   if (record.reopened && (halts_.policy() == SkipCause::None || record.finished()))
     pass.record.set_reopened(record.id, false);

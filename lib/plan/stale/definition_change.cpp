@@ -19,7 +19,8 @@ constexpr auto short_form_parts = std::to_array<std::pair<Part, std::string_view
                                                                                     {Part::OutputNames, "outputs"},
                                                                                     {Part::Script, "script"},
                                                                                     {Part::Artifacts, "artifacts"},
-                                                                                    {Part::Inputs, "inputs"}});
+                                                                                    {Part::Inputs, "inputs"},
+                                                                                    {Part::Params, "flow.params"}});
 
 // Where the server may have added defaults to either patch, those cannot tell the two apart.
 bool same_patch(const model::Definition& recorded, const model::Definition& wanted, const model::Step& step) {
@@ -49,7 +50,7 @@ std::optional<std::string> definition_change(const model::Definition& recorded, 
   if (recorded == wanted) return std::nullopt;
   if (recorded[Part::FanOut] != wanted[Part::FanOut])
     return step.for_each ? "it fans out now" : "it no longer fans out";
-  if (recorded[Part::Job] != wanted[Part::Job]) return "its job changed";
+  if (recorded[Part::Job] != wanted[Part::Job]) return step.is_sub_flow() ? "its flow.spec changed" : "its job changed";
   if (recorded[Part::Template] != wanted[Part::Template]) return "its template changed";
   if (!same_patch(recorded, wanted, step)) return "its patch changed";
   for (const auto& [part, field] : short_form_parts) {

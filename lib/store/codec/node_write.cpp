@@ -34,8 +34,10 @@ const std::string& NodeWriter::write(const model::NodeRecord& node, std::string_
 }
 
 void NodeWriter::write_job(const model::NodeRecord& node, std::string_view step) {
-  // Hashing 100,000 names would take longer than all the rest, and no other name is ever given to an item.
-  if (node.is_item() && node.state != model::NodeState::Live && !node.cancelling) {
+  // Hashing 100,000 names would take longer than all the rest. Only a child flow that was edited has another name.
+  const bool may_be_edited_child =
+      node.attempt > 1 && (!node.has_run() || !node.run.definition[model::Definition::Part::Params].empty());
+  if (node.is_item() && node.state != model::NodeState::Live && !node.cancelling && !may_be_edited_child) {
     if (node.attempt != 0) number(tag::job_length, std::ssize(node.job));
     return;
   }

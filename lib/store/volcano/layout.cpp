@@ -124,7 +124,8 @@ void Layout::write_status(json::Writer& out, const Draft& draft, Detail detail, 
   const bool holds_tool_back = crd_ == Crd::StandardBesideVolcano && draft.flow.meta.reapplied &&
                                draft.record.flow().phase != model::Phase::Succeed;
   const model::Status held_back =
-      holds_tool_back ? model::Status{0, draft.status.steps, draft.status.conditions} : model::Status();
+      holds_tool_back ? model::Status{0, draft.status.steps, draft.status.conditions, draft.status.outputs}
+                      : model::Status();
   write_summary(out, draft.record, holds_tool_back ? held_back : draft.status, crd_ != Crd::Standard);
   out.flag(uses_additions_field, draft.flow.schema.uses_additions);
   const bool has_map = write_volcano_fields(out, draft.record, draft.status, detail, crd_ == Crd::BesideVolcano);

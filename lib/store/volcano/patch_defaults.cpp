@@ -158,6 +158,11 @@ PatchDigests PatchReader::read(model::Step& step, json::Document& filled) {
           defaulted};
 }
 
+model::TemplateDigest flow_template_digest(const json::Value& spec) {
+  return json::too_deep(spec) ? 1
+                              : std::max(static_cast<std::uint32_t>(model::fnv_hash(json::canonical(spec)) >> 32U), 1U);
+}
+
 model::TemplateDigest template_digest(const json::Value& spec) {
   if (json::too_deep(spec)) return 0;
   json::Document own;

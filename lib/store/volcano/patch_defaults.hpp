@@ -33,5 +33,7 @@ class PatchReader {
 
 // It leaves those defaults out too, so a change of CRDs changes no digest.
 model::TemplateDigest template_digest(const json::Value& spec);
+// The same for a JobFlowTemplate.
+model::TemplateDigest flow_template_digest(const json::Value& spec);
 
 }  // namespace jobflow::store

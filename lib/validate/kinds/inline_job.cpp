@@ -1,7 +1,9 @@
 #include "validate/kinds/inline_job.hpp"
 
+#include <algorithm>
 #include <array>
 
+#include "base/text.hpp"
 #include "json/merge.hpp"
 #include "validate/kinds/check_job_set.hpp"
 #include "validate/kinds/check_kueue.hpp"
@@ -11,32 +13,51 @@
 namespace jobflow::validate {
 namespace {
 
-// In the order of JobKind.
-constexpr std::array<std::string_view, 3> api_versions = {"batch/v1", "batch.volcano.sh/v1alpha1",
-                                                          "jobset.x-k8s.io/v1alpha2"};
-constexpr std::array<std::string_view, 3> kinds = {"Job", "Job", "JobSet"};
+// The built-in kinds that a step may write out.
+std::span<const model::JobKind> written_kinds() {
+  return std::span(model::built_in_kinds()).first(3);
+}
+
+// A kind of a custom resource. One in the group of a built-in kind is a slip, and so is one of Kubernetes' own.
+bool may_be_described(std::string_view api_version) {
+  const std::size_t slash = api_version.find('/');
+  const std::string_view group = api_version.substr(0, slash);
+  return slash != std::string_view::npos && group.find('.') != std::string_view::npos &&
+         syntax::subdomain.matches(group) && syntax::service_name.matches(api_version.substr(slash + 1)) &&
+         std::ranges::count(model::built_in_kinds(), group, &model::JobKind::group) == 0;
+}
+
+bool is_kind_name(std::string_view kind) {
+  return !kind.empty() && kind.size() <= max_label_length && std::ranges::all_of(kind, is_alphanumeric);
+}
 
 void check_type(const Field& job) {
-  const auto position = job["apiVersion"].required().one_of(api_versions);
   const Field kind = job["kind"].required();
-  if (position) kind.one_of(std::span(kinds).subspan(*position, 1));
+  if (may_be_described(json::text(job["apiVersion"].value()))) {
+    kind.text({is_kind_name, "must be the name of a kind, such as PyTorchJob"});
+    return;
+  }
+  std::vector<std::string_view> api_versions;
+  for (const model::JobKind& known : written_kinds()) api_versions.emplace_back(known->api_version);
+  if (const auto position = job["apiVersion"].required().one_of(api_versions))
+    kind.one_of(std::array<std::string_view, 1>{written_kinds()[*position]->kind});
 }
 
 }  // namespace
 
 std::optional<model::JobKind> inline_job_kind(const json::Value& job) {
-  for (std::size_t position = 0; position < kinds.size(); ++position) {
-    if (json::text(json::at(job, "apiVersion")) == api_versions.at(position) &&
-        json::text(json::at(job, "kind")) == kinds.at(position)) {
-      return static_cast<model::JobKind>(position);
-    }
+  const std::string_view api_version = json::text(json::at(job, "apiVersion"));
+  const std::string_view kind = json::text(json::at(job, "kind"));
+  for (const model::JobKind& known : written_kinds()) {
+    if (api_version == known->api_version && kind == known->kind) return known;
   }
-  return std::nullopt;
+  return may_be_described(api_version) && is_kind_name(kind) ? std::optional(model::JobKind(api_version, kind))
+                                                             : std::nullopt;
 }
 
 bool is_lone_container(const json::Value& step) {
   return json::at(step, "container").IsObject() && json::at(step, "template").IsNull() &&
-         json::at(step, "job").IsNull();
+         json::at(step, "job").IsNull() && json::at(step, "flow").IsNull();
 }
 
 std::string_view job_spec_type(const json::Value& step) {
@@ -45,7 +66,7 @@ std::string_view job_spec_type(const json::Value& step) {
   const auto kind = job.IsNull() ? model::JobKind::Volcano : inline_job_kind(job);
   if (kind == model::JobKind::Batch) return "BatchJobSpec";
   if (kind == model::JobKind::JobSet) return "JobSetSpec";
-  return kind ? "VolcanoJobSpec" : "";
+  return kind == model::JobKind::Volcano ? "VolcanoJobSpec" : "";
 }
 
 std::optional<model::JobKind> check_inline_job(const Field& job, const json::Value& patch) {

@@ -9,7 +9,7 @@
 
 namespace jobflow::validate {
 
-// Empty if the job is of no supported kind.
+// Empty if no JobKind could describe the job. Whether one does is not known here.
 std::optional<model::JobKind> inline_job_kind(const json::Value& job);
 
 // Whether the step is nothing but its `container`.

@@ -140,6 +140,7 @@ std::optional<std::string_view> type_outside_crd(std::string_view field) {
   if (field == "container") return "Container";
   if (field == "pod") return "PodSpec";
   if (field == "claim" || field == "artifactClaim") return "ClaimSpec";
+  if (field == "caller") return "";
   if (field == "status") return "";
   return std::nullopt;
 }

@@ -9,6 +9,7 @@
 #include "model/pipeline/reference.hpp"
 #include "model/pipeline/requirements.hpp"
 #include "validate/kinds/check_metadata.hpp"
+#include "validate/kinds/inline_job.hpp"
 #include "validate/short_form/check_files.hpp"
 #include "values/filler.hpp"
 
@@ -27,18 +28,6 @@ bool is_flat_object(const json::Value& value) {
 
 void check_scalar(const Field& field) {
   if (!is_scalar(field.value())) field.report(ErrorType::TypeInvalid, "must be a text, a number, or true or false");
-}
-
-void check_params(const Field& params) {
-  check_count(params, json::members(params.value()).size(), model::max_params);
-  for (const auto& [name, param] : params.entries()) {
-    check_value_name(param, name);
-    const auto fits_list = [](const json::Value& item) { return is_scalar(item) || is_flat_object(item); };
-    const bool is_list = param.value().IsArray() && std::ranges::all_of(json::items(param.value()), fits_list);
-    if (is_list || is_scalar(param.value())) continue;
-    param.report(ErrorType::TypeInvalid,
-                 "must be a text, a number, true or false, or a list of those or of flat objects");
-  }
 }
 
 void check_settings(const Field& holder) {
@@ -73,7 +62,7 @@ void check_workspace(const Field& workspace, std::string_view flow_name) {
 void check_container(const Field& step) {
   const Field container = step["container"].object();
   container.shallow();
-  if (!container.value().IsObject() || step["template"].present() || step["job"].present()) return;
+  if (!container.value().IsObject() || !is_lone_container(step.value())) return;
   if (container["image"].empty())
     container["image"].report(ErrorType::Required, "the step has no template or job to take it from");
   if (container["name"].text().value_or("main") != "main")
@@ -105,6 +94,24 @@ void check_requirement(const Field& entry) {
   }
 }
 
+void check_locks(const Field& locks) {
+  check_count(locks, json::items(locks.value()).size(), model::max_locks);
+  for (const Field& lock : locks.items()) {
+    if (lock.object()["name"].required().text(syntax::without_control, max_name_length) == "")
+      lock["name"].report(ErrorType::Required);
+    lock["limit"].integer();
+  }
+}
+
+// What the flow hands to its caller.
+void check_handed_back(const Field& map) {
+  check_count(map, json::members(map.value()).size(), model::max_outputs / 2);
+  for (const auto& [name, value] : map.entries()) {
+    check_value_name(value, name);
+    check_scalar(value);
+  }
+}
+
 }  // namespace
 
 void check_value_name(const Field& field, std::string_view name) {
@@ -118,16 +125,31 @@ void check_count(const Field& field, std::size_t count, std::size_t most) {
   field.with(shown).report(ErrorType::TooMany, fmt::format("must have at most {} items", most));
 }
 
+void check_params(const Field& params) {
+  check_count(params, json::members(params.value()).size(), model::max_params);
+  for (const auto& [name, param] : params.entries()) {
+    check_value_name(param, name);
+    const auto fits_list = [](const json::Value& item) { return is_scalar(item) || is_flat_object(item); };
+    const bool is_list = param.value().IsArray() && std::ranges::all_of(json::items(param.value()), fits_list);
+    if (is_list || is_scalar(param.value())) continue;
+    param.report(ErrorType::TypeInvalid,
+                 "must be a text, a number, true or false, or a list of those or of flat objects");
+  }
+}
+
 void check_short_form(const Field& spec, std::string_view flow_name) {
   check_params(spec["params"]);
   check_settings(spec);
   check_workspace(spec["workspace"], flow_name);
   check_artifact_store(spec);
+  check_handed_back(spec["outputs"]);
+  check_handed_back(spec["artifacts"]);
   for (const Field& step : spec["flows"].items()) {
     check_settings(step);
     check_container(step);
     check_outputs(step["outputs"]);
     check_step_files(step, spec);
+    check_locks(step["locks"]);
     for (const Field& entry : step["if"].items()) check_requirement(entry);
   }
 }

@@ -27,9 +27,12 @@ bool has_one_source(const Field& field) {
   return count == 1;
 }
 
-model::ForEach read_settings(const Field& field) {
+model::ForEach read_settings(const Field& step) {
+  const Field field = step["forEach"];
+  // Each item of a sub-flow has many jobs of its own.
+  const std::uint32_t usual_parallelism = step["flow"].present() ? 20 : model::ForEach().parallelism;
   model::ForEach for_each{.of = std::string(field["of"].text(syntax::subdomain).value_or(""))};
-  for_each.parallelism = field["parallelism"].integer().value_or(for_each.parallelism);
+  for_each.parallelism = field["parallelism"].integer().value_or(usual_parallelism);
   for_each.max_failures = field["maxFailures"].integer().value_or(0);
   for (const auto& [label, rerun] : field["rerunItems"].entries())
     for_each.reruns.emplace(label, rerun.integer(0).value_or(0));
@@ -66,7 +69,7 @@ FanOuts::FanOuts(const Field& spec, model::Flow& flow, const std::function<void(
   for (const Field& step : spec["flows"].items()) {
     const Field field = step["forEach"].object();
     if (!field.value().IsObject()) continue;
-    const auto [entry, is_new] = steps_.emplace(json::text(step["name"].value()), FanOut{read_settings(field)});
+    const auto [entry, is_new] = steps_.emplace(json::text(step["name"].value()), FanOut{read_settings(step)});
     if (!is_new || !has_one_source(field)) continue;
     fields.emplace_back(field, &entry->second);
     if (!field["of"].present() && referred_bytes_ <= values::max_flow_bytes)

@@ -14,7 +14,7 @@ using values::as_text;
 
 constexpr auto fields = std::to_array<std::string_view>(
     {"params", "workspace", "env", "pod", "labels", "annotations", "container", "outputs", "if", "forEach", "script",
-     "outputFiles", "artifacts", "inputs", "artifactStore", "artifactClaim"});
+     "outputFiles", "artifacts", "inputs", "artifactStore", "artifactClaim", "flow", "locks", "caller"});
 
 bool has_any_field(const json::Value& holder) {
   return std::ranges::any_of(fields, [&](std::string_view field) { return !at(holder, field).IsNull(); });
@@ -37,6 +37,23 @@ model::PodSettings read_settings(const json::Value& holder) {
           read_map(at(holder, "annotations"))};
 }
 
+std::vector<std::string> names_of_json_params(const json::Value& params) {
+  std::vector<std::string> names;
+  for (const auto& [name, value] : json::members(params)) {
+    if (!value.IsString()) names.emplace_back(json::text(name));
+  }
+  return names;
+}
+
+model::Caller read_caller(const json::Value& given) {
+  model::Caller caller{.root = as_text(at(given, "root")),
+                       .root_uid = as_text(at(given, "rootUID")),
+                       .inputs = read_map(at(given, "inputs")),
+                       .claim_name = as_text(at(given, "claimName"))};
+  std::ranges::transform(json::items(at(given, "path")), std::back_inserter(caller.path), as_text);
+  return caller;
+}
+
 }  // namespace
 
 bool uses_short_form(const json::Value& spec) {
@@ -47,7 +64,7 @@ model::FlowShortForm read_flow_short_form(const json::Value& spec) {
   const json::Value& workspace = at(spec, "workspace");
   const auto has_values = [](const json::Value& step) {
     return !json::items(at(step, "outputs")).empty() || !json::members(at(step, "outputFiles")).empty() ||
-           !at(step, "forEach").IsNull();
+           !at(step, "forEach").IsNull() || !at(step, "flow").IsNull();
   };
   return {.settings = read_settings(spec),
           .workspace = {as_text(at(workspace, "mountPath")), as_text(at(workspace, "claimName")),
@@ -55,6 +72,10 @@ model::FlowShortForm read_flow_short_form(const json::Value& spec) {
           .artifact_store = as_text(at(spec, "artifactStore")),
           .artifact_claim = read_object(at(spec, "artifactClaim")),
           .params = read_map(at(spec, "params")),
+          .json_params = names_of_json_params(at(spec, "params")),
+          .outputs = read_map(at(spec, "outputs")),
+          .artifacts = read_map(at(spec, "artifacts")),
+          .caller = read_caller(at(spec, "caller")),
           .references_in_jobs = !json::members(at(spec, "params")).empty() ||
                                 std::ranges::any_of(json::items(at(spec, "flows")), has_values)};
 }
@@ -65,7 +86,10 @@ model::StepShortForm read_step_short_form(const Field& step) {
                             .script = std::string(json::text(step["script"].value())),
                             .output_files = read_map(step["outputFiles"].value()),
                             .artifacts = read_map(step["artifacts"].value()),
-                            .inputs = read_map(step["inputs"].value())};
+                            .inputs = read_map((step["flow"].present() ? step["flow"] : step)["inputs"].value()),
+                            .flow_params = read_object(step["flow"]["params"].value())};
+  for (const json::Value& lock : json::items(step["locks"].value()))
+    form.locks.emplace_back(json::text(at(lock, "name")), json::integer(at(lock, "limit")).value_or(1));
   std::ranges::copy(std::views::keys(form.output_files), std::back_inserter(form.outputs));
   for (const json::Value& name : json::items(step["outputs"].value())) form.outputs.emplace_back(json::text(name));
   std::ranges::sort(form.outputs);

@@ -31,6 +31,17 @@ bool has_plain_condition(const model::DependsOn& depends_on) {
   throw model::InvalidValue(fmt::format("{}: {}", shorten(reference.text, max_name_length), cause));
 }
 
+// What a JobFlowTemplate hands back is known only once its child has run.
+bool declares(const json::Value& step, const model::Reference& reference) {
+  const std::string_view field = reference.kind == Kind::Artifact ? "artifacts" : "outputs";
+  if (const json::Value& flow = at(step, "flow"); !flow.IsNull())
+    return at(flow, "spec").IsNull() || !at(flow, "spec", field, reference.name).IsNull();
+  if (reference.kind == Kind::Artifact) return !at(step, field, reference.name).IsNull();
+  return !at(step, "outputFiles", reference.name).IsNull() ||
+         std::ranges::count(json::items(at(step, field)) | std::views::take(model::max_outputs), reference.name,
+                            json::text) > 0;
+}
+
 class ReferenceSearch {
  public:
   ReferenceSearch(const Field& spec, model::Flow& flow)
@@ -59,6 +70,7 @@ class ReferenceSearch {
                               values::max_flow_bytes >> 20U));
       break;
     }
+    search_handed_back();
     return std::move(result_);
   }
 
@@ -93,14 +105,10 @@ class ReferenceSearch {
     if (!in_step_) refuse("the flow's own fields may not refer to steps");
     const auto step = written_.find(reference.step);
     if (step == written_.end()) refuse("there is no such step");
-    const auto is_it = [&](const json::Value& name) { return json::text(name) == reference.name; };
-    const auto declared = json::items(at(*step->second, "outputs"));
-    if (reference.kind == Kind::Artifact && at(*step->second, "artifacts", reference.name).IsNull())
+    if (reference.kind == Kind::Artifact && !declares(*step->second, reference))
       refuse("that step declares no such artifact");
-    if (reference.kind == Kind::Output && at(*step->second, "outputFiles", reference.name).IsNull() &&
-        std::ranges::none_of(declared.first(std::min(declared.size(), model::max_outputs)), is_it)) {
+    if (reference.kind == Kind::Output && !declares(*step->second, reference))
       refuse("that step declares no such output");
-    }
     const bool fans_out = !at(*step->second, "forEach").IsNull();
     if (reference.kind == Kind::Results && !fans_out) refuse("only a step with forEach has results");
     if (reference.kind == Kind::Output && fans_out && !fan_outs_.has_twin(step_, reference.step))
@@ -125,13 +133,24 @@ class ReferenceSearch {
       const Field field = inputs.entry(json::text(path));
       try {
         const auto reference = model::parse_artifact_reference(json::text(field.value()));
-        if (!reference || reference->kind == Kind::Input)
-          throw model::InvalidValue("must be $(steps.STEP.artifacts.NAME), or end in `:-)` if the step can go without");
-        check_step(*reference);
+        if (!reference) {
+          throw model::InvalidValue(
+              "must be $(steps.STEP.artifacts.NAME) or $(inputs.NAME), which may end in `:-)` if it can be left out");
+        }
+        if (reference->kind == Kind::Artifact) check_step(*reference);
       } catch (const model::InvalidValue& error) {
         field.report(model::ErrorType::Invalid, error.what());
       }
     }
+  }
+
+  // The flow's own `outputs` and `artifacts` may refer to any step, as a step that is no twin does.
+  void search_handed_back() {
+    step_ = {};
+    in_finally_step_ = false;
+    values::Filler filler = new_filler();
+    report_failure([&] { filler.fill_env(flow_.spec.short_form->outputs, "spec.outputs"); });
+    search_inputs(spec_["artifacts"]);
   }
 
   bool is_valid_here(const model::Reference& reference) try {
@@ -250,11 +269,13 @@ class ReferenceSearch {
     if (flow_.spec.short_form->references_in_jobs) {
       for (const std::string_view key : {"job", "patch"}) fill(filler, filled, step, key);
     }
-    search_inputs(step["inputs"]);
+    search_inputs((step["flow"].present() ? step["flow"] : step)["inputs"]);
+    report_failure([&] { filler.fill_text(form.flow_params, step["flow"]["params"].path()); });
     // `if` is no part of the definition, so its parameters and results are never why a step reruns.
     form.used_params.assign(params_.begin(), params_.end());
     form.job_results_of.assign(results_.begin(), results_.end());
     fill(filler, filled, step, "if");
+    fill(filler, filled, step, "locks");
     add_for_each(step, searched);
     form.referenced_steps.assign(steps_.begin(), steps_.end());
     form.results_of.assign(results_.begin(), results_.end());
@@ -286,7 +307,7 @@ void restore_references(const json::Value& spec, std::vector<SearchedStep> searc
   for (std::size_t index = 0; index < std::min(searched.size(), flow.spec.steps.size()); ++index) {
     model::Step& step = flow.spec.steps[index];
     const json::Value& written = json::items(at(spec, "flows"))[index];
-    if (at(written, "job").IsObject()) step.job = json::dump(at(written, "job"));
+    if (at(written, "job").IsObject() && !step.is_sub_flow()) step.job = json::dump(at(written, "job"));
     if (!step.patch.empty()) step.patch = json::dump(at(written, "patch", "jobSpec"));
     std::vector<std::string>& targets = step.depends_on.targets;
     step.for_each = std::move(searched[index].for_each);

@@ -1,6 +1,8 @@
 #include "validate/spec/read_spec.hpp"
 
+#include "base/time.hpp"
 #include "validate/kinds/inline_job.hpp"
+#include "validate/spec/check_sub_flow.hpp"
 #include "validate/spec/read_policies.hpp"
 #include "validate/spec/read_probe.hpp"
 
@@ -57,11 +59,30 @@ void read_definition(const Field& field, model::Step& step) {
   }
 }
 
-model::Step read_step(const Field& field, const model::RetryPolicy& flow_retry) {
+// A patch of anything but the pod asks for what only a Job can do.
+bool runs_as_pod(const Field& step, const Field& spec) {
+  const auto patched = json::members(step["patch"]["jobSpec"].value());
+  const bool can = is_lone_container(step.value()) &&
+                   std::ranges::all_of(patched, [](const auto& field) { return json::text(field.name) == "template"; });
+  const Field own = step["runAs"];
+  if (own.word() == "Pod" && !can) {
+    own.report(
+        model::ErrorType::Forbidden,
+        "only a step that is one container, with no template, job or patch of the job's own fields, can be a Pod");
+  }
+  return can && json::text((own.present() ? own : spec["runAs"]).value()) == "Pod";
+}
+
+model::Step read_step(const Field& field, const Field& spec, const model::RetryPolicy& flow_retry, bool strict) {
   model::Step step;
   if (!field.object().value().IsObject()) return step;
   step.name = read_name(field["name"].required());
-  read_definition(field, step);
+  if (field["flow"].present()) {
+    read_sub_flow(field, strict, step);
+  } else {
+    read_definition(field, step);
+  }
+  step.runs_as_pod = runs_as_pod(field, spec);
   step.depends_on = read_depends_on(field["dependsOn"]);
   step.rerun = field["rerun"].integer().value_or(0);
   step.retry_failed = field["retry"].integer().value_or(0);
@@ -84,13 +105,13 @@ model::RetainPolicy read_retain_policy(const Field& policy) {
 
 }  // namespace
 
-std::vector<model::Step> read_steps(const Field& spec) {
+std::vector<model::Step> read_steps(const Field& spec, bool strict) {
   static_assert(max_items == model::max_steps, "the limit on every list is what limits the steps");
   const model::RetryPolicy flow_retry = read_retry_policy(spec["retryPolicy"], {});
   const std::vector<Field> fields = spec["flows"].items();
   std::vector<model::Step> steps;
   steps.reserve(fields.size());
-  for (const Field& field : fields) steps.push_back(read_step(field, flow_retry));
+  for (const Field& field : fields) steps.push_back(read_step(field, spec, flow_retry, strict));
   return steps;
 }
 
@@ -104,6 +125,11 @@ model::FlowSpec read_settings(const Field& spec) {
   result.timeout = read_time_limit(spec["timeout"]);
   if (const auto limit = spec["parallelism"].integer()) result.parallelism = static_cast<std::uint32_t>(*limit);
   if (const auto seconds = spec["ttlSecondsAfterFinished"].integer()) result.ttl = std::chrono::seconds(*seconds);
+  spec["runAs"].word();
+  if (const Field keep_for = spec["history"].object()["keepFor"]; const auto text = keep_for.text()) {
+    result.history_keep_for = parse_duration(*text);
+    if (!result.history_keep_for) keep_for.report(model::ErrorType::Invalid, "must be a duration such as 168h, or 0s");
+  }
   // Kept even if it is bad: the flow is still not this operator's.
   spec["managedBy"].text(syntax::prefixed_path, max_label_length);
   result.managed_by = json::text(spec["managedBy"].value());

@@ -11,6 +11,6 @@ namespace jobflow::validate {
 // All but the steps.
 model::FlowSpec read_settings(const Field& spec);
 // One for each item of spec.flows, with an empty name if that cannot be read. None if the list cannot be read.
-std::vector<model::Step> read_steps(const Field& spec);
+std::vector<model::Step> read_steps(const Field& spec, bool strict);
 
 }  // namespace jobflow::validate

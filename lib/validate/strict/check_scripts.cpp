@@ -88,8 +88,10 @@ void check_step(model::Flow& flow, const model::Step& step, const std::string& p
 
 void check_scripts(model::Flow& flow) {
   if (!flow.spec.short_form->references_in_jobs) return;
-  for (std::size_t index = 0; index < flow.spec.steps.size(); ++index)
-    check_step(flow, flow.spec.steps[index], fmt::format("spec.flows[{}]", index));
+  for (std::size_t index = 0; index < flow.spec.steps.size(); ++index) {
+    if (!flow.spec.steps[index].is_sub_flow())
+      check_step(flow, flow.spec.steps[index], fmt::format("spec.flows[{}]", index));
+  }
 }
 
 }  // namespace jobflow::validate

@@ -27,13 +27,16 @@ enum class Kind : std::uint8_t {
   PodGroup,
   Revision,
   ArtifactStore,
+  FlowTemplate,
+  JobKind,
+  HistoryEntry,
   BatchJob,
   VolcanoJob,
   JobSet
 };
 inline constexpr std::array job_kinds = {Kind::BatchJob, Kind::VolcanoJob, Kind::JobSet};
 // By Kind.
-inline constexpr std::array<kube::Resource, 12> resources = {{{"flow.volcano.sh/v1alpha1", "jobflows"},
+inline constexpr std::array<kube::Resource, 15> resources = {{{"flow.volcano.sh/v1alpha1", "jobflows"},
                                                               {"flow.volcano.sh/v1alpha1", "jobtemplates"},
                                                               {"flow.volcano.sh/v1alpha1", "cronjobflows"},
                                                               {"flow.volcano.sh/v1alpha1", "stepresults"},
@@ -42,6 +45,9 @@ inline constexpr std::array<kube::Resource, 12> resources = {{{"flow.volcano.sh/
                                                               {"scheduling.volcano.sh/v1beta1", "podgroups"},
                                                               {"apps/v1", "controllerrevisions"},
                                                               {"flow.volcano.sh/v1alpha1", "artifactstores"},
+                                                              {"flow.volcano.sh/v1alpha1", "jobflowtemplates"},
+                                                              {"flow.volcano.sh/v1alpha1", "jobkinds"},
+                                                              {"flow.volcano.sh/v1alpha1", "historyentries"},
                                                               {"batch/v1", "jobs"},
                                                               {"batch.volcano.sh/v1alpha1", "jobs"},
                                                               {"jobset.x-k8s.io/v1alpha2", "jobsets"}}};

@@ -78,10 +78,57 @@ spec:
                         pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$'
                       job:
                         description: >-
-                          A job to run instead of a template: a batch/v1 Job, a Volcano Job or a JobSet, with its
-                          apiVersion, kind and spec, and optionally its labels and annotations.
+                          A job to run instead of a template: a batch/v1 Job, a Volcano Job, a JobSet or a kind that a
+                          JobKind describes, with its apiVersion, kind and spec, and optionally labels and annotations.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
+                      flow:
+                        description: >-
+                          Runs a child JobFlow as the step's job. The child's outputs and artifacts are the step's.
+                          If only this field changes, the child is edited in place and reruns only what is stale.
+                        type: object
+                        properties:
+                          template:
+                            description: The JobFlowTemplate to run, in the flow's namespace.
+                            type: string
+                          spec:
+                            description: The spec of a flow, in place of a template. Its references are the child's own.
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                          params:
+                            description: Values for the child's parameters. One that is a whole reference keeps its type.
+                            type: object
+                            maxProperties: 256
+                            additionalProperties: {x-kubernetes-preserve-unknown-fields: true}
+                          inputs:
+                            description: Artifacts for the child, by the name under which it uses each as $(inputs.NAME).
+                            type: object
+                            maxProperties: 64
+                            additionalProperties: {type: string}
+                      runAs: &runAs
+                        description: >-
+                          Whether a step that is one container runs as a batch/v1 Job or as a bare Pod, which starts
+                          sooner. It applies to new attempts, and reruns nothing. The default is the flow's, or Job.
+                        type: string
+                        enum: [Job, Pod]
+                      locks:
+                        description: >-
+                          An attempt starts only when it can take all these locks, and holds them until its pods have
+                          stopped. They hold across the flows of the namespace. Changing them reruns nothing.
+                        type: array
+                        maxItems: 16
+                        items:
+                          type: object
+                          required: [name]
+                          properties:
+                            name:
+                              description: The lock's name, which may hold references.
+                              type: string
+                            limit:
+                              description: How many may hold it at once; 1 if unset. Where steps differ, the lowest counts.
+                              type: integer
+                              format: int32
+                              minimum: 1
                       patch:
                         description: Changes to the template, for this step alone.
                         type: object
@@ -183,7 +230,7 @@ spec:
                             description: A step whose items this one has too. Each waits only for its twin there.
                             type: string
                           parallelism:
-                            description: How many of the step's jobs may be live at once. The default is 500.
+                            description: How many of its jobs may be live at once; if unset 500, or 20 child flows.
                             type: integer
                             format: int32
                             minimum: 1
@@ -382,6 +429,34 @@ spec:
                       x-kubernetes-preserve-unknown-fields: true
                       x-kubernetes-validations:
                         - {rule: self == oldSelf, message: field is immutable}
+                outputs:
+                  description: >-
+                    The values that the flow hands to its caller, by name. Each is a text with references. The status
+                    shows them once the flow has succeeded.
+                  type: object
+                  maxProperties: 32
+                  additionalProperties: *scalar
+                artifacts:
+                  description: The artifacts that the flow hands to its caller, each as $(steps.STEP.artifacts.NAME).
+                  type: object
+                  maxProperties: 32
+                  additionalProperties: {type: string}
+                caller:
+                  description: What a parent tells its child flow. Only the operator writes it.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                runAs:
+                  <<: *runAs
+                  description: Whether the steps that are one container run as batch/v1 Jobs, the default, or as bare Pods.
+                history:
+                  description: What stays of the flow once the operator has deleted it.
+                  type: object
+                  properties:
+                    keepFor:
+                      <<: *duration
+                      description: >-
+                        How long the flow's history stays after its TTL or its schedule has deleted it. If unset, that
+                        of a failed flow stays for 168h, and that of any other goes with it. 0s keeps none.
                 artifactStore:
                   description: >-
                     The ArtifactStore that keeps the flow's artifacts. Without it, the store named default is used, or
@@ -708,6 +783,13 @@ spec:
                         description: Only in a record of format 1. The rest of the operator's record of this step.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
+                outputs:
+                  description: The values that the flow hands to its caller, once it has succeeded.
+                  type: object
+                  additionalProperties: {type: string}
+                artifacts:
+                  <<: *places
+                  description: The places of the artifacts that it hands to its caller, once it has succeeded.
                 record:
                   description: The operator's record of what has run. Do not edit it.
                   type: object

@@ -6,3 +6,6 @@ resources:
   - cronjobflows.yaml
   - stepresults.yaml
   - artifactstores.yaml
+  - jobflowtemplates.yaml
+  - jobkinds.yaml
+  - historyentries.yaml

@@ -10,19 +10,19 @@ kind: ClusterRole
 metadata:
   name: jobflow-operator
 rules:
-  # create is for schedules, patch for the operator's annotations, and delete for TTLs and history limits.
+  # create is for schedules and sub-flows, patch for those and annotations, and delete for TTLs and history limits.
   - apiGroups: [flow.volcano.sh]
     resources: [jobflows]
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [flow.volcano.sh]
     resources: [jobflows/status, jobtemplates/status, cronjobflows/status, artifactstores/status]
     verbs: [patch]
-  # The operator sets no finalizer, but an owner reference with blockOwnerDeletion needs this.
+  # The operator sets no finalizer on these, but an owner reference with blockOwnerDeletion needs this.
   - apiGroups: [flow.volcano.sh]
     resources: [jobflows/finalizers, cronjobflows/finalizers]
     verbs: [update]
   - apiGroups: [flow.volcano.sh]
-    resources: [jobtemplates, cronjobflows]
+    resources: [jobtemplates, jobflowtemplates, cronjobflows]
     verbs: [list, watch]
   - apiGroups: [flow.volcano.sh]
     resources: [artifactstores]
@@ -30,6 +30,9 @@ rules:
   - apiGroups: [flow.volcano.sh]
     resources: [stepresults]
     verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [flow.volcano.sh]
+    resources: [historyentries]
+    verbs: [list, watch, create, delete]
   # patch moves a job that waits in one of Kueue's queues to another.
   - apiGroups: [batch]
     resources: [jobs]
@@ -41,10 +44,11 @@ rules:
     resources: [jobsets]
     verbs: [get, list, watch, create, patch, delete]
   # Pods give outputs, the addresses to probe, evictions, and the causes of waits and failures.
+  # The verbs beside list and watch are for `runAs: Pod`.
   - apiGroups: [""]
     resources: [pods]
-    verbs: [list, watch]
-  # An output that is too long for a termination message passes through the log.
+    verbs: [get, list, watch, create, patch, delete]
+  # For the history, and for an output that is too long for a termination message.
   - apiGroups: [""]
     resources: [pods/log]
     verbs: [get]
@@ -82,7 +86,7 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: jobflow-
 subjects:
   - {kind: ServiceAccount, name: jobflow-operator, namespace: jobflow-system}
 ---
-# Lets the operator tell the API server which certificate its webhook has.
+# What lies outside any namespace: the certificate that the API server expects of the webhook, and the JobKinds.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -92,6 +96,12 @@ rules:
     resources: [validatingwebhookconfigurations]
     resourceNames: [jobflow-operator]
     verbs: [get, patch]
+  - apiGroups: [flow.volcano.sh]
+    resources: [jobkinds]
+    verbs: [list, watch]
+  - apiGroups: [flow.volcano.sh]
+    resources: [jobkinds/status]
+    verbs: [patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -9,7 +9,9 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
 rules:
   - apiGroups: [flow.volcano.sh]
-    resources: [jobflows, jobflows/status, jobtemplates, jobtemplates/status, cronjobflows, stepresults, artifactstores]
+    resources:
+      [jobflows, jobflows/status, jobtemplates, jobtemplates/status, jobflowtemplates, cronjobflows, stepresults,
+       artifactstores]
     verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -21,9 +23,23 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
 rules:
   - apiGroups: [flow.volcano.sh]
-    resources: [jobflows, jobtemplates, cronjobflows, artifactstores]
+    resources: [jobflows, jobtemplates, jobflowtemplates, cronjobflows, artifactstores]
     verbs: [create, update, patch, delete, deletecollection]
   # Other flows take a result for the truth, so users may only discard one.
   - apiGroups: [flow.volcano.sh]
-    resources: [stepresults]
+    resources: [stepresults, historyentries]
     verbs: [delete, deletecollection]
+---
+# History holds the ends of logs. Kubernetes' three roles may read pods' logs, and whoever has only jobflow-view may not.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: jobflow-history
+  labels:
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+    rbac.authorization.k8s.io/aggregate-to-admin: "true"
+rules:
+  - apiGroups: [flow.volcano.sh]
+    resources: [historyentries]
+    verbs: [get, list, watch]

@@ -1,5 +1,6 @@
-// Watches the pods of all flows for those that were told to stop and then exited with 0. Their Job succeeds all the
-// same, and by then the pod is usually gone, so only a watch can tell. It keeps a small entry for each running pod.
+// Watches the pods of all flows' Jobs, for two things that a Job's status does not tell. One is that its only pod has
+// succeeded, which the Job says a second later. The other is a pod that was told to stop and then exited with 0: its
+// Job succeeds all the same, and by then the pod is usually gone. It keeps a small entry for each running pod.
 #pragma once
 
 #include <deque>
@@ -7,18 +8,23 @@
 #include <optional>
 #include <string>
 
-#include "controller/cache/watch_set.hpp"
+#include "controller/cache/job_cache.hpp"
 #include "jobs/pod_status/pod_end.hpp"
 
 namespace jobflow::controller {
 
-class EvictionWatch {
+class JobPodWatch {
  public:
   // How long a job's success waits for a watch that is behind, or broken.
   static constexpr Duration patience = std::chrono::seconds(30);
 
   // A standby watches too, since a drain may evict the leader together with the pods of a job.
-  explicit EvictionWatch(const Context& context);
+  JobPodWatch(const Context& context, JobCache& jobs);
+
+  // Null unless a pod of that Job has succeeded by itself, and the Job has yet to count it.
+  const PodSuccess* success_of(const std::string& job_uid) const;
+  // Whether a Job that still runs may have succeeded unseen, just after this process has started.
+  bool is_starting() const { return !watch_.synced() && context_.loop.now() < started_ + patience; }
 
   // Of a job that has succeeded: whether the watch has yet to show how all its pods ended.
   bool is_behind(const model::Job& job) const;
@@ -36,6 +42,11 @@ class EvictionWatch {
     Epoch seen = 0;
   };
 
+  struct Succeeded {
+    PodSuccess success;
+    std::string ns;
+    Epoch seen = 0;
+  };
   // What happened to the pods of one job. Each text is empty if no pod ended that way.
   struct Stops {
     std::string evicted;
@@ -44,10 +55,13 @@ class EvictionWatch {
   };
 
   void on_changed(const json::Value& pod, Epoch epoch, bool deleted);
+  void note_success(const json::Value& pod, const jobs::PodEnd& end, Epoch epoch);
   void on_listed(const Listed& list);
   Stops& stops_of(const std::string& job_uid);
 
   const Context& context_;
+  JobCache& jobs_;
+  std::map<std::string, Succeeded> succeeded_;  // by the job's uid
   std::map<PodKey, Running> running_;
   std::map<std::string, Stops> stops_;    // by the job's uid
   std::deque<std::string> oldest_first_;  // the keys of stops_

@@ -1,8 +1,9 @@
-#include "controller/diagnose/eviction_watch.hpp"
+#include "controller/diagnose/job_pod_watch.hpp"
 
 #include <fmt/core.h>
 
 #include <utility>
+#include "jobs/pod_status/outputs.hpp"
 
 namespace jobflow::controller {
 namespace {
@@ -14,11 +15,11 @@ constexpr std::size_t max_remembered_jobs = 10'000;
 
 }  // namespace
 
-EvictionWatch::EvictionWatch(const Context& context)
+JobPodWatch::JobPodWatch(const Context& context, JobCache& jobs)
     : context_(context),
+      jobs_(jobs),
       started_(context.loop.now()),
-      watch_(context, kube::pods,
-             fmt::format("{},{}", model::key::step, jobs::info(model::JobKind::Batch).pod_job_label),
+      watch_(context, kube::pods, fmt::format("{},{}", model::key::step, model::JobKind::Batch->pod_job_label),
              WatchSet::Need::Required,
              {.changed = [this](const json::Value& pod, Epoch epoch) { on_changed(pod, epoch, false); },
               .deleted = [this](const json::Value& pod) { on_changed(pod, 0, true); },
@@ -26,7 +27,8 @@ EvictionWatch::EvictionWatch(const Context& context)
              "status.phase!=Pending") {}
 
 // An evicted pod that went while the watch was broken may have exited with 0, so it is taken to have done that.
-void EvictionWatch::on_listed(const Listed& list) {
+void JobPodWatch::on_listed(const Listed& list) {
+  std::erase_if(succeeded_, [&](const auto& entry) { return list.lacks(entry.second.ns, entry.second.seen, 0); });
   std::erase_if(running_, [&](const auto& entry) {
     const auto& [key, pod] = entry;
     if (!list.lacks(pod.ns, pod.seen, 0)) return false;
@@ -35,7 +37,7 @@ void EvictionWatch::on_listed(const Listed& list) {
   });
 }
 
-void EvictionWatch::on_changed(const json::Value& pod, Epoch epoch, bool deleted) {
+void JobPodWatch::on_changed(const json::Value& pod, Epoch epoch, bool deleted) {
   jobs::PodEnd end = jobs::read_pod_end(pod);
   const PodKey key{end.job_uid, metadata_text(pod, "uid")};
   const auto before = running_.extract(key);
@@ -49,7 +51,10 @@ void EvictionWatch::on_changed(const json::Value& pod, Epoch epoch, bool deleted
   if (!deleted && (end.phase == Phase::Running || was_written_off))
     running_[key] = {end.awaits_count, end.evicted, std::string(metadata_text(pod, "namespace")), epoch};
   if (end.evicted && end.phase == Phase::Running) stops_of(end.job_uid).evicted = end.stopped;
-  if (end.phase != Phase::Succeeded || end.stopped.empty() || was_written_off) return;
+  if (end.phase != Phase::Succeeded) return;
+  succeeded_.erase(end.job_uid);
+  if (!deleted && end.stopped.empty()) note_success(pod, end, epoch);
+  if (end.stopped.empty() || was_written_off) return;
   // A drain also evicts pods that have finished. Where the watch has not shown the order, the pod's own times must.
   const bool has_just_ended = before && end.awaits_count;
   if (!has_just_ended && !end.evicted_before_end) return;
@@ -57,7 +62,24 @@ void EvictionWatch::on_changed(const json::Value& pod, Epoch epoch, bool deleted
   (end.evicted ? stops.evicted_and_counted : stops.deleted_and_counted) = end.stopped;
 }
 
-EvictionWatch::Stops& EvictionWatch::stops_of(const std::string& job_uid) {
+// Where another pod of the Job was stopped or still runs, the Job's own verdict is awaited.
+void JobPodWatch::note_success(const json::Value& pod, const jobs::PodEnd& end, Epoch epoch) {
+  const auto other = running_.lower_bound({end.job_uid, ""});
+  if (!end.awaits_count || stops_.contains(end.job_uid) ||
+      (other != running_.end() && other->first.first == end.job_uid))
+    return;
+  const std::string ns(metadata_text(pod, "namespace"));
+  succeeded_[end.job_uid] = {{jobs::finish_time(pod), jobs::read_messages(pod)}, ns, epoch};
+  jobs_.note_pod_success(ns, json::text(json::at(pod, "metadata", "labels", model::JobKind::Batch->pod_job_label)),
+                         end.job_uid);
+}
+
+const PodSuccess* JobPodWatch::success_of(const std::string& job_uid) const {
+  const auto found = succeeded_.find(job_uid);
+  return found == succeeded_.end() ? nullptr : &found->second.success;
+}
+
+JobPodWatch::Stops& JobPodWatch::stops_of(const std::string& job_uid) {
   if (!stops_.contains(job_uid)) oldest_first_.push_back(job_uid);
   if (oldest_first_.size() > max_remembered_jobs) {
     stops_.erase(oldest_first_.front());
@@ -67,8 +89,8 @@ EvictionWatch::Stops& EvictionWatch::stops_of(const std::string& job_uid) {
 }
 
 // A Job succeeds only once it has counted all its pods. A JobSet can succeed while some of its Jobs still run.
-bool EvictionWatch::is_behind(const model::Job& job) const {
-  if (!watch_.synced() && context_.loop.now() < started_ + patience) return true;
+bool JobPodWatch::is_behind(const model::Job& job) const {
+  if (is_starting()) return true;
   if (job.may_succeed_early) return false;
   for (auto pod = running_.lower_bound({job.uid, ""}); pod != running_.end() && pod->first.first == job.uid; ++pod) {
     if (pod->second.awaits_count) return true;
@@ -76,7 +98,7 @@ bool EvictionWatch::is_behind(const model::Job& job) const {
   return false;
 }
 
-std::optional<std::string> EvictionWatch::cut_short(const model::Job& job) const {
+std::optional<std::string> JobPodWatch::cut_short(const model::Job& job) const {
   const auto found = stops_.find(job.uid);
   if (found == stops_.end()) return std::nullopt;
   // A job that succeeds early, or restarts, deletes running pods itself.
@@ -88,7 +110,7 @@ std::optional<std::string> EvictionWatch::cut_short(const model::Job& job) const
   return words + ". The job has succeeded, but that pod may not have finished its work";
 }
 
-std::optional<std::string> EvictionWatch::eviction(const model::Job& job) const {
+std::optional<std::string> JobPodWatch::eviction(const model::Job& job) const {
   const auto found = stops_.find(job.uid);
   return found == stops_.end() || found->second.evicted.empty() ? std::nullopt : std::optional(found->second.evicted);
 }

@@ -1,0 +1,80 @@
+// Sends the create of each job, and follows it until it is known whether the job exists.
+#pragma once
+
+#include <list>
+
+#include "controller/act/full_namespaces.hpp"
+#include "controller/act/launch_table.hpp"
+#include "controller/cache/job_cache.hpp"
+#include "controller/flow_context.hpp"
+#include "controller/save/record_store.hpp"
+#include "controller/services.hpp"
+
+namespace jobflow::controller {
+
+class JobCreator {
+ public:
+  // The right to send one create.
+  struct Turn {
+    Slot slot;
+    Instant wanted_since;
+    bool in_refused_lane = false;
+    std::vector<std::string> late_values;  // outputs and item values that stand in the job
+  };
+
+  // `lost` is told of a node whose create has had no clear answer.
+  JobCreator(const FlowContext& context, Services& services, RecordStore& records, LaunchTable& launches,
+             std::function<void(model::NodeId)> lost)
+      : context_(context),
+        records_(records),
+        cache_(services.jobs),
+        full_(services.full_namespaces),
+        launches_(launches),
+        lost_(std::move(lost)) {}
+
+  // Gives nothing if the server cannot take the job now, and a turn without a slot if others come first. A pass
+  // follows.
+  std::optional<Turn> take_turn(const model::NodeRecord& node, const model::JobKind& kind, Instant wanted_since);
+  // With `edited_child`, the job is an edit of that flow.
+  void send(const model::NodeRecord& node, jobs::Rendered rendered, const model::Job* edited_child, Turn turn);
+
+  // Blocks the node for a while.
+  void refuse(const model::NodeRecord& node, model::Note why);
+  // Its attempt fails without a job.
+  void give_up(const model::NodeRecord& node, model::Note why);
+
+  bool idle() const { return in_flight_ == 0; }
+  bool has_no_timers() const { return timers_.empty(); }
+
+ private:
+  struct Create {
+    model::Job job;  // as it was rendered
+    std::int64_t generation;
+    Turn turn;  // without its slot
+    bool is_edit;
+  };
+  using CreatePtr = std::shared_ptr<const Create>;
+
+  void on_reply(const CreatePtr& create, const kube::Response& reply, const Slot& slot);
+  // Reads the job, to learn whether it is ours. `refusal` applies if there is none.
+  void verify(const CreatePtr& create, const std::optional<model::Note>& refusal, const Slot& slot,
+              std::uint32_t tries);
+  // With no job and no refusal, the server was not reached.
+  void conclude(const Create& create, const std::optional<model::Note>& refusal, const Slot& slot);
+  // An earlier create that seemed lost may have made the attempt's job.
+  bool has_turned_up(const Create& create) const;
+  void after(Duration delay, std::function<void()> action);
+
+  const FlowContext& context_;
+  RecordStore& records_;
+  JobCache& cache_;
+  FullNamespaces& full_;
+  LaunchTable& launches_;
+  std::function<void(model::NodeId)> lost_;
+  std::list<Pending> timers_;
+  Backoff unreachable_;
+  std::uint32_t in_flight_ = 0;
+  bool last_create_was_refused_ = false;  // once a refused create succeeds, the others need not be rare
+};
+
+}  // namespace jobflow::controller

@@ -1,0 +1,54 @@
+// Saves the end of the log of each attempt of one flow that fails or is cancelled, before its pods go.
+#pragma once
+
+#include <list>
+
+#include "controller/flow_context.hpp"
+#include "controller/history/history_store.hpp"
+#include "plan/pass/plan.hpp"
+
+namespace jobflow::controller {
+
+class AttemptLogs {
+ public:
+  using LabelOf = std::function<std::string(model::NodeId)>;
+
+  AttemptLogs(const FlowContext& context, const RecordStore& records, const model::JobTable& jobs,
+              HistoryStore& history)
+      : context_(context), records_(records), jobs_(jobs), history_(history) {}
+
+  // After each pass. Returns those of the plan's deletions that need not wait for a log.
+  std::vector<plan::Deletion> review(const plan::Plan& plan, const LabelOf& label_of);
+  bool idle() const { return saves_.empty(); }
+
+ private:
+  struct Save {
+    store::AttemptHistory attempt;
+    model::Time time;
+    std::optional<model::JobKind> kind;  // empty if it can have no pod
+    Instant deadline;
+    bool has_begun = false;
+    Pending stream;
+    Pending hold;
+  };
+  using SavePtr = std::shared_ptr<Save>;
+
+  void add(const model::NodeRecord& node, const model::Job* job, std::optional<model::Note> failure,
+           const LabelOf& label_of);
+  bool must_wait(const plan::Deletion& deletion) const;
+  void begin_saves();
+  void find_pod(const SavePtr& save, Slot slot);
+  void read_log(const SavePtr& save, const Slot& slot);
+  void finish(const SavePtr& save);
+
+  const FlowContext& context_;
+  const RecordStore& records_;
+  const model::JobTable& jobs_;
+  HistoryStore& history_;
+  std::list<SavePtr> saves_;
+  std::set<std::pair<model::NodeId, model::Attempt>> cancelled_;  // and saved, but not deleted yet
+  // One deadline holds for all the cancellations that follow each other, however many they are.
+  std::optional<Instant> cancel_by_;
+};
+
+}  // namespace jobflow::controller

@@ -1,0 +1,38 @@
+// What a parent does to its child flows beside creating and editing them: it suspends, resumes and stops them.
+#pragma once
+
+#include <set>
+
+#include "controller/cache/flow_cache.hpp"
+#include "controller/flow_context.hpp"
+#include "jobs/jobs.hpp"
+
+namespace jobflow::controller {
+
+class ChildFlows {
+ public:
+  ChildFlows(const FlowContext& context, FlowCache& flows, model::JobTable& jobs)
+      : context_(context), flows_(flows), jobs_(jobs) {}
+
+  // After each pass. Gives each live child the parent's `suspend`.
+  void follow_suspend(std::span<const model::NodeId> changed);
+  bool idle() const { return to_check_.empty(); }
+
+  // Why the flow may not have one more live child at present.
+  std::optional<model::Note> why_full() const;
+  // What is wrong with the spec of a child that was rendered.
+  std::optional<model::Note> check(const jobs::Rendered& child, const model::Step& step) const;
+
+ private:
+  // False if the node has to be looked at again.
+  bool follow_suspend(const model::Job& child);
+
+  const FlowContext& context_;
+  FlowCache& flows_;
+  model::JobTable& jobs_;
+  std::set<model::NodeId> to_check_;
+  std::set<model::NodeId> busy_;
+  Backoff failing_;
+};
+
+}  // namespace jobflow::controller

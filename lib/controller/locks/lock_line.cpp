@@ -1,0 +1,101 @@
+#include "controller/locks/lock_line.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "base/text.hpp"
+
+namespace jobflow::controller {
+namespace {
+
+// Only so many name a holder, since each change of a message is a write of a flow.
+constexpr std::size_t waiters_told_more = 10;
+
+// One lock, as the next step in line finds it.
+struct Tally {
+  std::map<std::string_view, const model::LockClaim*> holders;
+  std::size_t ahead = 0;
+  std::uint32_t limit = std::numeric_limits<std::uint32_t>::max();
+};
+
+using Tallies = std::map<std::string_view, Tally>;
+
+void add_holder(Tallies& tallies, const model::LockClaim& claim) {
+  for (const auto& [name, limit] : claim.limits) {
+    tallies[name].holders.emplace(claim.holder, &claim);
+    tallies[name].limit = std::min(tallies[name].limit, limit);
+  }
+}
+
+// A step never waits for itself, and one that holds a lock already, as for an edit of its sub-flow, need not queue.
+bool has_room(const Tally& tally, const model::LockClaim& claim, std::uint32_t own_limit) {
+  const bool holds_it = tally.holders.contains(claim.holder);
+  return (holds_it ? tally.holders.size() - 1 : tally.holders.size() + tally.ahead) < std::min(tally.limit, own_limit);
+}
+
+std::string why_waiting(std::string_view lock, const Tally& tally) {
+  const std::string start = fmt::format("Waits for the lock {}", quote(lock));
+  if (tally.ahead >= waiters_told_more) return start;
+  if (tally.holders.empty()) return start + ", behind a step that has waited longer";
+  const model::LockClaim& first = *tally.holders.begin()->second;
+  const std::size_t others = tally.holders.size() - 1;
+  return fmt::format("{}, which is held by step {} of flow {}{}", start, first.step, first.flow,
+                     others == 0 ? "" : fmt::format(" and {} more", others));
+}
+
+}  // namespace
+
+void LockLine::join(LockWaiter waiter, model::Time since) {
+  const Place place = places_.try_emplace(waiter.claim.holder, since, ++arrivals_).first->second;
+  line_[place] = std::move(waiter);
+}
+
+void LockLine::leave(const std::string& holder) {
+  if (const auto place = places_.extract(holder)) line_.erase(place.mapped());
+}
+
+const LockWaiter* LockLine::find(const std::string& holder) const {
+  const auto place = places_.find(holder);
+  return place == places_.end() ? nullptr : &line_.at(place->second);
+}
+
+std::vector<std::string> LockLine::holders_of(const std::string& flow) const {
+  std::vector<std::string> holders;
+  for (const LockWaiter& waiter : std::views::values(line_)) {
+    if (waiter.flow == flow) holders.push_back(waiter.claim.holder);
+  }
+  return holders;
+}
+
+std::vector<const LockWaiter*> LockLine::serve(const std::vector<const model::LockClaim*>& holders) {
+  Tallies tallies;
+  for (const model::LockClaim* claim : holders) add_holder(tallies, *claim);
+  for (const LockWaiter& waiter : std::views::values(line_)) {
+    if (waiter.has_turn) add_holder(tallies, waiter.claim);
+  }
+
+  std::vector<const LockWaiter*> changed;
+  for (LockWaiter& waiter : std::views::values(line_)) {
+    if (waiter.has_turn) continue;
+    const model::LockLimits& limits = waiter.claim.limits;
+    const auto full = std::ranges::find_if(
+        limits, [&](const auto& lock) { return !has_room(tallies[lock.first], waiter.claim, lock.second); });
+    waiter.has_turn = full == limits.end();
+    std::string message = waiter.has_turn ? "" : why_waiting(full->first, tallies[full->first]);
+    if (waiter.has_turn || message != waiter.message) changed.push_back(&waiter);
+    waiter.message = std::move(message);
+    if (waiter.has_turn) {
+      add_holder(tallies, waiter.claim);
+      continue;
+    }
+    for (const auto& [name, limit] : limits) {
+      ++tallies[name].ahead;
+      tallies[name].limit = std::min(tallies[name].limit, limit);
+    }
+  }
+  return changed;
+}
+
+}  // namespace jobflow::controller

@@ -1,0 +1,42 @@
+// The steps of one namespace that wait for locks, and whose turn it is. It does no I/O.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "model/locks.hpp"
+#include "model/spec.hpp"
+
+namespace jobflow::controller {
+
+struct LockWaiter {
+  std::string flow;  // its FlowKey
+  model::NodeId node = 0;
+  model::LockClaim claim;
+  bool has_turn = false;  // it counts as a holder from then on
+  std::string message;    // why it waits
+};
+
+class LockLine {
+ public:
+  // A step that is in line already keeps its place.
+  void join(LockWaiter waiter, model::Time since);
+  void leave(const std::string& holder);
+  // Null unless it is in line.
+  const LockWaiter* find(const std::string& holder) const;
+  std::vector<std::string> holders_of(const std::string& flow) const;
+  std::size_t size() const { return line_.size(); }
+
+  // Gives the turn to each step for which there is room beside `holders` and all who came before it, so that none is
+  // ever passed to its cost. Returns the steps whose turn or message has changed.
+  std::vector<const LockWaiter*> serve(const std::vector<const model::LockClaim*>& holders);
+
+ private:
+  using Place = std::pair<model::Time, std::uint64_t>;
+
+  std::map<Place, LockWaiter> line_;
+  std::map<std::string, Place> places_;  // by holder
+  std::uint64_t arrivals_ = 0;
+};
+
+}  // namespace jobflow::controller

@@ -1,0 +1,147 @@
+#include "controller/locks/locks.hpp"
+
+#include <fmt/format.h>
+
+#include "base/log.hpp"
+#include "controller/act/job_pods.hpp"
+#include "controller/flow_metrics.hpp"
+#include "jobs/lock_claim.hpp"
+
+namespace jobflow::controller {
+namespace {
+
+using namespace std::chrono_literals;
+
+// The API server gives up on a write after 34 seconds.
+constexpr Duration longest_create = 45s;
+constexpr Duration longest_list_interval = 2s;
+
+}  // namespace
+
+Locks::Locks(const Context& context)
+    : context_(context), queue_(context.loop, "lock", [this](const std::string& ns) { work(ns); }) {}
+
+void Locks::start(bool some_have_waited) {
+  not_before_ = context_.loop.now() + (some_have_waited ? 1s : 0s);
+  for (const std::string& ns : std::views::keys(namespaces_)) queue_.add(ns);
+}
+
+void Locks::note_job(const FlowKey& owner, const model::Job& job) {
+  const std::string ns(namespace_of(owner));
+  Namespace& state = namespaces_[ns];
+  const bool holds = job.locks && !job.ended() && job.presence != model::Presence::Gone;
+  const auto known = state.jobs.find(job.uid);
+  if (holds && known != state.jobs.end() && known->second == *job.locks) return;
+  // A job may be seen for the first time when it has ended, with pods that still run.
+  if (known != state.jobs.end()) state.unchecked.push_back(std::move(state.jobs.extract(known).mapped()));
+  if (!holds && job.locks && state.line.find(job.locks->holder) != nullptr) state.unchecked.push_back(*job.locks);
+  if (holds) state.jobs.emplace(job.uid, *job.locks);
+  queue_.add(ns);
+}
+
+const LockWaiter& Locks::ask(LockWaiter waiter, model::Time since) {
+  const std::string ns(namespace_of(waiter.flow));
+  const std::string holder = waiter.claim.holder;
+  LockLine& line = namespaces_[ns].line;
+  const LockWaiter* known = line.find(holder);
+  if (known != nullptr && known->claim == waiter.claim) return *known;
+  if (known == nullptr) flow_metrics::count_lock_waiters(1);
+  line.join(std::move(waiter), since);
+  queue_.add(ns);
+  return *line.find(holder);
+}
+
+const LockWaiter* Locks::find(const FlowKey& flow, const std::string& holder) const {
+  const auto state = namespaces_.find(namespace_of(flow));
+  return state == namespaces_.end() ? nullptr : state->second.line.find(holder);
+}
+
+void Locks::leave(const FlowKey& flow, const std::string& holder, bool may_have_job) {
+  const LockWaiter* waiter = find(flow, holder);
+  if (waiter == nullptr) return;
+  const std::string ns(namespace_of(flow));
+  Namespace& state = namespaces_.at(ns);
+  if (may_have_job) state.lost_creates.emplace(context_.loop.now() + longest_create, waiter->claim);
+  state.line.leave(holder);
+  flow_metrics::count_lock_waiters(-1);
+  queue_.add(ns);
+}
+
+void Locks::leave_all(const FlowKey& flow) {
+  const auto state = namespaces_.find(namespace_of(flow));
+  if (state == namespaces_.end()) return;
+  for (const std::string& holder : state->second.line.holders_of(flow)) leave(flow, holder, true);
+}
+
+std::set<model::NodeId> Locks::take_news(const FlowKey& flow) {
+  auto news = news_.extract(flow);
+  return news ? std::move(news.mapped()) : std::set<model::NodeId>();
+}
+
+void Locks::work(const std::string& ns) {
+  const auto found = namespaces_.find(ns);
+  if (found == namespaces_.end() || found->second.is_listing) return;
+  Namespace& state = found->second;
+  const Instant now = context_.loop.now();
+  state.lost_creates.erase(state.lost_creates.begin(), state.lost_creates.upper_bound(now));
+  if (!state.lost_creates.empty()) queue_.add(ns, state.lost_creates.begin()->first - now);
+  if (state.line.size() == 0) {
+    state = {.jobs = std::move(state.jobs), .lost_creates = std::move(state.lost_creates)};
+    if (state.jobs.empty() && state.lost_creates.empty()) namespaces_.erase(found);
+    return;
+  }
+  if (not_before_ == Instant::max()) return;
+  if (now < not_before_) return queue_.add(ns, not_before_ - now);
+
+  // To name a holder that is only being checked would cost each of the first in line a write.
+  if (state.has_listed && state.unchecked.empty()) serve(state);
+  if (state.has_listed && state.unchecked.empty() && state.pods.empty()) return;
+  if (now < state.next_list && (state.unchecked.empty() || !state.has_listed))
+    return queue_.add(ns, state.next_list - now);
+  list_pods(ns, state);
+}
+
+void Locks::list_pods(const std::string& ns, Namespace& state) {
+  state.is_listing = true;
+  std::ranges::move(std::exchange(state.unchecked, {}), std::back_inserter(state.being_checked));
+  const std::string target = kube::with_query(kube::pods.collection(ns), "labelSelector", model::key::locks);
+  context_.send(
+      {.target = kube::with_query(target, "fieldSelector", pods_not_stopped)}, [this, ns](const kube::Response& reply) {
+        Namespace& same = namespaces_.at(ns);
+        const json::Document list = object_in(reply);
+        same.is_listing = false;
+        same.has_listed = kube::version_of(list) != 0;
+        same.pods.clear();
+        if (reply.code >= 400) log::warning("{}: cannot look for pods that hold locks: {}", ns, reply.message());
+        for (const json::Value& pod : json::items(json::at(list, "items"))) {
+          model::LockClaim claim =
+              jobs::decode_lock_claim(json::text(json::at(pod, "metadata", "annotations", model::key::locks)));
+          // The pods of a live job count with it, and are looked for again when it ends.
+          if (std::ranges::count(std::views::values(same.jobs), claim) == 0) same.pods.push_back(std::move(claim));
+        }
+        same.futile_lists = same.has_listed && same.pods.empty() ? 0 : same.futile_lists + 1;
+        same.next_list = context_.loop.now() + backoff(same.futile_lists, 4 * longest_list_interval) / 4;
+        if (same.has_listed) {
+          same.being_checked.clear();
+          serve(same);
+        }
+        queue_.add(ns);
+      });
+}
+
+void Locks::serve(Namespace& state) {
+  std::vector<const model::LockClaim*> holders;
+  const auto add = [&](const auto& claims) {
+    for (const model::LockClaim& claim : claims) holders.push_back(&claim);
+  };
+  add(std::views::values(state.jobs));
+  add(std::views::values(state.lost_creates));
+  add(state.unchecked);
+  add(state.pods);
+  for (const LockWaiter* waiter : state.line.serve(holders)) {
+    news_[waiter->flow].insert(waiter->node);
+    context_.wake(waiter->flow);
+  }
+}
+
+}  // namespace jobflow::controller

@@ -1,0 +1,60 @@
+// The locks of all namespaces. Nothing stores who holds one: that follows from the live jobs, and from the pods that
+// have not ended. So no crash, deletion or edit can leak a lock.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "controller/context.hpp"
+#include "controller/locks/lock_line.hpp"
+#include "kube/work_queue.hpp"
+
+namespace jobflow::controller {
+
+class Locks {
+ public:
+  explicit Locks(const Context& context);
+
+  // Once this process leads, and has made the steps that its records name join. After a restart nobody gets a turn for
+  // a moment, so that all who waited are back in line.
+  void start(bool some_have_waited);
+
+  // For each change of a job that has locks.
+  void note_job(const FlowKey& owner, const model::Job& job);
+
+  // Returns its entry. The flow is woken, and finds the node in take_news(), whenever that changes.
+  const LockWaiter& ask(LockWaiter waiter, model::Time since);
+  const LockWaiter* find(const FlowKey& flow, const std::string& holder) const;
+  // With `may_have_job`, a create has been sent that could still land, so the locks stay taken for a while.
+  void leave(const FlowKey& flow, const std::string& holder, bool may_have_job);
+  // For a flow that is gone before it had a pass.
+  void leave_all(const FlowKey& flow);
+  std::set<model::NodeId> take_news(const FlowKey& flow);
+
+ private:
+  struct Namespace {
+    LockLine line;
+    std::map<std::string, model::LockClaim> jobs;
+    // A job that has ended or gone counts until a list that was begun afterwards has shown its pods.
+    std::vector<model::LockClaim> unchecked;
+    std::vector<model::LockClaim> being_checked;
+    std::vector<model::LockClaim> pods;
+    std::multimap<Instant, model::LockClaim> lost_creates;  // by when they can no longer land
+    bool has_listed = false;
+    bool is_listing = false;
+    Instant next_list;
+    std::uint32_t futile_lists = 0;
+  };
+
+  void work(const std::string& ns);
+  void list_pods(const std::string& ns, Namespace& state);
+  void serve(Namespace& state);
+
+  const Context& context_;
+  kube::WorkQueue queue_;  // of namespaces
+  std::map<std::string, Namespace, std::less<>> namespaces_;
+  std::map<FlowKey, std::set<model::NodeId>> news_;
+  Instant not_before_ = Instant::max();
+};
+
+}  // namespace jobflow::controller
