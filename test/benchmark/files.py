@@ -64,19 +64,23 @@ def handover(rig: Rig, size: int = 1024) -> Figures:
 
 
 def artifact_requests(rig: Rig, size: int = 20) -> Figures:
-    """A chain of `size` steps that pass artifacts, against one that passes nothing. It includes making the claim."""
-    def per_step(name: str, link: Callable[[str], Json], **fields: Json) -> float:
+    """A chain that passes artifacts, against one that passes nothing. A flow of one step shows what is paid once."""
+    def requests(name: str, steps: int, link: Callable[[str], Json], **fields: Json) -> int:
         audit = Audit(rig.plane)
         rig.submit(name, [script(f"s{number}", "true", **fields, **(link(f"s{number - 1}") if number else {}))
-                          for number in range(size)])
+                          for number in range(steps)])
         rig.wait_for_phase(name, "Succeed")
         rig.wait_until_quiet()
-        return len([request for request in audit.requests() if f"/namespaces/{NAMESPACE}/" in request]) / size
+        return len([request for request in audit.requests() if f"/namespaces/{NAMESPACE}/" in request])
 
     with _running_pods(rig):
-        return {"requests per plain step": per_step("plain", lambda last: {"dependsOn": {"targets": [last]}}),
-                "requests per step with artifacts": per_step("files", lambda last: {"inputs": data_of(last)},
-                                                             artifacts=OUT)}
+        plain = [requests(f"plain-{steps}", steps, lambda last: {"dependsOn": {"targets": [last]}})
+                 for steps in (1, 1 + size)]
+        files = [requests(f"files-{steps}", steps, lambda last: {"inputs": data_of(last)}, artifacts=OUT)
+                 for steps in (1, 1 + size)]
+    return {"requests for one plain step": plain[0], "requests for one step with artifacts": files[0],
+            "requests per further plain step": (plain[1] - plain[0]) / size,
+            "requests per further step with artifacts": (files[1] - files[0]) / size}
 
 
 def _helper_round_trip(server: BucketServer, source: Path, scratch: Path, place: str) -> None:

@@ -20,6 +20,7 @@ namespace fs = std::filesystem;
 // rclone's exit codes for a folder and for a file that it does not find.
 constexpr int folder_not_found = 3;
 constexpr int file_not_found = 4;
+constexpr int killed_by_signal = 128;
 
 // Each gives way to a variable of the store's Secret.
 void set_defaults(const std::string& endpoint) {
@@ -56,6 +57,8 @@ void rclone(std::vector<std::string> words, std::string_view reason, const std::
                                          complaint.erase(0, complaint.size() - std::min(complaint.size(), kept_bytes));
                                        }});
   if (code == 0) return;
+  // A pod that is stopped, or runs out of memory, says nothing about the bucket.
+  if (code > killed_by_signal) _exit(code);
   if ((code == folder_not_found || code == file_not_found) && reason != reason::not_writable) return;
   complaint.erase(complaint.find_last_not_of('\n') + 1);
   throw Problem(reason, "Cannot " + task + ": " + complaint.substr(complaint.rfind('\n') + 1));
@@ -135,6 +138,8 @@ void upload_artifact(const Instructions& instructions, const Transfer& artifact)
 
 void fetch_from_bucket(const Instructions& instructions) {
   set_defaults(instructions.endpoint);
+  // With its usual ten, rclone takes minutes to say that a bucket is down. No work is lost yet, unlike in an upload.
+  setenv("RCLONE_LOW_LEVEL_RETRIES", "4", 0);
   if (!instructions.artifacts.empty()) {
     const std::string& place = instructions.artifacts.front().place;
     rclone({"touch", remote(place, "started")}, reason::not_writable, "write to " + place);
