@@ -112,6 +112,8 @@ def _through_bucket(sizes: Sequence[int]) -> Figures:
         for number, size in enumerate(sizes):
             with (source / str(number)).open("wb") as file:
                 file.writelines(os.urandom(min(MIB, size - done)) for done in range(0, size, MIB))
+        # The first upload to a new server is much slower, whoever makes it.
+        server.rclone("copy", str(source), f":s3:{BUCKET}/warm-up")
         for number, way in enumerate((0, 1, 1, 0)):
             scratch.mkdir()
             times[way].append(_seconds(ways[way], server, source, scratch, f"s3://{BUCKET}/flow/attempt/{number}"))
