@@ -27,7 +27,7 @@ MUTANTS = [
     Mutant("an attempt does not wait for the job before it", "plan/run/holds.cpp",
            "if (pass.occupied(record) || (node.is_item()", "if ((node.is_item()"),
     Mutant("an attempt does not wait for the pods before it", "controller/act/job_starter.cpp",
-           "if (!previous_pods_.have_stopped(node, jobs)) return context_.wake();", ""),
+           "if (!previous_pods_.have_stopped(node, cache_.of(context_.key()))) {", "if (false) {"),
     Mutant("a job is deleted before the record holds it", "plan/run/cleanup.cpp",
            "if (!pass.record.is_stored(id, pass.in.stored)) {", "if (false) {"),
     Mutant("a changed patch reruns nothing", "plan/stale/definition_change.cpp",

@@ -16,7 +16,7 @@ class Scene : public Witness {
   void read(const Object& /*object*/, Instant /*asked*/) override {}
 
   Arrival requested(const kube::Request& request, const Target& target) override {
-    if (request.method != kube::Method::Post || !target.kind) return {};
+    if (request.method != kube::Method::Post || !target.kind || target.kind == Kind::HistoryEntry) return {};
     return [this, kind = *target.kind, time = stage_.now()](const kube::Response& reply, bool late) {
       if (reply.ok()) created(store_.events(kind).back().object, time, late);
     };

@@ -61,8 +61,8 @@ Cluster::Cluster(Stage& stage, Store& store)
 void Cluster::notice(const Event& event) {
   const auto& [type, object] = event;
   if (type != Event::Type::Modified || object->deleting) collect_later();
-  if (object->kind == Kind::Pod) lives_[object->owner_uid].pod_runs = type != Event::Type::Deleted && object->running;
-  if (!is_job(object->kind) || object->owner_uid.empty()) return;
+  if (object->kind == Kind::Pod) lives_[object->owner_uid].pod_runs = type != Event::Type::Deleted && object->phase == "Running";
+  if (!runs_jobs_ || !is_job(object->kind) || object->owner_uid.empty()) return;
   if (type == Event::Type::Added) advance_later(object);
   if ((object->deleting || type == Event::Type::Deleted) && !life(*object).ended)
     life(*object).deleted_while_running = true;
@@ -162,7 +162,7 @@ void Cluster::collect() {
   collecting_ = false;
   std::map<std::string, ObjectPtr> by_uid;
   std::set<std::string> owners;
-  for (const Kind kind : {Kind::Schedule, Kind::Flow, Kind::BatchJob, Kind::VolcanoJob, Kind::JobSet, Kind::Pod}) {
+  for (const Kind kind : {Kind::Schedule, Kind::ArtifactStore, Kind::Claim, Kind::Flow, Kind::BatchJob, Kind::VolcanoJob, Kind::JobSet, Kind::Pod}) {
     for (const auto& [name, object] : store_.objects(kind)) {
       by_uid[object->uid] = object;
       owners.insert(object->owner_uid);
@@ -172,7 +172,8 @@ void Cluster::collect() {
   for (const auto& [uid, object] : by_uid) {
     const auto owner = by_uid.find(object->owner_uid);
     const bool unwanted = !object->owner_uid.empty() && (owner == by_uid.end() || owner->second->deleting);
-    if (object->deleting ? !owners.contains(uid) : unwanted) garbage.push_back(object);
+    // A pod that is being deleted waits for its kubelet and its finalizers.
+    if (object->deleting ? object->kind != Kind::Pod && !owners.contains(uid) : unwanted) garbage.push_back(object);
   }
   if (garbage.empty()) return;
   if (!is_crowded()) garbage = {dice_.pick(garbage)};

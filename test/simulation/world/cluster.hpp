@@ -33,6 +33,8 @@ class Cluster : public net::NetworkProbe {
 
   // The reference lasts as long as the cluster.
   Life& life(const Object& job) { return lives_[job.uid]; }
+  // For a scene that runs its jobs pod by pod. Garbage is still collected.
+  void leave_jobs_alone() { runs_jobs_ = false; }
   // While jobs are held, none gets any further.
   void hold_jobs() { held_ = true; }
   void release_jobs();
@@ -61,6 +63,7 @@ class Cluster : public net::NetworkProbe {
   const int failure_percent_;
   std::map<std::string, Life> lives_;               // by uid
   std::map<std::string, const Life*> lives_by_ip_;  // no address is used twice
+  bool runs_jobs_ = true;
   bool held_ = false;
   std::vector<ObjectPtr> held_jobs_;
   bool collecting_ = false;

@@ -28,10 +28,21 @@ bool apply_operation(json::Editor object, const json::Value& operation) {
 
 }  // namespace
 
+void remove_from_list(json::Editor object, std::string_view list, std::string_view text) {
+  json::Value* items = json::find(object.value(), list);
+  if (items == nullptr) return;
+  auto* found = std::find_if(items->Begin(), items->End(), [&](const json::Value& item) { return json::text(item) == text; });
+  if (found != items->End()) items->Erase(found);
+}
+
 void apply_merge_patch(json::Editor object, const json::Value& patch) {
+  constexpr std::string_view directive = "$deleteFromPrimitiveList/";
   for (const auto& member : json::members(patch)) {
     const std::string_view key = json::text(member.name);
-    if (member.value.IsNull()) {
+    if (key.starts_with(directive)) {
+      for (const json::Value& item : json::items(member.value))
+        remove_from_list(object, key.substr(directive.size()), json::text(item));
+    } else if (member.value.IsNull()) {
       object.erase(key);
     } else if (member.value.IsObject()) {
       apply_merge_patch(object.object(key), member.value);

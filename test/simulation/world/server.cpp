@@ -57,6 +57,7 @@ Answer Server::answer(const kube::Request& request, const Target& target) {
   if (request.method == kube::Method::Patch) return patch(object, request, target);
   if (request.method == kube::Method::Delete) return remove(object, request.body);
   require(request.method == kube::Method::Get, "a PUT of {}", target.path);
+  if (target.subresource == "log") return {{.code = 200, .body = "the log of " + object->name + "\n"}};
   return show(object);
 }
 
@@ -124,9 +125,11 @@ Answer Server::list(const Target& target) {
 Answer Server::create(Kind kind, std::string_view body) {
   json::Document object = json::parse(body);
   const std::string_view name = json::text(at(object, "metadata", "name"));
-  require((is_job(kind) || kind == Kind::Flow || kind == Kind::Revision) && name.size() <= 63,
+  const bool has_short_name = is_job(kind) || kind == Kind::Flow || kind == Kind::Revision || kind == Kind::Pod;
+  require(has_short_name ? name.size() <= 63 : kind == Kind::HistoryEntry || kind == Kind::Claim,
           "a create of {}, which is of the wrong kind or has too long a name", name);
   if (store_.find(kind, name)) return {refusal(409, "AlreadyExists", "already exists")};
+  if (kind == Kind::Pod) json::Editor(object).object("status").set("phase", "Pending");
   return show(store_.create(kind, std::move(object)), 201);
 }
 
@@ -151,31 +154,37 @@ bool Server::fits_crd(const json::Value& status) const {
 Answer Server::patch(const ObjectPtr& object, const kube::Request& request, const Target& target) {
   json::Document patched = json::parse(object->text);
   const json::Document changes = json::parse(request.body);
-  if (request.content_type == kube::media::merge_patch) {
+  if (request.content_type != kube::media::json_patch) {
     apply_merge_patch(json::Editor(patched), changes);
   } else if (!apply_json_patch(json::Editor(patched), changes)) {
     return {refusal(422, "Invalid", "the server rejected our request due to an error in our request")};
   }
   if (differs(at(patched, "metadata", "resourceVersion"), std::to_string(object->version))) return conflict();
+  if (differs(at(patched, "metadata", "uid"), object->uid))
+    return {refusal(422, "Invalid", "metadata.uid: Invalid value: field is immutable")};
 
   const bool of_status = target.subresource == "status";
-  require(of_status || at(changes, "spec").IsNull(), "a patch of the spec of {}", object->name);
+  const bool of_child = object->kind == Kind::Flow && !at(patched, "spec", "caller").IsNull();
+  require(of_status || of_child || at(patched, "spec") == at(json::parse(object->text), "spec"), "a patch of the spec of {}", object->name);
   require(!of_status || object->kind != Kind::Flow || fits_crd(at(patched, "status")), "a status that the CRD refuses");
   const std::string_view part = of_status ? "status" : "metadata";
-  const ObjectPtr stored = store_.update(object, [&](json::Editor body) { body.copy(part, at(patched, part)); });
+  const ObjectPtr stored = store_.update(object, [&](json::Editor body) {
+ body.copy(part, at(patched, part));
+ if (of_child && !of_status) body.copy("spec", at(patched, "spec"));
+ });
   if (!request.accept.starts_with(kube::media::metadata_only)) return show(stored);
   const std::string metadata = json::dump(at(json::parse(stored->text), "metadata"));
   return {{.code = 200, .body = R"({"kind":"PartialObjectMetadata","metadata":)" + metadata + "}"}};
 }
 
 Answer Server::remove(const ObjectPtr& object, std::string_view body) {
-  const json::Document options = json::parse(body);
+  const json::Document options = json::parse(body.empty() ? "{}" : body);
   if (differs(at(options, "preconditions", "uid"), object->uid) ||
       differs(at(options, "preconditions", "resourceVersion"), std::to_string(object->version))) {
     return conflict();
   }
   const std::string_view policy = json::text(at(options, "propagationPolicy"));
-  require(policy == "Foreground" || policy == "Background", "a delete of {} that may orphan pods", object->name);
+  require(policy == "Foreground" || policy == "Background" || object->kind == Kind::HistoryEntry, "a delete of {} that may orphan pods", object->name);
   store_.remove(object, policy == "Foreground");
   if (const ObjectPtr left = store_.refresh(*object)) return show(left);
   return {{.code = 200, .body = R"({"kind":"Status","status":"Success"})"}};

@@ -2,10 +2,21 @@
 
 #include "base/time.hpp"
 #include "json/hash.hpp"
+#include "simulation/world/patches.hpp"
 
 namespace jobflow::simulation {
+namespace {
 
 using json::at;
+
+constexpr std::string_view foreground_finalizer = "foregroundDeletion";
+constexpr std::string_view grace_field = "deletionGracePeriodSeconds";
+
+bool is_free_to_go(const json::Value& metadata) {
+  return json::items(at(metadata, "finalizers")).empty() && json::integer(at(metadata, grace_field)) == 0;
+}
+
+}  // namespace
 
 ObjectPtr Store::find(Kind kind, std::string_view name) const {
   const auto found = objects(kind).find(name);
@@ -27,8 +38,8 @@ Store::Objects Store::objects_at(Kind kind, kube::Version version) const {
   return then;
 }
 
-std::string Store::timestamp() const {
-  return format_time(std::chrono::floor<std::chrono::seconds>(stage_.loop.wall_time()));
+std::string Store::timestamp(std::chrono::seconds ahead) const {
+  return format_time(std::chrono::floor<std::chrono::seconds>(stage_.loop.wall_time()) + ahead);
 }
 
 ObjectPtr Store::create(Kind kind, json::Document body) {
@@ -47,6 +58,11 @@ ObjectPtr Store::update(const ObjectPtr& object, const std::function<void(json::
   const std::uint64_t spec = json::fingerprint(at(body, "spec"));
   change(json::Editor(body));
   if (json::fingerprint(body) == whole) return object;
+  if (is_free_to_go(at(body, "metadata"))) {
+    // A watch shows it as it was before this change.
+    body = json::parse(object->text);
+    return commit(object->kind, Event::Type::Deleted, body);
+  }
   const bool now_deleting = !object->deleting && !at(body, "metadata", "deletionTimestamp").IsNull();
   if (now_deleting || json::fingerprint(at(body, "spec")) != spec) {
     json::Editor(body).object("metadata").set("generation", object->generation + 1);
@@ -55,14 +71,16 @@ ObjectPtr Store::update(const ObjectPtr& object, const std::function<void(json::
 }
 
 void Store::remove(const ObjectPtr& object, bool foreground) {
-  if (!foreground) {
-    json::Document body = json::parse(object->text);
-    commit(object->kind, Event::Type::Deleted, body);
-  } else if (!object->deleting) {
-    update(object, [&](json::Editor body) {
-      body.object("metadata").set("deletionTimestamp", timestamp()).append("finalizers", "foregroundDeletion");
-    });
-  }
+  if (foreground && object->deleting) return;
+  update(object, [&](json::Editor body) {
+    const bool is_on_node = object->phase == "Running" && !at(body.value(), "status", "hostIP").IsNull();
+    const std::chrono::seconds grace = is_on_node ? 30s : 0s;
+    json::Editor metadata = body.object("metadata");
+    if (json::integer(at(metadata.value(), grace_field)) != grace.count())
+      metadata.set("deletionTimestamp", timestamp(grace)).set(grace_field, grace.count());
+    remove_from_list(metadata, "finalizers", foreground_finalizer);
+    if (foreground) metadata.append("finalizers", foreground_finalizer);
+  });
 }
 
 ObjectPtr Store::commit(Kind kind, Event::Type type, json::Document& body) {
@@ -74,7 +92,7 @@ ObjectPtr Store::commit(Kind kind, Event::Type type, json::Document& body) {
               .version = version_,
               .generation = json::integer(at(metadata, "generation")).value_or(0),
               .deleting = !at(metadata, "deletionTimestamp").IsNull(),
-              .running = json::text(at(body, "status", "phase")) == "Running",
+              .phase = std::string(json::text(at(body, "status", "phase"))),
               .text = json::dump(body)};
   for (const json::Value& owner : json::items(at(metadata, "ownerReferences"))) {
     made.owner_uid = json::text(at(owner, "uid"));

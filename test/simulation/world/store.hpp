@@ -30,13 +30,15 @@ enum class Kind : std::uint8_t {
   FlowTemplate,
   JobKind,
   HistoryEntry,
+  Claim,
+  ConfigMap,
   BatchJob,
   VolcanoJob,
   JobSet
 };
 inline constexpr std::array job_kinds = {Kind::BatchJob, Kind::VolcanoJob, Kind::JobSet};
 // By Kind.
-inline constexpr std::array<kube::Resource, 15> resources = {{{"flow.volcano.sh/v1alpha1", "jobflows"},
+inline constexpr std::array<kube::Resource, 17> resources = {{{"flow.volcano.sh/v1alpha1", "jobflows"},
                                                               {"flow.volcano.sh/v1alpha1", "jobtemplates"},
                                                               {"flow.volcano.sh/v1alpha1", "cronjobflows"},
                                                               {"flow.volcano.sh/v1alpha1", "stepresults"},
@@ -48,6 +50,8 @@ inline constexpr std::array<kube::Resource, 15> resources = {{{"flow.volcano.sh/
                                                               {"flow.volcano.sh/v1alpha1", "jobflowtemplates"},
                                                               {"flow.volcano.sh/v1alpha1", "jobkinds"},
                                                               {"flow.volcano.sh/v1alpha1", "historyentries"},
+{"v1", "persistentvolumeclaims"},
+{"v1", "configmaps"},
                                                               {"batch/v1", "jobs"},
                                                               {"batch.volcano.sh/v1alpha1", "jobs"},
                                                               {"jobset.x-k8s.io/v1alpha2", "jobsets"}}};
@@ -64,9 +68,11 @@ struct Object {
   kube::Version version = 0;
   std::int64_t generation = 0;
   bool deleting = false;
-  bool running = false;  // of a pod
+  std::string phase;  // of a pod
   std::map<std::string, std::string, std::less<>> labels;
   std::string text;
+
+  bool has_stopped() const { return phase == "Succeeded" || phase == "Failed"; }
 };
 using ObjectPtr = std::shared_ptr<const Object>;
 
@@ -91,13 +97,15 @@ class Store {
   Objects objects_at(Kind kind, kube::Version version) const;
   const std::vector<Event>& events(Kind kind) const { return shelf(kind).events; }
   kube::Version version() const { return version_; }
-  std::string timestamp() const;
+  std::string timestamp(std::chrono::seconds ahead = 0s) const;
 
   // The name must be free.
   ObjectPtr create(Kind kind, json::Document body);
-  // A change to the spec raises the generation, and no change at all keeps the version.
+  // A change to the spec raises the generation, and no change at all keeps the version. An object that is being deleted
+  // goes with its last finalizer.
   ObjectPtr update(const ObjectPtr& object, const std::function<void(json::Editor)>& change);
-  // In the foreground the object stays, with a deletionTimestamp, until the garbage collector removes it.
+  // In the foreground the object stays, with a deletionTimestamp, until the garbage collector removes it. So does one
+  // with a finalizer, and a pod that a kubelet runs gets a grace period.
   void remove(const ObjectPtr& object, bool foreground = false);
 
   // Listeners hear of each change at once, and must not change the store themselves.

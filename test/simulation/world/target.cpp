@@ -51,7 +51,12 @@ std::string_view Target::parameter(std::string_view key) const {
 }
 
 bool Target::selects(const Object& object) const {
-  if (parameter("fieldSelector") == "status.phase!=Succeeded,status.phase!=Failed" && !object.running) return false;
+  for (std::string_view selector = parameter("fieldSelector"); !selector.empty();) {
+    std::string_view value = take(selector, ',');
+    if (skip(value, "status.phase!=") && object.phase == value) return false;
+    if (skip(value, "status.phase=") && object.phase != value) return false;
+    if (skip(value, "metadata.name=") && object.name != value) return false;
+  }
   for (std::string_view selector = parameter("labelSelector"); !selector.empty();) {
     std::string_view value = take(selector, ',');
     const auto label = object.labels.find(take(value, '='));
