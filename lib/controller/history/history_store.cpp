@@ -149,7 +149,7 @@ void HistoryStore::delete_entry(const std::string& ns, const std::string& name, 
                   Namespace& state = namespaces_.at(ns);
                   state.busy = false;
                   queue_.add(ns);
-                  if (reply.ok() || reply.code == 404) return state.index.remove(name);
+                  if (reply.ok() || reply.not_found()) return state.index.remove(name);
                   if (reply.code >= 400) log::warning("{}: cannot delete old history: {}", ns, reply.message());
                   state.paused_until = context_.loop.now() + 5s;
                 });
