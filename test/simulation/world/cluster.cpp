@@ -61,7 +61,8 @@ Cluster::Cluster(Stage& stage, Store& store)
 void Cluster::notice(const Event& event) {
   const auto& [type, object] = event;
   if (type != Event::Type::Modified || object->deleting) collect_later();
-  if (object->kind == Kind::Pod) lives_[object->owner_uid].pod_runs = type != Event::Type::Deleted && object->phase == "Running";
+  if (object->kind == Kind::Pod)
+    lives_[object->owner_uid].pod_runs = type != Event::Type::Deleted && object->phase == "Running";
   if (!runs_jobs_ || !is_job(object->kind) || object->owner_uid.empty()) return;
   if (type == Event::Type::Added) advance_later(object);
   if ((object->deleting || type == Event::Type::Deleted) && !life(*object).ended)
@@ -162,7 +163,8 @@ void Cluster::collect() {
   collecting_ = false;
   std::map<std::string, ObjectPtr> by_uid;
   std::set<std::string> owners;
-  for (const Kind kind : {Kind::Schedule, Kind::ArtifactStore, Kind::Claim, Kind::Flow, Kind::BatchJob, Kind::VolcanoJob, Kind::JobSet, Kind::Pod}) {
+  for (const Kind kind : {Kind::Schedule, Kind::ArtifactStore, Kind::Claim, Kind::Flow, Kind::BatchJob,
+                          Kind::VolcanoJob, Kind::JobSet, Kind::Pod}) {
     for (const auto& [name, object] : store_.objects(kind)) {
       by_uid[object->uid] = object;
       owners.insert(object->owner_uid);

@@ -31,7 +31,8 @@ bool apply_operation(json::Editor object, const json::Value& operation) {
 void remove_from_list(json::Editor object, std::string_view list, std::string_view text) {
   json::Value* items = json::find(object.value(), list);
   if (items == nullptr) return;
-  auto* found = std::find_if(items->Begin(), items->End(), [&](const json::Value& item) { return json::text(item) == text; });
+  auto* found =
+      std::find_if(items->Begin(), items->End(), [&](const json::Value& item) { return json::text(item) == text; });
   if (found != items->End()) items->Erase(found);
 }
 

@@ -165,13 +165,14 @@ Answer Server::patch(const ObjectPtr& object, const kube::Request& request, cons
 
   const bool of_status = target.subresource == "status";
   const bool of_child = object->kind == Kind::Flow && !at(patched, "spec", "caller").IsNull();
-  require(of_status || of_child || at(patched, "spec") == at(json::parse(object->text), "spec"), "a patch of the spec of {}", object->name);
+  require(of_status || of_child || at(patched, "spec") == at(json::parse(object->text), "spec"),
+          "a patch of the spec of {}", object->name);
   require(!of_status || object->kind != Kind::Flow || fits_crd(at(patched, "status")), "a status that the CRD refuses");
   const std::string_view part = of_status ? "status" : "metadata";
   const ObjectPtr stored = store_.update(object, [&](json::Editor body) {
- body.copy(part, at(patched, part));
- if (of_child && !of_status) body.copy("spec", at(patched, "spec"));
- });
+    body.copy(part, at(patched, part));
+    if (of_child && !of_status) body.copy("spec", at(patched, "spec"));
+  });
   if (!request.accept.starts_with(kube::media::metadata_only)) return show(stored);
   const std::string metadata = json::dump(at(json::parse(stored->text), "metadata"));
   return {{.code = 200, .body = R"({"kind":"PartialObjectMetadata","metadata":)" + metadata + "}"}};
@@ -184,7 +185,8 @@ Answer Server::remove(const ObjectPtr& object, std::string_view body) {
     return conflict();
   }
   const std::string_view policy = json::text(at(options, "propagationPolicy"));
-  require(policy == "Foreground" || policy == "Background" || object->kind == Kind::HistoryEntry, "a delete of {} that may orphan pods", object->name);
+  require(policy == "Foreground" || policy == "Background" || object->kind == Kind::HistoryEntry,
+          "a delete of {} that may orphan pods", object->name);
   store_.remove(object, policy == "Foreground");
   if (const ObjectPtr left = store_.refresh(*object)) return show(left);
   return {{.code = 200, .body = R"({"kind":"Status","status":"Success"})"}};

@@ -50,8 +50,8 @@ inline constexpr std::array<kube::Resource, 17> resources = {{{"flow.volcano.sh/
                                                               {"flow.volcano.sh/v1alpha1", "jobflowtemplates"},
                                                               {"flow.volcano.sh/v1alpha1", "jobkinds"},
                                                               {"flow.volcano.sh/v1alpha1", "historyentries"},
-{"v1", "persistentvolumeclaims"},
-{"v1", "configmaps"},
+                                                              {"v1", "persistentvolumeclaims"},
+                                                              {"v1", "configmaps"},
                                                               {"batch/v1", "jobs"},
                                                               {"batch.volcano.sh/v1alpha1", "jobs"},
                                                               {"jobset.x-k8s.io/v1alpha2", "jobsets"}}};
