@@ -19,7 +19,7 @@ CPP_FILES = $(shell find lib operator test -name node_modules -prune -o -name '*
 
 .NOTPARALLEL:
 .PHONY: build help image release demo cluster test test-unit test-mutants test-sanitized test-node benchmark soak fuzz
-.PHONY: lint lint-scripts lint-page lint-cpp format control-plane tools bucket clean
+.PHONY: lint lint-scripts lint-page lint-cpp format docs control-plane tools bucket clean
 
 build: ## Build the operator, its helper and the kubectl plugin into build/bin
 	@$(INSTALL) build page
@@ -125,6 +125,10 @@ format: ## Format the C++ code and the page
 	@$(INSTALL) lint
 	@clang-format-16 -i $(CPP_FILES)
 	@cd lib/page && npm run --silent format
+
+docs: build ## Write the pages of the manual that come from the CRDs, the programs' help and the examples
+	@$(INSTALL) cluster test
+	$(PYTHON) -B .ci/generate_docs.py build/bin
 
 control-plane: ## Install etcd and Kubernetes into build/, unless KUBEBUILDER_ASSETS or PATH has them
 	@$(INSTALL) cluster

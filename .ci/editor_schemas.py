@@ -32,9 +32,12 @@ def schema_of(crd: Schema) -> Schema:
 
 def main(crds: Path, output: Path) -> None:
     schemas = {name: schema_of(yaml.safe_load((crds / f"{name}s.yaml").read_text()))
-               for name in ("jobflow", "jobtemplate", "cronjobflow")}
+               for name in ("jobflow", "jobtemplate", "cronjobflow", "jobflowtemplate", "artifactstore", "jobkind")}
     flow_template = schemas["cronjobflow"]["properties"]["spec"]["properties"]["flowTemplate"]
     flow_template["properties"]["spec"] = schemas["jobflow"]["properties"]["spec"]
+    template_spec = schemas["jobflowtemplate"]["properties"]["spec"]
+    template_spec["properties"] |= schemas["jobflow"]["properties"]["spec"]["properties"]
+    template_spec["additionalProperties"] = False
     for name, schema in schemas.items():
         whole = {"$schema": "http://json-schema.org/draft-07/schema#", **schema}
         (output / f"{name}.schema.json").write_text(json.dumps(whole, indent=2) + "\n")

@@ -21,7 +21,7 @@ tolerations: []
 namespaces: []
 
 # Whether to install the CRDs under which Volcano's own programs can read flows: true, false, or auto to look for
-# Volcano in the cluster. With Volcano, read docs/migration.md first.
+# Volcano in the cluster. With Volcano, read docs/guides/operating/from-volcano.md first.
 besideVolcano: auto
 
 crds:

@@ -1,4 +1,4 @@
-"""What one tenant's load costs another. docs/performance.md says what each workload and figure is."""
+"""What one tenant's load costs another. docs/internals/performance.md says what each workload and figure is."""
 
 import time
 from concurrent.futures import ThreadPoolExecutor

@@ -1,4 +1,4 @@
-"""Measures the operator. docs/performance.md says what each workload and figure is."""
+"""Measures the operator. docs/internals/performance.md says what each workload and figure is."""
 
 import argparse
 import statistics

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from cluster import binaries
+from cluster.api import JOB_FLOW
 from cluster.paths import EXAMPLES, ROOT
 from cluster.process_node.launch import why_no_sandbox
 from cluster.process_node.node import ProcessNode
@@ -17,7 +18,9 @@ pytestmark = [pytest.mark.install("native"), pytest.mark.usefixtures("operator",
 TRAINING = "training-pipeline.yaml"
 NIGHTLY = "nightly-etl.yaml"
 RELEASE = "release-with-approval.yaml"
-OUTPUTS = {"sweep.yaml": ("pick", {"accuracy": "0.88"}), "map-reduce.yaml": ("sum", {"words": "8"})}
+TUNE, STORE, REGIONS = "tune.yaml", "shared-store.yaml", "nested/regions.yaml"
+OUTPUTS = {"sweep.yaml": ("pick", {"accuracy": "0.88"}), "map-reduce.yaml": ("sum", {"words": "8"}),
+           "count-and-report.yaml": ("count", {"words": "6"}), STORE: ("summarise", {"answers": "1000"})}
 OUTCOMES = {
     "sweep.yaml": ("sweep", "Succeed", "train score " * 4 + "pick"),
     "map-reduce.yaml": ("word-count", "Succeed", "split count count count sum"),
@@ -25,6 +28,9 @@ OUTCOMES = {
     TRAINING: ("training", "Succeed", "prepare train-small train-large evaluate"),
     "server-and-client.yaml": ("load-test", "Succeed", "server client"),
     "cleanup-after-failure.yaml": ("migration", "Failed", "snapshot migrate migrate alert clean-up"),
+    "count-and-report.yaml": ("essay", "Succeed", "count report"),
+    "one-at-a-time.yaml": ("imports", "Succeed", "import import import"),
+    STORE: ("survey", "Succeed", "download summarise"),
 }
 
 
@@ -39,7 +45,8 @@ def node(plane, namespace):
             yield
 
 
-@pytest.mark.parametrize("file", sorted(path.name for path in EXAMPLES.glob("*.yaml") if path.name != NIGHTLY))
+@pytest.mark.parametrize("file", sorted(path.name for path in EXAMPLES.glob("*.yaml")
+                                        if path.name not in (NIGHTLY, TUNE, REGIONS)))
 def test_the_example_runs(namespace, file):
     if file in (TRAINING, *OUTPUTS) and why_no_sandbox():
         pytest.skip("the simulated node writes no outputs")
@@ -53,12 +60,40 @@ def test_the_example_runs(namespace, file):
     flow.assert_ran(steps)
     if file in OUTPUTS:
         flow.wait_for_step(OUTPUTS[file][0], outputs=OUTPUTS[file][1])
+    if file == STORE:
+        assert "Reused from step download of flow survey" in Plugin(namespace).run("run", "--from", name, "-w").stdout
     if file == TRAINING:
         Plugin(namespace).run("set", name, "large-rate=0.001")
         flow.job("publish")
         flow.wait_for_phase("Succeed", seconds=90)
         flow.assert_ran(f"{steps} train-large evaluate publish")
         assert "large model, trained at rate 0.001" in Plugin(namespace).run("logs", name, "publish").stdout
+
+
+@pytest.mark.skipif(bool(why_no_sandbox()), reason="the simulated node writes no files")
+def test_undoing_an_edit_brings_the_first_model_back(namespace):
+    namespace.kubectl("apply", "--filename", EXAMPLES / TUNE)
+    plugin = Plugin(namespace)
+    plugin.run("get", "tune", "--watch")
+    for rate in ("0.01", "0.1"):
+        plugin.run("set", "tune", f"rate={rate}")
+        plugin.run("get", "tune", "--watch")
+        assert plugin.run("logs", "tune", "publish").stdout == f"a model trained at rate {rate}\n"
+    namespace.flow("tune").assert_ran("train publish train publish publish")
+
+
+@pytest.mark.skipif(bool(why_no_sandbox()), reason="the simulated node writes no files")
+def test_a_new_format_loads_each_region_again_and_extracts_none(namespace):
+    namespace.kubectl("apply", "--filename", EXAMPLES / REGIONS)
+    plugin = Plugin(namespace)
+    plugin.run("get", "regions", "--watch")
+    plugin.run("set", "regions", "format=parquet")
+    plugin.run("get", "regions", "--watch")
+    assert re.findall(r"orders of \w+ as \w+", plugin.run("logs", "regions", "report").stdout) == [
+        "orders of eu as parquet", "orders of us as parquet"]
+    children = [flow for flow in namespace.items(JOB_FLOW) if flow["metadata"]["name"] != "regions"]
+    assert [{step["name"]: step["attempt"] for step in child["status"]["steps"]}
+            for child in children] == [{"extract": 1, "load": 2}] * 2
 
 
 @pytest.mark.skipif(bool(why_no_sandbox()), reason="the simulated node writes no logs")
@@ -78,18 +113,30 @@ def test_the_second_night_reuses_the_reference_data(namespace):
     namespace.flow("nightly-etl-1767317400").assert_ran("extract load")
 
 
-@pytest.mark.release_only
-@pytest.mark.skipif(bool(why_no_sandbox()), reason="the simulated node writes no outputs")
-def test_the_tutorial(plane, namespace, tmp_path):
-    script = "".join(re.findall(r"^```sh\n(.*?)^```", (ROOT / "docs/tutorial.md").read_text(),
+def follow_tutorial(page, namespace, folder):
+    """Runs the page's commands, and returns what they print."""
+    script = "".join(re.findall(r"^```sh\n(.*?)^```", (ROOT / "docs/tutorial" / page).read_text(),
                                 re.MULTILINE | re.DOTALL))
     kubectl = f'kubectl() {{ {binaries.find("kubectl")} "$@" --namespace={namespace.name}; }}\n'
-    said = subprocess.run(["bash", "-ec", kubectl + script], cwd=tmp_path, env=plane.environment(), check=True,
-                          text=True,
-                          stdout=subprocess.PIPE, timeout=180).stdout
-    assert all(words in said for words in ("read 6000 rows", "1 to add, 0 to rerun", "checking rows-6000.csv",
+    return subprocess.run(["bash", "-ec", kubectl + script], cwd=folder, env=namespace.plane.environment(),
+                          check=True, text=True, stdout=subprocess.PIPE, timeout=180).stdout
+
+
+@pytest.mark.release_only
+@pytest.mark.skipif(bool(why_no_sandbox()), reason="the simulated node writes no outputs")
+def test_the_first_tutorial(namespace, tmp_path):
+    said = follow_tutorial("first-flow.md", namespace, tmp_path)
+    assert all(words in said for words in ("read 6000 rows", "1 to add, 0 to rerun", "checking rows-6000",
                                            "1 item added, 2 kept", '"model":"large.bin"', "4 to rerun"))
     assert [len(namespace.flow("tutorial").attempts(step)) for step in ("prepare", "check", "train")] == [1, 2, 3]
+
+
+@pytest.mark.release_only
+@pytest.mark.skipif(bool(why_no_sandbox()), reason="the simulated node writes no files")
+def test_the_second_tutorial(namespace, tmp_path):
+    said = follow_tutorial("files-and-undo.md", namespace, tmp_path)
+    assert re.findall("roses are .*", said, re.IGNORECASE) == ["ROSES ARE RED", "ROSES ARE WHITE", "roses are red"]
+    namespace.flow("poem").assert_ran("write shout write shout shout")
 
 
 def test_the_failed_migration_resumes_once_it_is_fixed(namespace):
