@@ -6,7 +6,7 @@
 
 #include "base/digest.hpp"
 #include "cli/artifacts/flow_store.hpp"
-#include "cli/preview/job_trials.hpp"
+#include "cli/cluster/flow_jobs.hpp"
 #include "jobs/wiring/store_pods.hpp"
 #include "json/merge.hpp"
 #include "store/artifact_store.hpp"
@@ -41,7 +41,7 @@ json::Document makers_pod(Cluster& cluster, const model::Flow& flow, const Found
   json::Document pod = json::parse("{}");
   if (!artifact.job.empty()) {
     const kube::Response reply =
-        cluster.send({.target = resource_of(job_kind_in(cluster, step)).object(flow.meta.ns, artifact.job)});
+        cluster.send({.target = resource_of(created_kind_in(cluster, step)).object(flow.meta.ns, artifact.job)});
     const json::Document job = json::parse(reply.ok() ? reply.body : "{}");
     if (const json::Value* spec = pod_with_helper(at(job, "spec"))) {
       pod.CopyFrom(*spec, pod.GetAllocator());

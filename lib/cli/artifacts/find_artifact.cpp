@@ -36,7 +36,7 @@ FoundArtifact gather(model::StepIndex step, const std::vector<plan::ListedItem>&
 
 std::runtime_error not_made(const model::Step& step, const StepView& work, const std::string& name) {
   const model::TextMap& declared = step.short_form->artifacts;
-  if (!declared.contains(name)) {
+  if (!declared.contains(name) && !step.is_sub_flow()) {
     return std::runtime_error(fmt::format(R"(step "{}" has no artifact "{}"; it has {}{})", step.name, name,
                                           declared.empty() ? "none" : "", fmt::join(std::views::keys(declared), ", ")));
   }

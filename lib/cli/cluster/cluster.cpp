@@ -96,6 +96,34 @@ bool Cluster::serves_cached(const kube::Resource& resource) {
   return served_.at(path);
 }
 
+const kube::Response& Cluster::get_cached(const std::string& target) {
+  if (!cached_.contains(target)) cached_.emplace(target, send({.target = target}));
+  return cached_.at(target);
+}
+
+void Cluster::assume(const std::string& target, const json::Value& object) {
+  constexpr int found = 200;
+  cached_[target] = {.code = found, .body = json::dump(object)};
+}
+
+bool Cluster::allows(std::string_view verb, const kube::Resource& resource, std::string_view name) {
+  constexpr kube::Resource access_reviews{"authorization.k8s.io/v1", "selfsubjectaccessreviews"};
+  json::Document review;
+  json::Editor(review)
+      .set("apiVersion", access_reviews.api_version)
+      .set("kind", "SelfSubjectAccessReview")
+      .object("spec")
+      .object("resourceAttributes")
+      .set("group", resource.api_version.substr(0, resource.api_version.find('/')))
+      .set("resource", resource.plural)
+      .set("verb", verb)
+      .set("namespace", ns_)
+      .set("name", name);
+  const json::Document answer =
+      call({.method = kube::Method::Post, .target = access_reviews.collection(""), .body = json::dump(review)});
+  return json::is_true(json::at(answer, "status", "allowed"));
+}
+
 RequestError Cluster::failure(const kube::Response& response) const {
   constexpr int unauthorized = 401;
   if (response.code == 0) return {0, fmt::format("no answer from {}: {}", config_.server, response.message())};

@@ -21,6 +21,9 @@ inline constexpr kube::Resource job_templates{model::flow_group_version, "jobtem
 inline constexpr kube::Resource cron_job_flows{model::flow_group_version, "cronjobflows"};
 inline constexpr kube::Resource step_results{model::flow_group_version, "stepresults"};
 inline constexpr kube::Resource artifact_stores{model::flow_group_version, "artifactstores"};
+inline constexpr kube::Resource job_flow_templates{model::flow_group_version, "jobflowtemplates"};
+inline constexpr kube::Resource job_kinds{model::flow_group_version, "jobkinds"};
+inline constexpr kube::Resource history_entries{model::flow_group_version, "historyentries"};
 
 // Flux undoes what a manager named kubectl-anything has written.
 inline constexpr std::string_view field_manager = "jobflow";
@@ -86,6 +89,13 @@ class Cluster {
   bool serves(const kube::Resource& resource);
   // The first answer, for a command that asks for each step.
   bool serves_cached(const kube::Resource& resource);
+  // The same for an object. The answer may be a refusal.
+  const kube::Response& get_cached(const std::string& target);
+  // Has get_cached() give an object that is about to be applied.
+  void assume(const std::string& target, const json::Value& object);
+
+  // Asks the server whether the user may do this in the namespace. An empty name stands for any object.
+  bool allows(std::string_view verb, const kube::Resource& resource, std::string_view name = {});
 
   RequestError failure(const kube::Response& response) const;
 
@@ -97,6 +107,7 @@ class Cluster {
   kube::Client& client_ = session_->client;
   const std::string ns_;
   std::map<std::string, bool> served_;
+  std::map<std::string, kube::Response> cached_;
 };
 
 }  // namespace jobflow::cli

@@ -30,6 +30,12 @@ void FlowEnds::note_created(const std::string& name, kube::Version version) {
     flow = {.state = State::Running, .version = version};
 }
 
+void FlowEnds::reopen(const std::string& name, std::int64_t generation) {
+  Followed& flow = flows_.at(name);
+  flow.state = State::Running;
+  flow.least_generation = generation;
+}
+
 void FlowEnds::wait() {
   cluster_.sleep(moment);
   if (refusal_) throw cluster_.failure(*refusal_);
@@ -46,7 +52,8 @@ void FlowEnds::on_changed(const json::Value& object) {
     return;
   }
   const State end = now.succeeded_at ? State::Succeeded : State::Failed;
-  flow = {now.active ? State::Running : end, now.uid, kube::version_of(object), true};
+  const bool is_old = json::integer(json::at(object, "metadata", "generation")) < flow.least_generation;
+  flow = {now.active || is_old ? State::Running : end, now.uid, kube::version_of(object), true, flow.least_generation};
 }
 
 void FlowEnds::on_deleted(const json::Value& object) {

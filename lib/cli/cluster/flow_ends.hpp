@@ -21,6 +21,8 @@ class FlowEnds {
   State state(const std::string& name) const { return flows_.at(name).state; }
   // The flow exists at this version, though the watch may have yet to show it.
   void note_created(const std::string& name, kube::Version version);
+  // Call this before an edit that gives the flow this generation. Only an end of that, or of a later one, then counts.
+  void reopen(const std::string& name, std::int64_t generation);
   // Lets the watch run for a moment. Throws RequestError if the server refuses it.
   void wait();
 
@@ -30,6 +32,7 @@ class FlowEnds {
     std::string uid;
     kube::Version version = 0;
     bool listed = false;  // since the last list began
+    std::int64_t least_generation = 0;
   };
 
   void on_changed(const json::Value& object);

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 namespace jobflow::cli {
-namespace {
 
 bool has_values(const std::string& label, std::string_view values) {
   const std::string all = "," + label + ",";
@@ -16,8 +15,6 @@ bool has_values(const std::string& label, std::string_view values) {
   }
   return true;
 }
-
-}  // namespace
 
 StepOrItem::StepOrItem(std::string_view text) : step(text) {
   const std::size_t bracket = text.find('[');
@@ -58,6 +55,20 @@ const plan::ListedItem& find_item(const std::vector<plan::ListedItem>& items, co
   throw std::runtime_error(
       fmt::format("step \"{}\" has no item [{}]{}", wanted.step, values,
                   items.empty() ? "" : fmt::format("; its first is {}[{}]", wanted.step, items.front().label)));
+}
+
+StepView view_of(const StoredFlow& stored, const StepOrItem& wanted) {
+  if (wanted.item) {
+    const plan::ListedItem item = find_item(list_items(stored, wanted.step), wanted);
+    StepView view = view_item(wanted.step, item.label, item.record, item.status);
+    view.kind = stored.flow.spec.steps[find_step(stored.flow, wanted.step)].job_kind;
+    return view;
+  }
+  const FlowView flow = stored.view();
+  const StepView* step = flow.find(wanted.step);
+  if (step == nullptr)
+    throw std::runtime_error(fmt::format(R"(jobflow "{}" has no step "{}")", flow.name, wanted.step));
+  return *step;
 }
 
 }  // namespace jobflow::cli

@@ -1,7 +1,7 @@
 // The items of a flow in the cluster, as users name them.
 #pragma once
 
-#include "cli/cluster/stored_flow.hpp"
+#include "cli/cluster/flow_jobs.hpp"
 #include "plan/preview.hpp"
 
 namespace jobflow::cli {
@@ -20,7 +20,12 @@ model::StepIndex find_step(const model::Flow& flow, std::string_view name);
 std::vector<plan::ListedItem> list_items(const StoredFlow& stored, std::string_view step,
                                          const model::JobTable* jobs = nullptr);
 
+// Whether an item with this label has all of these values, which commas part.
+bool has_values(const std::string& label, std::string_view values);
 // Takes the item's values in any order, and only as many as tell it from the others. Throws unless there is just one.
 const plan::ListedItem& find_item(const std::vector<plan::ListedItem>& items, const StepOrItem& wanted);
+
+// The step, or the item, as the status shows it.
+StepView view_of(const StoredFlow& stored, const StepOrItem& wanted);
 
 }  // namespace jobflow::cli

@@ -10,11 +10,13 @@ namespace jobflow::cli {
 // Each is in its command's file, which also says what the command does.
 void add_list(Parser& parser);
 void add_get(Parser& parser);
+void add_history(Parser& parser);
 void add_ui(Parser& parser);
 void add_run(Parser& parser);
 void add_backfill(Parser& parser);
 void add_plan(Parser& parser);
 void add_set(Parser& parser);
+void add_undo(Parser& parser);
 void add_retry(Parser& parser);
 void add_holds(Parser& parser);
 void add_approve(Parser& parser);
@@ -32,8 +34,9 @@ int run_command_line(int argc, const char* const* argv) {
     Parser parser;
     add_cluster_flags(parser.common(), where);
     // In the order of the help.
-    for (const auto add : {add_list, add_get, add_ui, add_run, add_backfill, add_plan, add_set, add_retry, add_holds,
-                           add_approve, add_logs, add_cp, add_lint, add_graph, add_backup, add_restore})
+    for (const auto add :
+         {add_list, add_get, add_history, add_ui, add_run, add_backfill, add_plan, add_set, add_undo, add_retry,
+          add_holds, add_approve, add_logs, add_cp, add_lint, add_graph, add_backup, add_restore})
       add(parser);
 
     // kubectl looks for a program of this name, which is a link to this one.

@@ -17,8 +17,8 @@ namespace {
 
 using json::at;
 
-constexpr auto kinds =
-    std::to_array<std::string_view>({"JobTemplate", "ArtifactStore", "StepResult", "CronJobFlow", "JobFlow"});
+constexpr auto kinds = std::to_array<std::string_view>(
+    {"JobTemplate", "JobFlowTemplate", "ArtifactStore", "StepResult", "CronJobFlow", "JobFlow"});
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 std::string read_text(const std::string& path) {

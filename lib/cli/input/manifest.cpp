@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "cli/input/kind_errors.hpp"
 #include "cli/input/store_errors.hpp"
 #include "model/names.hpp"
 #include "schedule/cron_flow.hpp"
@@ -18,8 +19,8 @@ namespace {
 using model::ErrorType;
 
 // By Kind.
-constexpr auto kind_names =
-    std::to_array<std::string_view>({"JobFlow", "JobTemplate", "CronJobFlow", "ArtifactStore", "ConfigMap"});
+constexpr auto kind_names = std::to_array<std::string_view>(
+    {"JobFlow", "JobTemplate", "CronJobFlow", "ArtifactStore", "JobFlowTemplate", "JobKind", "ConfigMap"});
 
 // Only the kinds of our own group.
 std::optional<Kind> kind_named(std::string_view name) {
@@ -46,9 +47,10 @@ model::Errors check_type(std::string_view api_version, std::string_view kind) {
     errors.push_back({ErrorType::NotSupported, "apiVersion", model::shown(api_version),
                       fmt::format("supported values: \"{}\"", model::flow_group_version)});
   }
-  if (!kind_named(kind) && kind != "StepResult") {
-    errors.push_back({ErrorType::NotSupported, "kind", model::shown(kind),
-                      R"(supported values: "JobFlow", "JobTemplate", "CronJobFlow", "ArtifactStore")"});
+  if (!kind_named(kind) && kind != "StepResult" && kind != "HistoryEntry") {
+    errors.push_back(
+        {ErrorType::NotSupported, "kind", model::shown(kind),
+         R"(supported values: "JobFlow", "JobTemplate", "CronJobFlow", "ArtifactStore", "JobFlowTemplate", "JobKind")"});
   }
   return errors;
 }
@@ -104,8 +106,20 @@ std::string_view invisible_cause(std::string_view text, int error_line) {
   return "";
 }
 
+// A JobFlowTemplate has the fields of a JobFlow, and one more.
+model::Errors unknown_fields(const Manifest& manifest) {
+  if (manifest.kind != Kind::JobFlowTemplate) return validate::unknown_fields(*manifest.object);
+  json::Document flow;
+  flow.CopyFrom(*manifest.object, flow.GetAllocator());
+  json::Editor(flow).set("kind", "JobFlow").object("spec").erase("requiredParams");
+  return validate::unknown_fields(flow);
+}
+
 model::Errors validate_strictly(const Manifest& manifest) {
   if (manifest.kind == Kind::JobTemplate) return validate::validate_template(*manifest.object);
+  if (manifest.kind == Kind::JobFlowTemplate)
+    return validate::validate_flow_template(*manifest.object, {.strict = true});
+  if (manifest.kind == Kind::JobKind) return kind_errors(*manifest.object);
   if (manifest.kind == Kind::ArtifactStore) return store_errors(*manifest.object);
   if (manifest.kind == Kind::JobFlow) return store::load_flow(*manifest.object, {.strict = true}).errors;
   const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
@@ -157,7 +171,7 @@ void ManifestSet::add(const std::string& file, std::string_view text) {
 }
 
 Problems lint(const Manifest& manifest) {
-  model::Errors errors = validate::unknown_fields(*manifest.object);
+  model::Errors errors = unknown_fields(manifest);
   const model::Errors unknown = errors;
   std::ranges::copy_if(validate_strictly(manifest), std::back_inserter(errors), [&](const model::FieldError& error) {
     return std::ranges::find(unknown, error) == unknown.end();

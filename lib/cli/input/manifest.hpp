@@ -14,7 +14,15 @@
 
 namespace jobflow::cli {
 
-enum class Kind : std::uint8_t { JobFlow, JobTemplate, CronJobFlow, ArtifactStore, ConfigMap };
+enum class Kind : std::uint8_t {
+  JobFlow,
+  JobTemplate,
+  CronJobFlow,
+  ArtifactStore,
+  JobFlowTemplate,
+  JobKind,
+  ConfigMap
+};
 std::string_view to_string(Kind kind);
 
 struct Manifest {

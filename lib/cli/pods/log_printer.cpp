@@ -135,7 +135,7 @@ class LogPrinter {
   bool conclude(const LogSource& source) const {
     if (shown_ > 0 || has_printed_ || failed_) return !failed_;
     const auto pod = std::ranges::find_if(pods_, [](const Pod& each) { return !each.containers.empty(); });
-    if (pod == pods_.end()) throw std::runtime_error(fmt::format("{} has no pods", source.title));
+    if (pod == pods_.end()) throw NoPods(fmt::format("{} has no pods", source.title));
     const auto waiting = std::ranges::find(pod->containers, false, &Container::has_log);
     const std::string state = waiting == pod->containers.end() ? "" : waiting->state;
     throw std::runtime_error(fmt::format("pod {} has not started{}{}", pod->name, state.empty() ? "" : ": ", state));

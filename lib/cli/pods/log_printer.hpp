@@ -27,7 +27,12 @@ struct LogSource {
   bool ended = false;    // no more will start
 };
 
-// Under `--follow`, `look` is asked again each second. False if some log could not be read. Throws if there is none.
+struct NoPods : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// Under `--follow`, `look` is asked again each second. False if some log could not be read. Throws if there is none,
+// and then NoPods if there is not even a pod.
 bool print_logs(Cluster& cluster, const std::function<LogSource()>& look, const LogsOptions& options,
                 const Console& console);
 

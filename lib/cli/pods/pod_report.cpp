@@ -6,6 +6,8 @@
 #include <cstdint>
 
 #include "base/text.hpp"
+#include "cli/history/entries.hpp"
+#include "cli/history/saved_logs.hpp"
 #include "cli/pods/log_lines.hpp"
 #include "cli/pods/step_pods.hpp"
 #include "cli/render/terminal/table.hpp"
@@ -15,19 +17,26 @@ namespace {
 
 constexpr std::size_t most_pods = 50;
 constexpr std::size_t most_logs = 3;
-constexpr std::string_view log_lines = "10";
+constexpr std::int64_t log_lines = 10;
 constexpr std::string_view log_bytes = "1000000";
 constexpr std::size_t longest_log_line = 500;
 // A kubelet that is gone must not hold up the rest.
 constexpr Duration log_timeout = std::chrono::seconds(5);
 
 template <class Test>
-std::vector<StepJob> jobs_of(const FlowView& flow, std::size_t most, const Test& test) {
-  std::vector<StepJob> jobs;
+std::vector<const StepView*> work_with_pods(const FlowView& flow, std::size_t most, const Test& test) {
+  std::vector<const StepView*> chosen;
   for (const StepView* step : flow.steps_and_items()) {
-    if (jobs.size() < most && !step->job.empty() && test(*step)) jobs.push_back({step->name, step->job});
+    if (chosen.size() < most && !step->job.empty() && !step->is_sub_flow() && test(*step)) chosen.push_back(step);
   }
-  return jobs;
+  return chosen;
+}
+
+std::vector<Pod> pods_of(Cluster& cluster, const std::vector<const StepView*>& work) {
+  std::vector<StepJob> jobs;
+  jobs.reserve(work.size());
+  for (const StepView* each : work) jobs.push_back(job_of(*each));
+  return list_pods(cluster, jobs);
 }
 
 std::string remark(const Style& style, std::string_view text) {
@@ -65,7 +74,8 @@ std::string last_lines(std::string_view log) {
 
 std::string report_log(Cluster& cluster, const Pod& pod, const std::string& container, const Style& style) {
   kube::Request request = log_request(cluster, pod, container);
-  request.target = kube::with_query(kube::with_query(request.target, "tailLines", log_lines), "limitBytes", log_bytes);
+  request.target = kube::with_query(kube::with_query(request.target, "tailLines", std::to_string(log_lines)),
+                                    "limitBytes", log_bytes);
   request.timeout = log_timeout;
   const kube::Response reply = cluster.send(std::move(request));
   if (!reply.ok()) return remark(style, fmt::format("The log of {} cannot be read: {}", pod.step, reply.message()));
@@ -74,12 +84,21 @@ std::string report_log(Cluster& cluster, const Pod& pod, const std::string& cont
   return fmt::format("\n{}\n{}", style.paint(Colour::Bold, title), last_lines(reply.body));
 }
 
+std::string report_saved_log(Cluster& cluster, const FlowView& flow, const StepView& work, const Style& style) {
+  const auto saved =
+      find_saved_attempt(cluster, work.child_uid.empty() ? flow.uid : work.child_uid, work.node, work.attempt);
+  if (!saved || saved->log.empty()) return "";
+  const std::string title =
+      fmt::format("Last lines of {}, from the saved end of its log ({}/{}):", work.name, saved->pod, saved->container);
+  return fmt::format("\n{}\n{}", style.paint(Colour::Bold, title), last_lines(as_utf8(tail_of(saved->log, log_lines))));
+}
+
 }  // namespace
 
 std::string report_live_pods(Cluster& cluster, const FlowView& flow, const Style& style, bool all) try {
   const std::size_t most = all ? SIZE_MAX : most_pods;
   const std::vector<Pod> pods =
-      list_pods(cluster, jobs_of(flow, most, [](const StepView& step) { return step.live(); }));
+      pods_of(cluster, work_with_pods(flow, most, [](const StepView& step) { return step.live(); }));
   if (pods.empty()) return {};
   std::vector<Row> rows(1);
   for (const char* title : {"STEP", "POD", "PHASE", "NODE", "RUNNING", "NOT RUNNING"})
@@ -94,14 +113,19 @@ std::string report_live_pods(Cluster& cluster, const FlowView& flow, const Style
 }
 
 std::string report_failed_logs(Cluster& cluster, const FlowView& flow, const Style& style) try {
-  const auto jobs =
-      jobs_of(flow, most_logs, [](const StepView& step) { return step.state == model::StepState::Failed; });
-  const std::vector<Pod> pods = list_pods(cluster, jobs);
+  const auto has_state = [](model::StepState state) {
+    return [state](const StepView& step) { return step.state == state; };
+  };
+  std::vector<const StepView*> failed = work_with_pods(flow, most_logs, has_state(model::StepState::Failed));
+  // Another flow may have a deleted one's job names by now.
+  const std::vector<Pod> pods = flow.deleted ? std::vector<Pod>() : pods_of(cluster, failed);
+  if (failed.empty()) failed = work_with_pods(flow, most_logs, has_state(model::StepState::Cancelled));
   std::string text;
-  for (const StepJob& job : jobs) {
-    const auto own = std::ranges::find(pods, job.step, &Pod::step);
-    const auto count = static_cast<std::size_t>(std::ranges::count(pods, job.step, &Pod::step));
-    if (const auto log = failed_log({own, count})) text += report_log(cluster, *log->pod, log->container, style);
+  for (const StepView* work : failed) {
+    const auto own = std::ranges::find(pods, work->name, &Pod::step);
+    const auto count = static_cast<std::size_t>(std::ranges::count(pods, work->name, &Pod::step));
+    const auto log = failed_log({own, count});
+    text += log ? report_log(cluster, *log->pod, log->container, style) : report_saved_log(cluster, flow, *work, style);
   }
   return text;
 } catch (const RequestError& error) {

@@ -11,7 +11,8 @@ namespace jobflow::cli {
 
 // Each pod of the live steps, with the containers that still run.
 std::string report_live_pods(Cluster& cluster, const FlowView& flow, const Style& style, bool all);
-// The last lines that the failed containers of the first few failed steps wrote.
+// The last lines that the failed containers of the first few failed steps wrote. Where the pods are
+// gone, these come from history.
 std::string report_failed_logs(Cluster& cluster, const FlowView& flow, const Style& style);
 
 }  // namespace jobflow::cli

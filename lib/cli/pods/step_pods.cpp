@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "base/time.hpp"
+#include "cli/cluster/flow_jobs.hpp"
 #include "helper/report.hpp"
 #include "jobs/jobs.hpp"
 
@@ -64,7 +65,8 @@ void add_pods(Cluster& cluster, const model::JobKind& kind, std::span<const Step
               std::map<std::string, std::vector<Pod>>& by_job) {
   std::vector<std::string_view> names;
   for (const StepJob& job : jobs) {
-    if (job.kind.value_or(kind) == kind) names.emplace_back(job.name);
+    const bool may_be = job.kind ? *job.kind == kind : kind->is_built_in && !by_job.contains(job.name);
+    if (may_be) names.emplace_back(job.name);
   }
   if (names.empty()) return;
   const std::string selector = fmt::format("{} in ({})", kind->pod_job_label, fmt::join(names, ","));
@@ -112,12 +114,23 @@ std::optional<ContainerLog> best_log(std::span<const Pod> pods, const Container*
 
 }  // namespace
 
+StepJob job_of(const StepView& work) {
+  // An edit can have changed the kind since, so it is named only where no search would find the right one.
+  const bool is_named = work.is_sub_flow() || !work.kind->is_built_in;
+  return {.step = work.name, .name = work.job, .kind = is_named ? std::optional(work.kind) : std::nullopt};
+}
+
 std::vector<Pod> list_pods(Cluster& cluster, const std::vector<StepJob>& jobs) {
+  std::vector kinds(model::built_in_kinds().begin(), model::built_in_kinds().end());
+  for (const StepJob& job : jobs) {
+    if (job.kind && std::ranges::count(kinds, *job.kind) == 0) kinds.push_back(described(cluster, *job.kind));
+  }
+  std::erase_if(kinds, [](const model::JobKind& kind) { return kind->pod_job_label.empty(); });
   std::map<std::string, std::vector<Pod>> by_job;
   for (std::span<const StepJob> rest = jobs; !rest.empty();) {
     const auto some = rest.first(std::min(rest.size(), jobs_in_a_selector));
     rest = rest.subspan(some.size());
-    for (const model::JobKind& kind : model::built_in_kinds()) add_pods(cluster, kind, some, by_job);
+    for (const model::JobKind& kind : kinds) add_pods(cluster, kind, some, by_job);
   }
   std::vector<Pod> pods;
   for (const StepJob& job : jobs) std::ranges::move(by_job[job.name], std::back_inserter(pods));

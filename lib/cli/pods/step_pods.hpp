@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "cli/cluster/cluster.hpp"
+#include "cli/view/flow_view.hpp"
 #include "jobs/pod_status/failure.hpp"
 
 namespace jobflow::cli {
@@ -44,8 +45,9 @@ struct StepJob {
   std::string step;
   std::string name;
   std::string uid;  // if known, the pods that an earlier job of that name left behind are passed over
-  std::optional<model::JobKind> kind;
+  std::optional<model::JobKind> kind;  // if not known, it is one of the built-in ones
 };
+StepJob job_of(const StepView& work);
 
 // In the order of `jobs`.
 std::vector<Pod> list_pods(Cluster& cluster, const std::vector<StepJob>& jobs);

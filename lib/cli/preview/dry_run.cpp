@@ -15,7 +15,7 @@ kube::Request apply_request(const Manifest& manifest, const kube::Resource& reso
   json::Document object;
   object.CopyFrom(*manifest.object, object.GetAllocator());
   json::Editor(object).set("apiVersion", model::flow_group_version).set("kind", to_string(manifest.kind));
-  json::Editor(object).object("metadata").set("namespace", ns);
+  if (!ns.empty()) json::Editor(object).object("metadata").set("namespace", ns);
 
   kube::Request request{.method = kube::Method::Patch, .target = resource.object(ns, manifest.name())};
   if (manifest.name().empty()) {
@@ -78,7 +78,8 @@ Problems refusals_of(const kube::Response& response, const Manifest& manifest) {
 DryRun dry_run(Cluster& cluster, const Manifest& manifest, const std::string& ns, const ApplyOptions& options) {
   if (manifest.title().empty()) return {.refusals = lint(manifest)};
   const kube::Resource resource =
-      std::array{job_flows, job_templates, cron_job_flows, artifact_stores}.at(static_cast<std::size_t>(manifest.kind));
+      std::array{job_flows, job_templates, cron_job_flows, artifact_stores, job_flow_templates, job_kinds}.at(
+          static_cast<std::size_t>(manifest.kind));
   DryRun result;
   if (!manifest.name().empty()) result.before = cluster.find(resource.object(ns, manifest.name()));
   const kube::Response response = cluster.send(apply_request(manifest, resource, ns, result.before, options));

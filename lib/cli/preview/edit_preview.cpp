@@ -24,9 +24,9 @@ EditPreview preview_edit(Cluster& cluster, const json::Value& stored, const json
   const StoredFlow after(edited);
   if (!after.flow.errors.empty()) return {.refusals = after.flow.errors};
   if (model::Errors errors = new_strict_errors(stored, edited); !errors.empty()) return {.refusals = std::move(errors)};
-  plan::Preview outcome = Previewer(cluster, cluster.ns(), console)
-                              .preview(after.flow, store::read_status(edited, before.flow),
-                                       jobs_for_preview(cluster, after.flow, console).get());
+  TreePreview outcome = Previewer(cluster, cluster.ns(), console)
+                            .preview(after.flow, store::read_status(edited, before.flow),
+                                     jobs_for_preview(cluster, before, console).get());
   if (!outcome.refusals.empty()) return {.refusals = std::move(outcome.refusals)};
   return {{.ns = cluster.ns(),
            .name = after.flow.meta.name,

@@ -6,9 +6,10 @@
 #include <tuple>
 
 #include "base/text.hpp"
-#include "cli/cluster/stored_flow.hpp"
+#include "cli/cluster/flow_jobs.hpp"
 #include "jobs/jobs.hpp"
 #include "model/pipeline/resolve.hpp"
+#include "store/load_flow.hpp"
 
 namespace jobflow::cli {
 namespace {
@@ -29,6 +30,14 @@ std::string without_owner(const std::string& body) {
   return json::dump(job);
 }
 
+// Only the operator may create a child. A stand-in for an output or an item's value may be of the wrong type.
+std::optional<std::string> error_in_child(const model::Step& step, const std::string& body) {
+  const std::string& params = step.short_form->flow_params;
+  if (params.find("$(item") != std::string::npos || params.find("$(steps.") != std::string::npos) return std::nullopt;
+  const model::Errors errors = store::load_flow(json::parse(body), {}).errors;
+  return errors.empty() ? std::nullopt : std::optional(model::to_string(errors.front()));
+}
+
 class Trials {
  public:
   Trials(Cluster& cluster, const Manifest& manifest, const model::Flow& flow)
@@ -42,6 +51,11 @@ class Trials {
                             fmt::format("step {} {}: {}", step.name, verdict, shorten(cause, max_cause_bytes))));
     };
     const model::JobKind kind = job_kind_in(cluster_, step);
+    if (!kind->is_built_in && !kind->description) {
+      const kube::Response& reply = cluster_.get_cached(description_path(kind));
+      if (reply.code != http::not_found) return report(found.warnings, "could not be tried", reply.message());
+      return report(found.warnings, "will be Blocked", fmt::format("no JobKind describes the kind {}", kind->title));
+    }
     const model::AttemptRecord attempt{.item = step.fans_out() ? model::no_item + 1 : model::no_item};
     const auto result =
         jobs::render({flow_, step, attempt, kind, template_spec, levels_, model::trial_values(flow_, step)});
@@ -51,8 +65,20 @@ class Trials {
     }
     const auto& [body, job] = std::get<jobs::Rendered>(result);
     if (!job.note->reason.empty() && step.job.empty()) report(found.warnings, "will run, but", job.note->message);
-    if (untried_kinds_.contains(kind)) return;
+    if (step.is_sub_flow()) {
+      if (const auto error = error_in_child(step, body)) report(found.refusals, "would be Blocked", *error);
+      return;
+    }
+    try_to_create(job.kind, body, report);
+  }
 
+  JobTrials found;
+
+ private:
+  using Report = std::function<void(Problems&, std::string_view verdict, std::string_view cause)>;
+
+  void try_to_create(const model::JobKind& kind, const std::string& body, const Report& report) {
+    if (untried_kinds_.contains(kind)) return;
     const std::string target =
         kube::with_query(resource_of(kind).collection(flow_.meta.ns), "fieldValidation", "Strict");
     const kube::Response response = cluster_.send({.method = kube::Method::Post,
@@ -73,9 +99,6 @@ class Trials {
     report(found.warnings, fmt::format("and any later {} could not be tried", title), response.message());
   }
 
-  JobTrials found;
-
- private:
   Cluster& cluster_;
   const Manifest& manifest_;
   const model::Flow& flow_;
@@ -84,11 +107,6 @@ class Trials {
 };
 
 }  // namespace
-
-model::JobKind job_kind_in(Cluster& cluster, const model::Step& step) {
-  if (!step.job.empty()) return step.job_kind;
-  return cluster.serves_cached(resource_of(model::JobKind::Volcano)) ? model::JobKind::Volcano : model::JobKind::Batch;
-}
 
 JobTrials try_jobs(Cluster& cluster, const Manifest& manifest, const model::Flow& flow,
                    const std::vector<model::StepIndex>& steps, const FindTemplate& find_template, std::size_t most) {

@@ -19,7 +19,4 @@ struct JobTrials {
 JobTrials try_jobs(Cluster& cluster, const Manifest& manifest, const model::Flow& flow,
                    const std::vector<model::StepIndex>& steps, const FindTemplate& find_template, std::size_t most);
 
-// What a JobTemplate becomes depends on the cluster.
-model::JobKind job_kind_in(Cluster& cluster, const model::Step& step);
-
 }  // namespace jobflow::cli

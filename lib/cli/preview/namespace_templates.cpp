@@ -7,20 +7,28 @@
 namespace jobflow::cli {
 
 void NamespaceTemplates::add(const json::Value& object) {
-  const auto [entry, added] = specs_.try_emplace(std::string(json::text(json::at(object, "metadata", "name"))));
+  const std::string name(json::text(json::at(object, "metadata", "name")));
+  const bool is_flow = json::text(json::at(object, "kind")) == "JobFlowTemplate";
+  const auto [entry, added] = specs_.try_emplace(is_flow ? model::flow_template_key(name) : name);
   if (!added) return;
   entry->second.CopyFrom(json::at(object, "spec"), entry->second.GetAllocator());
-  digests_.emplace(entry->first, store::template_digest(entry->second));
+  digests_.emplace(entry->first,
+                   is_flow ? store::flow_template_digest(entry->second) : store::template_digest(entry->second));
 }
 
 void NamespaceTemplates::list(Cluster& cluster, const std::string& ns) {
-  if (std::exchange(listed_, true)) return;
-  try {
-    cluster.list(job_templates.collection(ns), [&](const json::Value& object) { add(object); });
-    complete_ = true;
-  } catch (const RequestError& error) {
-    if (error.code != http::forbidden) throw;
-  }
+  if (!std::exchange(listed_, true)) add_all(cluster, job_templates.collection(ns));
+}
+
+void NamespaceTemplates::list_flow_templates(Cluster& cluster, const std::string& ns) {
+  if (!std::exchange(has_flow_templates_, true)) add_all(cluster, job_flow_templates.collection(ns));
+}
+
+void NamespaceTemplates::add_all(Cluster& cluster, const std::string& collection) try {
+  cluster.list(collection, [&](const json::Value& object) { add(object); });
+} catch (const RequestError& error) {
+  if (error.code != http::forbidden) throw;
+  is_refused_ = true;
 }
 
 const json::Value* NamespaceTemplates::find(std::string_view name) const {

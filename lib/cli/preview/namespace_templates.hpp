@@ -1,4 +1,5 @@
-// A namespace's JobTemplates, as they will be after an apply.
+// A namespace's JobTemplates and JobFlowTemplates, by the names that steps know them by, as they will be after an
+// apply.
 #pragma once
 
 #include <map>
@@ -14,19 +15,23 @@ class NamespaceTemplates {
  public:
   // Of two with one name the first counts, so add those of the files before listing.
   void add(const json::Value& object);
-  // Only the first call asks the server.
+  // Of each of these, only the first call asks the server.
   void list(Cluster& cluster, const std::string& ns);
+  void list_flow_templates(Cluster& cluster, const std::string& ns);
 
   // False if the user may not list them, so that some may be lacking.
-  bool complete() const { return complete_; }
+  bool complete() const { return listed_ && !is_refused_; }
   const json::Value* find(std::string_view name) const;
   const model::TemplateDigests& digests() const { return digests_; }
 
  private:
+  void add_all(Cluster& cluster, const std::string& collection);
+
   std::map<std::string, json::Document, std::less<>> specs_;
   model::TemplateDigests digests_;
   bool listed_ = false;
-  bool complete_ = false;
+  bool has_flow_templates_ = false;
+  bool is_refused_ = false;
 };
 
 }  // namespace jobflow::cli

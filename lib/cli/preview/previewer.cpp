@@ -5,8 +5,19 @@
 #include <algorithm>
 
 #include "cli/preview/stored_results.hpp"
+#include "store/load_flow.hpp"
 
 namespace jobflow::cli {
+namespace {
+
+constexpr std::size_t most_children_previewed = 500;
+
+std::string chosen_store(const model::StoredStatus& stored) {
+  const std::string* name = stored.record ? stored.record->flow().extension(model::extension::artifact_store) : nullptr;
+  return name != nullptr ? *name : "";
+}
+
+}  // namespace
 
 void Previewer::add_store(const json::Value& object) {
   json::Document& copy = stores_[std::string(json::text(json::at(object, "metadata", "name")))];
@@ -22,28 +33,66 @@ bool Previewer::has_changed_config_map(const model::Flow& flow, const model::Ste
   return config_maps_.has_files() && config_maps_.files_change(config_maps_of(flow, step));
 }
 
-plan::Preview Previewer::preview(const model::Flow& flow, model::StoredStatus stored, const model::JobTable* jobs) {
+TreePreview Previewer::preview(const model::Flow& flow, model::StoredStatus stored, const model::JobTable* jobs) {
+  const auto calls_template = [](const model::Step& step) { return step.is_sub_flow() && step.job.empty(); };
+  if (std::ranges::any_of(flow.spec.steps, calls_template)) templates_.list_flow_templates(cluster_, ns_);
+  std::vector<ChildEdit> edits;
+  const auto on_child_edit = [&, store = chosen_store(stored)](const model::Step& step, const model::NodeRecord& head,
+                                                               const plan::NextJob& next) {
+    if (next.edited_child != nullptr) edits.push_back(render_child_edit(flow, step, store, head, next, templates_));
+  };
   const model::ConfigMapFacts facts = config_map_facts(flow);
   const std::optional<model::ArtifactLocation> location = location_of(flow, stored);
   std::set<std::string> left_behind = untracked_runs_left_behind(flow, stored);
-  plan::Preview outcome =
-      plan::preview(flow, std::move(stored),
-                    {.jobs = jobs,
-                     .templates = &templates().digests(),
-                     .config_maps = &facts,
-                     .now = std::chrono::floor<model::Duration>(cluster_.loop().wall_time()),
-                     .find_result = result_finder(
-                         cluster_, flow, {templates_, config_maps_, location ? &*location : nullptr}, console_)});
+  TreePreview outcome{plan::preview(
+      flow, std::move(stored),
+      {.jobs = jobs,
+       .templates = &templates().digests(),
+       .config_maps = &facts,
+       .now = std::chrono::floor<model::Duration>(cluster_.loop().wall_time()),
+       .find_result =
+           result_finder(cluster_, flow, {templates_, config_maps_, location ? &*location : nullptr}, console_),
+       .on_child_edit = on_child_edit})};
   for (const plan::Change& change : outcome.changes) {
     const bool is_whole =
         change.items == 0 || !outcome.items.contains(change.step) || change.items >= outcome.items.at(change.step);
     if (change.kind == plan::Change::Kind::Rerun && is_whole) left_behind.erase(change.step);
   }
   outcome.behind_templates.insert(left_behind.begin(), left_behind.end());
+  std::ranges::sort(edits, {}, &ChildEdit::name);
+  for (const ChildEdit& edit : edits) std::ranges::move(plan_child(edit), std::back_inserter(outcome.inner[edit.step]));
   return outcome;
 }
 
+std::vector<StepPlan> Previewer::plan_child(const ChildEdit& edit) {
+  const auto blocked = [&](std::string_view why) {
+    console_.warn(fmt::format("sub-flow {} would not take the edit: {}", edit.name, why));
+    return std::vector<StepPlan>();
+  };
+  if (edit.body.empty()) return blocked(edit.problem);
+  if (++children_previewed_ == most_children_previewed + 1)
+    console_.warn(fmt::format("only {} sub-flows are previewed", most_children_previewed));
+  if (children_previewed_ > most_children_previewed) return {};
+  const std::optional<json::Document> child = cluster_.find(job_flows.object(ns_, edit.child));
+  if (!child) return {};
+  const StoredFlow before(*child);
+  const model::Flow after = store::load_flow(edited_child(*child, edit), {});
+  if (!after.errors.empty()) return blocked(model::to_string(after.errors.front()));
+  const TreePreview outcome = preview(after, before.stored, jobs_for_preview(cluster_, before, console_).get());
+  if (!outcome.refusals.empty()) return blocked(model::to_string(outcome.refusals.front()));
+
+  const std::vector<StepPlan> steps = plan_steps(before.view(), before.flow.spec, after, outcome);
+  std::vector<StepPlan> flat;
+  for (const StepPlan* step : with_inner(steps)) {
+    flat.push_back(*step);
+    flat.back().name.insert(0, edit.name + "/");
+    flat.back().inner.clear();
+  }
+  return flat;
+}
+
 jobs::ConfigMapNames Previewer::config_maps_of(const model::Flow& flow, const model::Step& step) {
+  if (step.is_sub_flow()) return {};
   const json::Value* spec = templates().find(step.template_name);
   return jobs::config_maps_of(flow, step, spec != nullptr ? json::dump(*spec) : "{}");
 }

@@ -3,8 +3,11 @@
 #pragma once
 
 #include "cli/artifacts/flow_store.hpp"
+#include "cli/cluster/flow_jobs.hpp"
+#include "cli/preview/child_edit.hpp"
 #include "cli/preview/namespace_config_maps.hpp"
 #include "cli/preview/namespace_templates.hpp"
+#include "cli/view/plan_view.hpp"
 #include "plan/preview.hpp"
 
 namespace jobflow::cli {
@@ -23,9 +26,11 @@ class Previewer {
   // Whether the step reads a ConfigMap that those objects change.
   bool has_changed_config_map(const model::Flow& flow, const model::Step& step);
 
-  plan::Preview preview(const model::Flow& flow, model::StoredStatus stored, const model::JobTable* jobs);
+  // Goes on into each child that the operator would edit in place. It takes `jobs` to know of any.
+  TreePreview preview(const model::Flow& flow, model::StoredStatus stored, const model::JobTable* jobs);
 
  private:
+  std::vector<StepPlan> plan_child(const ChildEdit& edit);
   jobs::ConfigMapNames config_maps_of(const model::Flow& flow, const model::Step& step);
   model::ConfigMapFacts config_map_facts(const model::Flow& flow);
   std::set<std::string> untracked_runs_left_behind(const model::Flow& flow, const model::StoredStatus& stored);
@@ -37,6 +42,7 @@ class Previewer {
   NamespaceTemplates templates_;
   NamespaceConfigMaps config_maps_;
   ArtifactStores stores_;
+  std::size_t children_previewed_ = 0;
 };
 
 }  // namespace jobflow::cli

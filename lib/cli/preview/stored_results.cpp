@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "cli/preview/job_trials.hpp"
+#include "cli/cluster/flow_jobs.hpp"
 #include "jobs/jobs.hpp"
 #include "store/step_result.hpp"
 

@@ -27,6 +27,7 @@ constexpr std::size_t longest_message = 200;
 constexpr std::size_t longest_output = 100;
 constexpr std::size_t most_failed_items = 5;
 constexpr std::size_t longest_item_name = 60;
+constexpr std::size_t most_inner_rows = 20;
 
 std::string duration_of(const StepView& step, model::Time now) {
   if (!step.start_time || !(step.live() || step.completion_time)) return "";
@@ -56,8 +57,8 @@ std::string assignments(const model::TextMap& values) {
 }
 
 // An output may be a whole file.
-model::TextMap brief_outputs(const StepView& step) {
-  model::TextMap values = model::Products(*step.outputs).values;
+model::TextMap brief_outputs(const model::TextMap& outputs) {
+  model::TextMap values = model::Products(outputs).values;
   for (auto& [name, value] : values) {
     const auto line_ends = std::ranges::count(value, '\n');
     value = shorten(std::string_view(value).substr(0, value.find('\n')), longest_output);
@@ -71,6 +72,10 @@ std::vector<Row> summary_of(const FlowView& flow, model::Time now) {
   const auto add = [&](std::string label, Cell value) { rows.push_back({cell(std::move(label)), std::move(value)}); };
   add("Name:", cell(flow.name, Colour::Bold));
   add("Namespace:", cell(flow.ns));
+  if (!flow.root.empty())
+    add("Part of:",
+        cell(flow.path.empty() ? flow.root : flow.root + ", as " + flow.path.substr(0, flow.path.size() - 1)));
+  if (flow.deleted) add("Deleted:", cell(timestamp(*flow.deleted) + "; this is from its history", Colour::Yellow));
   if (!flow.managed_by.empty()) add("Managed by:", cell(flow.managed_by));
   add("Phase:", phase_of(flow));
   if (flow.start_time) {
@@ -79,6 +84,10 @@ std::vector<Row> summary_of(const FlowView& flow, model::Time now) {
   }
   add("Progress:", progress_bar(flow));
   if (!flow.params.empty()) add("Parameters:", cell(shorten(assignments(flow.params), longest_message)));
+  if (const model::TextMap outputs = brief_outputs(flow.outputs); !outputs.empty())
+    add("Outputs:", cell(assignments(outputs)));
+  if (const model::Products made(flow.outputs); !made.artifacts.empty())
+    add("Artifacts:", cell(shorten(assignments(made.artifacts), longest_message)));
   if (!flow.last_edit.empty()) add("Last edit:", cell(flow.last_edit));
   for (std::size_t index = 0; index < std::min(flow.problems.size(), most_problems); ++index) {
     add(index == 0 ? "Invalid:" : "", cell(flow.problems[index], Colour::Red));
@@ -96,7 +105,7 @@ std::string message_of(const StepView& step, bool whole) {
   if ((step.state == StepState::Failed || step.stuck) && message.find(note.reason) == std::string::npos) {
     message = fmt::format("{}: {}", note.reason, message);
   }
-  if (const model::TextMap outputs = brief_outputs(step); !outputs.empty())
+  if (const model::TextMap outputs = brief_outputs(*step.outputs); !outputs.empty())
     message += (message.empty() ? "" : "; ") + assignments(outputs);
   return whole ? message : shorten(message, longest_message);
 }
@@ -142,6 +151,51 @@ void add_failed_items(const StepView& step, const FlowLayout& layout, std::vecto
     rows.push_back({cell(fmt::format("    … and {} more that failed", step.counts.failed - shown), Colour::Dim)});
 }
 
+struct InnerRow {
+  const StepView* work;
+  std::size_t depth;
+};
+
+void list_inner(const StepView& step, std::size_t depth, std::vector<InnerRow>& rows) {
+  for (const StepView& item : step.items) {
+    if (!item.is_sub_flow() && item.state != StepState::Failed) continue;
+    rows.push_back({&item, depth});
+    list_inner(item, depth + 1, rows);
+  }
+  for (const StepView& inner : step.inner) {
+    rows.push_back({&inner, depth});
+    list_inner(inner, depth + 1, rows);
+  }
+}
+
+// Under the row of a sub-flow. Of many, only those that have begun and have not succeeded.
+void add_inner_steps(const StepView& step, const FlowLayout& layout, std::vector<Row>& rows) {
+  const std::size_t columns = rows.back().size();
+  std::vector<InnerRow> inner;
+  list_inner(step, 1, inner);
+  const std::size_t total = inner.size();
+  if (layout.most_lines && total > most_inner_rows) {
+    std::erase_if(inner, [](const InnerRow& row) {
+      const bool is_idle = row.work->state == StepState::Waiting && row.work->approval.empty();
+      return is_idle || row.work->state == StepState::Succeeded || row.work->state == StepState::Skipped;
+    });
+    inner.resize(std::min(inner.size(), most_inner_rows));
+  }
+  for (const auto& [work, depth] : inner) {
+    Cell title = symbol_cell(*work);
+    title.insert(title.begin(), {std::string(2 * depth + 2, ' ')});
+    title.push_back({" " + work->name});
+    Row& row =
+        rows.emplace_back(Row{title, state_of(*work), cell(work->attempt > 0 ? std::to_string(work->attempt) : ""),
+                              cell(duration_of(*work, layout.now))});
+    row.resize(columns);
+    if (layout.wide) row[columns - 2] = cell(work->job);
+    row.back() = remark_on(*work, layout.wide);
+  }
+  if (total > inner.size())
+    rows.push_back({cell(fmt::format("    … and {} more inside", total - inner.size()), Colour::Dim)});
+}
+
 std::string render_steps(const FlowView& flow, const std::vector<std::size_t>& chosen, const FlowLayout& layout) {
   const auto lanes = chosen.size() == flow.steps.size() ? draw_lanes(flow, most_lanes) : std::nullopt;
   const auto has_targets = [](const StepView& step) { return !step.depends_on.targets.empty(); };
@@ -165,7 +219,7 @@ std::string render_steps(const FlowView& flow, const std::vector<std::size_t>& c
     if (layout.wide) row.push_back(cell(step.job));
     row.push_back(remark_on(step, layout.wide));
     rows.push_back(std::move(row));
-    add_failed_items(step, layout, rows);
+    (step.is_sub_flow() ? add_inner_steps : add_failed_items)(step, layout, rows);
   }
   return render_table(rows, layout.style);
 }
@@ -182,7 +236,9 @@ std::string render_flow(const FlowView& flow, const FlowLayout& layout) {
   if (flow.steps.empty()) return text;
 
   std::size_t other_lines = summary.size() + 3;  // a blank one, the heading and the count of the rest
-  for (const StepView& step : flow.steps) other_lines += std::min(step.counts.failed, most_failed_items + 1);
+  for (const StepView& step : flow.steps)
+    other_lines += step.is_sub_flow() ? std::min(step.items.size(), most_inner_rows + 1)
+                                      : std::min(step.counts.failed, most_failed_items + 1);
   std::size_t rows = flow.steps.size();
   if (layout.most_lines) rows = std::max(*layout.most_lines, other_lines + fewest_rows) - other_lines;
   const Excerpt excerpt = choose_steps(flow, rows);
@@ -196,7 +252,8 @@ std::string render_flow(const FlowView& flow, const FlowLayout& layout) {
 
 std::string render_items(const std::vector<StepView>& items, const FlowLayout& layout) {
   std::vector<Row> rows(1);
-  for (const char* title : {"ITEM", "STATE", "ATTEMPT", "JOB", "MESSAGE"})
+  for (const char* title :
+       {items.size() == 1 && items.front().label.empty() ? "STEP" : "ITEM", "STATE", "ATTEMPT", "JOB", "MESSAGE"})
     rows.front().push_back(cell(title, Colour::Bold));
   for (const StepView& item : items) {
     Cell title = symbol_cell(item);

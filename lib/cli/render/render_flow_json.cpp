@@ -31,9 +31,16 @@ void write_summary(json::Editor& root, const FlowView& flow) {
   set_if_any(root, "managedBy", flow.managed_by);
   set_if_any(root, "lastEdit", flow.last_edit);
   for (const auto& [name, value] : flow.params) root.object("params").set(name, value);
+  const model::Products products(flow.outputs);
+  set_map(root, "outputs", products.values);
+  set_map(root, "artifacts", products.artifacts);
+  set_if_any(root, "root", flow.root);
+  if (flow.deleted) root.set("deletionTime", format_time(floor<seconds>(*flow.deleted)));
   root.list("errors");
   for (const std::string& problem : flow.problems) root.append("errors", problem);
 }
+
+void write_steps(json::Editor holder, const std::vector<StepView>& steps);
 
 void write_state(json::Editor entry, const StepView& step) {
   entry.set("state", model::to_string(step.state)).set("attempt", std::int64_t{step.attempt});
@@ -50,6 +57,8 @@ void write_state(json::Editor entry, const StepView& step) {
   set_map(entry, "outputs", products.values);
   set_map(entry, "artifacts", products.artifacts);
   set_times(entry, step.start_time, step.completion_time);
+  if (step.is_sub_flow()) entry.set_flag("subFlow", true);
+  if (!step.inner.empty()) write_steps(entry, step.inner);
 }
 
 void write_list(json::Editor holder, std::string_view key, const std::vector<StepView>& items) {
@@ -60,6 +69,20 @@ void write_list(json::Editor holder, std::string_view key, const std::vector<Ste
 void write_items(json::Editor items, const StepView& step) {
   for (const auto& [key, count] : step.counts.shown()) items.set(key, static_cast<std::int64_t>(count));
   write_list(items, "list", step.items);
+}
+
+void write_steps(json::Editor holder, const std::vector<StepView>& steps) {
+  holder.list("steps");
+  for (const StepView& step : steps) {
+    json::Editor item = holder.append_object("steps");
+    write_state(item.set("name", step.name), step);
+    if (step.fans_out) write_items(item.object("items"), step);
+    set_if_any(item, "script", step.short_form->script);
+    set_map(item, "inputs", step.short_form->inputs);
+    set_map(item, "outputFiles", step.short_form->output_files);
+    item.list("after");
+    for (const std::string& target : step.depends_on.targets) item.append("after", target);
+  }
 }
 
 }  // namespace
@@ -82,17 +105,7 @@ std::string render_flows_json(const std::vector<FlowView>& flows) {
 
 void write_flow_json(json::Editor root, const FlowView& flow) {
   write_summary(root, flow);
-  root.list("steps");
-  for (const StepView& step : flow.steps) {
-    json::Editor item = root.append_object("steps");
-    write_state(item.set("name", step.name), step);
-    if (step.fans_out) write_items(item.object("items"), step);
-    set_if_any(item, "script", step.short_form->script);
-    set_map(item, "inputs", step.short_form->inputs);
-    set_map(item, "outputFiles", step.short_form->output_files);
-    item.list("after");
-    for (const std::string& target : step.depends_on.targets) item.append("after", target);
-  }
+  write_steps(root, flow.steps);
 }
 
 std::string render_flow_json(const FlowView& flow) {

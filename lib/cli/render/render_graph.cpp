@@ -78,7 +78,8 @@ std::vector<Edge> edges_of(const FlowView& flow) {
 // Edges from every other step would hide the graph.
 std::string label_of(const StepView& step) {
   const std::string items = step.counts.total > 0 ? fmt::format(" ({} items)", step.counts.total) : " (forEach)";
-  return step.name + (step.fans_out ? items : "") + (step.finally ? " (finally)" : "");
+  const std::string called = step.flow_template.empty() ? "" : ": " + step.flow_template;
+  return step.name + called + (step.fans_out ? items : "") + (step.finally ? " (finally)" : "");
 }
 
 // Mermaid reads HTML, Markdown and its own directives inside a label, so all other punctuation becomes an entity.
@@ -93,6 +94,11 @@ std::string mermaid_text(std::string_view text) {
     }
   }
   return escaped.empty() ? " " : escaped;
+}
+
+// A sub-flow is a box with double sides.
+std::string mermaid_shape(const StepView& step, const std::string& label) {
+  return step.is_sub_flow() ? fmt::format(R"([["{}"]])", label) : fmt::format(R"x(("{}"))x", label);
 }
 
 std::string dot_text(std::string_view text) {
@@ -114,10 +120,12 @@ std::string render_mermaid(const FlowView& flow, States states) {
     const StepView& step = flow.steps[index];
     if (states == States::Shown) {
       const std::string_view state = model::to_string(step.state);
-      text += fmt::format("  s{}(\"{}<br>{}\"):::{}\n", index, mermaid_text(label_of(step)), state, lower_case(state));
+      text += fmt::format("  s{}{}:::{}\n", index,
+                          mermaid_shape(step, fmt::format("{}<br>{}", mermaid_text(label_of(step)), state)),
+                          lower_case(state));
       used.insert(step.state);
     } else {
-      text += fmt::format("  s{}(\"{}\")\n", index, mermaid_text(label_of(step)));
+      text += fmt::format("  s{}{}\n", index, mermaid_shape(step, mermaid_text(label_of(step))));
     }
   }
   for (const Edge& edge : edges_of(flow)) {
@@ -138,12 +146,13 @@ std::string render_dot(const FlowView& flow, States states) {
   text += "  edge [fontname=Helvetica, fontsize=10];\n";
   for (std::size_t index = 0; index < flow.steps.size(); ++index) {
     const StepView& step = flow.steps[index];
+    const char* shape = step.is_sub_flow() ? ", shape=box3d, style=filled" : "";
     if (states == States::Shown) {
       const Paint paint = paint_of(step.state);
-      text += fmt::format("  s{} [label=\"{}\\n{}\", fillcolor=\"{}\", color=\"{}\"];\n", index,
-                          dot_text(label_of(step)), model::to_string(step.state), paint.fill, paint.border);
+      text += fmt::format("  s{} [label=\"{}\\n{}\", fillcolor=\"{}\", color=\"{}\"{}];\n", index,
+                          dot_text(label_of(step)), model::to_string(step.state), paint.fill, paint.border, shape);
     } else {
-      text += fmt::format("  s{} [label=\"{}\"];\n", index, dot_text(label_of(step)));
+      text += fmt::format("  s{} [label=\"{}\"{}];\n", index, dot_text(label_of(step)), shape);
     }
   }
   for (const Edge& edge : edges_of(flow)) {

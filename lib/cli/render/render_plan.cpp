@@ -71,6 +71,20 @@ Row row_of(const StepPlan& step) {
           why};
 }
 
+// Of many, only the first that are not kept.
+void add_inner_rows(const StepPlan& step, const PlanLayout& layout, std::vector<Row>& rows) {
+  const bool in_full = layout.all || step.inner.size() <= most_steps_in_full;
+  std::size_t listed = 0;
+  for (const StepPlan& inner : step.inner) {
+    if (!in_full && (inner.action == StepAction::Keep || listed == most_steps_in_full)) continue;
+    rows.push_back(row_of(inner));
+    rows.back()[1].front().text.insert(0, "  ");
+    ++listed;
+  }
+  if (listed < step.inner.size())
+    rows.push_back({{}, cell(fmt::format("  … and {} more inside", step.inner.size() - listed), Colour::Dim)});
+}
+
 std::string render_fields(const std::vector<FieldChange>& fields, const Style& style) {
   const auto shown = [](const std::string& value) { return value.empty() ? "(not set)" : printable(value); };
   std::string text;
@@ -79,6 +93,16 @@ std::string render_fields(const std::vector<FieldChange>& fields, const Style& s
                         shown(change.before), shown(change.after));
   }
   return text;
+}
+
+std::string render_inner_totals(const FlowPlan& flow) {
+  std::vector<std::string> parts;
+  for (const ActionLook& look : looks) {
+    std::size_t count = 0;
+    for (const StepPlan& step : flow.steps) count += std::ranges::count(step.inner, look.action, &StepPlan::action);
+    if (count > 0) parts.push_back(fmt::format("{} to {}", count, look.verb));
+  }
+  return parts.empty() ? "" : fmt::format(" In sub-flows: {}.", fmt::join(parts, ", "));
 }
 
 std::string render_totals(const FlowPlan& flow, const Style& style) {
@@ -91,6 +115,7 @@ std::string render_totals(const FlowPlan& flow, const Style& style) {
   }
   const char* title = flow.action == ObjectAction::Refuse ? "Refused:" : "Plan:";
   std::string text = fmt::format("{} {}.", style.paint(Colour::Bold, title), fmt::join(parts, ", "));
+  text += render_inner_totals(flow);
   if (const std::size_t jobs = flow.jobs_cancelled(); jobs > 0) {
     text += ' ' + style.paint(Colour::Red, fmt::format("Cancels {}.", count_of(jobs, "running job")));
   }
@@ -98,7 +123,7 @@ std::string render_totals(const FlowPlan& flow, const Style& style) {
 }
 
 std::string title_of(std::string_view kind, std::string_view ns, std::string_view name, const Style& style) {
-  return fmt::format("{} {}", kind, style.paint(Colour::Bold, fmt::format("{}/{}", ns, name)));
+  return fmt::format("{} {}", kind, style.paint(Colour::Bold, fmt::format("{}{}{}", ns, ns.empty() ? "" : "/", name)));
 }
 
 std::string render_changed_templates(const FlowPlan& flow) {
@@ -161,7 +186,9 @@ std::string render_step_plans(const std::vector<StepPlan>& steps, const PlanLayo
     const std::size_t most = step.action == StepAction::Keep ? 0 : most_steps_of_an_action;
     const bool shown = in_full || listed.at(action) < most;
     ++(shown ? listed : hidden).at(action);
-    if (shown) rows.push_back(row_of(step));
+    if (!shown) continue;
+    rows.push_back(row_of(step));
+    add_inner_rows(step, layout, rows);
   }
   std::vector<std::string> rest;
   for (std::size_t action = 0; action < looks.size(); ++action) {
@@ -177,6 +204,9 @@ std::string render_step_plans(const std::vector<StepPlan>& steps, const PlanLayo
 std::string render_plan(const PlanView& plan, const PlanLayout& layout) {
   std::string text = render_object_plans("JobTemplate", plan.templates,
                                          " Only flows that follow their templates rerun for it.", layout.style) +
+                     render_object_plans("JobFlowTemplate", plan.flow_templates,
+                                         " Only flows that follow their templates rerun for it.", layout.style) +
+                     render_object_plans("JobKind", plan.kinds, "", layout.style) +
                      render_object_plans("ArtifactStore", plan.stores, "", layout.style) +
                      render_schedule_plans(plan.schedules, layout.style);
   for (const FlowPlan& flow : plan.flows) text += (text.empty() ? "" : "\n") + render_flow_plan(flow, layout);
@@ -195,6 +225,7 @@ void write_step_plans(const std::vector<StepPlan>& steps, json::Editor& object) 
     if (step.cached > 0) entry.set("cached", static_cast<std::int64_t>(step.cached));
     if (step.template_changed) entry.set_flag("templateChanged", true);
     for (const std::string& name : step.replaced_artifacts) entry.append("replacedArtifacts", name);
+    if (!step.inner.empty()) write_step_plans(step.inner, entry);
   }
 }
 
@@ -215,17 +246,14 @@ std::string render_plan_json(const PlanView& plan) {
     write_step_plans(flow.steps, item);
   }
   root.list("templates");
-  for (const ObjectPlan& item : plan.templates) {
-    root.append_object("templates")
-        .set("name", item.name)
-        .set("namespace", item.ns)
-        .set("action", verb_of(item.action));
-  }
-  for (const ObjectPlan& item : plan.stores)
-    root.append_object("artifactStores")
-        .set("name", item.name)
-        .set("namespace", item.ns)
-        .set("action", verb_of(item.action));
+  const auto write_objects = [&](std::string_view key, const std::vector<ObjectPlan>& objects) {
+    for (const ObjectPlan& item : objects)
+      root.append_object(key).set("name", item.name).set("namespace", item.ns).set("action", verb_of(item.action));
+  };
+  write_objects("templates", plan.templates);
+  write_objects("artifactStores", plan.stores);
+  write_objects("flowTemplates", plan.flow_templates);
+  write_objects("jobKinds", plan.kinds);
   for (const SchedulePlan& item : plan.schedules) {
     root.append_object("schedules")
         .set("name", item.name)

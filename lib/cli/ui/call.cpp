@@ -59,6 +59,7 @@ Call::Call(const json::Value& body) {
   fields.read("result", result);
   fields.read("id", id);
   fields.read("replaces", replaces);
+  fields.read("revision", revision);
   fields.read("offset", offset);
   fields.read("lines", lines);
   fields.refuse_others();

@@ -27,6 +27,7 @@ struct Call {
   std::string result;                 // the digest of the spec that a change should leave, as its preview gave it
   std::string id;                     // of a draft, or of a new run, whose name ends in it
   std::vector<std::string> replaces;  // the ids of older drafts
+  std::int64_t revision = 0;          // that an undo brings back
   std::size_t offset = 0;
   std::size_t lines = 0;  // how far back a log starts
 };

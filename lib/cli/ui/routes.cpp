@@ -1,5 +1,6 @@
 #include "cli/ui/routes.hpp"
 
+#include "cli/history/flow_history.hpp"
 #include "cli/ui/change/actions.hpp"
 #include "cli/ui/change/edits.hpp"
 #include "cli/ui/change/versions.hpp"
@@ -17,6 +18,13 @@ constexpr int bad_gateway = 502;
 struct WrongToken : std::runtime_error {
   WrongToken() : std::runtime_error("open the address that `kubectl jobflow ui` has printed") {}
 };
+
+std::string describe_history(Cluster& cluster, const json::Value& flow, const LogUrl& links) {
+  constexpr std::size_t most_attempts = 200;
+  return render_history_json(
+      read_history(cluster, flow), links,
+      {.now = std::chrono::floor<model::Duration>(cluster.loop().wall_time()), .most_lines = most_attempts});
+}
 
 net::ServerReply failure(int code, std::string_view message) {
   json::Writer out;
@@ -70,7 +78,8 @@ std::string Routes::answer(std::string_view route, const Call& call) {
   ClusterOptions where = asking_;
   where.ns = call.ns;
   Cluster cluster(where);
-  if (route == "step") return describe_step(cluster, browser_, call);
+  if (route == "step") return describe_step(cluster, browser_, call, links_);
+  if (route == "history") return describe_history(cluster, browser_.object(call), links_);
   if (route == "timeline") return describe_timeline(cluster, browser_.stored(call));
   if (route == "log") return logs_.read(cluster, call);
   if (route != "rights") return answer_change(route, where, call);

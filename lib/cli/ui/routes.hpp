@@ -1,6 +1,7 @@
 // The web view's server: each route that the page has, and no other.
 #pragma once
 
+#include "cli/history/log_url.hpp"
 #include "cli/ui/change/drafts.hpp"
 #include "cli/ui/change/rights.hpp"
 #include "cli/ui/gate.hpp"
@@ -12,8 +13,12 @@ namespace jobflow::cli::ui {
 // Watches and logs run on the loop of `live`. Other requests are made one at a time, with a session of their own.
 class Routes {
  public:
-  Routes(Cluster& live, ClusterOptions asking, const std::vector<std::string>& namespaces, bool read_only)
-      : asking_(std::move(asking)), read_only_(read_only), browser_(live, namespaces), logs_(live) {}
+  Routes(Cluster& live, ClusterOptions asking, const std::vector<std::string>& namespaces, bool read_only, LogUrl links)
+      : asking_(std::move(asking)),
+        read_only_(read_only),
+        links_(std::move(links)),
+        browser_(live, namespaces),
+        logs_(live) {}
 
   const Gate& gate() const { return gate_; }
   net::ServerReply handle(const net::ServerRequest& request);
@@ -25,6 +30,7 @@ class Routes {
 
   const ClusterOptions asking_;
   const bool read_only_;
+  const LogUrl links_;
   Gate gate_;
   Browser browser_;
   LogTails logs_;

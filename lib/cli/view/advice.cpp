@@ -23,8 +23,18 @@ constexpr auto remedies = std::to_array<Remedy>({
     {"WaitingForProbe", "if this lasts, check that network policies let the operator reach the target's pods"},
     {"WaitingForPreviousJob", "if this lasts, look for finalizers on that job, and for its pods on a lost node"},
     {"ReadingOutputs", "if this lasts, check that the operator may list pods"},
-    {"TemplateNotFound", "create the JobTemplate, or correct the step's `template`"},
+    {"TemplateNotFound", "create the template that it names, or correct the step's `template`"},
     {"KindNotServed", "install the controller of that job kind, or use another"},
+    {"KindNotDescribed",
+     "ask an administrator to create the JobKind, or to turn that kind on in the chart; the step then starts by "
+     "itself"},
+    {"KindNotPermitted",
+     "ask an administrator to grant the operator the rights that the message names; the step then starts by itself"},
+    {"WaitingForLock", "it starts when a holder of its locks ends; `kubectl jobflow get {flow}` lists the holders"},
+    {"NestedLock", "take the locks either on the sub-flow's step or on the steps inside it, and not on both"},
+    {"InvalidSubFlow", "correct the step's `flow.params`, or the spec or JobFlowTemplate that it runs"},
+    {"SubFlowWaits", "a step inside needs attention: see `kubectl jobflow get {flow} {step}`"},
+    {"TreeFull", "it starts when other flows of its tree end; a lower `forEach.parallelism` leaves more room"},
     {"CannotConvert", "change the field that the message names, or install Volcano if it asks for that"},
     {"CreateRefused", "remove the cause that the server gives; the step then starts by itself"},
     {"Unschedulable", "ask for less in `container.resources`, loosen the placement in `pod`, or add nodes or quota"},
@@ -59,6 +69,8 @@ constexpr std::string_view after_failure = "change the step, or run it again wit
 std::string_view remedy_for(const StepView& step) {
   const bool failed = step.state == StepState::Failed;
   if (step.ended() && !failed) return {};
+  // The steps inside tell more.
+  if (!step.inner.empty() && (failed || step.note.reason == "SubFlowWaits")) return {};
   for (const std::string& reason : {failed ? step.pod_failure.cause : "", step.note.reason}) {
     const auto* found = std::ranges::find(remedies, reason, &Remedy::reason);
     if (found != remedies.end()) return found->action;
@@ -82,8 +94,18 @@ std::string_view remedy_for(const FlowView& flow) {
   return is_held ? "run `kubectl jobflow resume {flow}` to let it go on" : "";
 }
 
+void add_remedies(const std::vector<StepView>& steps, std::map<std::string_view, std::vector<std::string>>& by_action) {
+  for (const StepView& step : steps) {
+    by_action[remedy_for(telling_part(step))].push_back(step.name);
+    add_remedies(step.inner, by_action);
+    for (const StepView& item : step.items) add_remedies(item.inner, by_action);
+  }
+}
+
 std::string filled(std::string_view action, const FlowView& flow, const std::string& step) {
-  return fmt::format(fmt::runtime(action), fmt::arg("flow", flow.name), fmt::arg("step", step));
+  const std::string path = flow.path + step;
+  return fmt::format(fmt::runtime(action), fmt::arg("flow", flow.path.empty() ? flow.name : flow.root),
+                     fmt::arg("step", shell_word(path)));
 }
 
 }  // namespace
@@ -109,16 +131,17 @@ std::string headline(const FlowView& flow) {
 }
 
 std::string advise_on(const FlowView& flow, const StepView& step) {
-  return filled(remedy_for(telling_part(step)), flow, step.name);
+  return flow.deleted ? "" : filled(remedy_for(telling_part(step)), flow, step.name);
 }
 
 std::vector<Advice> advise(const FlowView& flow) {
+  if (flow.deleted) return {};
   if (!flow.awaited_restore.empty()) return {{"", flow.awaited_restore}};
   std::vector<Advice> advice;
   if (const std::string_view action = remedy_for(flow); !action.empty())
     advice.push_back({"", filled(action, flow, "")});
   std::map<std::string_view, std::vector<std::string>> steps_by_action;
-  for (const StepView& step : flow.steps) steps_by_action[remedy_for(telling_part(step))].push_back(step.name);
+  add_remedies(flow.steps, steps_by_action);
   steps_by_action.erase("");
   for (const auto& [action, steps] : steps_by_action)
     advice.push_back({name_list(steps, 2), filled(action, flow, steps.front())});

@@ -30,13 +30,18 @@ void list_steps(const model::FlowSpec& spec, FlowView& view) {
                           .depends_on = spec.steps[index].depends_on,
                           .finally = spec.steps[index].finally,
                           .fans_out = spec.steps[index].fans_out(),
-                          .short_form = spec.steps[index].short_form});
+                          .short_form = spec.steps[index].short_form,
+                          .node = model::node_id(spec.steps[index].name),
+                          .kind = spec.steps[index].job_kind});
+    if (const std::string& name = spec.steps[index].template_name; name.starts_with(model::flow_template_prefix))
+      view.steps.back().flow_template = name.substr(model::flow_template_prefix.size());
   }
 }
 
 void describe(StepView& step, const model::NodeRecord& record, const model::StepStatus& status) {
   step.state = status.state;
   step.note = status.note;
+  step.node = status.node;
   step.attempt = record.has_fanned_out() ? 0 : record.attempt;
   step.job = record.job;
   step.stuck = record.stuck() && record.reason != model::waiting::suspended;
@@ -59,6 +64,7 @@ void take_items(StepView& step, const model::Record& record, const model::ItemsS
   for (const auto& [label, status] : items.list) {
     const model::NodeRecord* node = record.find(status.node);
     step.items.push_back(view_item(step.name, label, node != nullptr ? *node : model::NodeRecord(), status));
+    step.items.back().kind = step.kind;
   }
 }
 
@@ -68,6 +74,7 @@ void take_record(const model::Record& record, const model::Status& status, FlowV
   view.start_time = record.flow().start_time;
   view.completion_time = record.flow().completion_time;
   view.last_edit = record.flow().last_edit;
+  view.outputs = status.outputs;
 
   std::unordered_map<std::string, std::size_t> positions;
   for (std::size_t position = 0; position < view.steps.size(); ++position) {
@@ -118,6 +125,14 @@ void explain_waits(FlowView& view) {
   }
 }
 
+void add_all(const std::vector<StepView>& steps, std::vector<const StepView*>& all) {
+  for (const StepView& step : steps) {
+    all.push_back(&step);
+    add_all(step.items, all);
+    add_all(step.inner, all);
+  }
+}
+
 std::vector<std::string> problems_of(const model::Flow& flow, const model::Status& status) {
   std::vector<std::string> problems;
   for (const model::FieldError& error : flow.errors) problems.push_back(model::to_string(error));
@@ -157,10 +172,7 @@ std::string FlowView::progress() const {
 
 std::vector<const StepView*> FlowView::steps_and_items() const {
   std::vector<const StepView*> all;
-  for (const StepView& step : steps) {
-    all.push_back(&step);
-    for (const StepView& item : step.items) all.push_back(&item);
-  }
+  add_all(steps, all);
   return all;
 }
 
@@ -193,7 +205,9 @@ FlowView view_flow(const model::Flow& flow, const model::StoredStatus& stored) {
                 .suspended = flow.spec.suspend,
                 .stopped = flow.spec.stop,
                 .limits_parallelism = flow.spec.parallelism.has_value(),
-                .params = flow.spec.short_form->params};
+                .params = flow.spec.short_form->params,
+                .uid = flow.meta.uid,
+                .root = flow.spec.short_form->caller.root};
   if (flow.spec.managed_by != model::operator_name) view.managed_by = flow.spec.managed_by;
   view.problems = problems_of(flow, stored.status);
   list_steps(flow.spec, view);

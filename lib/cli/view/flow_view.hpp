@@ -39,6 +39,14 @@ struct StepView {
   std::vector<StepView> items;                     // those that the status lists, each named "train[rate=0.1]"
   std::string label;                               // of an item: "rate=0.1"
   model::Sparse<model::StepShortForm> short_form;  // empty for an item
+  model::NodeId node = 0;
+  model::JobKind kind = model::JobKind::Batch;  // as the spec has it, so Batch for a JobTemplate
+  std::string flow_template;                    // that a sub-flow runs
+  // Of a sub-flow whose child has been read: its steps, each named by its path, such as "region[value=eu]/load".
+  std::vector<StepView> inner;
+  std::string child_uid;  // of a step among those: the flow that it belongs to
+
+  bool is_sub_flow() const { return kind == model::JobKind::Flow; }
 
   bool live() const { return is_live(state); }
   bool ended() const { return has_ended(state); }
@@ -62,13 +70,18 @@ struct FlowView {
   std::string awaited_restore;        // why a flow from a backup waits, with the remedy
   std::string managed_by;             // empty for this operator
   std::vector<StepView> steps;
+  std::string uid;
+  std::string root;                    // of a child: the flow at the top of its tree
+  std::string path;                    // of a child that was reached from there, such as "region[value=eu]/"
+  std::optional<model::Time> deleted;  // if only its history is left
+  model::TextMap outputs;              // that it hands to its caller, with its artifacts
 
   bool ended() const { return observed && (phase == model::Phase::Succeed || phase == model::Phase::Failed); }
   bool succeeded() const { return ended() && phase == model::Phase::Succeed && problems.empty(); }
   std::size_t count(model::StepState state) const;
   // "3/8", where each item counts as a step.
   std::string progress() const;
-  // The steps, each followed by the items that it lists.
+  // The steps, each followed by the items that it lists and by its inner steps.
   std::vector<const StepView*> steps_and_items() const;
   // One word that tells more than the phase, such as Blocked or WaitingForApproval.
   std::string_view summary() const;

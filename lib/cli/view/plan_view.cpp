@@ -101,6 +101,15 @@ void take_skip(StepPlan& step, std::string why) {
   }
 }
 
+void take_inner(StepPlan& step, const TreePreview& preview) {
+  const auto inner = preview.inner.find(step.name);
+  if (inner == preview.inner.end() || step.action == StepAction::Keep) return;
+  step.inner = inner->second;
+  // A child that is edited in place goes on running.
+  step.cancels_job = step.cancels_job && preview.cancelled_jobs.contains(step.name);
+  add_reason(step, "edited in place");
+}
+
 auto comparable(const model::DependsOn& depends_on) {
   return std::tuple(std::set(depends_on.targets.begin(), depends_on.targets.end()), depends_on.when,
                     depends_on.strategy, depends_on.probe != nullptr);
@@ -163,18 +172,28 @@ void compare(const std::string& path, const json::Value& before, const json::Val
 
 }  // namespace
 
+std::vector<const StepPlan*> with_inner(const std::vector<StepPlan>& steps) {
+  std::vector<const StepPlan*> all;
+  for (const StepPlan& step : steps) {
+    all.push_back(&step);
+    for (const StepPlan& inner : step.inner) all.push_back(&inner);
+  }
+  return all;
+}
+
 std::size_t FlowPlan::count(StepAction wanted) const {
   return std::ranges::count(steps, wanted, &StepPlan::action);
 }
 
 std::size_t FlowPlan::jobs_cancelled() const {
   std::size_t jobs = 0;
-  for (const StepPlan& step : steps) jobs += step.cancels_job ? std::max<std::size_t>(step.cancelled_items, 1) : 0;
+  for (const StepPlan* step : with_inner(steps))
+    jobs += step->cancels_job ? std::max<std::size_t>(step->cancelled_items, 1) : 0;
   return jobs;
 }
 
 std::vector<StepPlan> plan_steps(const FlowView& present, const model::FlowSpec& before, const model::Flow& after,
-                                 const plan::Preview& preview) {
+                                 const TreePreview& preview) {
   auto views = index_by(present.steps, &StepView::name);
   auto old_steps = index_by(before.steps, &model::Step::name);
   std::unordered_map<std::string_view, const plan::Change*> changes;
@@ -202,6 +221,7 @@ std::vector<StepPlan> plan_steps(const FlowView& present, const model::FlowSpec&
     step.cancelled_items = count_in(preview.cancelled_items, name);
     if (const auto job = preview.cancelled_jobs.find(name); job != preview.cancelled_jobs.end()) step.job = job->second;
     if (const auto skip = preview.skipped.find(name); skip != preview.skipped.end()) take_skip(step, skip->second);
+    take_inner(step, preview);
     return step;
   };
 
@@ -231,6 +251,13 @@ std::vector<StepPlan> plan_steps(const FlowView& present, const model::FlowSpec&
   for (const StepView& step : present.steps) remove(step.name);
   for (const auto& cancelled : preview.cancelled_jobs) remove(cancelled.first);
   return steps;
+}
+
+std::vector<FieldChange> changed_params(const json::Value& before, const json::Value& after) {
+  std::vector<FieldChange> changes;
+  compare("", json::at(before, "params"), json::at(after, "params"), changes);
+  for (FieldChange& change : changes) change.field.erase(0, 1);
+  return changes;
 }
 
 std::vector<FieldChange> changed_policies(const json::Value& before, const json::Value& after) {

@@ -40,6 +40,7 @@ struct StepPlan {
   std::size_t cached = 0;         // the step or its items, which a stored result would spare a job
   bool template_changed = false;  // its run stays, though its template or a ConfigMap is no longer the same
   std::vector<std::string> replaced_artifacts;
+  std::vector<StepPlan> inner;  // of a sub-flow that is edited in place: the steps of all levels below, by their paths
 };
 
 enum class ObjectAction : std::uint8_t { Create, Update, Keep, Refuse };
@@ -61,7 +62,7 @@ struct FlowPlan {
   std::size_t jobs_cancelled() const;
 };
 
-// Of a JobTemplate or an ArtifactStore.
+// Of a template, an ArtifactStore or a JobKind.
 struct ObjectPlan {
   std::string ns;
   std::string name;
@@ -80,13 +81,24 @@ struct PlanView {
   std::vector<ObjectPlan> templates;
   std::vector<ObjectPlan> stores;
   std::vector<SchedulePlan> schedules;
+  std::vector<ObjectPlan> flow_templates;
+  std::vector<ObjectPlan> kinds;
   Problems problems;
   Problems warnings;
 };
 
+struct TreePreview : plan::Preview {
+  std::map<std::string, std::vector<StepPlan>, std::less<>> inner;  // by step: see StepPlan::inner
+};
+
+// Each step, followed by its inner ones.
+std::vector<const StepPlan*> with_inner(const std::vector<StepPlan>& steps);
+
 // Joins the preview with the steps that it leaves alone. `after` must be valid.
 std::vector<StepPlan> plan_steps(const FlowView& present, const model::FlowSpec& before, const model::Flow& after,
-                                 const plan::Preview& preview);
+                                 const TreePreview& preview);
+// Compares two specs. Each field is the name of a parameter.
+std::vector<FieldChange> changed_params(const json::Value& before, const json::Value& after);
 // Compares two whole objects.
 std::vector<FieldChange> changed_policies(const json::Value& before, const json::Value& after);
 

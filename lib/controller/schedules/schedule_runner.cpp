@@ -42,6 +42,7 @@ void ScheduleRunner::follow(const json::Value& object) {
   status_.last = std::max(status_.last, stored_.last);
   status_.last_successful = std::max(status_.last_successful, stored_.last_successful);
   status_.since = std::max(status_.since, stored_.since);
+  schedule::merge_runs(status_.recent, stored_.recent);
   const model::Metadata meta = validate::read_metadata(object);
   // Velero brings the mark of an earlier restore along, and no status follows it.
   const model::SparseText restored_from = store::is_restored_by_velero(object) ? "" : meta.restored_from;
@@ -62,6 +63,7 @@ void ScheduleRunner::follow(const json::Value& object) {
 void ScheduleRunner::note_flow(schedule::Instant time, const schedule::OwnedFlow& flow) {
   status_.last = std::max(status_.last, std::optional(time));
   status_.last_successful = std::max(status_.last_successful, flow.succeeded_at);
+  schedule::note_run(status_.recent, schedule_.meta.name, time, flow);
 }
 
 // A restore writes the status last, once the schedule has its flows again.
@@ -103,6 +105,8 @@ void ScheduleRunner::update_status(const schedule::Decision& decision) {
     if (flow.active && status_.active.size() < most_active_listed)
       status_.active.emplace_back(schedule::flow_name(schedule_.meta.name, time), flow.uid);
   }
+  schedule::note_runs(status_.recent, schedule_.meta.name, flows_);
+  if (crd_lacks_recent_) status_.recent.clear();
   if (!decision.start && !unproven_) refusal_ = {};
   const model::Note problem = schedule_.errors.empty()
                                   ? refusal_
@@ -214,8 +218,10 @@ void ScheduleRunner::write_status() {
             .content_type = kube::media::json_patch};
   };
   send(make, [this, written = status_](const kube::Response& reply) {
-    if (const json::Document object = object_in(reply); metadata_text(object, "uid") == schedule_.meta.uid)
+    if (const json::Document object = object_in(reply); metadata_text(object, "uid") == schedule_.meta.uid) {
       follow(object);
+      crd_lacks_recent_ = crd_lacks_recent_ || (!written.recent.empty() && stored_.recent.empty());
+    }
     if (reply.code >= 400 && reply.code != 409 && !reply.not_found())
       log::warning("{}/{}: cannot write its status: {}", schedule_.meta.ns, schedule_.meta.name, reply.message());
     if (stored_ == written) {

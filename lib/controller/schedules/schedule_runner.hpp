@@ -65,6 +65,7 @@ class ScheduleRunner {
   Backoff writes_;
   bool busy_ = false;
   bool has_reported_restore_ = false;
+  bool crd_lacks_recent_ = false;  // an older CRD drops the field, which must not be written again and again
   std::shared_ptr<void> alive_ = std::make_shared<bool>();
 };
 

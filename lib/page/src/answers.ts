@@ -26,6 +26,7 @@ export interface FlowRow extends Named {
   startTime?: string;
   completionTime?: string;
   schedule?: string;
+  root?: string; // of a sub-flow: the flow at the top of its tree
 }
 export interface ScheduleRow extends Named {
   uid: string;
@@ -36,6 +37,7 @@ export interface ScheduleRow extends Named {
   suspended?: boolean;
   problem?: string;
   lastTime?: string;
+  recent: { time: string; flow: string; outcome: string }[]; // the oldest first
   nextTime?: string; // with the offset of the schedule's zone
 }
 export interface Lists {
@@ -43,6 +45,7 @@ export interface Lists {
   flowScopes: Scope[];
   scheduleScopes: Scope[];
   flows: FlowRow[];
+  deletedFlows: FlowRow[];
   schedules: ScheduleRow[];
 }
 
@@ -54,6 +57,7 @@ export interface Work {
   message?: string;
   approval?: string;
   exitCode?: number;
+  subFlow?: boolean; // its job is a flow
   outdated?: boolean;
   templateChanged?: boolean;
   mixedTemplates?: boolean;
@@ -98,6 +102,11 @@ export interface Flow extends Named {
   completionTime?: string;
   lastEdit?: string;
   managedBy?: string;
+  root?: string;
+  parents: { name: string; step: string }[]; // the nearest first
+  deletionTime?: string; // if only its history is left
+  outputs?: Record<string, string>;
+  artifacts?: Record<string, string>;
   params?: Record<string, string>;
   errors: string[];
   advice: { step: string; action: string }[];
@@ -147,13 +156,53 @@ export interface Attempt {
   created: string;
   ended?: string;
   pods: Pod[];
+  logUrl?: string;
+}
+export interface SavedAttempt {
+  attempt: number;
+  state: string;
+  reason?: string;
+  message?: string;
+  container?: string;
+  text?: string; // the end of that container's log
+}
+export interface Lock {
+  name: string;
+  limit: number;
+  holders: string[];
+  waiters: string[];
 }
 export interface StepDetail {
   item?: { items: Item[] };
   log?: string; // "pod/container", of the log that matters most
   attempts: Attempt[];
+  saved: SavedAttempt[]; // those whose pods are gone, the newest first
+  locks: Lock[];
   events: ClusterEvent[];
   notes: string[];
+}
+
+export interface Revision {
+  revision: number;
+  time: string;
+  unseenBefore: number;
+  hasSpec: boolean;
+  manager?: string;
+  effect?: string;
+  changedParams: { name: string; from?: string; to?: string }[];
+}
+export interface PastAttempt {
+  step: string;
+  item?: string;
+  attempt: number;
+  state: string;
+  job?: string;
+  reason?: string;
+  message?: string;
+  startTime?: string;
+  completionTime?: string;
+  hasSavedLog: boolean;
+  logUrl?: string;
 }
 
 export interface Problem {
@@ -172,6 +221,7 @@ export interface StepPlan {
   cancelsJob: boolean;
   cached?: number;
   replacedArtifacts?: string[];
+  steps?: StepPlan[]; // inside a sub-flow that is edited in place, by their paths
   templateChanged?: boolean;
 }
 export interface Preview {
@@ -201,6 +251,7 @@ export interface Answers {
   source: { uid: string; generation: number; spec: string };
   items: { matches: number; pendingOrRunning: string[]; page: { items: Item[] } };
   step: StepDetail;
+  history: { revisions: Revision[]; attempts: PastAttempt[]; totalAttempts: number; notes: string[] };
   timeline: { rows: TimelineRow[]; notes: string[] };
   log: { id: string; text: string; offset: number; skipped?: boolean; ended?: boolean; error?: string };
   draft: { text?: string };

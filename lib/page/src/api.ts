@@ -18,6 +18,7 @@ export interface Call extends Partial<Named> {
   result?: string;
   id?: string;
   replaces?: string[];
+  revision?: number;
   offset?: number;
   lines?: number;
 }

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from cluster.api import CRON_JOB_FLOW, JOB_TEMPLATE
+from cluster.api import CRON_JOB_FLOW, JOB_TEMPLATE, POD
 from cluster.paths import ROOT
 from cluster.waiting import until
 from integration.support.builders import IMAGE, graph
@@ -66,11 +66,19 @@ def test_the_page_declares_each_field_that_the_server_sends_and_no_other(start_v
     with_files = namespace.submit(files, "files")
     with_files.finish("made")
 
-    answers = Answers(start_view(), namespace)
+    namespace.define("inner")
+    outer = {"name": "outer", "locks": [{"name": "prod"}], "flow": {"spec": {"flows": graph("inner")}}}
+    tree = namespace.submit([outer], "tree")
+    child = tree.wait_for_step("outer", attempt=1)["job"]
+    expired = namespace.submit(graph("a"), "expired", ttlSecondsAfterFinished=0)
+    kubelet.run_pod(expired.job("a"), "last", main="words\n")
+    expired.fail("a")
+
+    answers = Answers(start_view("--log-url=https://logs.test/$(pod)"), namespace)
     ask = answers.ask
     for route in ("session", "rights", "source", "timeline"):
         ask(route)
-    for field in ("lastTime", "problem", "awaitsApproval"):
+    for field in ("lastTime", "problem", "awaitsApproval", "outcome"):
         ask("lists", field)
     namespace.api.delete(namespace.path(CRON_JOB_FLOW))
     ask("flow", "managedBy", "foreign")
@@ -81,6 +89,12 @@ def test_the_page_declares_each_field_that_the_server_sends_and_no_other(start_v
     ask("step", "item", step="sweep", item="index=0")
     ask("step", "time", step="bad")
     ask("log", "ended", "pod", container="main", lines=10)
+    ask("flow", "subFlow", "tree")
+    ask("flow", "root", child)
+    ask("step", "holders", "tree", step="outer")
+    ask("flow", "deletionTime", "expired")
+    namespace.api.delete(namespace.path(POD, "last"), gracePeriodSeconds=0)
+    ask("step", "container", "expired", step="a")
     ask("saveDraft", id="draft", text="text")
     ask("draft")
 
@@ -98,6 +112,7 @@ def test_the_page_declares_each_field_that_the_server_sends_and_no_other(start_v
     edit("preview", "templateChanged", steps, parallelism=5)
     edit("edit", "", steps, updatePolicy="KeepStarted", env={"NEW": "work"})
     ask("flow", "outdated")
+    ask("history", "effect")
     namespace.api.patch(namespace.path(JOB_TEMPLATE, "sweep"), {"spec": {"maxRetry": 9}})
     ask("items", "templateChanged", step="sweep")
     retry = {"action": "retry", "steps": ["sweep[index=0]"], **version()}

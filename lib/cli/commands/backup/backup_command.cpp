@@ -41,7 +41,7 @@ int run_backup(const BackupOptions& options, const ClusterOptions& where, const 
   };
   cluster.list(job_templates.collection(ns), add);
   // Volcano's stock CRDs lack these kinds.
-  for (const kube::Resource& resource : {artifact_stores, step_results, cron_job_flows}) {
+  for (const kube::Resource& resource : {job_flow_templates, artifact_stores, step_results, cron_job_flows}) {
     if (cluster.serves(resource)) cluster.list(resource.collection(ns), add);
   }
   std::vector<std::string> pins;

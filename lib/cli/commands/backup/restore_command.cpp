@@ -8,7 +8,9 @@
 #include "cli/commands/syntax/flags.hpp"
 #include "cli/input/backup_file.hpp"
 #include "cli/render/terminal/words.hpp"
+#include "jobs/keys.hpp"
 #include "jobs/metadata.hpp"
+#include "jobs/sub_flow/child_flow.hpp"
 #include "schedule/cron_flow.hpp"
 #include "store/fields.hpp"
 #include "store/restore.hpp"
@@ -62,6 +64,23 @@ void mark_as_restored(json::Document& object, const json::Value& saved) {
   json::Editor(object).object("metadata").object("annotations").set(model::key::restored_from, first_uid(saved));
 }
 
+std::optional<jobs::Owner> parent_of(const json::Value& flow) {
+  return at(flow, "spec", "caller").IsObject() ? jobs::owning_flow(flow) : std::nullopt;
+}
+
+// The digest of a child's work covers the UID of its root. A child that was edited by hand stays marked as one.
+void give_to_parent(json::Document& child, const json::Value& parent) {
+  const bool is_as_given = jobs::digest_of_work(at(child, "spec")) ==
+                           json::text(at(child, "metadata", "annotations", jobs::key::child_work));
+  const json::Value& root_uid = at(parent, "spec", "caller", "rootUID");
+  json::Editor(child).object("spec").object("caller").copy(
+      "rootUID", root_uid.IsNull() ? at(parent, "metadata", "uid") : root_uid);
+  const std::string work = jobs::digest_of_work(at(child, "spec"));
+  json::Editor metadata = json::Editor(child).object("metadata");
+  jobs::write_owner(metadata, validate::read_metadata(parent));
+  if (is_as_given) metadata.object("annotations").set(jobs::key::child_work, work);
+}
+
 // Each step can be repeated, so running the command again finishes a restore that was interrupted.
 class Restore {
  public:
@@ -76,10 +95,12 @@ class Restore {
     };
     for_each(template_pin_kind, &Restore::note_pin);
     for_each("JobTemplate", &Restore::restore_template);
+    for_each("JobFlowTemplate", &Restore::restore_template);
     for_each("ArtifactStore", &Restore::restore_store);
     for_each("StepResult", &Restore::restore_result);
     for_each(schedule::cron_flow_kind, &Restore::create_schedule);
-    for_each("JobFlow", &Restore::restore_flow);
+    for_each("JobFlow", &Restore::note_child);
+    for_each("JobFlow", &Restore::restore_tree);
     for_each(schedule::cron_flow_kind, &Restore::release_schedule);
     if (failures_ == 0) return EXIT_SUCCESS;
     console_.error(fmt::format("{} could not be restored; remove the causes, and run the command again",
@@ -109,7 +130,8 @@ class Restore {
   void restore_template(const json::Value& saved) {
     json::Document object = new_object_like(saved);
     mark_as_restored(object, saved);
-    const Stored stored = find_or_create(job_templates, saved, object);
+    const Stored stored = find_or_create(
+        store::text_at(saved, "kind") == "JobTemplate" ? job_templates : job_flow_templates, saved, object);
     if (!stored.is_new && at(stored.object, "spec") != at(saved, "spec"))
       throw std::runtime_error("a template of that name exists, with another spec");
     report(saved, stored.is_new);
@@ -153,18 +175,36 @@ class Restore {
     report(saved, stored.is_new || lacks_status);
   }
 
-  void restore_flow(const json::Value& saved) {
+  void note_child(const json::Value& saved) {
+    if (const auto parent = parent_of(saved)) children_.emplace(parent->uid, &saved);
+  }
+
+  // A child whose parent the backup lacks is left out, since nothing would own it.
+  void restore_tree(const json::Value& saved) {
+    if (!parent_of(saved)) restore_flow(saved, nullptr);
+  }
+
+  // A flow gets its status last, since it would take a child that is not back yet for a deleted one.
+  void restore_flow(const json::Value& saved, const json::Value* parent) {
     json::Document object = new_object_like(saved);
     const bool has_history = store::has_history(saved);
     if (has_history) mark_as_restored(object, saved);
     give_to_schedule(object, saved);
+    if (parent != nullptr) give_to_parent(object, *parent);
     const Stored stored = find_or_create(job_flows, saved, object);
     if (has_history && first_uid(stored.object) != first_uid(saved))
       throw std::runtime_error("another flow of that name exists, which knows nothing of the saved runs");
     const bool lacks_history = has_history && !store::has_history(stored.object);
     if (lacks_history) {
       restore_pins(saved, stored.object);
-      const store::HistoryPatch history = store::restore_history(saved, stored.object);
+      const auto [first, last] = children_.equal_range(metadata_text(saved, "uid"));
+      for (auto child = first; child != last; ++child) restore_flow(*child->second, &stored.object);
+      store::HistoryPatch history = store::restore_history(saved, stored.object);
+      // A parent counts a child as running until its status is of its present generation.
+      if (parent != nullptr && at(saved, "status", "observedGeneration") == at(saved, "metadata", "generation"))
+        json::Editor(history.body)
+            .object("status")
+            .copy("observedGeneration", at(stored.object, "metadata", "generation"));
       patch(job_flows, stored.object, history.place == store::Place::Status ? "status" : "", history.body);
     }
     report(saved, stored.is_new || lacks_history);
@@ -234,8 +274,9 @@ class Restore {
 
   const Console& console_;
   Cluster cluster_;
-  std::map<std::string, Stored> schedules_;         // by the UID that each has in the backup
-  std::map<std::string, const json::Value*> pins_;  // by the name that each has in the backup
+  std::map<std::string, Stored> schedules_;                  // by the UID that each has in the backup
+  std::map<std::string, const json::Value*> pins_;           // by the name that each has in the backup
+  std::multimap<std::string, const json::Value*> children_;  // by the UID that their parent has in the backup
   std::size_t failures_ = 0;
 };
 

@@ -4,8 +4,11 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include <map>
 #include "base/text.hpp"
 #include "cli/cluster/stored_flow.hpp"
+#include "cli/tree/inner_steps.hpp"
+#include "cli/tree/paths.hpp"
 #include "model/names.hpp"
 
 namespace jobflow::cli {
@@ -26,10 +29,7 @@ std::vector<const StepView*> choose_steps(const FlowView& flow, const std::vecto
     }
     chosen.push_back(step);
   }
-  for (const StepView& step : flow.steps) {
-    if (names.empty() && !step.approval.empty()) chosen.push_back(&step);
-  }
-  if (chosen.empty()) throw std::runtime_error(fmt::format("no step of jobflow \"{}\" waits for approval", flow.name));
+
   return chosen;
 }
 
@@ -63,33 +63,70 @@ std::string patch_for(const json::Value& flow, const std::vector<const StepView*
   return json::dump(json::at(patch, "operations"));
 }
 
-}  // namespace
+std::vector<std::string> waiting_steps(Cluster& cluster, const json::Value& object) {
+  FlowView flow = StoredFlow(object).view();
+  read_inner_steps(cluster, flow, most_children);
+  std::vector<std::string> paths;
+  for (const StepView* step : flow.steps_and_items()) {
+    if (!step->approval.empty() && step->label.empty()) paths.push_back(step->name);
+  }
+  if (paths.empty()) throw std::runtime_error(fmt::format("no step of jobflow \"{}\" waits for approval", flow.name));
+  return paths;
+}
 
-int run_approve(const ApproveOptions& options, const ClusterOptions& where, const Console& console) {
-  Cluster cluster(where);
-  json::Document flow = get_flow(cluster, options.name);
-  // What was shown first is what is approved, however the flow changes meanwhile.
-  const FlowView view = StoredFlow(flow).view();
-  const std::vector<const StepView*> steps = choose_steps(view, options.steps);
-  if (!options.shown_token.empty() && steps.front()->approval != options.shown_token)
-    throw std::runtime_error("the step now waits for the approval of other work; look at it again");
-  if (!view.observed)
-    throw std::runtime_error("the operator has not yet seen the last edit, which may change what is approved");
+// The steps of one flow of the tree. What was read first is what is approved, however the flow changes meanwhile.
+struct Approval {
+  json::Document flow;
+  std::vector<std::string> names;
+  FlowView view;
+  std::vector<const StepView*> steps;
+};
+
+void write_tokens(Cluster& cluster, json::Document flow, const std::string& name,
+                  const std::vector<const StepView*>& steps) {
   for (;;) {
-    const std::string target = job_flows.object(cluster.ns(), options.name);
+    const std::string target = job_flows.object(cluster.ns(), name);
     const kube::Response reply = cluster.send({.method = kube::Method::Patch,
                                                .target = kube::with_query(target, "fieldManager", field_manager),
                                                .body = patch_for(flow, steps),
                                                .content_type = kube::media::json_patch});
     if (reply.ok()) break;
-    json::Document latest = get_flow(cluster, options.name);
+    json::Document latest = get_flow(cluster, name);
     const bool overtaken = json::at(latest, "metadata", "annotations") != json::at(flow, "metadata", "annotations");
     if (reply.code != http::unprocessable || !overtaken) throw cluster.failure(reply);
     flow = std::move(latest);
   }
-  for (const StepView* step : steps)
-    console.print(
-        fmt::format("jobflow.flow.volcano.sh/{} step {} approved\n", printable(options.name), printable(step->name)));
+}
+
+}  // namespace
+
+int run_approve(const ApproveOptions& options, const ClusterOptions& where, const Console& console) {
+  Cluster cluster(where);
+  const json::Document top = get_flow(cluster, options.name);
+  std::map<std::string, Approval> by_path;
+  for (const std::string& path : options.steps.empty() ? waiting_steps(cluster, top) : options.steps) {
+    const bool is_own = split_path(path).rest.empty();
+    if (is_own && by_path.contains("")) {
+      by_path.at("").names.push_back(path);
+      continue;
+    }
+    Reached reached = follow_path(cluster, json::parse(json::dump(top)), path);
+    by_path.try_emplace(reached.path, Approval{std::move(reached.flow)}).first->second.names.push_back(reached.rest);
+  }
+  for (auto& [path, approval] : by_path) {
+    approval.view = StoredFlow(approval.flow).view();
+    approval.steps = choose_steps(approval.view, approval.names);
+    if (!options.shown_token.empty() && approval.steps.front()->approval != options.shown_token)
+      throw std::runtime_error("the step now waits for the approval of other work; look at it again");
+    if (!approval.view.observed)
+      throw std::runtime_error("the operator has not yet seen the last edit, which may change what is approved");
+  }
+  for (auto& [path, approval] : by_path) {
+    write_tokens(cluster, std::move(approval.flow), approval.view.name, approval.steps);
+    for (const StepView* step : approval.steps)
+      console.print(fmt::format("jobflow.flow.volcano.sh/{} step {} approved\n", printable(options.name),
+                                printable(path + step->name)));
+  }
   return EXIT_SUCCESS;
 }
 
@@ -98,7 +135,7 @@ void add_approve(Parser& parser) {
                                {"kubectl jobflow approve training", "kubectl jobflow approve training publish"});
   ApproveOptions& options = command.runs(run_approve);
   add_name(command, options.name).required();
-  command.texts({"STEP", "", "The steps (default: all that wait)"}, options.steps);
+  command.texts({"STEP", "", "The steps, or paths such as outer/inner (default: all that wait)"}, options.steps);
   command.completion().parts = steps_where([](const StepView& step) { return !step.approval.empty(); });
   command.completion().repeats = true;
 }

@@ -5,8 +5,15 @@
 
 #include "base/time.hpp"
 #include "cli/cluster/flow_ends.hpp"
+#include "cli/cluster/rerun_patch.hpp"
+#include "cli/cluster/spec_patch.hpp"
+#include "cli/cluster/stored_flow.hpp"
 #include "cli/cluster/stored_schedule.hpp"
 #include "cli/commands/syntax/flags.hpp"
+#include "cli/history/revisions.hpp"
+#include "cli/input/assignments.hpp"
+#include "cli/preview/edit_preview.hpp"
+#include "cli/render/render_plan.hpp"
 #include "cli/render/terminal/words.hpp"
 
 namespace jobflow::cli {
@@ -18,6 +25,8 @@ struct BackfillOptions {
   std::string to;
   std::size_t parallelism = 1;
   bool dry_run = false;
+  bool update = false;
+  std::vector<std::string> params;  // each name=value
 };
 
 using namespace std::chrono_literals;
@@ -63,6 +72,32 @@ std::vector<std::string> flow_names(const schedule::CronFlow& cron, const std::v
   return names;
 }
 
+json::Document flow_for(const schedule::CronFlow& cron, schedule::Instant time, const BackfillOptions& options) {
+  json::Document flow = schedule::make_flow(cron, time);
+  const json::Editor params = json::Editor(flow).object("spec").object("params");
+  assign_params(options.params, params.value(), params);
+  return flow;
+}
+
+// Gives the flow that spec, and raises `retry` of the steps that have failed.
+std::string update_patch(const json::Value& flow, const json::Value& wanted) {
+  const StoredFlow stored(flow);
+  const FlowView view = stored.view();
+  json::Document spec = with_controls_of(json::at(flow, "spec"), wanted);
+  for (json::Value& step : json::items(json::Editor(spec).list("flows"))) {
+    const std::string name(json::text(json::at(step, "name")));
+    const StepView* shown = view.find(name);
+    if (shown == nullptr || shown->state != model::StepState::Failed) continue;
+    const Rerun retry{.counter = Rerun::Counter::Retry, .node = model::node_id(name)};
+    const std::int64_t seen =
+        std::max(json::integer(json::at(step, "retry")).value_or(0), retry.in_record(stored.stored.record));
+    json::Editor(step, spec.GetAllocator()).set("retry", seen + 1);
+  }
+  SpecPatch patch(flow);
+  patch.add_changes(json::at(flow, "spec"), spec);
+  return patch.text();
+}
+
 class Backfill {
  public:
   Backfill(const BackfillOptions& options, Cluster& cluster, const schedule::CronFlow& cron, const Console& console)
@@ -74,6 +109,7 @@ class Backfill {
         ends_(cluster, flow_names(cron, times_)) {}
 
   int run() {
+    flow_for(cron_, times_.front(), options_);  // refuses a bad parameter before anything is written
     // Flows that an interrupted backfill left running count toward the limit from the start.
     std::vector<schedule::Instant> missing;
     for (const schedule::Instant time : times_) {
@@ -83,14 +119,24 @@ class Backfill {
         continue;
       }
       say(name, fmt::format("exists, for {}", cron_.times.zone().format(time)));
-      if (!options_.dry_run && ends_.state(name) != State::Succeeded) awaited_.insert(name);
+      // With --update, a flow that has failed is judged by how it ends afterwards.
+      const State state = ends_.state(name);
+      if (!options_.dry_run && (options_.update ? state == State::Running : state != State::Succeeded))
+        awaited_.insert(name);
     }
-    for (const schedule::Instant time : missing) create(time);
+    for (const schedule::Instant time : times_) {
+      if (std::ranges::binary_search(missing, time)) {
+        create(time);
+      } else if (options_.update) {
+        update(time);
+      }
+    }
     wait_until_fewer_than(1);
-    console_.print(fmt::format("{}: {} {}, {} there already{}{}\n", count_of(times_.size(), "time"), missing.size(),
-                               options_.dry_run ? "to create" : "created", times_.size() - missing.size(),
-                               failed_ == 0 ? "" : fmt::format(", {} failed", failed_),
-                               lost_ == 0 ? "" : fmt::format(", {} deleted", lost_)));
+    console_.print(fmt::format(
+        "{}: {} {}, {} there already{}{}{}\n", count_of(times_.size(), "time"), missing.size(),
+        options_.dry_run ? "to create" : "created", times_.size() - missing.size(),
+        options_.update ? fmt::format(", {} {}", updated_, options_.dry_run ? "to update" : "updated") : "",
+        failed_ == 0 ? "" : fmt::format(", {} failed", failed_), lost_ == 0 ? "" : fmt::format(", {} deleted", lost_)));
     return failed_ + lost_ == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
   }
 
@@ -108,12 +154,48 @@ class Backfill {
       const std::string target = kube::with_query(job_flows.collection(cluster_.ns()), "fieldManager", field_manager);
       const kube::Response reply = cluster_.send({.method = kube::Method::Post,
                                                   .target = kube::with_query(target, "fieldValidation", "Strict"),
-                                                  .body = json::dump(schedule::make_flow(cron_, time))});
+                                                  .body = json::dump(flow_for(cron_, time, options_))});
       if (!reply.ok() && reply.code != http::conflict) throw cluster_.failure(reply);
       ends_.note_created(name, reply.ok() ? kube::version_of(json::parse(reply.body)) : 0);
       awaited_.insert(name);
     }
     say(name, fmt::format("created for {}{}", cron_.times.zone().format(time), options_.dry_run ? " (dry run)" : ""));
+  }
+
+  json::Document send_patch(const std::string& name, const std::string& patch, bool dry_run) {
+    const std::string target = kube::with_query(job_flows.object(cluster_.ns(), name), "fieldManager", field_manager);
+    return cluster_.call({.method = kube::Method::Patch,
+                          .target = dry_run ? kube::with_query(target, "dryRun", "All") : target,
+                          .body = patch,
+                          .content_type = kube::media::json_patch});
+  }
+
+  void update(schedule::Instant time) {
+    const std::string name = schedule::flow_name(cron_.meta.name, time);
+    if (!awaited_.contains(name)) wait_until_fewer_than(options_.parallelism);
+    const std::optional<json::Document> flow = cluster_.find(job_flows.object(cluster_.ns(), name));
+    if (!flow) return create(time);
+    const std::string patch = update_patch(*flow, json::at(flow_for(cron_, time, options_), "spec"));
+    const json::Document edited = send_patch(name, patch, true);
+    const auto [plan, refusals] = preview_edit(cluster_, *flow, edited, console_);
+    if (!refusals.empty()) {
+      ++failed_;
+      return console_.error(fmt::format("{} cannot be updated: {}", name, model::to_string(refusals.front())));
+    }
+    if (plan.action == ObjectAction::Keep) {
+      if (!options_.dry_run && ends_.state(name) == State::Failed) awaited_.insert(name);
+      return say(name, "unchanged");
+    }
+    ++updated_;
+    std::vector<StepPlan> effects = plan.steps;
+    std::erase_if(effects, [](const StepPlan& step) { return step.action == StepAction::Keep; });
+    if (!options_.dry_run) {
+      ends_.reopen(name, json::integer(json::at(edited, "metadata", "generation")).value_or(0));
+      send_patch(name, patch, false);
+      awaited_.insert(name);
+    }
+    say(name, options_.dry_run ? "updated (dry run)" : "updated");
+    console_.print(render_step_plans(effects, {.style = console_.style()}));
   }
 
   void wait_until_fewer_than(std::size_t limit) {
@@ -147,6 +229,7 @@ class Backfill {
   std::set<std::string> awaited_;
   std::size_t failed_ = 0;
   std::size_t lost_ = 0;
+  std::size_t updated_ = 0;
 };
 
 int run_backfill(const BackfillOptions& options, const ClusterOptions& where, const Console& console) {
@@ -167,6 +250,9 @@ void add_backfill(Parser& parser) {
   command.text({"--from", "DATE", "The first day or time, in the schedule's zone"}, options.from).required();
   command.text({"--to", "DATE", "The last one"}, options.to).required();
   command.number({"--parallelism", "N", "How many flows run at once (default 1)"}, options.parallelism, 1, 1000);
+  command.flag("--update", options.update,
+               "Give the present template to the flows that exist, and run their stale and failed steps again");
+  command.texts({"-p,--param", "NAME=VALUE", "Set a parameter"}, options.params);
   add_dry_run(command, options.dry_run);
 }
 

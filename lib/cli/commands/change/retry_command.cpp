@@ -12,6 +12,8 @@
 #include "cli/cluster/stored_items.hpp"
 #include "cli/preview/previewer.hpp"
 #include "cli/render/render_plan.hpp"
+#include "cli/render/terminal/words.hpp"
+#include "cli/tree/paths.hpp"
 #include "store/volcano/additions.hpp"
 
 namespace jobflow::cli {
@@ -46,7 +48,10 @@ Names failed_steps(const FlowView& view) {
 Rerun counter_for(const StepOrItem& wanted, const StoredFlow& stored, bool all_items) {
   Rerun rerun{.step = find_step(stored.flow, wanted.step), .node = model::node_id(wanted.step)};
   const model::Step& step = stored.flow.spec.steps[rerun.step];
-  if (wanted.item) {
+  // A sub-flow that has failed keeps its steps that have succeeded.
+  if (step.is_sub_flow() && !all_items && view_of(stored, wanted).state == model::StepState::Failed) {
+    rerun.counter = Rerun::Counter::Retry;
+  } else if (wanted.item) {
     const plan::ListedItem item = find_item(list_items(stored, wanted.step), wanted);
     rerun = {.step = rerun.step, .counter = Rerun::Counter::Item, .node = item.record.id, .item = item.label};
     // An item that has no node of its own shares the counter of its step's backlog.
@@ -56,6 +61,28 @@ Rerun counter_for(const StepOrItem& wanted, const StoredFlow& stored, bool all_i
   }
   rerun.value = std::max(rerun.value, rerun.next(step, stored.stored.record));
   return rerun;
+}
+
+// Only its parent may edit a child, so a failed step inside is reached through the `retry` of the step at the top.
+Rerun counter_for_path(Cluster& cluster, const StoredFlow& stored, const std::string& path) {
+  const std::string& flow = stored.flow.meta.name;
+  const StepOrItem top(split_path(path).first);
+  const Reached reached = follow_path(cluster, get_flow(cluster, flow), path);
+  const StepView inner = view_of(StoredFlow(reached.flow), StepOrItem(reached.rest));
+  const StepView outer = view_of(stored, top);
+  const std::string whole = fmt::format("`kubectl jobflow retry {} {} --all-items` runs all of {} again", flow,
+                                        shell_word(outer.name), outer.name);
+  if (inner.state != model::StepState::Failed) {
+    throw std::runtime_error(
+        fmt::format("step \"{}{}\" is {}, and inside a sub-flow only failed steps can be retried; {}", reached.path,
+                    inner.name, model::to_string(inner.state), whole));
+  }
+  if (outer.state != model::StepState::Failed) {
+    throw std::runtime_error(
+        fmt::format("sub-flow \"{}\" is {}, and its steps can be retried only once it has failed; {}", outer.name,
+                    model::to_string(outer.state), whole));
+  }
+  return counter_for(top, stored, false);
 }
 
 void raise(const Rerun& rerun, model::Step& step) {
@@ -89,17 +116,21 @@ Retry prepare(Cluster& cluster, const RetryOptions& options, const Console& cons
   if (view.stopped)
     throw std::runtime_error(
         fmt::format("jobflow \"{0}\" is stopped: run `kubectl jobflow resume {0}` first", view.name));
+  if (!view.root.empty())
+    console.warn(fmt::format(
+        "this is a sub-flow, and its step keeps any result that it has; retry \"{}\" to change that", view.root));
   const Names chosen = options.steps.empty() ? failed_steps(view) : Names(options.steps.begin(), options.steps.end());
   Retry retry{.before = std::move(object), .flow = stored.flow, .chosen = chosen};
   ++retry.flow.meta.generation;
   for (const std::string& name : chosen) {
-    const Rerun& rerun = retry.reruns.emplace_back(counter_for(StepOrItem(name), stored, options.all_items));
+    const Rerun& rerun = retry.reruns.emplace_back(split_path(name).rest.empty()
+                                                       ? counter_for(StepOrItem(name), stored, options.all_items)
+                                                       : counter_for_path(cluster, stored, name));
     raise(rerun, retry.flow.spec.steps[rerun.step]);
   }
 
-  const plan::Preview outcome =
-      Previewer(cluster, cluster.ns(), console)
-          .preview(retry.flow, stored.stored, jobs_for_preview(cluster, retry.flow, console).get());
+  const TreePreview outcome = Previewer(cluster, cluster.ns(), console)
+                                  .preview(retry.flow, stored.stored, jobs_for_preview(cluster, stored, console).get());
   if (!outcome.refusals.empty()) throw std::runtime_error(model::to_string(outcome.refusals.front()));
   retry.effects = plan_steps(view, retry.flow.spec, retry.flow, outcome);
   for (const Rerun& rerun : retry.reruns)
@@ -219,12 +250,13 @@ void add_retry(Parser& parser) {
                                {"kubectl jobflow retry training", "kubectl jobflow retry training prepare --dry-run"});
   RetryOptions& options = command.runs(run_retry);
   add_name(command, options.name).required();
-  command.texts({"STEP", "", "The steps, or items such as 'train[rate=0.1]' (default: the failed ones)"},
+  command.texts({"STEP", "",
+                 "The steps, items such as 'train[rate=0.1]', or paths such as outer/inner (default: the failed ones)"},
                 options.steps);
   command.completion().parts = all_steps;
   command.completion().repeats = true;
   command.flag("--all-items", options.all_items,
-               "Of a step with forEach, run every item again and not only the failed ones");
+               "Of a step with forEach or a sub-flow, run everything again and not only what has failed");
   add_dry_run(command, options.dry_run);
   add_timeout(command, options.timeout, "How long to wait for the operator (default 15s)");
 }

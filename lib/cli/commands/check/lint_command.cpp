@@ -51,19 +51,26 @@ int run_lint(const LintOptions& options, const ClusterOptions& /*where*/, const 
   const std::int64_t templates = std::ranges::count(files.manifests, Kind::JobTemplate, &Manifest::kind);
   const std::int64_t schedules = std::ranges::count(files.manifests, Kind::CronJobFlow, &Manifest::kind);
   const std::int64_t stores = std::ranges::count(files.manifests, Kind::ArtifactStore, &Manifest::kind);
+  const std::int64_t flow_templates = std::ranges::count(files.manifests, Kind::JobFlowTemplate, &Manifest::kind);
+  const std::int64_t kinds = std::ranges::count(files.manifests, Kind::JobKind, &Manifest::kind);
+  const auto if_any = [](std::int64_t count, std::string_view kind) {
+    return count == 0 ? "" : ", " + count_of(count, kind);
+  };
 
   if (options.output == Output::Json) {
     json::Document document;
     json::Editor root(document);
     root.set("flows", flows).set("templates", templates).set("schedules", schedules);
     if (stores > 0) root.set("artifactStores", stores);
+    if (flow_templates > 0) root.set("flowTemplates", flow_templates);
+    if (kinds > 0) root.set("jobKinds", kinds);
     write_problems(problems, root);
     console.print(pretty_json(document));
   } else if (problems.empty()) {
-    console.print(
-        fmt::format("{} {}{}{} and {} are valid\n", console.style().paint(Colour::Green, "✔"),
-                    count_of(flows, "JobFlow"), schedules == 0 ? "" : ", " + count_of(schedules, "CronJobFlow"),
-                    stores == 0 ? "" : ", " + count_of(stores, "ArtifactStore"), count_of(templates, "JobTemplate")));
+    console.print(fmt::format(
+        "{} {}{}{} and {} are valid\n", console.style().paint(Colour::Green, "✔"), count_of(flows, "JobFlow"),
+        if_any(schedules, "CronJobFlow") + if_any(stores, "ArtifactStore"),
+        if_any(flow_templates, "JobFlowTemplate") + if_any(kinds, "JobKind"), count_of(templates, "JobTemplate")));
   } else {
     const Style& style = console.error_style();
     console.print_diagnostics(fmt::format("{}{} {}\n", render_problems(problems, style), style.paint(Colour::Red, "✖"),

@@ -70,15 +70,18 @@ class PlanCommand {
       edited.insert(namespace_of(config_map));
     }
     for (const Manifest& manifest : files.manifests) {
-      if (manifest.kind == Kind::JobTemplate) plan_template(manifest);
+      if (manifest.kind == Kind::JobTemplate || manifest.kind == Kind::JobFlowTemplate) plan_template(manifest);
+      if (manifest.kind == Kind::JobKind) plan_kind(manifest);
       if (manifest.kind == Kind::ArtifactStore) plan_store(manifest);
     }
     for (const Manifest& manifest : files.manifests) {
       if (manifest.kind == Kind::JobFlow) plan_flow(manifest, try_apply(manifest));
       if (manifest.kind == Kind::CronJobFlow) plan_schedule(manifest);
     }
-    for (const ObjectPlan& each : view_.templates) {
-      if (each.action == ObjectAction::Update) edited.insert(each.ns);
+    for (const std::vector<ObjectPlan>* templates : {&view_.templates, &view_.flow_templates}) {
+      for (const ObjectPlan& each : *templates) {
+        if (each.action == ObjectAction::Update) edited.insert(each.ns);
+      }
     }
     for (const std::string& ns : edited) plan_other_flows(ns);
     return std::move(view_);
@@ -93,6 +96,7 @@ class PlanCommand {
 
  private:
   std::string namespace_of(const Manifest& manifest) const {
+    if (manifest.kind == Kind::JobKind) return "";
     return manifest.ns().empty() ? cluster_.ns() : std::string(manifest.ns());
   }
 
@@ -103,7 +107,7 @@ class PlanCommand {
   DryRun try_apply(const Manifest& manifest) {
     const std::string ns = namespace_of(manifest);
     DryRun run;
-    if (!chosen_ns_.empty() && ns != chosen_ns_) {
+    if (!chosen_ns_.empty() && !ns.empty() && ns != chosen_ns_) {
       const auto message = fmt::format(R"("{}" does not match --namespace "{}")", ns, chosen_ns_);
       run.refusals = {manifest.problem("metadata.namespace", message)};
     } else if (!seen_.emplace(manifest.kind, ns, manifest.name()).second && !manifest.name().empty()) {
@@ -129,8 +133,21 @@ class PlanCommand {
 
   void plan_template(const Manifest& manifest) {
     const DryRun run = try_apply(manifest);
-    view_.templates.push_back({namespace_of(manifest), std::string(manifest.title()), action_of(run)});
+    (manifest.kind == Kind::JobTemplate ? view_.templates : view_.flow_templates)
+        .push_back({namespace_of(manifest), std::string(manifest.title()), action_of(run)});
     if (run.after) previewer_of(namespace_of(manifest)).add_template(*run.after);
+  }
+
+  void plan_kind(const Manifest& manifest) {
+    const DryRun run = try_apply(manifest);
+    view_.kinds.push_back({"", std::string(manifest.title()), action_of(run)});
+    if (run.after) cluster_.assume(job_kinds.object("", manifest.name()), *run.after);
+  }
+
+  bool is_in_files(const std::string& ns, const std::string& template_name) const {
+    if (!template_name.starts_with(model::flow_template_prefix))
+      return seen_.contains({Kind::JobTemplate, ns, template_name});
+    return seen_.contains({Kind::JobFlowTemplate, ns, template_name.substr(model::flow_template_prefix.size())});
   }
 
   void plan_store(const Manifest& manifest) {
@@ -165,7 +182,7 @@ class PlanCommand {
     report(manifest.problems(errors));
   }
 
-  plan::Preview preview(const model::Flow& flow, model::StoredStatus stored, const model::JobTable* jobs) {
+  TreePreview preview(const model::Flow& flow, model::StoredStatus stored, const model::JobTable* jobs) {
     return previewer_of(flow.meta.ns).preview(flow, std::move(stored), jobs);
   }
 
@@ -176,13 +193,13 @@ class PlanCommand {
                                 after.flow.spec.managed_by));
     }
     if (!run.before) {
-      plan::Preview outcome = preview(after.flow, {}, nullptr);
-      plan.steps = plan_steps({}, {}, after.flow, {.items = outcome.items, .reused = outcome.reused});
+      TreePreview outcome = preview(after.flow, {}, nullptr);
+      plan.steps = plan_steps({}, {}, after.flow, {{.items = outcome.items, .reused = outcome.reused}});
       return std::move(outcome.refusals);
     }
     const StoredFlow before(*run.before);
-    plan::Preview outcome = preview(after.flow, store::read_status(*run.after, before.flow),
-                                    jobs_for_preview(cluster_, after.flow, console_).get());
+    TreePreview outcome = preview(after.flow, store::read_status(*run.after, before.flow),
+                                  jobs_for_preview(cluster_, before, console_).get());
     plan.fields = changed_policies(*run.before, *run.after);
     plan.steps = plan_steps(view_flow(before.flow, after.stored), before.flow.spec, after.flow, outcome);
     // An earlier edit that the operator has yet to see.
@@ -197,14 +214,12 @@ class PlanCommand {
       const model::Flow flow = store::load_flow(object, {});
       if (!flow.errors.empty() || seen_.contains({Kind::JobFlow, ns, flow.meta.name})) return;
       const auto is_edited = [&](const model::Step& step) {
-        return seen_.contains({Kind::JobTemplate, ns, step.template_name}) ||
-               previewer_of(ns).has_changed_config_map(flow, step);
+        return is_in_files(ns, step.template_name) || previewer_of(ns).has_changed_config_map(flow, step);
       };
       if (std::ranges::any_of(flow.spec.steps, is_edited)) users.emplace_back(object);
     });
     for (const StoredFlow& user : users) {
-      const plan::Preview outcome =
-          preview(user.flow, user.stored, jobs_for_preview(cluster_, user.flow, console_).get());
+      const TreePreview outcome = preview(user.flow, user.stored, jobs_for_preview(cluster_, user, console_).get());
       FlowPlan plan{.ns = ns,
                     .name = user.flow.meta.name,
                     .action = ObjectAction::Update,
@@ -242,8 +257,7 @@ class PlanCommand {
     std::set<std::string> missing;
     for (const model::StepIndex index : steps) {
       const std::string& name = flow.spec.steps[index].template_name;
-      const bool exists =
-          templates_of(plan.ns).find(name) != nullptr || seen_.contains({Kind::JobTemplate, plan.ns, name});
+      const bool exists = templates_of(plan.ns).find(name) != nullptr || is_in_files(plan.ns, name);
       if (!name.empty() && !exists) missing.insert(name);
     }
     if (missing.empty()) return;

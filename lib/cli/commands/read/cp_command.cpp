@@ -9,6 +9,7 @@
 #include "cli/commands/syntax/flags.hpp"
 #include "cli/pods/pod_exec.hpp"
 #include "cli/render/terminal/words.hpp"
+#include "cli/tree/paths.hpp"
 #include "helper/artifacts/packing.hpp"
 #include "jobs/wiring/store_pods.hpp"
 
@@ -49,8 +50,9 @@ int run_cp(const CpOptions& options, const ClusterOptions& where, const Console&
   // A signal is only noted, so that the pod and the unfinished folder are deleted on the way out.
   bool interrupted = false;
   Cluster cluster(where);
-  const StoredFlow stored(get_flow(cluster, options.name));
-  const FoundArtifact artifact = find_artifact(stored, options.artifact);
+  const Reached reached = follow_path(cluster, get_flow(cluster, options.name), options.artifact);
+  const StoredFlow stored(reached.flow);
+  const FoundArtifact artifact = find_artifact(stored, reached.rest);
   json::Document manifest = download_manifest(cluster, stored, artifact, options.images);
   cluster.loop().on_termination([&interrupted] { interrupted = true; });
   const auto show = [&](std::string_view progress) {
@@ -87,7 +89,9 @@ void add_cp(Parser& parser) {
   CpOptions& options = command.runs(run_cp);
   add_name(command, options.name).required();
   command
-      .text({"ARTIFACT", "", "As STEP:ARTIFACT. A step with forEach gives a subfolder for each item"}, options.artifact)
+      .text({"ARTIFACT", "",
+             "As STEP:ARTIFACT, where STEP may be a path. A step with forEach gives a subfolder for each item"},
+            options.artifact)
       .required();
   command.text({"FOLDER", "", "A folder that is new or empty"}, options.folder).required();
   command.completion().parts = all_artifacts;

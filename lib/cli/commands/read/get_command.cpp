@@ -7,9 +7,15 @@
 #include <exception>
 #include <utility>
 
+#include "cli/cluster/lock_users.hpp"
 #include "cli/cluster/stored_items.hpp"
+#include "cli/history/entries.hpp"
+#include "cli/history/flow_history.hpp"
 #include "cli/pods/pod_report.hpp"
 #include "cli/render/render_flow.hpp"
+#include "cli/render/render_locks.hpp"
+#include "cli/tree/inner_steps.hpp"
+#include "cli/tree/paths.hpp"
 #include "kube/watch/reflector.hpp"
 
 namespace jobflow::cli {
@@ -29,20 +35,40 @@ std::string render(const FlowView& flow, const GetOptions& options, const Consol
   return options.output == Output::Json ? render_flow_json(flow) : render_flow(flow, layout_for(options, console));
 }
 
-// With what only the pods can tell, and what to do.
-std::string render_in_full(Cluster& cluster, const FlowView& flow, const GetOptions& options, const Console& console) {
+std::string report_locks(Cluster& cluster, const FlowView& flow, const Console& console) try {
+  if (!uses_locks(flow)) return "";
+  LockSurvey survey(cluster);
+  cluster.list(job_flows.collection(cluster.ns()), [&](const json::Value& object) { survey.add_flow(object); });
+  return render_locks(survey.locks_of(flow), console.style());
+} catch (const RequestError& error) {
+  console.warn(fmt::format("who holds its locks is not shown: {}", error.what()));
+  return "";
+}
+
+// With its sub-flows, what only the pods can tell, and what to do.
+std::string render_in_full(Cluster& cluster, FlowView flow, const GetOptions& options, const Console& console) {
+  read_inner_steps(cluster, flow, options.all ? most_children : usual_most_children);
   std::string text = render(flow, options, console);
   if (options.output == Output::Json) return text;
-  text += render_artifacts(flow.steps, layout_for(options, console));
-  if (options.output == Output::Wide) text += report_live_pods(cluster, flow, console.style(), options.all);
+  text += render_artifacts(flow.steps, layout_for(options, console)) + report_locks(cluster, flow, console);
+  if (options.output == Output::Wide && !flow.deleted)
+    text += report_live_pods(cluster, flow, console.style(), options.all);
   return text + report_failed_logs(cluster, flow, console.style()) + render_advice(flow, console.style());
 }
 
-std::string render_step(Cluster& cluster, const StoredFlow& stored, const GetOptions& options, const Console& console) {
+std::string render_step(Cluster& cluster, const StoredFlow& stored, const StepOrItem& wanted, const GetOptions& options,
+                        const Console& console) {
   if (options.watch) throw std::runtime_error("--watch follows a whole flow, so it takes no step");
-  const StepOrItem wanted(options.step);
+  if (!wanted.item && !stored.flow.spec.steps[find_step(stored.flow, wanted.step)].fans_out()) {
+    FlowView flow = stored.view();
+    std::erase_if(flow.steps, [&](const StepView& step) { return step.name != wanted.step; });
+    if (options.output == Output::Json) return render_items_json(flow.steps);
+    const FlowLayout layout = layout_for(options, console);
+    return render_items(flow.steps, layout) + render_artifacts(flow.steps, layout) +
+           report_failed_logs(cluster, flow, layout.style);
+  }
   std::vector<plan::ListedItem> listed =
-      list_items(stored, wanted.step, jobs_for_preview(cluster, stored.flow, console).get());
+      list_items(stored, wanted.step, jobs_for_preview(cluster, stored, console).get());
   if (wanted.item) listed = {find_item(listed, wanted)};
   if (listed.empty()) console.note(fmt::format("step {} has no items at present", wanted.step));
   std::vector<StepView> items;
@@ -174,17 +200,24 @@ class Watch {
 }  // namespace
 
 int run_get(const GetOptions& options, const ClusterOptions& where, const Console& console) {
+  const LogUrl links = LogUrl::from_flag(options.log_url);
   Cluster cluster(where);
-  const StoredFlow stored(get_flow(cluster, options.name));
-  if (!options.step.empty()) {
-    console.print(render_step(cluster, stored, options, console));
+  FoundFlow found = get_flow_or_history(cluster, options.name);
+  const Reached reached = follow_path(cluster, std::move(found.object), options.step, Enter::Last);
+  const StoredFlow stored(reached.flow);
+  if (!reached.rest.empty()) {
+    console.print(render_step(cluster, stored, StepOrItem(reached.rest), options, console));
     return EXIT_SUCCESS;
   }
-  const FlowView flow = stored.view();
-  if (options.watch && !flow.ended()) {
+  FlowView flow = stored.view();
+  flow.path = stored.flow.spec.short_form->caller.root == options.name ? reached.path : "";
+  flow.deleted = found.deleted;
+  if (options.watch && !flow.ended() && !flow.deleted) {
     return Watch(cluster, options, console, stored).run() ? EXIT_SUCCESS : EXIT_FAILURE;
   }
   console.print(render_in_full(cluster, flow, options, console));
+  if (!links.empty() && options.output != Output::Json)
+    console.print(render_log_links(read_history(cluster, reached.flow), links, layout_for(options, console)));
   return !options.watch || flow.succeeded() ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
@@ -195,8 +228,10 @@ void add_get(Parser& parser) {
   GetOptions& options = command.runs(run_get);
   add_name(command, options.name).required();
   add_watch(command, options.watch, options.timeout);
-  command.text({"STEP", "", "A step with forEach, to list all its items"}, options.step);
-  command.completion().parts = steps_where([](const StepView& step) { return step.fans_out; });
+  command.text({"STEP", "", "A step, to list all its items, or a path into sub-flows such as 'region[value=eu]/load'"},
+               options.step);
+  command.completion().parts = steps_where([](const StepView& step) { return step.fans_out || step.is_sub_flow(); });
+  add_log_url(command, options.log_url);
   command.flag("--all", options.all, "List every step of a large flow");
   add_output(command, options.output, {{"text", Output::Text}, {"wide", Output::Wide}, {"json", Output::Json}});
 }

@@ -6,7 +6,11 @@
 
 #include "cli/cluster/stored_items.hpp"
 #include "cli/commands/syntax/flags.hpp"
+#include "cli/history/entries.hpp"
+#include "cli/history/saved_logs.hpp"
 #include "cli/pods/log_printer.hpp"
+#include "cli/tree/inner_steps.hpp"
+#include "cli/tree/paths.hpp"
 #include "jobs/jobs.hpp"
 
 namespace jobflow::cli {
@@ -14,9 +18,9 @@ namespace {
 
 constexpr auto poll_interval = std::chrono::seconds(1);
 
-std::optional<model::Job> find_job(Cluster& cluster, const model::Flow& flow, const std::string& step,
+std::optional<model::Job> find_job(Cluster& cluster, const StoredFlow& stored, const std::string& step,
                                    model::NodeId node, model::Attempt attempt) {
-  const FlowJobs found = list_jobs(cluster, flow, step);
+  const FlowJobs found = list_jobs(cluster, stored, step);
   const auto job = std::ranges::find_if(
       found.jobs, [&](const model::Job& each) { return each.node == node && each.attempt == attempt; });
   if (job != found.jobs.end()) return *job;
@@ -24,36 +28,24 @@ std::optional<model::Job> find_job(Cluster& cluster, const model::Flow& flow, co
   return std::nullopt;
 }
 
-std::pair<model::NodeId, StepView> find_step_or_item(const StoredFlow& stored, const StepOrItem& wanted) {
-  if (wanted.item) {
-    const plan::ListedItem item = find_item(list_items(stored, wanted.step), wanted);
-    return {item.record.id, view_item(wanted.step, item.label, item.record, item.status)};
-  }
-  const FlowView flow = stored.view();
-  const StepView* step = flow.find(wanted.step);
-  if (step == nullptr)
-    throw std::runtime_error(fmt::format(R"(jobflow "{}" has no step "{}")", flow.name, wanted.step));
-  return {model::node_id(wanted.step), *step};
-}
-
 // When following, a step that is yet to run, or to run again, is waited for.
 model::Job choose_job(Cluster& cluster, const LogsOptions& options, const Console& console) {
   for (bool first = true;; first = false) {
     const StoredFlow stored(get_flow(cluster, options.name));
     const StepOrItem wanted(options.step);
-    const auto [node, step] = find_step_or_item(stored, wanted);
+    const StepView step = view_of(stored, wanted);
     const model::Attempt attempt = options.attempt > 0 ? options.attempt : step.attempt;
     const bool upcoming = !step.ended() && (options.attempt > 0 ? attempt > step.attempt : !step.live());
     const bool waits = options.follow && upcoming;
     if (attempt > 0 && !waits) {
-      if (auto job = find_job(cluster, stored.flow, wanted.step, node, attempt)) return std::move(*job);
+      if (auto job = find_job(cluster, stored, wanted.step, step.node, attempt)) return std::move(*job);
     }
     const std::string_view state = model::to_string(step.state);
     const bool follows_live_attempt = options.follow && step.live() && attempt == step.attempt;
     if (!waits && !follows_live_attempt) {
       if (attempt == 0) throw std::runtime_error(fmt::format("step \"{}\" is {} and has not run", step.name, state));
-      throw std::runtime_error(fmt::format("attempt {} of step \"{}\" {}", attempt, step.name,
-                                           attempt > step.attempt ? "has not started" : "no longer has its job"));
+      throw NoPods(fmt::format("attempt {} of step \"{}\" {}", attempt, step.name,
+                               attempt > step.attempt ? "has not started" : "no longer has its job"));
     }
     if (first) console.note(fmt::format("step {} is {}; waiting for it to start", step.name, state));
     cluster.sleep(poll_interval);
@@ -75,13 +67,14 @@ LogSource look_at_job(Cluster& cluster, const model::Job& job, const LogsOptions
 LogSource look_at_flow(Cluster& cluster, const LogsOptions& options) {
   FlowView flow = StoredFlow(get_flow(cluster, options.name)).view();
   if (!options.step.empty()) std::erase_if(flow.steps, [&](const StepView& step) { return step.name != options.step; });
+  read_inner_steps(cluster, flow, usual_most_children);
   const std::vector<const StepView*> steps = flow.steps_and_items();
   const bool step_has_ended = !options.step.empty() && std::ranges::all_of(flow.steps, &StepView::ended);
   LogSource source{.title = fmt::format("jobflow \"{}\"", flow.name),
                    .several = true,
                    .ended = (flow.ended() || step_has_ended) && std::ranges::none_of(steps, &StepView::live)};
   for (const StepView* step : steps) {
-    if (!step->job.empty()) source.jobs.push_back({step->name, step->job});
+    if (!step->job.empty() && !step->is_sub_flow()) source.jobs.push_back(job_of(*step));
   }
   return source;
 }
@@ -90,6 +83,7 @@ bool wants_one_job(Cluster& cluster, const LogsOptions& options, const Console& 
   if (options.step.empty()) return false;
   const FlowView flow = StoredFlow(get_flow(cluster, options.name)).view();
   const StepView* step = flow.find(options.step);
+  if (step != nullptr && step->is_sub_flow() && !step->fans_out) return false;
   if (step == nullptr || !step->fans_out) return true;
   if (options.attempt > 0)
     throw std::runtime_error(fmt::format("each item of step \"{}\" has its own attempts: name one", step->name));
@@ -99,12 +93,63 @@ bool wants_one_job(Cluster& cluster, const LogsOptions& options, const Console& 
   return false;
 }
 
-int run_logs(const LogsOptions& options, const ClusterOptions& where, const Console& console) {
-  Cluster cluster(where);
+bool print_live_logs(Cluster& cluster, const LogsOptions& options, const Console& console) {
   std::function<LogSource()> look = [&] { return look_at_flow(cluster, options); };
   if (wants_one_job(cluster, options, console))
     look = [&, job = choose_job(cluster, options, console)] { return look_at_job(cluster, job, options); };
-  return print_logs(cluster, look, options, console) ? EXIT_SUCCESS : EXIT_FAILURE;
+  return print_logs(cluster, look, options, console);
+}
+
+// An earlier attempt's log must not pass for that of the latest, so one step or item is looked up by its number.
+bool print_saved(Cluster& cluster, const StoredFlow& stored, const LogsOptions& options, const Console& console) {
+  const StepOrItem wanted(options.step);
+  const auto step = std::ranges::find(stored.flow.spec.steps, wanted.step, &model::Step::name);
+  if (step == stored.flow.spec.steps.end() || step->is_sub_flow() || (step->fans_out() && !wanted.item))
+    return print_saved_logs(cluster, {stored.flow.meta.name, stored.flow.root_uid()}, options.step, options, console);
+  const StepView work = view_of(stored, wanted);
+  const auto saved = find_saved_attempt(cluster, stored.flow.meta.uid, work.node,
+                                        options.attempt > 0 ? options.attempt : work.attempt);
+  return saved && print_saved_log(*saved, work.name, "", options, console);
+}
+
+// `options` name a step of this flow, or none.
+bool print_logs_of(Cluster& cluster, const StoredFlow& stored, bool is_deleted, const LogsOptions& options,
+                   const Console& console) {
+  const std::string step = StepOrItem(options.step).step;
+  const bool was_removed = !step.empty() && stored.view().find(step) == nullptr;
+  if (is_deleted || was_removed) {
+    if (print_saved(cluster, stored, options, console)) return true;
+    if (was_removed) find_step(stored.flow, step);
+    throw std::runtime_error(fmt::format(
+        "jobflow \"{}\" has been deleted, and no such log was saved: only those of attempts that did not succeed are",
+        options.name));
+  }
+  try {
+    return print_live_logs(cluster, options, console);
+  } catch (const NoPods&) {
+    if (!print_saved(cluster, stored, options, console)) throw;
+    return true;
+  }
+}
+
+int run_logs(const LogsOptions& options, const ClusterOptions& where, const Console& console) {
+  Cluster cluster(where);
+  FoundFlow found = get_flow_or_history(cluster, options.name);
+  const std::string root_uid = StoredFlow(found.object).flow.root_uid();
+  try {
+    const Reached reached = follow_path(cluster, std::move(found.object), options.step, Enter::Last);
+    if (reached.rest.empty() && options.attempt > 0)
+      throw std::runtime_error("each step of a sub-flow has its own attempts: name one, as in " + reached.path +
+                               "STEP");
+    const StoredFlow stored(reached.flow);
+    LogsOptions inside = options;
+    inside.name = stored.flow.meta.name;
+    inside.step = reached.rest;
+    return print_logs_of(cluster, stored, found.deleted.has_value(), inside, console) ? EXIT_SUCCESS : EXIT_FAILURE;
+  } catch (const ChildIsGone& gone) {
+    if (!print_saved_logs(cluster, {gone.child, root_uid}, gone.rest, options, console)) throw;
+    return EXIT_SUCCESS;
+  }
 }
 
 }  // namespace
@@ -115,12 +160,16 @@ void add_logs(Parser& parser) {
                                 "kubectl jobflow logs training prepare --attempt=1 --tail=20"});
   LogsOptions& options = command.runs(run_logs);
   add_name(command, options.name).required();
-  const Flag step =
-      command.text({"STEP", "", "The step, or an item such as 'train[rate=0.1]' (default: all)"}, options.step);
+  const Flag step = command.text(
+      {"STEP", "", "The step, an item such as 'train[rate=0.1]', or a path such as outer/inner (default: all)"},
+      options.step);
   command.completion().parts = all_steps;
   command.flag("-f,--follow", options.follow, "Wait for the step to start, and print until it or the flow ends");
   command.text({"-c,--container", "NAME", "Only this container"}, options.container);
-  command.number({"--attempt", "N", "An earlier attempt, if its job still exists"}, options.attempt).needs(step);
+  command
+      .number({"--attempt", "N", "An earlier attempt: from its pods, or else the saved end of its log"},
+              options.attempt)
+      .needs(step);
   command.number({"--tail", "N", "Only the last lines of each container"}, options.tail);
   command.flag("--timestamps", options.timestamps, "Start each line with its time");
 }

@@ -15,6 +15,7 @@ struct UiOptions {
   std::uint16_t port = 0;  // 0: any that is free
   bool no_browser = false;
   bool read_only = false;
+  std::string log_url;
 };
 
 using namespace std::chrono_literals;
@@ -55,6 +56,7 @@ Pending open_browser(net::EventLoop& loop, const std::string& address, const Con
 int run_ui(const UiOptions& options, const ClusterOptions& where, const Console& console) {
   if (!ui::page_file("/", ""))
     throw std::runtime_error("this plugin was built without the web view: build it with -DJOBFLOW_UI=ON");
+  const LogUrl links = LogUrl::from_flag(options.log_url);
   // The page tells of a watch that fails.
   log::configure(log::Level::Error, log::Format::Text);
   ClusterOptions asking = where;
@@ -65,7 +67,7 @@ int run_ui(const UiOptions& options, const ClusterOptions& where, const Console&
   const std::vector<std::string> namespaces = readable_namespaces(first, !where.ns.empty());
 
   Cluster live(where);
-  ui::Routes routes(live, asking, namespaces, options.read_only);
+  ui::Routes routes(live, asking, namespaces, options.read_only, links);
   const net::Server server(live.loop(),
                            {.address = "127.0.0.1", .port = options.port, .limits = {.request_time = 2min}},
                            [&](const net::ServerRequest& request) { return routes.handle(request); });
@@ -90,6 +92,7 @@ void add_ui(Parser& parser) {
   command.number({"--port", "N", "The port on 127.0.0.1 (default: any that is free)"}, options.port);
   command.flag("--no-browser", options.no_browser, "Only print the address");
   command.flag("--read-only", options.read_only, "Allow no edits and no actions");
+  add_log_url(command, options.log_url);
 }
 
 }  // namespace jobflow::cli

@@ -66,6 +66,13 @@ void add_dry_run(Command& command, bool& dry_run) {
       .with_words({"true", "client", "server"}, {"false", "none"});
 }
 
+void add_log_url(Command& command, std::string& text) {
+  command.text({"--log-url", "TEMPLATE",
+                "A link to your log search for each attempt, with $(namespace), $(flow), $(step), $(job), $(pod), "
+                "$(start), $(end), $(startMs) or $(endMs) (default: JOBFLOW_LOG_URL)"},
+               text);
+}
+
 void add_cluster_flags(Command command, ClusterOptions& where) {
   command.text({"-n,--namespace", "NAME", "The namespace (default: the context's)"}, where.ns);
   command.text({"--context", "NAME", "The kubeconfig context"}, where.context);

@@ -24,6 +24,8 @@ void add_output(Command& command, Output& output, const std::vector<std::pair<st
 Flag add_timeout(Command& command, std::chrono::milliseconds& timeout, const std::string& help);
 void add_watch(Command& command, bool& watch, std::chrono::milliseconds& timeout);
 void add_dry_run(Command& command, bool& dry_run);
+// For LogUrl::from_flag().
+void add_log_url(Command& command, std::string& text);
 void add_cluster_flags(Command command, ClusterOptions& where);
 
 }  // namespace jobflow::cli

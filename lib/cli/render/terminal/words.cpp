@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "base/time.hpp"
 
 namespace jobflow::cli {
@@ -15,6 +16,16 @@ std::string count_of(std::size_t count, std::string_view noun) {
 std::string name_list(std::span<const std::string> names, std::size_t limit) {
   if (names.size() <= limit) return fmt::format("{}", fmt::join(names, ", "));
   return fmt::format("{} and {} more", fmt::join(names.first(limit), ", "), names.size() - limit);
+}
+
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](char letter) {
+    return is_alphanumeric(letter) || std::string_view("-_./").find(letter) != std::string_view::npos;
+  };
+  if (std::ranges::all_of(text, is_plain)) return std::string(text);
+  std::string word = "'";
+  for (const char letter : text) word += letter == '\'' ? R"('\'')" : std::string(1, letter);
+  return word + "'";
 }
 
 std::string byte_size(std::uint64_t bytes) {

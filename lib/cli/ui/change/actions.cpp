@@ -6,6 +6,7 @@
 #include "cli/commands/change/hold_command.hpp"
 #include "cli/commands/change/retry_command.hpp"
 #include "cli/commands/change/run_command.hpp"
+#include "cli/commands/change/undo_command.hpp"
 #include "cli/render/render_plan.hpp"
 #include "cli/ui/change/versions.hpp"
 
@@ -32,9 +33,26 @@ int run_action(const ClusterOptions& where, const Call& call, const json::Value&
     return run_run({.from = "cronjobflow/" + call.name, .name_suffix = call.id}, where, console);
   if (!call.shown.empty() && call.action == "approve")
     return run_approve({call.name, {call.step}, call.shown}, where, console);
+  if (!call.shown.empty() && call.action == "undo")
+    return run_undo({.name = call.name, .revision = call.revision, .shown_token = call.shown}, where, console);
   if (!call.shown.empty() && (call.action == "retry" || call.action == "rerunAll"))
     return run_retry(retry_options(call), where, console);
   throw RequestError(http::bad_request, "there is no such action, or the call does not say what was shown");
+}
+
+std::string describe_undo(Cluster& cluster, const Call& call) {
+  std::string notes;
+  UndoPreview undo = preview_undo(cluster, {.name = call.name, .revision = call.revision}, Console(notes));
+  if (undo.plan.action != ObjectAction::Update)
+    throw RequestError(http::unprocessable,
+                       "that revision differs from the present spec in nothing that an undo brings back");
+  std::erase_if(undo.plan.steps, [](const StepPlan& step) { return step.action == StepAction::Keep; });
+  if (undo.plan.steps.empty()) notes += "No step runs again.";
+  json::Document answer;
+  json::Editor root(answer);
+  root.set("shown", undo.token).set("result", spec_digest(undo.result)).set("notes", notes).list("chosen");
+  write_step_plans(undo.plan.steps, root);
+  return json::dump(answer);
 }
 
 }  // namespace
@@ -42,6 +60,7 @@ int run_action(const ClusterOptions& where, const Call& call, const json::Value&
 std::string describe_retry(const ClusterOptions& where, const Call& call) {
   Cluster cluster(where);
   get_shown(cluster, job_flows, call);
+  if (call.action == "undo") return describe_undo(cluster, call);
   std::string notes;
   RetryPreview retry = preview_retry(retry_options(call), where, Console(notes));
   const json::Document retried =

@@ -133,10 +133,11 @@ std::string apply_draft(Cluster& cluster, const Call& call) {
   std::string notes;
   const auto [plan, refusals] = preview_edit(cluster, *run.before, *run.after, Console(notes));
   if (!refusals.empty()) return refusal(edit.manifest().problems(refusals));
-  for (const StepPlan& step : plan.steps) {
-    if (step.cancels_job && std::ranges::count(call.steps, step.name) == 0) {
-      throw RequestError(http::conflict,
-                         fmt::format("step {} has started since the preview, and the edit would cancel it", step.name));
+  for (const StepPlan* step : with_inner(plan.steps)) {
+    if (step->cancels_job && std::ranges::count(call.steps, step->name) == 0) {
+      throw RequestError(
+          http::conflict,
+          fmt::format("step {} has started since the preview, and the edit would cancel it", step->name));
     }
   }
   return refusal(write_once([&] { return edit.write(*run.before); }));

@@ -3,7 +3,6 @@
 namespace jobflow::cli::ui {
 namespace {
 
-constexpr kube::Resource access_reviews{"authorization.k8s.io/v1", "selfsubjectaccessreviews"};
 constexpr Duration remembered_time = std::chrono::seconds(10);
 
 }  // namespace
@@ -14,20 +13,7 @@ bool Rights::allows(Cluster& cluster, const std::string& verb, const std::string
     expiry_ = cluster.loop().now() + remembered_time;
   }
   if (const auto found = known_.find({verb, ns, name}); found != known_.end()) return found->second;
-  json::Document review;
-  json::Editor(review)
-      .set("apiVersion", access_reviews.api_version)
-      .set("kind", "SelfSubjectAccessReview")
-      .object("spec")
-      .object("resourceAttributes")
-      .set("group", job_flows.api_version.substr(0, job_flows.api_version.find('/')))
-      .set("resource", job_flows.plural)
-      .set("verb", verb)
-      .set("namespace", ns)
-      .set("name", name);
-  const json::Document answer =
-      cluster.call({.method = kube::Method::Post, .target = access_reviews.collection(""), .body = json::dump(review)});
-  return known_[{verb, ns, name}] = json::is_true(json::at(answer, "status", "allowed"));
+  return known_[{verb, ns, name}] = cluster.allows(verb, job_flows, name);
 }
 
 }  // namespace jobflow::cli::ui

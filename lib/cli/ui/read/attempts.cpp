@@ -7,7 +7,11 @@
 
 #include "cli/cluster/stored_items.hpp"
 #include "cli/pods/step_events.hpp"
-#include "cli/preview/job_trials.hpp"
+
+#include "cli/cluster/lock_users.hpp"
+#include "cli/history/entries.hpp"
+#include "cli/history/saved_logs.hpp"
+#include "cli/pods/log_lines.hpp"
 #include "cli/render/render_flow.hpp"
 #include "cli/ui/read/attempt_pods.hpp"
 #include "jobs/jobs.hpp"
@@ -32,7 +36,7 @@ std::vector<model::Job> jobs_of(Cluster& cluster, const model::Flow& flow, const
                       : model::hashed_job_name(flow.meta.name, step.name, attempt, length));
   }
   names.erase("");
-  const model::JobKind kind = job_kind_in(cluster, step);
+  const model::JobKind kind = created_kind_in(cluster, step);
   std::vector<model::Job> found;
   for (const std::string& name : names) {
     const kube::Response reply = cluster.send({.target = resource_of(kind).object(flow.meta.ns, name)});
@@ -40,7 +44,13 @@ std::vector<model::Job> jobs_of(Cluster& cluster, const model::Flow& flow, const
     if (!reply.ok()) throw cluster.failure(reply);
     const json::Document object = json::parse(reply.body);
     const auto owner = jobs::owning_flow(object);
-    if (owner && owner->uid == flow.meta.uid) found.push_back(jobs::read_job(kind, object, flow.meta.name));
+    if (!owner || owner->uid != flow.meta.uid) continue;
+    model::Job& job = found.emplace_back(jobs::read_job(kind, object, flow.meta.name));
+    // Without its JobKind, only the flow's status tells how a job of such a kind has ended.
+    if (kind->is_built_in || kind->description) continue;
+    if (job.attempt < work.attempt || work.state == model::StepState::Failed) job.phase = model::JobPhase::Failed;
+    if (job.attempt == work.attempt && work.state == model::StepState::Succeeded)
+      job.phase = model::JobPhase::Succeeded;
   }
   std::ranges::sort(found, std::greater(), &model::Job::attempt);
   return found;
@@ -74,6 +84,59 @@ void write_pod(json::Writer& out, const Pod& pod) {
       });
     }
   });
+}
+
+using SavedAttempts = std::map<model::Attempt, store::AttemptHistory, std::greater<>>;
+
+// Those that did not succeed, and whose pods are gone.
+SavedAttempts saved_attempts(Cluster& cluster, const model::Flow& flow, const StepView& work,
+                             const std::vector<model::Job>& jobs, const PodsByJob& pods) {
+  SavedAttempts saved;
+  for (model::Attempt number = work.attempt; number > 0 && number + attempts_with_jobs > work.attempt; --number) {
+    const auto job = std::ranges::find(jobs, number, &model::Job::attempt);
+    const bool needs_none = job != jobs.end() ? job->phase != model::JobPhase::Failed || !pods.at(job->name).empty()
+                                              : number == work.attempt && work.state == model::StepState::Succeeded;
+    if (needs_none) continue;
+    if (auto found = find_saved_attempt(cluster, flow.meta.uid, work.node, number)) saved[number] = std::move(*found);
+  }
+  return saved;
+}
+
+void write_saved(json::Writer& out, const store::AttemptHistory& saved) {
+  out.number("attempt", saved.attempt);
+  out.text("state", saved.was_cancelled ? "Cancelled" : "Failed");
+  out.text_if_any("reason", saved.cause.reason);
+  out.text_if_any("message", saved.cause.message);
+  if (saved.log.empty()) return;
+  LogLines lines("", true);
+  const std::string text = lines.feed(as_utf8(saved.log));
+  out.text("container", fmt::format("{}/{}", saved.pod, saved.container));
+  out.text("text", text + lines.finish());
+}
+
+void write_locks(json::Writer& out, const Locks& locks) {
+  const auto write_names = [&](std::string_view key, const std::vector<std::string>& names) {
+    out.list(key, [&] {
+      for (const std::string& name : names) out.text_item(name);
+    });
+  };
+  for (const auto& lock : locks) {
+    out.object_item([&] {
+      out.text("name", lock.first);
+      out.number("limit", lock.second.limit);
+      write_names("holders", lock.second.holders);
+      write_names("waiters", lock.second.waiters);
+    });
+  }
+}
+
+Locks locks_around(Cluster& cluster, Browser& browser, const StoredFlow& stored, const model::Step& step) {
+  if (step.short_form->locks.empty()) return {};
+  const FlowView flow = stored.view();
+  if (!uses_locks(flow)) return {};
+  LockSurvey survey(cluster);
+  browser.visit_flows_with_locks(cluster.ns(), [&](const json::Value& object) { survey.add_flow(object); });
+  return survey.locks_of(flow);
 }
 
 void write_attempt(json::Writer& out, const model::Job& job, const std::vector<Pod>& pods) {
@@ -112,7 +175,7 @@ void write_event(json::Writer& out, const ListedEvent& event) {
 
 }  // namespace
 
-std::string describe_step(Cluster& cluster, Browser& browser, const Call& call) {
+std::string describe_step(Cluster& cluster, Browser& browser, const Call& call, const LogUrl& links) {
   const StoredFlow& stored = browser.stored(call);
   const model::Step& step = stored.flow.spec.steps[find_step(stored.flow, call.step)];
   StepView work = *stored.view().find(call.step);
@@ -122,6 +185,7 @@ std::string describe_step(Cluster& cluster, Browser& browser, const Call& call) 
         find_item(browser.items_of(call), StepOrItem(fmt::format("{}[{}]", call.step, call.item)));
     item = listed.status.node;
     work = view_item(call.step, listed.label, listed.record, listed.status);
+ work.kind = step.job_kind;
   }
   Notes notes;
   std::vector<model::Job> jobs;
@@ -134,8 +198,21 @@ std::string describe_step(Cluster& cluster, Browser& browser, const Call& call) 
   json::Writer out;
   out.text_if_any("log", choose_log(work, jobs, pods));
   out.list("attempts", [&] {
-    for (const model::Job& job : jobs) out.object_item([&] { write_attempt(out, job, pods.at(job.name)); });
+    for (const model::Job& job : jobs) {
+      out.object_item([&] {
+        write_attempt(out, job, pods.at(job.name));
+        PastAttempt attempt = attempt_of(job);
+        if (!pods.at(job.name).empty()) attempt.pod = pods.at(job.name).front().name;
+        out.text_if_any("logUrl", links.of(stored.flow.meta, attempt,
+                                           std::chrono::floor<model::Duration>(cluster.loop().wall_time())));
+      });
+    }
   });
+  out.list("saved", [&] {
+    for (const auto& saved : saved_attempts(cluster, stored.flow, work, jobs, pods))
+      out.object_item([&] { write_saved(out, saved.second); });
+  });
+  out.list("locks", [&] { write_locks(out, locks_around(cluster, browser, stored, step)); });
   std::vector<ListedEvent> events;
   notes.try_to_read("Events", [&] { events = events_of(cluster, stored.flow, call, jobs, pods); });
   out.list("events", [&] {

@@ -8,6 +8,7 @@
 #include "cli/render/terminal/words.hpp"
 #include "cli/ui/read/summaries.hpp"
 #include "cli/view/advice.hpp"
+#include "jobs/jobs.hpp"
 
 namespace jobflow::cli::ui {
 namespace {
@@ -47,21 +48,28 @@ std::map<model::NodeId, const model::StepStatus*> items_in_status(const StoredFl
 }  // namespace
 
 Browser::Browser(Cluster& cluster, const std::vector<std::string>& namespaces)
-    : flows_(cluster, job_flows), schedules_(cluster, cron_job_flows) {
+    : flows_(cluster, job_flows), schedules_(cluster, cron_job_flows), deleted_(cluster) {
   for (const std::string& ns : namespaces) {
     flows_.watch(ns);
     schedules_.watch(ns);
+    deleted_.watch(ns);
   }
 }
 
 std::string Browser::lists(const Call& call) {
-  const std::string revision = std::to_string(flows_.revision() + schedules_.revision());
+  const std::string revision = std::to_string(flows_.revision() + schedules_.revision() + deleted_.revision());
   if (call.known == revision) return std::string(unchanged);
   json::Writer out;
   out.text("revision", revision);
   out.list("flowScopes", [&] { write_scopes(out, flows_); });
   out.list("scheduleScopes", [&] { write_scopes(out, schedules_); });
   out.list("flows", [&] { write_summaries(out, flows_, summarize_flow); });
+  out.list("deletedFlows", [&] {
+    for (auto& [name, flow] : deleted_.flows()) {
+      if (flow.object.summary.empty()) flow.object.summary = summarize_flow(json::parse(flow.object.text));
+      if (!flows_.objects().contains(name)) out.json_item(flow.object.summary);
+    }
+  });
   out.list("schedules", [&] { write_summaries(out, schedules_, summarize_schedule); });
   return out.finish();
 }
@@ -73,9 +81,39 @@ const LiveObjects::Object& Browser::find(const Call& call) {
     throw RequestError(scope.failure->code == http::forbidden ? http::forbidden : 0, scope.failure->what());
   if (!scope.loaded) throw RequestError(not_loaded, "the flows are still being listed");
   const auto found = flows_.objects().find({call.ns, call.name});
-  if (found == flows_.objects().end())
+  if (found != flows_.objects().end()) return found->second;
+  deleted_.watch(call.ns);
+  const auto deleted = deleted_.flows().find({call.ns, call.name});
+  if (deleted == deleted_.flows().end())
     throw RequestError(http::not_found, fmt::format("there is no flow {} in namespace {}", call.name, call.ns));
-  return found->second;
+  return deleted->second.object;
+}
+
+json::Document Browser::object(const Call& call) {
+  stored(call);
+  return json::parse(find(call).text);
+}
+
+void Browser::visit_flows_with_locks(const std::string& ns, const std::function<void(const json::Value&)>& visit) {
+  for (const auto& [name, object] : flows_.objects()) {
+    if (name.first == ns && object.text.find(R"("locks":)") != std::string::npos) visit(json::parse(object.text));
+  }
+}
+
+// The nearest first, each with its step that leads down to the call's flow.
+void Browser::write_parents(json::Editor out, const Call& call) {
+  out.list("parents");
+  if (stored(call).flow.spec.short_form->caller.root.empty()) return;
+  json::Document flow = object(call);
+  for (std::size_t depth = 0; depth < model::max_flow_depth; ++depth) {
+    const std::optional<jobs::Owner> owner = jobs::owning_flow(flow);
+    const auto parent = owner ? flows_.objects().find({call.ns, owner->name}) : flows_.objects().end();
+    if (!owner || parent == flows_.objects().end()) return;
+    out.append_object("parents")
+        .set("name", owner->name)
+        .set("step", json::text(json::at(flow, "metadata", "annotations", model::key::step)));
+    flow = json::parse(parent->second.text);
+  }
 }
 
 const StoredFlow& Browser::stored(const Call& call) {
@@ -95,7 +133,9 @@ std::string Browser::flow(const Call& call) {
   const std::string revision = std::to_string(find(call).version);
   if (call.known == revision) return std::string(unchanged);
   const model::Metadata& meta = stored(call).flow.meta;
-  const FlowView view = stored(call).view();
+  FlowView view = stored(call).view();
+  if (!flows_.objects().contains({call.ns, call.name}))
+    view.deleted = deleted_.flows().at({call.ns, call.name}).deleted;
   json::Document answer;
   json::Editor root(answer);
   write_flow_json(root, view);
@@ -104,6 +144,7 @@ std::string Browser::flow(const Call& call) {
       .set("generation", meta.generation)
       .set_flag("deleting", meta.deleting)
       .list("advice");
+  write_parents(root, call);
   root.list("approved");
   for (const StepView& step : view.steps) {
     if (meta.approved->contains(step.approval) && !step.approval.empty()) root.append("approved", step.name);

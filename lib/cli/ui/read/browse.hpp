@@ -3,6 +3,7 @@
 
 #include "cli/cluster/stored_flow.hpp"
 #include "cli/ui/call.hpp"
+#include "cli/ui/read/deleted_flows.hpp"
 #include "cli/ui/read/live_objects.hpp"
 #include "plan/preview.hpp"
 
@@ -22,11 +23,19 @@ class Browser {
   const StoredFlow& stored(const Call& call);
   const std::vector<plan::ListedItem>& items_of(const Call& call);
 
+  json::Document object(const Call& call);
+
+  // Each flow of the namespace that may have locks.
+  void visit_flows_with_locks(const std::string& ns, const std::function<void(const json::Value&)>& visit);
+
  private:
+  // Or else the last deleted flow that had the name.
   const LiveObjects::Object& find(const Call& call);
+  void write_parents(json::Editor out, const Call& call);
 
   LiveObjects flows_;
   LiveObjects schedules_;
+  DeletedFlows deleted_;
   // Decoding a large flow is slow, so the last one is kept.
   kube::Version decoded_version_ = 0;
   std::optional<StoredFlow> decoded_;

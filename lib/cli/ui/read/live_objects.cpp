@@ -22,8 +22,8 @@ const LiveObjects::Scope& LiveObjects::watch(const std::string& ns) {
   if (scopes_.size() == max_scopes)
     throw RequestError(http::bad_request, fmt::format("at most {} namespaces are watched one by one", max_scopes));
   Scope& scope = scopes_[ns];
-  scope.reflector = std::make_unique<kube::Reflector>(cluster_.api(), cluster_.loop(), kube::Selection{resource_, ns},
-                                                      handler_for(ns, scope));
+  scope.reflector = std::make_unique<kube::Reflector>(cluster_.api(), cluster_.loop(),
+                                                      kube::Selection{resource_, ns, labels_}, handler_for(ns, scope));
   ++revision_;
   return scope;
 }

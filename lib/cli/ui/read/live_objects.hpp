@@ -23,7 +23,8 @@ class LiveObjects {
   };
   using Name = std::pair<std::string, std::string>;  // with its namespace first
 
-  LiveObjects(Cluster& cluster, kube::Resource resource) : cluster_(cluster), resource_(resource) {}
+  LiveObjects(Cluster& cluster, kube::Resource resource, std::string_view labels = {})
+      : cluster_(cluster), resource_(resource), labels_(labels) {}
 
   // An empty namespace stands for all. Returns the scope that covers it.
   const Scope& watch(const std::string& ns);
@@ -38,6 +39,7 @@ class LiveObjects {
 
   Cluster& cluster_;
   const kube::Resource resource_;
+  const std::string labels_;  // a selector
   std::map<std::string, Scope> scopes_;
   std::map<Name, Object> objects_;
   std::uint64_t revision_ = 0;

@@ -38,6 +38,7 @@ std::string summarize_flow(const json::Value& object) {
   out.text("headline", shorten(headline(flow), max_headline_bytes));
   store::write_time(out, "startTime", flow.start_time);
   store::write_time(out, "completionTime", flow.completion_time);
+  out.text_if_any("root", flow.root);
   out.text_if_any("schedule", json::text(json::at(object, "metadata", "labels", model::key::schedule)));
   return out.finish();
 }
@@ -54,6 +55,15 @@ std::string summarize_schedule(const json::Value& object) {
   out.flag("suspended", json::is_true(json::at(spec, "suspend")));
   out.text_if_any("problem", status.problem.message);
   store::write_time(out, "lastTime", status.last);
+  out.list("recent", [&] {
+    for (const auto& run : status.recent) {
+      out.object_item([&] {
+        store::write_time(out, "time", run.first);
+        out.text("flow", run.second.flow);
+        out.text("outcome", run.second.outcome);
+      });
+    }
+  });
   const schedule::Zone zone = schedule::Zone::find(json::text(json::at(spec, "timeZone"))).value_or(schedule::Zone());
   if (status.next) out.text("nextTime", zone.format(*status.next));
   return out.finish();

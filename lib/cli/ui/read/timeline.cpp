@@ -79,7 +79,7 @@ class Timeline {
       notes_.add("This flow is large, so only the times that its status holds are shown.");
       return;
     }
-    FlowJobs found = list_jobs(cluster, stored.flow);
+    FlowJobs found = list_jobs(cluster, stored);
     if (found.refusal)
       notes_.add("You may not read jobs in this namespace, so only the times in the status are shown.");
     pods_ = pods_of(cluster, found.jobs, notes_);

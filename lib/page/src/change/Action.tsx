@@ -7,7 +7,7 @@ import { type Call, call, randomId } from "../api";
 import { sentence } from "../format";
 import { Dialog } from "../parts/Dialog";
 import { flowHref } from "../route";
-import { Changes } from "./Changes";
+import { Changes, withInner } from "./Changes";
 import { Sender } from "./Sender";
 
 export const Allowed = createContext<Rights>({});
@@ -109,7 +109,7 @@ export function Retry({ label, request, primary }: Props) {
       </Button>
       {asked && (
         <Confirm label={label} request={asked.request} onClose={() => setAsked(undefined)}>
-          <Changes plans={asked.preview.steps} />
+          <Changes plans={withInner(asked.preview.steps)} />
           {asked.preview.notes && <p>{asked.preview.notes}</p>}
         </Confirm>
       )}

@@ -3,6 +3,11 @@ import { State } from "../parts/State";
 
 const mostListed = 100;
 
+// Each step, followed by those inside it that are not kept.
+export function withInner(plans: StepPlan[]): StepPlan[] {
+  return plans.flatMap((plan) => [plan, ...(plan.steps ?? []).filter((inner) => inner.action !== "keep")]);
+}
+
 // What an edit or a retry does to each of these steps.
 export function Changes({ plans }: { plans: StepPlan[] }) {
   if (plans.length === 0) return null;

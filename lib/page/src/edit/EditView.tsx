@@ -2,7 +2,7 @@ import { useContext, useMemo, useState } from "preact/hooks";
 
 import type { Flow, Preview, Problem, StepPlan } from "../answers";
 import { Status } from "../api";
-import { Changes } from "../change/Changes";
+import { Changes, withInner } from "../change/Changes";
 import { Sender } from "../change/Sender";
 import { Graph, type GraphNode } from "../flow/Graph";
 import { count, sentence } from "../format";
@@ -87,7 +87,7 @@ export function EditView({ flow }: { flow: Flow }) {
   const nodes = useMemo(() => nodesOf(flow, plan), [flow, plan]);
   if (!draft) return <Empty title={failure ? sentence(failure) : "Loading…"} />;
 
-  const changes = plan?.steps.filter((step) => step.action !== "keep") ?? [];
+  const changes = withInner(plan?.steps.filter((step) => step.action !== "keep") ?? []);
   const costs = { cancelled: changes.filter((step) => step.cancelsJob), blocked: errors };
   const apply = async ({ cancelled }: Costs) => {
     const steps = cancelled.map(({ name }) => name);

@@ -34,7 +34,7 @@ function Actions({ flow }: { flow: Flow }) {
           warning={`This cancels ${count(live, "live job")}, and skips the steps that wait. Handlers still run.`}
         />
       )}
-      <Run key="again" label="Run again" request={request("runAgain")} />
+      {!flow.deletionTime && <Run key="again" label="Run again" request={request("runAgain")} />}
     </div>
   );
 }
@@ -65,10 +65,16 @@ export function FlowHeader({ flow }: { flow: Flow }) {
     <header class="flow-header">
       <div class="title">
         <h1>
-          <a href={href(["flows"], { namespace: flow.namespace })}>{flow.namespace}</a> / {flow.name}
+          <a href={href(["flows"], { namespace: flow.namespace })}>{flow.namespace}</a> /{" "}
+          {flow.parents.toReversed().map(({ name, step }) => (
+            <span key={name}>
+              <a href={href(["flows", flow.namespace, name], { step })}>{name}</a> /{" "}
+            </span>
+          ))}
+          {flow.name}
         </h1>
         <State state={flow.status} />
-        <Actions flow={flow} />
+        {!flow.root && <Actions flow={flow} />}
       </div>
       <dl class="facts">
         <div>
@@ -97,6 +103,12 @@ export function FlowHeader({ flow }: { flow: Flow }) {
             <dd>{flow.lastEdit}</dd>
           </div>
         )}
+        {Object.entries({ ...flow.artifacts, ...flow.outputs }).map(([name, value]) => (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd title={value}>{shorten(value, longestCause)}</dd>
+          </div>
+        ))}
         {!flow.observed && (
           <div>
             <dt>Operator</dt>
@@ -104,6 +116,16 @@ export function FlowHeader({ flow }: { flow: Flow }) {
           </div>
         )}
       </dl>
+      {flow.deletionTime && (
+        <Notice tone="idle" title="This flow has been deleted.">
+          That was <When time={flow.deletionTime} now={now} />. This is from its history.
+        </Notice>
+      )}
+      {flow.root && (
+        <Notice tone="idle" title="This is a sub-flow.">
+          Edit, retry or stop it through <a href={href(["flows", flow.namespace, flow.root])}>{flow.root}</a>.
+        </Notice>
+      )}
       {flow.deleting && <Notice tone="warn" title="This flow is being deleted." />}
       {flow.errors.slice(0, 3).map((error) => (
         <Notice key={error} tone="bad" title="Nothing starts:">

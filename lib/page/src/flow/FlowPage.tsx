@@ -12,6 +12,7 @@ import { href, hrefWith, panelOf, type Route } from "../route";
 import { StepPanel } from "../step/StepPanel";
 import { FlowHeader } from "./FlowHeader";
 import { Graph } from "./Graph";
+import { History } from "./History";
 import { Timeline } from "./Timeline";
 
 // These say no more than the state does.
@@ -23,6 +24,7 @@ function detailOf(step: Step): string {
   if (step.outdated) return "outdated";
   if (step.reason && !routineReasons.includes(step.reason)) return step.reason;
   return [
+    step.subFlow && "sub-flow",
     step.completionTime && took(step, 0),
     step.attempt > 1 && `attempt ${step.attempt}`,
     step.finally && "finally",
@@ -93,12 +95,17 @@ export function FlowPage({ named, query }: { named: Named; query: Route["query"]
     );
   }
 
-  const views = [["", "Graph"], ["timeline", "Timeline"], ...(rights?.edit ? [["edit", "Edit"]] : [])];
+  const views = [
+    ["", "Graph"],
+    ["timeline", "Timeline"],
+    ["history", "History"],
+    ...(rights?.edit && !flow.root && !flow.deletionTime ? [["edit", "Edit"]] : []),
+  ];
   const view = views.find(([name]) => name === query.view)?.[0] ?? "";
   const step = view === "edit" ? undefined : flow.steps.find(({ name }) => name === query.step);
   return (
     <main class="flow">
-      <Allowed.Provider value={rights && !isGone ? rights : {}}>
+      <Allowed.Provider value={rights && !isGone ? { ...rights, edit: rights.edit && !flow.deletionTime } : {}}>
         {isGone ? (
           <Notice tone="warn" title="This flow has been deleted.">
             This is how it last looked.
@@ -120,6 +127,7 @@ export function FlowPage({ named, query }: { named: Named; query: Route["query"]
         <div class="workspace">
           {view === "" && <FlowGraph flow={flow} selected={step?.name} />}
           {view === "timeline" && <Timeline key={flow.uid} flow={flow} page={query.rows} />}
+          {view === "history" && <History key={flow.uid} flow={flow} />}
           {view === "edit" && <EditView flow={flow} />}
           {step && <StepPanel key={`${flow.uid}/${step.name}[${query.item}]`} flow={flow} step={step} query={query} />}
         </div>

@@ -1,6 +1,6 @@
 import { useMemo } from "preact/hooks";
 
-import type { FlowRow } from "../answers";
+import type { FlowRow, Lists } from "../answers";
 import { elapsed, took } from "../format";
 import { useNow } from "../hooks";
 import { doneShare, Progress } from "../parts/Bar";
@@ -71,9 +71,14 @@ function Row({ flow, now }: { flow: FlowRow; now: number }) {
   );
 }
 
-export function FlowList({ flows, query }: { flows: FlowRow[]; query: Route["query"] }) {
+export function FlowList({ lists, query }: { lists: Lists; query: Route["query"] }) {
   const now = useNow();
   const { search = "", namespace, schedule, show = "", sort = "-Created" } = query;
+  const flows = useMemo(() => {
+    if (query.of === "deleted") return lists.deletedFlows;
+    return lists.flows.filter((flow) => Boolean(flow.root) === (query.of === "children"));
+  }, [lists, query.of]);
+  const hasOthers = lists.deletedFlows.length > 0 || lists.flows.some((flow) => flow.root) || Boolean(query.of);
   const found = useMemo(() => {
     const isWanted = (flow: FlowRow) =>
       (!namespace || flow.namespace === namespace) &&
@@ -81,7 +86,7 @@ export function FlowList({ flows, query }: { flows: FlowRow[]; query: Route["que
       matches(flow, search);
     return sorted(flows.filter(isWanted), sort);
   }, [flows, search, namespace, schedule, sort]);
-  if (flows.length === 0)
+  if (flows.length === 0 && !hasOthers)
     return (
       <Empty title="No flows yet">
         A flow shows here as soon as you <code>kubectl apply</code> it.
@@ -106,6 +111,18 @@ export function FlowList({ flows, query }: { flows: FlowRow[]; query: Route["que
             </a>
           )}
         </nav>
+        {hasOthers && (
+          <Choice
+            option="of"
+            value={query.of}
+            label="Which flows"
+            choices={[
+              ["", "Flows"],
+              ["children", "Sub-flows"],
+              ["deleted", "Deleted flows"],
+            ]}
+          />
+        )}
         <Choice
           option="namespace"
           value={namespace}

@@ -29,7 +29,7 @@ export function ListPage({ route }: { route: Route }) {
       <h1>{title}</h1>
       <Trouble error={trouble} />
       {!loaded && !trouble && <Empty title="Loading…" />}
-      {loaded && (ofSchedules ? <ScheduleList lists={data} /> : <FlowList flows={data.flows} query={route.query} />)}
+      {loaded && (ofSchedules ? <ScheduleList lists={data} /> : <FlowList lists={data} query={route.query} />)}
     </main>
   );
 }

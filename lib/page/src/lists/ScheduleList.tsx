@@ -1,4 +1,4 @@
-import type { FlowRow, Lists, ScheduleRow } from "../answers";
+import type { Lists, ScheduleRow } from "../answers";
 import { versionOf } from "../api";
 import { Allowed, Run } from "../change/Action";
 import { clockTime } from "../format";
@@ -8,13 +8,44 @@ import { Empty } from "../parts/Notice";
 import { Icon, lookOf, State } from "../parts/State";
 import { flowHref, href, useRoute } from "../route";
 
-const runsShown = 8;
+const runsShown = 30;
 
-function Row({ schedule, flows, now }: { schedule: ScheduleRow; flows: FlowRow[]; now: number }) {
+interface PastRun {
+  name: string;
+  status: string;
+  time: string;
+  canOpen: boolean;
+}
+
+// Its status lists runs whose flows are gone, and flows that a backfill has made are only among the flows.
+function runsOf({ namespace, label, recent }: ScheduleRow, lists: Lists): PastRun[] {
+  const runs = new Map<string, PastRun>();
+  for (const { flow, outcome, time } of recent) runs.set(flow, { name: flow, status: outcome, time, canOpen: false });
+  for (const flow of [...lists.deletedFlows, ...lists.flows]) {
+    if (flow.schedule !== label || flow.namespace !== namespace || flow.root) continue;
+    const time = runs.get(flow.name)?.time ?? flow.creationTimestamp;
+    runs.set(flow.name, { name: flow.name, status: flow.status, time, canOpen: true });
+  }
+  return [...runs.values()].sort((one, other) => one.time.localeCompare(other.time)).slice(-runsShown);
+}
+
+function RunIcon({ namespace, run }: { namespace: string; run: PastRun }) {
+  const label = `${run.name}: ${lookOf(run.status).word}`;
+  const title = `${label}, ${new Date(run.time).toLocaleString()}`;
+  return run.canOpen ? (
+    <a href={flowHref({ namespace, name: run.name })} title={title} aria-label={label}>
+      <Icon state={run.status} />
+    </a>
+  ) : (
+    <span role="img" title={title} aria-label={label}>
+      <Icon state={run.status} />
+    </span>
+  );
+}
+
+function Row({ schedule, lists, now }: { schedule: ScheduleRow; lists: Lists; now: number }) {
   const { namespace, name, label } = schedule;
   const rights = useRights(schedule);
-  const runs = flows.filter((flow) => flow.schedule === label && flow.namespace === namespace);
-  runs.sort((one, other) => one.creationTimestamp.localeCompare(other.creationTimestamp));
   return (
     <tr>
       <td class="name">
@@ -30,15 +61,8 @@ function Row({ schedule, flows, now }: { schedule: ScheduleRow; flows: FlowRow[]
         <small>{schedule.timeZone}</small>
       </td>
       <td class="runs">
-        {runs.slice(-runsShown).map((flow) => (
-          <a
-            key={flow.name}
-            href={flowHref(flow)}
-            title={flow.name}
-            aria-label={`${flow.name}: ${lookOf(flow.status).word}`}
-          >
-            <Icon state={flow.status} />
-          </a>
+        {runsOf(schedule, lists).map((run) => (
+          <RunIcon key={run.name} namespace={namespace} run={run} />
         ))}
       </td>
       <td class="duration">
@@ -93,7 +117,7 @@ export function ScheduleList({ lists }: { lists: Lists }) {
         </thead>
         <tbody>
           {shown.slice(first, first + pageSize).map((each) => (
-            <Row key={`${each.namespace}/${each.name}`} schedule={each} flows={lists.flows} now={now} />
+            <Row key={`${each.namespace}/${each.name}`} schedule={each} lists={lists} now={now} />
           ))}
         </tbody>
       </table>

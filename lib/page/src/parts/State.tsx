@@ -32,6 +32,7 @@ const looks: Record<string, Look> = {
   Stopping: { tone: "warn", shape: square },
   Stopped: { tone: "idle", shape: square },
   Cancelled: { tone: "idle", shape: square },
+  Deleted: { tone: "idle", shape: cross },
   Skipped: { tone: "idle", shape: dash },
   Active: { tone: "good", shape: clock },
   // What an edit does to a step.

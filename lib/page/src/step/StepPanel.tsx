@@ -6,11 +6,14 @@ import { Action, Retry } from "../change/Action";
 import { duration, sentence, took } from "../format";
 import { useNow, usePoll } from "../hooks";
 import { When } from "../parts/Controls";
+import { LogLink } from "../parts/LogLink";
 import { Notice, Trouble } from "../parts/Notice";
 import { lookOf, State } from "../parts/State";
-import { hrefWith, panelOf, type Route } from "../route";
+import { flowHref, hrefWith, panelOf, type Route } from "../route";
 import { Items } from "./Items";
+import { Locks } from "./Locks";
 import { Logs } from "./Logs";
+import { Saved } from "./Saved";
 
 function Why({ work, advice }: { work: Work; advice?: string }) {
   const { tone } = lookOf(work.approval ? "WaitingForApproval" : work.state);
@@ -74,7 +77,7 @@ function Attempts({ attempts, now }: { attempts: StepDetail["attempts"]; now: nu
             </span>
             <small>
               Job <code>{attempt.job}</code>
-              {attempt.pods[0]?.node && ` on ${attempt.pods[0].node}`}
+              {attempt.pods[0]?.node && ` on ${attempt.pods[0].node}`} <LogLink url={attempt.logUrl} />
             </small>
           </li>
         ))}
@@ -113,13 +116,19 @@ function Actions({ flow, step, item, work }: { flow: Flow; step: Step; item?: st
   });
   const approval = { ...versionOf(flow), action: "approve", step: step.name, shown: work.approval };
   const isApproved = flow.approved.includes(step.name);
-  const hasRun = work.attempt > 0 || Boolean(work.startTime);
+  // Only its parent may have the steps of a sub-flow run again.
+  const hasRun = !flow.root && (work.attempt > 0 || Boolean(work.startTime));
   const isGroup = step.items && !item;
   return (
     <div class="buttons">
+      {work.subFlow && work.job && !flow.deletionTime && (
+        <a class="button" href={flowHref({ namespace: flow.namespace, name: work.job })}>
+          Open sub-flow
+        </a>
+      )}
       {work.approval && !item && !isApproved && <Action key="approve" primary label="Approve" request={approval} />}
       {isApproved && <span role="status">Approved. The operator has yet to see that.</span>}
-      {isGroup && step.items!.failed > 0 && (
+      {isGroup && hasRun && step.items!.failed > 0 && (
         <Retry key="failed" primary label="Retry failed items" request={request("retry")} />
       )}
       {isGroup && hasRun && <Retry key="all" label="Rerun all items" request={request("rerunAll")} />}
@@ -130,6 +139,9 @@ function Actions({ flow, step, item, work }: { flow: Flow; step: Step; item?: st
           label={work.state === "Failed" ? "Retry" : "Rerun"}
           request={request("retry")}
         />
+      )}
+      {!isGroup && hasRun && work.subFlow && work.state === "Failed" && (
+        <Retry key="whole" label="Rerun all its steps" request={request("rerunAll")} />
       )}
     </div>
   );
@@ -179,13 +191,17 @@ export function StepPanel({ flow, step, query }: { flow: Flow; step: Step; query
         {detail?.notes.map((note) => (
           <Notice key={note} tone="idle" title={note} />
         ))}
-        {detail && detail.attempts.length > 0 && (
+        {detail && <Locks namespace={flow.namespace} locks={detail.locks} />}
+        {detail && detail.attempts.length > 0 && !step.subFlow && (
           <Logs namespace={flow.namespace} attempts={detail.attempts} wanted={[query.log, detail.log]} />
         )}
       </div>
       {step.items && !item && <Items flow={flow} step={step.name} counts={step.items} query={query} />}
       {detail && detail.attempts.length > 0 && <Attempts attempts={detail.attempts} now={now} />}
-      {detail?.attempts.length === 0 && work?.job && <p class="muted">Job {work.job} is gone, and its logs with it.</p>}
+      {detail && <Saved attempts={detail.saved} />}
+      {detail?.attempts.length === 0 && detail.saved.length === 0 && work?.job && (
+        <p class="muted">Job {work.job} is gone, and its logs with it.</p>
+      )}
       <Values title="Inputs" values={step.inputs} />
       <Values title="Output files" values={step.outputFiles} />
       {step.script && (

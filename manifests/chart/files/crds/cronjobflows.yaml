@@ -130,6 +130,18 @@ spec:
                   description: When a flow of it last succeeded.
                   type: string
                   format: date-time
+                recent:
+                  description: Its last 30 runs, the newest first. They stay listed after their flows are deleted.
+                  type: array
+                  x-kubernetes-list-type: atomic
+                  items:
+                    type: object
+                    properties:
+                      time: {type: string, format: date-time}
+                      flow: {type: string}
+                      outcome:
+                        description: Running, Succeeded, Failed, or Deleted if the flow went before its end was seen.
+                        type: string
                 nextScheduleTime:
                   description: Absent while it is suspended or invalid.
                   type: string

@@ -1,0 +1,36 @@
+// The jobs of a flow in the cluster, whatever their kinds.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "cli/cluster/stored_flow.hpp"
+#include "cli/render/terminal/console.hpp"
+#include "model/job_table.hpp"
+
+namespace jobflow::cli {
+
+// It points into `kind`.
+kube::Resource resource_of(const model::JobKind& kind);
+
+// Where the JobKind object of a kind that is not built in would be.
+std::string description_path(const model::JobKind& kind);
+// The same kind, with its description if it needs one and the user may read that.
+model::JobKind described(Cluster& cluster, const model::JobKind& kind);
+// The kind that a step's job is written as. What a JobTemplate becomes depends on the cluster.
+model::JobKind job_kind_in(Cluster& cluster, const model::Step& step);
+// The kind that is created for it, which differs under `runAs: Pod`.
+model::JobKind created_kind_in(Cluster& cluster, const model::Step& step);
+
+struct FlowJobs {
+  std::vector<model::Job> jobs;
+  std::optional<RequestError> refusal;  // the user may not read some kind, so `jobs` may lack some, or their states
+};
+
+// Those that the flow owns, or only those of one step.
+FlowJobs list_jobs(Cluster& cluster, const StoredFlow& stored, std::string_view step = {});
+// For plan::preview(), which can do without them: null, after a warning, unless the user may see them all.
+std::unique_ptr<model::JobTable> jobs_for_preview(Cluster& cluster, const StoredFlow& stored, const Console& console);
+
+}  // namespace jobflow::cli

@@ -1,0 +1,27 @@
+// All that is known of the past of one flow, and what `history` prints of it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/history/log_url.hpp"
+#include "cli/history/revisions.hpp"
+#include "cli/render/render_flow.hpp"
+
+namespace jobflow::cli {
+
+struct HistoryView {
+  model::Metadata flow;
+  std::vector<Revision> revisions;  // none for a child, which its parent edits
+  std::vector<PastAttempt> attempts;
+  std::vector<std::string> notes;  // on what the user may not read
+};
+
+HistoryView read_history(Cluster& cluster, const json::Value& flow);
+
+// Of many attempts, these have only the last ones, unless the layout has no limit.
+std::string render_history(const HistoryView& history, const LogUrl& links, const FlowLayout& layout);
+std::string render_history_json(const HistoryView& history, const LogUrl& links, const FlowLayout& layout);
+std::string render_log_links(const HistoryView& history, const LogUrl& links, const FlowLayout& layout);
+
+}  // namespace jobflow::cli

@@ -1,0 +1,34 @@
+// A flow's attempts. History has those that did not succeed, and the jobs and the status have the others.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/cluster/flow_jobs.hpp"
+#include "store/history_entry.hpp"
+
+namespace jobflow::cli {
+
+struct PastAttempt {
+  std::string step;
+  std::string item;  // its label
+  model::Attempt number = 0;
+  std::string job;
+  model::StepState state = model::StepState::Pending;
+  model::Note cause;
+  std::optional<model::Time> start;
+  std::optional<model::Time> end;
+  std::string pod;  // whose log has been saved, if any
+
+  std::string name() const { return item.empty() ? step : step + "[" + item + "]"; }
+};
+
+PastAttempt attempt_of(const model::Job& job);
+PastAttempt attempt_of(const store::AttemptHistory& saved, model::Time end);
+
+// In the order in which they began.
+std::vector<PastAttempt> attempts_of(const StoredFlow& stored, const std::vector<model::Job>& jobs,
+                                     const std::vector<store::HistoryEntry>& entries);
+
+}  // namespace jobflow::cli
