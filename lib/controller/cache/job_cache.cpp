@@ -43,7 +43,9 @@ void keep_phase_if_killed(const model::Job& known, model::Job& seen) {
 JobCache::Watch::Watch(JobCache& cache, model::JobKind of_kind)
     : kind(std::move(of_kind)),
       set(cache.context_, resource_of(kind),
-          kind == model::JobKind::Pod ? model::key::bare_pod : model::key::created_by_flow, WatchSet::Need::Optional,
+          kind == model::JobKind::Pod ? model::key::bare_pod : model::key::created_by_flow,
+          // Every cluster serves pods, so a 404 for them comes from a proxy.
+          kind == model::JobKind::Pod ? WatchSet::Need::Required : WatchSet::Need::Optional,
           {.changed = [this, &cache](const json::Value& object, Epoch epoch) { cache.on_changed(kind, object, epoch); },
            .deleted = [this, &cache](const json::Value& object) { cache.on_deleted(kind, object); },
            .listed = [this, &cache](const Listed& list) { cache.on_listed(kind, list); },

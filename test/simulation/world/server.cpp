@@ -68,7 +68,8 @@ kube::Response plain_404() {
 std::optional<kube::Response> Server::discovery(const Target& target) const {
   std::string groups;
   std::string plurals;
-  for (const Kind kind : {Kind::Flow, Kind::Schedule, Kind::Result, Kind::BatchJob, Kind::VolcanoJob, Kind::JobSet}) {
+  for (const Kind kind : {Kind::Flow, Kind::Schedule, Kind::Result, Kind::ArtifactStore, Kind::FlowTemplate,
+                          Kind::JobKind, Kind::HistoryEntry, Kind::BatchJob, Kind::VolcanoJob, Kind::JobSet}) {
     const auto [api_version, plural] = resources.at(static_cast<int>(kind));
     if (!serves(kind)) continue;
     if (target.path == fmt::format("/apis/{}", api_version))
