@@ -44,8 +44,9 @@ void FlowStore::choose() {
   const std::string name = named.empty() ? std::string(default_store) : named;
   send({.target = store_resource.object(context_.flow.meta.ns, name)},
        [this, named, name, unchanged = context_.while_unchanged()](const kube::Response& reply) {
-         // A cluster that lacks the CRD has no store either.
-         const bool is_absent = reply.code == 404;
+         // A cluster that lacks the CRD has no store either, but a proxy that has lost its way gives the same answer.
+         const bool is_unknown = stores_.synced() && stores_.find(context_.flow.meta.ns, name) == nullptr;
+         const bool is_absent = reply.not_found() || (reply.code == 404 && is_unknown);
          if (!unchanged() || !records_.is_open()) return;
          if (reply.ok() || (is_absent && named.empty())) {
            records_.record().set_extension(model::extension::artifact_store, reply.ok() ? name : "");
