@@ -134,6 +134,7 @@ bool Reconciler::take_in_spec() {
   spec_changed_ = spec_changed_ || new_spec;
   blocks_may_have_lifted_ = blocks_may_have_lifted_ || new_record || new_spec;
   if (blocks_may_have_lifted_) kinds_.review();
+  if (const auto overdue = kinds_.why_overdue()) events_.report_obstacle(*overdue);
   if (kinds_.is_awaited()) return false;
   if (blocks_may_have_lifted_ || templates_changed_) config_maps_.find_names(services_.kinds);
   if (config_maps_.is_awaited()) return false;

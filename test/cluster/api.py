@@ -20,7 +20,8 @@ class Resource:
     def path(self, namespace: str | None = None, name: str | None = None) -> str:
         root = "/apis" if "/" in self.api_version else "/api"
         scope = f"/namespaces/{namespace}" if namespace else ""
-        return f"{root}/{self.api_version}{scope}/{self.kind.lower()}s" + (f"/{name}" if name else "")
+        plural = f"{self.kind.lower()}s".replace("entrys", "entries")
+        return f"{root}/{self.api_version}{scope}/{plural}" + (f"/{name}" if name else "")
 
     def new(self, name: str, **fields: Any) -> Json:
         metadata = {"name": name, **fields.pop("metadata", {})}
@@ -30,11 +31,14 @@ class Resource:
 JOB_FLOW = Resource("flow.volcano.sh/v1alpha1", "JobFlow")
 CRON_JOB_FLOW = Resource("flow.volcano.sh/v1alpha1", "CronJobFlow")
 STEP_RESULT = Resource("flow.volcano.sh/v1alpha1", "StepResult")
+JOB_FLOW_TEMPLATE = Resource("flow.volcano.sh/v1alpha1", "JobFlowTemplate")
+JOB_KIND = Resource("flow.volcano.sh/v1alpha1", "JobKind")
 JOB_TEMPLATE = Resource("flow.volcano.sh/v1alpha1", "JobTemplate")
 BATCH_JOB = Resource("batch/v1", "Job")
 VOLCANO_JOB = Resource("batch.volcano.sh/v1alpha1", "Job")
 JOB_SET = Resource("jobset.x-k8s.io/v1alpha2", "JobSet")
 ARTIFACT_STORE = Resource("flow.volcano.sh/v1alpha1", "ArtifactStore")
+HISTORY_ENTRY = Resource("flow.volcano.sh/v1alpha1", "HistoryEntry")
 CLAIM = Resource("v1", "PersistentVolumeClaim")
 CONFIG_MAP = Resource("v1", "ConfigMap")
 EVENT = Resource("events.k8s.io/v1", "Event")

@@ -116,14 +116,14 @@ class ControlPlane:
 
         until(ready, "kube-apiserver to be ready", START_SECONDS)
 
-    def start_controller_manager(self, *more_controllers: str) -> None:
+    def start_controller_manager(self, *more_controllers: str, default_limits: bool = False) -> None:
         """Install CRDs first: the garbage collector looks for new kinds only every 30 seconds."""
         controllers = ["garbagecollector", "job", "ttl-after-finished", "clusterrole-aggregation", "pvc-protection",
                        *more_controllers]
-        manager = self._spawn(
+        limits = [] if default_limits else ["--kube-api-qps=200", "--kube-api-burst=400"]
+        self.controller_manager = manager = self._spawn(
             "kube-controller-manager", f"--kubeconfig={self.admin_kubeconfig}", "--secure-port=0",
-            "--leader-elect=false", "--kube-api-qps=200", "--kube-api-burst=400",
-            f"--root-ca-file={self.cert_file}", f"--controllers={','.join(controllers)}")
+            "--leader-elect=false", *limits, f"--root-ca-file={self.cert_file}", f"--controllers={','.join(controllers)}")
         no_such_owner = {"apiVersion": "v1", "kind": "ConfigMap", "name": "absent", "uid": "absent"}
         orphan = CONFIG_MAP.new("orphan", metadata={"ownerReferences": [no_such_owner]})
         self.api.create(CONFIG_MAP.path("default"), orphan)

@@ -10,13 +10,17 @@
 
 namespace jobflow::controller {
 
-// What to list for some of the pods of a job.
+// The request target that lists some of the pods with that label.
+inline std::string pods_with_label(std::string_view ns, std::string_view label, std::string_view value,
+                                   std::string_view field_selector, std::size_t limit) {
+  std::string target = kube::with_query(kube::pods.collection(ns), "limit", std::to_string(limit));
+  target = kube::with_query(std::move(target), "labelSelector", fmt::format("{}={}", label, model::label_value(value)));
+  return field_selector.empty() ? target : kube::with_query(std::move(target), "fieldSelector", field_selector);
+}
+
 inline std::string pods_of_job(std::string_view ns, const model::JobKind& kind, std::string_view job,
                                std::string_view field_selector, std::size_t limit) {
-  std::string target = kube::with_query(kube::pods.collection(ns), "limit", std::to_string(limit));
-  target = kube::with_query(std::move(target), "labelSelector",
-                            fmt::format("{}={}", kind->pod_job_label, model::label_value(job)));
-  return field_selector.empty() ? target : kube::with_query(std::move(target), "fieldSelector", field_selector);
+  return pods_with_label(ns, kind->pod_job_label, job, field_selector, limit);
 }
 
 inline constexpr std::string_view pods_not_stopped = "status.phase!=Succeeded,status.phase!=Failed";

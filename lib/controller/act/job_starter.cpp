@@ -122,7 +122,8 @@ bool JobStarter::prepare(const model::NodeRecord& node, const model::Step& step)
   }
   if (step.is_sub_flow()) {
     if (store_.ensure_choice() == nullptr) return wait_for(store_.obstacle());
-    if (const auto full = node.keeps_child ? std::nullopt : neighbours_.children.why_full()) return wait_for(full);
+    if (const auto full = node.keeps_child ? std::nullopt : neighbours_.children.why_full(launches_.all()))
+      return wait_for(full);
   } else {
     if (!workspace_.ensure()) return wait_for(workspace_.obstacle());
     if (step.short_form->uses_artifacts() && !store_.ensure()) return wait_for(store_.obstacle());
@@ -176,7 +177,8 @@ void JobStarter::create(const model::NodeRecord& node, const model::Step& step, 
   if (is_pinned(step)) next.attempt.template_digest = pinned_digest(step, next.attempt.template_digest);
   next.attempt.result_key = key_of(step, next);
   next.values = noting_late_values(std::move(next.values), turn.late_values);
-  auto result = jobs::render(order_for(step, next));
+  const jobs::Order order = order_for(step, next);
+  auto result = jobs::render(order);
   if (auto* note = std::get_if<model::Note>(&result)) {
     const bool is_final =
         note->reason == model::failure::invalid_value || note->reason == model::failure::artifact_missing;
@@ -185,7 +187,7 @@ void JobStarter::create(const model::NodeRecord& node, const model::Step& step, 
   auto& rendered = std::get<jobs::Rendered>(result);
   if (rendered.job.attempt != node.attempt + 1)
     return block(node, {"TooManyAttempts", "Its attempt numbers are used up; rename the step"});
-  if (auto invalid = step.is_sub_flow() ? neighbours_.children.check(rendered, step) : std::nullopt)
+  if (auto invalid = step.is_sub_flow() ? neighbours_.children.check(rendered, order) : std::nullopt)
     return block(node, std::move(*invalid));
   creator_.send(node, std::move(rendered), next.edited_child, std::move(turn));
 }

@@ -10,6 +10,19 @@ namespace {
 
 constexpr Duration longest_poll_interval = std::chrono::seconds(5);
 
+// A batch/v1 Job ends only once its pods have, a bare pod is its own, and a child flow waits for its jobs.
+bool leaves_no_pods(const model::Job& job) {
+  if (job.kind == model::JobKind::Flow) return job.ended() || job.presence == model::Presence::Present;
+  const bool ends_with_pods = job.kind == model::JobKind::Batch || job.kind == model::JobKind::Pod;
+  return (ends_with_pods && job.ended()) || job.kind->pod_job_label.empty();
+}
+
+std::string unstopped_pods(std::string_view ns, const model::JobKind& kind, std::string_view job) {
+  return kind == model::JobKind::Flow
+             ? pods_with_label(ns, model::key::created_by_flow, fmt::format("{}.{}", ns, job), pods_not_stopped, 1)
+             : pods_of_job(ns, kind, job, pods_not_stopped, 1);
+}
+
 }  // namespace
 
 bool PreviousPods::have_stopped(const model::NodeRecord& node, const model::JobTable& jobs) {
@@ -20,14 +33,15 @@ bool PreviousPods::have_stopped(const model::NodeRecord& node, const model::JobT
   for (const model::Job& job : jobs.of(node.id)) {
     // A job that was looked for in vain has no uid, and no known kind.
     if (job.name != node.job || job.uid.empty()) continue;
-    // A batch/v1 Job ends only once its pods have, a bare pod is its own, and a child flow waits for its jobs.
-    const bool ends_with_pods = job.kind == model::JobKind::Batch || job.kind == model::JobKind::Pod;
-    if ((ends_with_pods && job.ended()) || job.kind->pod_job_label.empty()) return true;
+    if (leaves_no_pods(job)) return true;
     wait.kinds.push_back(job.kind);
   }
   if (wait.kinds.empty()) {
     wait.kinds = cache_.kinds_of(context_.key());
-    std::erase_if(wait.kinds, [](const model::JobKind& kind) { return kind->pod_job_label.empty(); });
+    std::erase_if(wait.kinds, [&](const model::JobKind& kind) {
+      return kind == model::JobKind::Flow ? std::ranges::none_of(context_.flow.spec.steps, &model::Step::is_sub_flow)
+                                          : kind->pod_job_label.empty();
+    });
   }
   launches_.enter(node.id, wait.next_attempt, plan::Launch::State::AwaitingPods);
   due_.emplace(context_.now(), std::move(wait));
@@ -46,8 +60,7 @@ void PreviousPods::look(const model::Record& record) {
     Slot slot = context_.take(context_.shared.lanes.reads);
     if (!slot) return;
     Wait wait = std::move(due_.extract(due_.begin()).mapped());
-    kube::Request request{.target =
-                              pods_of_job(context_.flow.meta.ns, wait.kinds.back(), wait.job, pods_not_stopped, 1)};
+    kube::Request request{.target = unstopped_pods(context_.flow.meta.ns, wait.kinds.back(), wait.job)};
     context_.send(
         std::move(request), std::move(slot),
         [this, wait = std::move(wait)](const kube::Response& reply, const Slot& /*held*/) { on_list(wait, reply); });

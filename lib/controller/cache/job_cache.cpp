@@ -163,6 +163,9 @@ void JobCache::created(const FlowKey& owner, model::Job job, const json::Value& 
   model::JobTable& jobs = of(owner);
   const model::Job* known = jobs.find(job.kind, job.name);
   if (known != nullptr && known->version >= job.version) return;
+  // A child flow that is edited in place has started long ago, so `pendingTimeout` must not count from its creation.
+  if (known != nullptr && known->uid == job.uid && job.kind == model::JobKind::Flow)
+    jobs::set_phase(job, model::JobPhase::Running);
   take_pod_success(job);
   const bool had_locks = known != nullptr && known->locks;
   if (had_locks && known->uid != job.uid) mark_gone(owner, *known);

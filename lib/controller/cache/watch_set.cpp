@@ -19,10 +19,16 @@ WatchSet::WatchSet(const Context& context, kube::Resource resource, std::string_
         .changed = [this, &scope](const json::Value& object) { handler_.changed(object, scope.epoch); },
         .listed = [this, &scope](kube::Version version) { finish_list(scope, version); },
         .deleted = handler_.deleted,
-        .watching = handler_.watching,
+        .watching =
+            [this, &scope] {
+              // A right may be taken away and given back between two lists.
+              if (scope.synced && synced() && !std::exchange(refusal_, {}).empty() && handler_.refused)
+                handler_.refused();
+              if (handler_.watching) handler_.watching();
+            },
         .failed =
-            [this, &scope](const kube::Response& reply) {
-              if (reply.code != 403 || scope.synced || !refusal_.empty()) return;
+            [this](const kube::Response& reply) {
+              if (reply.code != 403 || !refusal_.empty()) return;
               refusal_ = reply.message();
               if (handler_.refused) handler_.refused();
             }};

@@ -5,6 +5,7 @@
 #include "controller/act/full_namespaces.hpp"
 #include "jobs/sub_flow/child_flow.hpp"
 #include "store/load_flow.hpp"
+#include "validate/strict/check_scripts.hpp"
 
 namespace jobflow::controller {
 namespace {
@@ -13,6 +14,19 @@ constexpr std::size_t max_live_flows_in_tree = 2000;
 
 bool is_live_child(const model::Job& job) {
   return job.kind == model::JobKind::Flow && !job.ended() && job.presence == model::Presence::Present;
+}
+
+model::Flow load(const jobs::Rendered& child, const jobs::Order& order) {
+  return store::load_flow(json::parse(child.body), {order.topology_levels});
+}
+
+model::Errors find_chosen_words_in_scripts(const jobs::Order& order) {
+  const std::optional<jobs::Rendered> child = jobs::render_with_chosen_words_unsafe(order);
+  if (!child) return {};
+  model::Flow flow = load(*child, order);
+  flow.errors.clear();
+  validate::check_scripts(flow);
+  return std::move(flow.errors);
 }
 
 }  // namespace
@@ -51,9 +65,11 @@ bool ChildFlows::follow_suspend(const model::Job& child) {
 }
 
 // A flow may always have one live child, or a full tree could wait for itself.
-std::optional<model::Note> ChildFlows::why_full() const {
-  if (flows_.all().size() < max_live_flows_in_tree || std::ranges::none_of(jobs_.all(), is_live_child))
-    return std::nullopt;
+std::optional<model::Note> ChildFlows::why_full(const plan::Launches& launches) const {
+  if (flows_.all().size() < max_live_flows_in_tree) return std::nullopt;
+  const bool is_creating =
+      std::ranges::count(std::views::values(launches), plan::Launch::State::Creating, &plan::Launch::state) > 0;
+  if (!is_creating && std::ranges::none_of(jobs_.all(), is_live_child)) return std::nullopt;
   const auto is_live_in_tree = [&](const CachedFlow& cached) {
     const model::Record* record = cached.records.find_record();
     return cached.flow.root_uid() == context_.flow.root_uid() && (record == nullptr || !record->flow().ended());
@@ -64,12 +80,12 @@ std::optional<model::Note> ChildFlows::why_full() const {
                      fmt::format("Waits until fewer than {} flows of its tree are live", max_live_flows_in_tree)};
 }
 
-std::optional<model::Note> ChildFlows::check(const jobs::Rendered& child, const model::Step& step) const {
-  const model::Errors errors =
-      store::load_flow(json::parse(child.body), {context_.shared.options.topology_levels}).errors;
+std::optional<model::Note> ChildFlows::check(const jobs::Rendered& child, const jobs::Order& order) const {
+  model::Errors errors = load(child, order).errors;
+  if (errors.empty()) errors = find_chosen_words_in_scripts(order);
   if (errors.empty()) return std::nullopt;
   return model::Note{"InvalidSubFlow", fmt::format("With the step's parameters, {} is not valid: {}",
-                                                   step.job.empty() ? step.template_name : "its flow.spec",
+                                                   order.step.job.empty() ? order.step.template_name : "its flow.spec",
                                                    model::to_string(errors, max_refusal_bytes))};
 }
 

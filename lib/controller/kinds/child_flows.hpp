@@ -6,6 +6,7 @@
 #include "controller/cache/flow_cache.hpp"
 #include "controller/flow_context.hpp"
 #include "jobs/jobs.hpp"
+#include "plan/pass/plan.hpp"
 
 namespace jobflow::controller {
 
@@ -19,9 +20,9 @@ class ChildFlows {
   bool idle() const { return to_check_.empty(); }
 
   // Why the flow may not have one more live child at present.
-  std::optional<model::Note> why_full() const;
+  std::optional<model::Note> why_full(const plan::Launches& launches) const;
   // What is wrong with the spec of a child that was rendered.
-  std::optional<model::Note> check(const jobs::Rendered& child, const model::Step& step) const;
+  std::optional<model::Note> check(const jobs::Rendered& child, const jobs::Order& order) const;
 
  private:
   // False if the node has to be looked at again.

@@ -17,7 +17,9 @@ class FlowKinds {
   // Once the spec, the record or a description has changed. Opens the watches that the flow needs.
   void review();
   // Whether a pass has to wait for a first list. One follows then.
-  bool is_awaited() const { return is_awaited_; }
+  bool is_awaited() const { return awaited_until_.has_value(); }
+  // What to tell the flow's users, once that has taken long.
+  std::optional<model::Note> why_overdue() const;
   bool uses_described() const { return uses_described_; }
 
   // What the step's next job is written as. A bare pod is written as a batch/v1 Job.
@@ -28,12 +30,14 @@ class FlowKinds {
   bool ensure_stored(const model::Step& step);
 
  private:
+  bool goes_on_waiting(bool has_had_jobs);
+
   const FlowContext& context_;
   RecordStore& records_;
   DescribedKinds& described_;
   JobCache& cache_;
   model::Revision listed_at_ = 0;
-  bool is_awaited_ = false;
+  std::optional<Instant> awaited_until_;
   bool uses_described_ = false;
 };
 

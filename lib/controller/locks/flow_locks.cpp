@@ -10,6 +10,9 @@ namespace {
 
 using State = plan::Launch::State;
 
+// Keeps the walks of a long line to a small part of the operator's time.
+constexpr Duration sweep_pause_per_waiter = std::chrono::microseconds(50);
+
 std::string wait_key(std::string_view step) {
   return fmt::format("{}{}", model::extension::lock_wait, step);
 }
@@ -47,11 +50,16 @@ FlowLocks::~FlowLocks() {
     locks_.leave(context_.key(), entry.holder, entry.may_have_job || launches_.is_creating(node));
 }
 
+void FlowLocks::keep_places_in_line() {
+  for_each_extension(
+      records_.record(), model::extension::lock_wait, [&](const std::string& step, const std::string& time) {
+        stored_waits_[step] = model::Time(model::Duration(parse_integer<std::uint64_t>(time).value_or(0)));
+      });
+}
+
 void FlowLocks::take_over_record() {
+  keep_places_in_line();
   const model::Record& record = records_.record();
-  for_each_extension(record, model::extension::lock_wait, [&](const std::string& step, const std::string& time) {
-    stored_waits_[step] = model::Time(model::Duration(parse_integer<std::uint64_t>(time).value_or(0)));
-  });
   for_each_extension(record, model::extension::lock_intent, [&](const std::string& id, const std::string& claim) {
     const model::NodeId node = parse_integer<model::NodeId>(id).value_or(0);
     const model::NodeRecord* recorded = record.find(node);
@@ -71,6 +79,7 @@ void FlowLocks::take_in_news(bool spec_changed) {
   }
   if (!spec_changed && !records_.record().flow().ended()) return;
   // Each asks again if it still wants to start, perhaps for other locks.
+  if (!entries_.empty()) keep_places_in_line();
   for (const auto& [node, entry] : entries_) {
     const plan::Launch* launch = launches_.find(node, entry.attempt);
     if (launch != nullptr && launch->state == State::AwaitingLock) launches_.erase(node);
@@ -132,7 +141,23 @@ bool FlowLocks::still_asks(model::NodeId node, const Entry& entry, const plan::P
          std::ranges::count(plan.starts, node, &plan::Start::node) > 0;
 }
 
+// A step that is skipped while it waits would otherwise keep a free lock from those behind it.
+void FlowLocks::drop_skipped() {
+  if (entries_.empty() || records_.record().revision() == swept_at_ || context_.wait_until(next_sweep_)) return;
+  swept_at_ = records_.record().revision();
+  next_sweep_ = context_.now() + entries_.size() * sweep_pause_per_waiter;
+  for (const auto& [node, entry] : entries_) {
+    const model::NodeRecord* recorded = records_.find(node);
+    const plan::Launch* launch = launches_.find(node, entry.attempt);
+    if (launch == nullptr || launch->state != State::AwaitingLock || (recorded != nullptr && !recorded->finished()))
+      continue;
+    launches_.erase(node);
+    to_review_.insert(node);
+  }
+}
+
 void FlowLocks::review(const plan::Plan& plan) {
+  drop_skipped();
   for (const model::NodeId node : std::exchange(to_review_, {})) {
     const auto entry = entries_.find(node);
     if (entry == entries_.end()) continue;

@@ -45,6 +45,8 @@ class FlowLocks {
   };
 
   void take_over_record();
+  void keep_places_in_line();
+  void drop_skipped();
   void show(model::NodeId node, const Entry& entry, const LockWaiter& waiter);
   bool still_asks(model::NodeId node, const Entry& entry, const plan::Plan& plan) const;
   void leave(model::NodeId node);
@@ -54,9 +56,12 @@ class FlowLocks {
   RecordStore& records_;
   LaunchTable& launches_;
   std::map<model::NodeId, Entry> entries_;
-  std::set<model::NodeId> to_review_;                // all but those that just wait
-  std::map<std::string, std::size_t> waiters_;       // by step
-  std::map<std::string, model::Time> stored_waits_;  // by step, until the steps are back in line after a restart
+  std::set<model::NodeId> to_review_;           // all but those that just wait
+  std::map<std::string, std::size_t> waiters_;  // by step
+  std::map<std::string, model::Time>
+      stored_waits_;  // by step, until the steps are back in line after a restart or an edit
+  model::Revision swept_at_ = 0;
+  Instant next_sweep_;
   bool has_taken_over_ = false;
 };
 

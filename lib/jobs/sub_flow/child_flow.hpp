@@ -9,6 +9,11 @@ namespace jobflow::jobs {
 // Throws CannotConvert for a parameter that is unknown or missing, and for nesting that is too deep or has a circle.
 Rendered render_child_flow(const Order& order);
 
+// A flow lets a parameter with spaces, or an empty one, into a shell's command, since its author has chosen that. But
+// a step may have chosen a child's parameter. This is the child with a value in its place that no flow would let in,
+// for the caller to check. It is empty if there is no such parameter.
+std::optional<Rendered> render_with_chosen_words_unsafe(Order order);
+
 void read_child_flow(const json::Value& object, model::Job& job);
 
 // JSON patches. Each holds only while the child is at the attempt that `child` shows, so none is applied twice or late.

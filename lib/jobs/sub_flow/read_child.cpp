@@ -7,6 +7,7 @@
 #include "jobs/keys.hpp"
 #include "jobs/sub_flow/child_flow.hpp"
 #include "model/pipeline/artifacts.hpp"
+#include "model/pipeline/handed_back.hpp"
 
 namespace jobflow::jobs {
 namespace {
@@ -66,12 +67,17 @@ void read_success(const json::Value& object, model::Job& job) {
                     job.name),
         at(status, "completionTime"));
   }
-  set_phase(job, model::JobPhase::Succeeded, at(status, "completionTime"));
   model::TextMap outputs;
   for (const auto& [name, value] : json::members(at(status, "outputs")))
     outputs.emplace(json::text(name), json::text(value));
   for (const auto& [name, place] : json::members(at(status, "artifacts")))
     outputs.emplace(model::artifact_key(json::text(name)), json::text(place));
+  for (const auto& [name, cause] : outputs) {
+    if (!name.ends_with(model::output_error_suffix)) continue;
+    return fail(job, fmt::format("Flow {} cannot hand back {}: {}", job.name, name.substr(0, name.rfind(':')), cause),
+                at(status, "completionTime"));
+  }
+  set_phase(job, model::JobPhase::Succeeded, at(status, "completionTime"));
   job.result = model::Sparse(model::JobResult{.outputs = std::move(outputs)});
 }
 

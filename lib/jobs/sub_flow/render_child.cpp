@@ -12,6 +12,7 @@
 #include "json/writer.hpp"
 #include "model/names.hpp"
 #include "values/flow_params.hpp"
+#include "values/shell_script.hpp"
 
 namespace jobflow::jobs {
 namespace {
@@ -44,10 +45,11 @@ void take_over_controls(json::Editor spec, const Order& order) {
   if (const std::string& claim = order.flow.spec.short_form->artifact_claim; !claim.empty())
     spec.copy("artifactClaim", json::parse(claim));
   if (order.around.retry == 0) return;
-  // So raising the step's `retry` raises that of each step inside.
+  // Raising the step's `retry` raises that of each step inside, past any value that a person has given it since.
+  constexpr std::int64_t stride = 1000;
   for (json::Value& step : json::items(spec.list("flows")))
     json::Editor(step, spec.allocator())
-        .set("retry", json::integer(at(step, "retry")).value_or(0) + order.around.retry);
+        .set("retry", json::integer(at(step, "retry")).value_or(0) + stride * order.around.retry);
 }
 
 // A `/` in a key is `~1` in a JSON pointer.
@@ -123,6 +125,23 @@ Rendered render_child_flow(const Order& order) {
                                                              : std::string(order.around.edited_child);
   write_metadata(child.object("metadata"), order, name, own, {.attempt = order.attempt, .locks = locks_of(order)});
   return {json::dump(object), read_job(model::JobKind::Flow, object, order.flow.meta.name)};
+}
+
+std::optional<Rendered> render_with_chosen_words_unsafe(Order order) {
+  bool has_chosen_words = false;
+  order.values = [&, given = order.values](const model::Reference& reference) -> std::optional<std::string_view> {
+    const std::optional<std::string_view> value = given(reference);
+    if (!value || values::is_safe_in_script(reference, *value) ||
+        !values::is_safe_in_script({model::Reference::Kind::Param}, *value))
+      return value;
+    has_chosen_words = true;
+    return ";";
+  };
+  values::fill_flow_params(order.flow, order.step, order.values, order.item);
+  if (!has_chosen_words) return std::nullopt;
+  auto result = render(order);
+  auto* child = std::get_if<Rendered>(&result);
+  return child != nullptr ? std::optional(std::move(*child)) : std::nullopt;
 }
 
 // Other annotations stay, since the child's approvals are among them.

@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "model/pipeline/artifacts.hpp"
+#include "model/pipeline/handed_back.hpp"
 #include "model/pipeline/requirements.hpp"
 #include "model/pipeline/resolve.hpp"
 
@@ -142,9 +143,11 @@ model::TextMap handed_back(const Pass& pass, const Nodes& nodes) {
   const auto add = [&](const std::string& key, const auto& make) {
     try {
       outputs[key] = make();
-    } catch (const model::InvalidValue&) {
+    } catch (const model::MissingOutput&) {
       // Whoever refers to it is told that it was not made.
       outputs.erase(key);
+    } catch (const model::InvalidValue& error) {
+      outputs[key + std::string(model::output_error_suffix)] = error.what();
     }
   };
   for (const auto& output : pass.spec().short_form->outputs)

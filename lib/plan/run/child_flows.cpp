@@ -1,5 +1,6 @@
 #include "plan/run/child_flows.hpp"
 
+#include "plan/judge/targets.hpp"
 #include "plan/judge/trace.hpp"
 
 namespace jobflow::plan {
@@ -8,8 +9,11 @@ namespace {
 bool can_be_edited(const Pass& pass, const Node& node, const model::Job& child) {
   if (child.kind != model::JobKind::Flow || child.presence != model::Presence::Present || !child.started) return false;
   const model::AttemptRecord& last = *child.started;
-  return node.step().is_sub_flow() && !node.stands_for_items() && node.record.state == model::NodeState::Waiting &&
-         last.rerun == node.record.rerun && last.after_steps.empty() && last.after == trace_of_start(pass, node);
+  // A child must not go on with stale work while its step waits for a person. Once stopped, it can still be edited.
+  if (!node.step().is_sub_flow() || (node.step().needs_approval && !child.ended())) return false;
+  return !node.stands_for_items() && node.record.state == model::NodeState::Waiting &&
+         last.rerun == node.record.rerun && last.after_steps.empty() && last.after == trace_of_start(pass, node) &&
+         judge_targets(pass, node.group).holds();
 }
 
 }  // namespace

@@ -11,6 +11,12 @@ struct Raised {
   bool retry = false;
 };
 
+// A child flow that still runs may have a step that has failed.
+bool may_have_failed(const Node& node) {
+  return node.record.state == model::NodeState::Failed ||
+         (node.record.state == model::NodeState::Live && node.step().is_sub_flow() && !node.stands_for_items());
+}
+
 void force_rerun(Walk& walk, const Node& node, Raised raised) {
   const model::NodeRecord& record = node.record;
   if (auto fix = walk.own.fix_of_failure(node)) {
@@ -19,7 +25,7 @@ void force_rerun(Walk& walk, const Node& node, Raised raised) {
     walk.rerun(node, source_change(record), true);
   } else if (raised.rerun && record.has_run()) {
     walk.rerun(node, std::string(rerun_raised), true);
-  } else if (raised.retry && record.state == model::NodeState::Failed) {
+  } else if (raised.retry && may_have_failed(node)) {
     walk.rerun(node, "its retry was raised", true);
   } else if (record.stopped() && walk.pass.is_edited() &&
              (raised.rerun || (raised.retry && record.skip_cause == model::SkipCause::Interruption))) {

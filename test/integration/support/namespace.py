@@ -16,11 +16,12 @@ QUOTA = Resource("v1", "ResourceQuota")
 
 
 class Namespace:
-    def __init__(self, plane: ControlPlane) -> None:
+    def __init__(self, plane: ControlPlane, existing: str = "") -> None:
         self.plane = plane
         self.api = plane.api
-        self.name = f"test-{secrets.token_hex(4)}"
-        self.api.create(NAMESPACE.path(), NAMESPACE.new(self.name))
+        self.name = existing or f"test-{secrets.token_hex(4)}"
+        if not existing:
+            self.api.create(NAMESPACE.path(), NAMESPACE.new(self.name))
         self.job_log = JobLog(self.api, self.name)
 
     def close(self) -> None:
@@ -50,7 +51,8 @@ class Namespace:
     def define_missing(self, steps: list[Json]) -> None:
         """Creates a JobTemplate for each step that relies on one of its own name."""
         existing = {template["metadata"]["name"] for template in self.items(JOB_TEMPLATE)}
-        for name in {step["name"] for step in steps if not {"template", "job", "container"} & step.keys()} - existing:
+        own_work = {"template", "job", "container", "flow"}
+        for name in {step["name"] for step in steps if not own_work & step.keys()} - existing:
             self.define(name)
 
     def submit(self, steps: list[Json], name: str = "flow", metadata: Json | None = None, **spec: Any) -> Flow:

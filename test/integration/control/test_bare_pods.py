@@ -1,0 +1,115 @@
+"""Steps that run as bare pods, and Jobs whose one pod decides their result."""
+
+import signal
+
+import pytest
+
+from cluster.api import POD
+from cluster.waiting import until
+from integration.support.builders import IMAGE, QUICK_RETRY, env_of, name_of
+from integration.support.job_pods import container
+from integration.support.pods import pod_of
+
+pytestmark = pytest.mark.install("native")
+
+CONTINUE = {"action": "Continue"}
+EVICTED = [{"type": "DisruptionTarget", "status": "True", "reason": "EvictionByEvictionAPI"}]
+
+
+def step(name, **fields):
+    return {"name": name, "container": {"image": IMAGE, "command": ["true"]}, **fields}
+
+
+def pods_of(namespace, name):
+    return namespace.api.items(f"{namespace.path(POD)}?labelSelector=flow.volcano.sh/step={name}")
+
+
+def new_pod(namespace, name, *known):
+    return until(lambda: [pod for pod in pods_of(namespace, name) if name_of(pod) not in map(name_of, known)],
+                 f"a new pod of {name}")[0]
+
+
+def report(namespace, pod, **status):
+    namespace.api.patch(f"{namespace.path(POD, pod)}/status", {"status": status})
+
+
+def end(namespace, pod, code=0, message="", reason="Error", **status):
+    report(namespace, pod, phase="Failed" if code else "Succeeded", **status,
+           **container("terminated", exitCode=code, message=message, reason=reason if code else "Completed"))
+
+
+def value_given_to(pod):
+    return {entry["name"]: entry.get("value") for entry in pod["spec"]["containers"][0]["env"]}["X"]
+
+
+def test_a_bare_pod_gives_what_a_job_gives_and_run_as_reruns_nothing(namespace, operator):
+    steps = [step("make", outputs=["x"]), step("use", env={"X": "$(steps.make.outputs.x)"}),
+             step("killed"), step("flaky", retryPolicy=QUICK_RETRY), step("evicted"), step("slow", timeout="1s"),
+             step("usual", runAs="Job")]
+    flow = namespace.submit(steps, runAs="Pod", failurePolicy=CONTINUE,
+                            metadata={"labels": {"kueue.x-k8s.io/queue-name": "gpus"}})
+    first = {name: new_pod(namespace, name) for name in ("make", "killed", "flaky", "evicted", "slow", "usual")}
+    assert first["make"]["metadata"]["ownerReferences"][0]["uid"] == flow.uid
+    assert first["make"]["metadata"]["labels"]["kueue.x-k8s.io/queue-name"] == "gpus"
+    end(namespace, name_of(first["make"]), message="x=$(a) b")
+    end(namespace, name_of(first["killed"]), 137, reason="OOMKilled")
+    end(namespace, name_of(first["flaky"]), 3)
+    end(namespace, name_of(first["evicted"]), 143, conditions=EVICTED)
+    end(namespace, name_of(first["usual"]))
+    report(namespace, name_of(first["slow"]), phase="Running", **container("running"))
+
+    use = new_pod(namespace, "use")
+    assert value_given_to(use) == "$$(a) b"
+    for pod in (use, new_pod(namespace, "flaky", first["flaky"])):
+        end(namespace, name_of(pod))
+    flow.wait_for_step("killed", state="Failed", reason="OOMKilled", exitCode=137)
+    flow.wait_for_step("evicted", state="Failed", reason="Disrupted")
+    flow.wait_for_step("slow", state="Failed", reason="TimedOut")
+    flow.wait_for_states(make="Succeeded", use="Succeeded", flaky="Succeeded", usual="Succeeded")
+    until(lambda: not any(pod["metadata"].get("finalizers") for pod in namespace.items(POD)), "every pod to be let go")
+
+    flow.edit(runAs="Job")
+    flow.wait_for_phase("Failed")
+    flow.assert_ran("usual")
+
+
+def test_the_end_of_a_pod_that_is_deleted_while_the_operator_is_down_is_not_lost(namespace, operators):
+    operator = operators.start()
+    flow = namespace.submit([step("make", outputs=["x"]), step("use", env={"X": "$(steps.make.outputs.x)"}),
+                             step("bad")], runAs="Pod", failurePolicy=CONTINUE)
+    make, bad = name_of(new_pod(namespace, "make")), name_of(new_pod(namespace, "bad"))
+    operators.kill(operator)
+    end(namespace, make, message="x=kept")
+    end(namespace, bad, 9)
+    namespace.api.delete(namespace.path(POD))
+
+    operators.start()
+    use = new_pod(namespace, "use")
+    assert value_given_to(use) == "kept"
+    flow.wait_for_step("bad", state="Failed", exitCode=9)
+    until(lambda: list(map(name_of, namespace.items(POD))) == [name_of(use)], "the deleted pods to go")
+    namespace.api.delete(flow.path, propagationPolicy="Foreground")
+    until(lambda: not namespace.items(POD) and not namespace.api.find(flow.path), "the flow and its live pod to go")
+
+
+def test_the_next_step_starts_on_a_pods_success_and_a_crash_then_repeats_nothing(namespace, operators):
+    operator = operators.start()
+    flow = namespace.submit([step("make", outputs=["x"]), step("use", env={"X": "$(steps.make.outputs.x)"}),
+                             step("drained"), step("after", dependsOn={"targets": ["drained"]})])
+    make, drained = pod_of(namespace, flow.job("make")), pod_of(namespace, flow.job("drained"))
+    # From here on no Job's own status can tell of its pod.
+    namespace.plane.controller_manager.send(signal.SIGSTOP)
+    try:
+        report(namespace, drained, phase="Running", conditions=EVICTED, **container("running"))
+        namespace.api.delete(namespace.path(POD, drained))
+        end(namespace, drained)
+        end(namespace, make, message="x=early")
+        assert env_of(flow.job("use"))["X"] == "early"
+
+        operators.kill(operator)
+        operators.start_ready()
+        flow.wait_for_step("make", state="Succeeded", outputs={"x": "early"})
+        flow.assert_ran("make use drained")
+        assert flow.is_untouched("make")
+    finally:
+        namespace.plane.controller_manager.send(signal.SIGCONT)

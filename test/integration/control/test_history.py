@@ -1,0 +1,80 @@
+"""What the operator keeps of edits, of attempts that did not succeed, and of flows that it has deleted."""
+
+import base64
+import json
+import threading
+
+from cluster.api import HISTORY_ENTRY
+from cluster.waiting import until
+from integration.support.audit import Audit
+from integration.support.builders import CHANGED, graph, name_of
+from integration.support.fake_kubelet import FakeKubelet
+
+
+def entries(namespace, kind, flow):
+    return [entry["spec"][kind] for entry in namespace.items(HISTORY_ENTRY)
+            if kind in entry["spec"] and entry["spec"]["flowUID"] == flow.uid]
+
+
+def saved_log(namespace, flow, step):
+    found = until(lambda: [each for each in entries(namespace, "attempt", flow) if each["step"] == step],
+                  f"the history of {step}")
+    return base64.b64decode(found[0].get("log", "")).decode(errors="replace")
+
+
+def test_the_end_of_a_log_is_saved_and_a_kubelet_that_hangs_costs_only_its_log(namespace, operator, monkeypatch):
+    released, answer = threading.Event(), FakeKubelet._answer
+    monkeypatch.setattr(FakeKubelet, "_answer", lambda self, request: released.wait(60) if "/hangs/" in request.path
+                        else answer(self, request))
+    names = "failed cancelled endless hangs"
+    flow = namespace.submit(graph(names), failurePolicy={"action": "Continue"})
+    logs = {"failed": "".join(f"{line}\n" for line in range(300)), "cancelled": "last words\n",
+            "endless": "x" * 100_000 + "end", "hangs": "never read\n"}
+    with FakeKubelet(namespace) as kubelet:
+        for step, log in logs.items():
+            kubelet.run_pod(flow.job(step), step, main=log)
+        flow.run(names)
+        flow.wait_for_states(**dict.fromkeys(logs, "Running"))
+        for step in ("failed", "endless"):
+            kubelet.report(step, "Failed", main=1)
+            flow.fail(step)
+        flow.edit(graph(names, cancelled=CHANGED, hangs=CHANGED))
+        flow.wait_until_deleted("hangs")
+        assert saved_log(namespace, flow, "failed").split() == list(map(str, range(100, 300)))
+        assert saved_log(namespace, flow, "cancelled") == "last words\n"
+        assert saved_log(namespace, flow, "endless") == logs["endless"][-16 * 1024:]
+        released.set()
+        assert saved_log(namespace, flow, "hangs") == ""
+
+
+def test_edits_are_kept_up_to_a_bound_and_go_with_a_flow_that_a_person_deletes(namespace, operator):
+    audit = Audit(namespace.plane)
+    untouched = namespace.submit(graph("a"), name="untouched")
+    untouched.finish("a")
+    untouched.wait_for_phase("Succeed")
+    assert not [write for write in audit.writes() if f"{namespace.name}/historyentries" in write]
+
+    flow = namespace.submit(graph("a"), suspend=True, params={"n": "1"})
+    for generation in range(2, 106):
+        until(flow.status, "the operator to see the edit")
+        flow.edit(params={"n": str(generation)})
+    until(lambda: sorted(each["generation"] for each in entries(namespace, "edit", flow)) == list(range(6, 106)),
+          "the last 100 edits")
+    namespace.api.delete(flow.path)
+    until(lambda: not namespace.items(HISTORY_ENTRY), "the history to go")
+
+
+def test_keep_for_decides_what_a_flow_leaves_when_its_ttl_deletes_it(namespace, operator):
+    def run(name, phase, **spec):
+        flow = namespace.submit(graph("a"), name=name, ttlSecondsAfterFinished=0, **spec)
+        flow.set_job_phase("a", phase)
+        return flow
+
+    flows = [run("failed", "Failed"), run("passed", "Completed"), run("wanted", "Completed", history={"keepFor": "1h"}),
+             run("unwanted", "Failed", history={"keepFor": "0s"}), run("brief", "Failed", history={"keepFor": "1s"})]
+    until(lambda: not any(namespace.api.find(flow.path) for flow in flows), "the flows to expire")
+    until(lambda: {entry["spec"]["flow"] for entry in namespace.items(HISTORY_ENTRY)} == {"failed", "wanted"},
+          "the history of two flows alone")
+    kept = json.loads(entries(namespace, "deleted", flows[0])[0]["object"])
+    assert name_of(kept) == "failed" and kept["status"]["steps"][0]["state"] == "Failed"
+    assert [each["step"] for each in entries(namespace, "attempt", flows[0])] == ["a"]
