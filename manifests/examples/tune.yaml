@@ -2,7 +2,7 @@
 #
 #   kubectl jobflow set tune rate=0.01
 #
-# both steps run again. Set the rate back to 0.1, and the first model comes back without training.
+# both steps run again. After `kubectl jobflow undo tune`, the first model comes back without training.
 apiVersion: flow.volcano.sh/v1alpha1
 kind: JobFlow
 metadata: {name: tune}

@@ -18,7 +18,7 @@ pytestmark = [pytest.mark.install("native"), pytest.mark.usefixtures("operator",
 TRAINING = "training-pipeline.yaml"
 NIGHTLY = "nightly-etl.yaml"
 RELEASE = "release-with-approval.yaml"
-TUNE, STORE, REGIONS = "tune.yaml", "shared-store.yaml", "nested/regions.yaml"
+TUNE, STORE, REGIONS = "tune.yaml", "stores/shared-store.yaml", "regions.yaml"
 OUTPUTS = {"sweep.yaml": ("pick", {"accuracy": "0.88"}), "map-reduce.yaml": ("sum", {"words": "8"}),
            "count-and-report.yaml": ("count", {"words": "6"}), STORE: ("summarise", {"answers": "1000"})}
 OUTCOMES = {
@@ -45,8 +45,8 @@ def node(plane, namespace):
             yield
 
 
-@pytest.mark.parametrize("file", sorted(path.name for path in EXAMPLES.glob("*.yaml")
-                                        if path.name not in (NIGHTLY, TUNE, REGIONS)))
+@pytest.mark.parametrize("file", sorted({str(path.relative_to(EXAMPLES)) for path in EXAMPLES.rglob("*.yaml")}
+                                        - {NIGHTLY, TUNE, REGIONS}))
 def test_the_example_runs(namespace, file):
     if file in (TRAINING, *OUTPUTS) and why_no_sandbox():
         pytest.skip("the simulated node writes no outputs")
@@ -75,8 +75,8 @@ def test_undoing_an_edit_brings_the_first_model_back(namespace):
     namespace.kubectl("apply", "--filename", EXAMPLES / TUNE)
     plugin = Plugin(namespace)
     plugin.run("get", "tune", "--watch")
-    for rate in ("0.01", "0.1"):
-        plugin.run("set", "tune", f"rate={rate}")
+    for edit, rate in ((["set", "tune", "rate=0.01"], "0.01"), (["undo", "tune"], "0.1")):
+        plugin.run(*edit)
         plugin.run("get", "tune", "--watch")
         assert plugin.run("logs", "tune", "publish").stdout == f"a model trained at rate {rate}\n"
     namespace.flow("tune").assert_ran("train publish train publish publish")
