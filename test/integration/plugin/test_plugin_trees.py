@@ -155,7 +155,9 @@ def test_a_described_kind_has_logs_and_trials_and_a_user_without_its_description
     with ExitStack() as cleanup:
         for resource, fields in objects:
             namespace.api.create(resource.path(), resource.new(f"trainings.{group}", **fields))
-            cleanup.callback(namespace.api.delete, resource.path(None, f"trainings.{group}"))
+            # The rights stay, since the operator may yet ask after a job.
+            if resource.api_version != rbac:
+                cleanup.callback(namespace.api.delete, resource.path(None, f"trainings.{group}"))
         namespace.kubectl("wait", "--for=condition=Established", f"crd/trainings.{group}")
         namespace.submit(steps(1)).wait_for_step("train", attempt=1)
         job = namespace.items(Resource(f"{group}/v1", "Training"))[0]

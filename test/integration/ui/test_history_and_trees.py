@@ -28,7 +28,7 @@ def test_an_edit_is_undone_and_a_saved_log_stays_text_after_the_flow_has_expired
     flow.fail("a", 3)
     until(lambda: not namespace.items(JOB_FLOW), "the flow to expire")
     namespace.api.delete(namespace.path(POD, "pod"), gracePeriodSeconds=0)
-    page.open(view, place_of(flow, "step=a"))
+    page.open(view, f"flows/{namespace.name}/flow?step=a")
     page.wait_for("This is from its history")
     page.wait_for("<b>bad</b> row", ".saved pre")
     assert page.accessibility_faults() == []
