@@ -1,6 +1,7 @@
 // Adds items to the record and removes them. A new item joins its step's backlog, unless it needs a node of its own.
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "plan/edit/membership.hpp"
 
@@ -29,9 +30,12 @@ class ItemAligner {
     for (const model::StepIndex step : pass_.in.flow.graph.order) {
       if (lists_[step].items) align_list(step);
     }
-    std::ranges::sort(listed_);
-    for (const model::NodeRecord& node : record_.nodes()) {
-      if (node.is_item() && !node.unlisted && !std::ranges::binary_search(listed_, node.id)) unlist(node);
+    const auto was_listed = [](const model::NodeRecord& node) { return node.is_item() && !node.unlisted; };
+    if (std::cmp_not_equal(std::ranges::count_if(record_.nodes(), was_listed), listed_.size())) {
+      std::ranges::sort(listed_);
+      for (const model::NodeRecord& node : record_.nodes()) {
+        if (was_listed(node) && !std::ranges::binary_search(listed_, node.id)) unlist(node);
+      }
     }
     if (changes_ != nullptr) std::ranges::move(std::views::values(removals_), std::back_inserter(*changes_));
   }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "model/pipeline/resolve.hpp"
 #include "plan/edit/lost_skips.hpp"
@@ -42,7 +43,7 @@ model::Errors rejections(const model::Record& record, const std::vector<Change>&
   return errors;
 }
 
-void check_room(const Pass& pass, model::Errors& errors) {
+void check_room(const Pass& pass, model::Errors& errors, std::size_t spare_bytes = 0) {
   std::size_t items = 0;
   for (const model::NodeRecord& node : pass.record.nodes())
     items += node.is_item() && !node.unlisted ? node.weight() : 0;
@@ -52,11 +53,22 @@ void check_room(const Pass& pass, model::Errors& errors) {
   const std::size_t own = model::largest_record_bytes(pass.spec());
   const std::size_t all =
       own + model::leftover_record_bytes(pass.record, pass.in.flow) + model::output_bytes(pass.record);
-  if (all <= room.bytes) return;
+  if (all + spare_bytes <= room.bytes) return;
   errors.push_back(forbidden(
       "spec.flows",
       fmt::format("the record could grow to {} bytes and has room for {}: {}", all, room.bytes,
                   own > room.bytes ? room.remedy : "delete the jobs of removed steps, or make a smaller edit")));
+}
+
+// To take runs away adds no more to the record than one past run for each step, with the runs that it followed.
+bool is_sure_to_be_accepted(const Pass& pass) {
+  if (pass.spec().update_policy == model::UpdatePolicy::Reject) return false;
+  constexpr std::size_t most_bytes_of_an_entry = 100;
+  std::size_t entries = 0;
+  for (const model::NodeId step : pass.record.steps()) entries += 1 + pass.record[step].after.size();
+  model::Errors errors;
+  check_room(pass, errors, entries * most_bytes_of_an_entry);
+  return errors.empty();
 }
 
 // A failure that came with the edit may be older than it, so it stops nothing that the edit added.
@@ -124,7 +136,7 @@ void accept(Pass& pass, const std::vector<Change>& changes) {
 
 EditOutcome replan(Pass& pass) {
   model::Record& record = pass.record;
-  model::Record::Trial undo(record);
+  std::optional<model::Record::Trial> undo(std::in_place, record);
   Plan judged;
   Pass trial{pass.in, record, judged};
   EditOutcome edit;
@@ -137,6 +149,11 @@ EditOutcome replan(Pass& pass) {
   const std::vector<std::string> comebacks = outdated_comebacks(record, edit.changes);
   const auto nodes = std::make_shared<Nodes>(pass.in.flow, record, std::move(lists));
   if (record.flow().generation == 0) restore_lost_skips(trial, *nodes);
+  if (is_sure_to_be_accepted(trial)) {
+    // That saves a copy of every node that the edit changes.
+    undo->keep();
+    undo.reset();
+  }
   Invalidated invalidated = invalidate(trial, *nodes);
   if (pass.spec().update_policy == model::UpdatePolicy::Reject)
     edit.refusals = rejections(record, edit.changes, invalidated);
@@ -160,12 +177,12 @@ EditOutcome replan(Pass& pass) {
   }
 
   prune(trial);
-  check_room(trial, edit.refusals);
+  if (undo) check_room(trial, edit.refusals);
   if (!edit.refusals.empty()) return edit;
   for (const model::NodeId id : invalidated.rerun) record.set_rerun_time(id, pass.in.now);
   accept(trial, edit.changes);
   record.change_flow().recheck = invalidated.is_unfinished;
-  undo.keep();
+  if (undo) undo->keep();
   pass.work += trial.work + work_of_replanning_a_node * record.size();
   if (!pass.has_worked_enough() && nodes->have_same_lists(record)) edit.nodes = nodes;
   pass.out.failed = std::move(judged.failed);

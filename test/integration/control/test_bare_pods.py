@@ -13,6 +13,7 @@ from integration.support.pods import pod_of
 pytestmark = pytest.mark.install("native")
 
 CONTINUE = {"action": "Continue"}
+RETRY_IF_DISRUPTED = {"action": "RetryUncounted", "onReasons": ["Disrupted"]}
 EVICTED = [{"type": "DisruptionTarget", "status": "True", "reason": "EvictionByEvictionAPI"}]
 
 
@@ -46,7 +47,7 @@ def test_a_bare_pod_gives_what_a_job_gives_and_run_as_reruns_nothing(namespace, 
     steps = [step("make", outputs=["x"]), step("use", env={"X": "$(steps.make.outputs.x)"}),
              step("killed"), step("flaky", retryPolicy=QUICK_RETRY), step("evicted"), step("slow", timeout="1s"),
              step("usual", runAs="Job")]
-    flow = namespace.submit(steps, runAs="Pod", failurePolicy=CONTINUE,
+    flow = namespace.submit(steps, runAs="Pod", failurePolicy={**CONTINUE, "rules": [RETRY_IF_DISRUPTED]},
                             metadata={"labels": {"kueue.x-k8s.io/queue-name": "gpus"}})
     first = {name: new_pod(namespace, name) for name in ("make", "killed", "flaky", "evicted", "slow", "usual")}
     assert first["make"]["metadata"]["ownerReferences"][0]["uid"] == flow.uid
@@ -60,12 +61,11 @@ def test_a_bare_pod_gives_what_a_job_gives_and_run_as_reruns_nothing(namespace, 
 
     use = new_pod(namespace, "use")
     assert value_given_to(use) == "$$(a) b"
-    for pod in (use, new_pod(namespace, "flaky", first["flaky"])):
+    for pod in (use, new_pod(namespace, "flaky", first["flaky"]), new_pod(namespace, "evicted", first["evicted"])):
         end(namespace, name_of(pod))
-    flow.wait_for_step("killed", state="Failed", reason="OOMKilled", exitCode=137)
-    flow.wait_for_step("evicted", state="Failed", reason="Disrupted")
+    assert "OOMKilled" in flow.wait_for_step("killed", state="Failed", exitCode=137)["message"]
     flow.wait_for_step("slow", state="Failed", reason="TimedOut")
-    flow.wait_for_states(make="Succeeded", use="Succeeded", flaky="Succeeded", usual="Succeeded")
+    flow.wait_for_states(make="Succeeded", use="Succeeded", flaky="Succeeded", evicted="Succeeded", usual="Succeeded")
     until(lambda: not any(pod["metadata"].get("finalizers") for pod in namespace.items(POD)), "every pod to be let go")
 
     flow.edit(runAs="Job")
