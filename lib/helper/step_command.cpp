@@ -123,12 +123,16 @@ int run_step_command(const Instructions& instructions) {
   return 0;
 }
 
+bool has_step_command_succeeded(const Instructions& instructions) {
+  return !instructions.signal_folder.empty() && fs::exists(signal_path(instructions, succeeded_name));
+}
+
 bool await_step_command(const Instructions& instructions) {
   constexpr int pause_milliseconds = 20;
   for (;; poll(nullptr, 0, pause_milliseconds)) {
     if (!fs::exists(signal_path(instructions, started_name))) continue;
     flock(File(signal_path(instructions, running_name), O_RDONLY).descriptor(), LOCK_SH);
-    if (fs::exists(signal_path(instructions, succeeded_name))) return true;
+    if (has_step_command_succeeded(instructions)) return true;
     if (!instructions.restarts) return false;
   }
 }

@@ -194,14 +194,26 @@ model::TextMap places_of_artifacts(const Order& order) {
   return places;
 }
 
+// Such a kind mostly has a count of replicas beside each template. Without one, it may have any number of pods.
+bool has_one_result_pod(const model::KindDescription& description, json::Value& spec) {
+  std::string_view holder = description.result_template;
+  holder = holder.substr(0, holder.rfind('.'));
+  holder.remove_prefix(std::min(std::string_view("spec.").size(), holder.size()));
+  const std::vector<json::Value*> found = find_all(spec, holder);
+  return found.size() == 1 && json::integer(at(*found.front(), "replicas")) == 1;
+}
+
+// Pods that run one after another count as several, since each must leave the files of the others alone.
 bool has_one_pod(const Order& order, json::Value& spec) {
-  if (!order.kind->is_built_in) return true;
+  if (!order.kind->is_built_in) return order.kind->description && has_one_result_pod(*order.kind->description, spec);
   json::Document object;
   json::Editor(object).copy("spec", spec);
   model::Job job;
   kind_of(order.kind).read_state(object, job);
-  return job.tasks.size() == 1 && job.tasks.front().pods == 1 &&
-         json::integer(at(spec, "completions")).value_or(1) == 1;
+  if (job.tasks.size() != 1 || job.tasks.front().pods != 1) return false;
+  const auto replicated = json::items(at(spec, "replicatedJobs"));
+  const json::Value& batch_spec = replicated.empty() ? spec : at(replicated.front(), "template", "spec");
+  return json::integer(at(batch_spec, "completions")).value_or(1) == 1;
 }
 
 void add_files(const Order& order, const model::TextMap& places, json::Editor spec) {

@@ -7,6 +7,7 @@
 #include "base/digest.hpp"
 #include "base/time.hpp"
 #include "store/fields.hpp"
+#include "store/own_folder.hpp"
 
 namespace jobflow::store {
 namespace {
@@ -17,13 +18,6 @@ constexpr model::Duration usual_keep_for = std::chrono::hours(168);
 
 bool serves_one_node(const json::Value& claim_spec) {
   return std::ranges::count(json::items(at(claim_spec, "accessModes")), "ReadWriteMany", json::text) == 0;
-}
-
-// The folder of a flow, or of one of its attempts. No other path is ever handed to a Job that deletes.
-bool is_own_folder(std::string_view path) {
-  return !path.empty() && path.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-./") == std::string::npos &&
-         std::ranges::count(path, '/') <= 1 && path.find_first_of("./") != 0 && !path.ends_with('/') &&
-         path.find("/.") == std::string::npos;
 }
 
 }  // namespace
@@ -86,16 +80,17 @@ std::string artifact_store_status_patch(const ArtifactStoreStatus& status, std::
 }
 
 // The UID keeps a flow off the claim of an earlier one of its name. A restored flow goes on with the claim that it had.
+// `artifactClaim` may have changed since the claim was made, so only the claim itself can tell that it serves all
+// nodes.
 model::ArtifactLocation own_claim_of(const model::Flow& flow) {
   constexpr std::size_t longest_start = 200;
   const std::string& first_uid = flow.meta.restored_from.empty() ? flow.meta.uid : *flow.meta.restored_from;
   std::string start = flow.meta.name.substr(0, longest_start);
   start.erase(start.find_last_not_of(".-") + 1);
-  const std::string& spec = flow.spec.short_form->artifact_claim;
   const std::string& of_root = flow.spec.short_form->caller.claim_name;
   return {.root = "pvc://" + (of_root.empty() ? fmt::format("{}-artifacts-{}", start, digest(first_uid, 6)) : of_root),
           .identity = flow.root_uid(),
-          .one_node = spec.empty() || serves_one_node(json::parse(spec))};
+          .one_node = true};
 }
 
 }  // namespace jobflow::store

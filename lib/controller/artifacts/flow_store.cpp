@@ -102,7 +102,10 @@ void FlowStore::on_own_claim(const kube::Response& reply) {
     obstacle_ = {std::string(store_not_ready),
                  fmt::format("The claim {} is being deleted", metadata_text(claim, "name"))};
   } else if (kube::version_of(claim) != 0) {
+    model::ArtifactLocation of_claim;
+    store::add_claim(of_claim, claim);
     location_ = store::own_claim_of(context_.flow);
+    location_->one_node = of_claim.one_node;
     return failing_.succeeded();
   } else if (reply.code >= 400 && reply.code < 500 && reply.code != 409 && reply.code != 429) {
     obstacle_ = {std::string(create_refused), "The server refused the claim for the flow's artifacts: " +

@@ -1,5 +1,7 @@
 #include "controller/artifacts/folder_ledger.hpp"
 
+#include "store/own_folder.hpp"
+
 namespace jobflow::controller {
 namespace {
 
@@ -24,16 +26,28 @@ bool FolderUse::needs(const std::string& folder) const {
   return flows.contains(folder) || (inside != needed.end() && inside->starts_with(folder + "/"));
 }
 
-void FolderLedger::update(const FolderUse& use, model::Time now) {
+// A place may have been written by hand, in a flow's `caller` or in a result.
+void FolderLedger::add_folders(const FolderUse& use) {
   std::erase_if(deleted_, [&](const std::string& folder) { return !use.written.contains(folder); });
   for (const std::string& folder : use.needed) {
+    if (!store::is_own_folder(folder)) continue;
     folders_.try_emplace(folder);
     folders_.try_emplace(flow_folder_of(folder));
   }
   for (const std::string& folder : use.written) {
+    if (!store::is_own_folder(folder)) continue;
     if (!deleted_.contains(folder)) folders_.try_emplace(folder);
     folders_.try_emplace(flow_folder_of(folder));
   }
+}
+
+void FolderLedger::keep_all(const FolderUse& use) {
+  add_folders(use);
+  for (std::optional<model::Time>& unused_since : std::views::values(folders_)) unused_since.reset();
+}
+
+void FolderLedger::update(const FolderUse& use, model::Time now) {
+  add_folders(use);
   for (auto& [folder, unused_since] : folders_) {
     if (use.needs(folder)) {
       unused_since.reset();

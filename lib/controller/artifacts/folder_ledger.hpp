@@ -26,6 +26,8 @@ class FolderLedger {
   explicit FolderLedger(store::FolderTimes stored = {}) : folders_(std::move(stored)) {}
 
   void update(const FolderUse& use, model::Time now);
+  // In place of update(), while `use` may lack some of what is needed: learns of new folders, and takes all as needed.
+  void keep_all(const FolderUse& use);
   // Those that nothing has needed for `keep_for`, and that no job can still be reading.
   std::vector<std::string> due(const FolderUse& use, model::Duration keep_for, model::Time now) const;
   // When the next one's time will be up.
@@ -36,6 +38,8 @@ class FolderLedger {
   store::FolderTimes to_store() const;
 
  private:
+  void add_folders(const FolderUse& use);
+
   store::FolderTimes folders_;
   std::set<std::string> deleted_;  // of flows that exist, so that they are not deleted again and again
 };

@@ -46,7 +46,11 @@ void Sweeper::look_at(const std::string& ns) {
     const auto [entry, is_new] = sweeps_.try_emplace({ns, root});
     Sweep& sweep = entry->second;
     if (is_new && store.cached != nullptr) sweep.ledger = FolderLedger(store.cached->status.folders);
-    if (survey.doubt.empty()) advance(entry->first, sweep, store);
+    if (survey.doubt.empty()) {
+      advance(entry->first, sweep, store);
+    } else {
+      sweep.ledger.keep_all(store.use);
+    }
     if (store.cached == nullptr) continue;
     const model::Note doubt{"UseUnknown", "Nothing is deleted while " + survey.doubt};
     stores_.report(*store.cached, survey.doubt.empty() ? sweep.problem : doubt, sweep.ledger.to_store());
@@ -94,8 +98,9 @@ void Sweeper::follow_job(const Key& key, Sweep& sweep, const SurveyedStore& stor
           same.problem = {};
         } else if (job.phase == model::JobPhase::Failed && !is_retry) {
           // It stays until the next try, for its log.
-          return fail(same,
-                      fmt::format("Job {0} has failed: {1}. See `kubectl logs job/{0}`", job.name, job.note->message));
+          return fail(same, fmt::format("Job {0}, which runs as the ServiceAccount default, has failed: {1}. "
+                                        "See `kubectl logs job/{0}`",
+                                        job.name, job.note->message));
         } else if (!job.ended() &&
                    std::ranges::none_of(folders, [&](const auto& folder) { return use.needs(folder); })) {
           return;

@@ -1,9 +1,12 @@
 #include "controller/diagnose/result_reader.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
 #include "base/log.hpp"
+#include "base/text.hpp"
 #include "controller/act/job_pods.hpp"
 
 namespace jobflow::controller {
@@ -12,6 +15,8 @@ namespace {
 constexpr std::size_t page_size = 100;
 // The watch of pods may be behind that of jobs.
 constexpr Duration wait_for_disruption = std::chrono::seconds(2);
+// A node that restarts is back by then.
+constexpr Duration wait_for_log = std::chrono::minutes(5);
 
 bool has_rule_on_pods(const model::FlowSpec& spec) {
   return has_rule_on_disruption(spec) || std::ranges::any_of(spec.failure.rules, [](const model::FailureRule& rule) {
@@ -75,9 +80,9 @@ void ResultReader::read_log(const std::shared_ptr<jobs::OutputCollector>& collec
   constexpr std::size_t most_bytes = std::size_t{12} << 20U;
   context_.send(
       {.target = kube::end_of_log(context_.flow.meta.ns, log.pod, log.container, log.lines + spare_lines, most_bytes)},
-      slot, [this, collector](const kube::Response& reply, const Slot& held) {
+      slot, [this, collector, pod = log.pod](const kube::Response& reply, const Slot& held) {
         const bool is_lost = reply.not_found() || reply.code == 400;
-        if (!reply.ok() && !is_lost) return on_refusal(collector->job(), reply);
+        if (!reply.ok() && !is_lost) return on_refused_log(collector->job(), pod, reply);
         collector->add_log(is_lost ? "" : reply.body);
         conclude(collector, held);
       });
@@ -103,6 +108,17 @@ void ResultReader::conclude(jobs::FailureCollector collector, bool has_waited) {
       context_.shared.loop.after(wait_for_disruption, [this, collector] { conclude(collector, true); });
 }
 
+// A server that is down or busy says nothing about the log, so that never fails the attempt.
+void ResultReader::on_refused_log(const model::Job& job, std::string_view pod, const kube::Response& reply) {
+  if (reply.code < 400 || reply.code == 429) return on_refusal(job, reply);
+  const Instant since = log_refused_since_.try_emplace(job.uid, context_.now()).first->second;
+  if (reply.code != 403 && context_.now() < since + wait_for_log) return on_refusal(job, reply);
+  const std::string message =
+      fmt::format("The outputs of pod {} are in its log, which cannot be read: {}", pod, reply.message());
+  report(job, {job.attempt, model::Failure{{std::string(model::failure::output_missing),
+                                            shorten(message, jobs::max_symptom_bytes)}}});
+}
+
 // The whole flow waits for the cause of a failure, so that is asked for again only if a rule needs it.
 void ResultReader::on_refusal(const model::Job& job, const kube::Response& reply) {
   log::warning("{}: cannot read the pods of job {}: {}", context_.name(), job.name, reply.message());
@@ -115,6 +131,7 @@ void ResultReader::on_refusal(const model::Job& job, const kube::Response& reply
 
 void ResultReader::report(const model::Job& job, plan::Finding finding) {
   findings_[job.node] = std::move(finding);
+  log_refused_since_.erase(job.uid);
   reading_.erase(job.node);
   context_.wake();
 }

@@ -33,6 +33,7 @@ class ResultReader {
   }
   void conclude(jobs::FailureCollector collector, bool has_waited);
   void read_log(const std::shared_ptr<jobs::OutputCollector>& collector, const jobs::WantedLog& log, const Slot& slot);
+  void on_refused_log(const model::Job& job, std::string_view pod, const kube::Response& reply);
   void on_refusal(const model::Job& job, const kube::Response& reply);
   void report(const model::Job& job, plan::Finding finding);
 
@@ -40,6 +41,7 @@ class ResultReader {
   const Diagnoser& diagnoser_;
   plan::Findings& findings_;
   std::map<model::NodeId, Pending> reading_;
+  std::map<std::string, Instant> log_refused_since_;  // by the job's UID
   Backoff failing_;
 };
 

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <limits>
 #include <map>
+#include <set>
 
 #include "helper/artifacts/claim.hpp"
 #include "helper/artifacts/tree.hpp"
@@ -64,34 +65,57 @@ void rclone(std::vector<std::string> words, std::string_view reason, const std::
   throw Problem(reason, "Cannot " + task + ": " + complaint.substr(complaint.rfind('\n') + 1));
 }
 
-// Returns false if a file that the mark lists is not there.
-bool restore_from_mark(const fs::path& mark, const fs::path& files, bool sole_pod) {
+// Returns false if the mark is cut short.
+bool read_mark(const fs::path& mark, std::vector<Entry>& entries) {
   const std::string list = File(mark, O_RDONLY).read(std::numeric_limits<std::size_t>::max());
   std::string_view rest = list;
-  while (const std::optional<Entry> entry = take_entry(rest)) {
+  while (std::optional<Entry> entry = take_entry(rest)) {
     if (entry->kind == Entry::Kind::End) return true;
-    if (entry->has_content()) {
-      std::error_code absent;
-      const std::uintmax_t size = fs::file_size(path_inside(files, *entry), absent);
-      // Where several pods wrote a file of one name, any of them may have been last.
-      if (absent || (sole_pod && size != entry->size)) return false;
-    }
-    restore_entry(files, *entry);
+    entries.push_back(std::move(*entry));
   }
   return false;
+}
+
+// A pod that was killed while it uploaded has left files, but no mark.
+void remove_unlisted(const fs::path& files, const std::vector<Entry>& entries) {
+  std::set<std::string_view> listed_files;
+  std::set<std::string_view> listed_folders;
+  for (const Entry& entry : entries) {
+    if (entry.kind != Entry::Kind::Link) (entry.has_content() ? listed_files : listed_folders).insert(entry.path);
+  }
+  for (const Entry& found : list_tree(files)) {
+    if (!(found.has_content() ? listed_files : listed_folders).contains(found.path)) fs::remove_all(files / found.path);
+  }
+}
+
+// Returns false if a file that is listed is not there.
+bool restore_listed(const fs::path& files, const std::vector<Entry>& entries, bool sole_pod) {
+  for (const Entry& entry : entries) {
+    if (entry.has_content()) {
+      std::error_code absent;
+      const std::uintmax_t size = fs::file_size(path_inside(files, entry), absent);
+      // Where several pods wrote a file of one name, any of them may have been last.
+      if (absent || (sole_pod && size != entry.size)) return false;
+    }
+    restore_entry(files, entry);
+  }
+  return true;
 }
 
 // Checks what was downloaded against its marks, and moves it to where the step finds it.
 void accept_input(const Transfer& input, const fs::path& download) {
   fs::create_directories(download / files_name);
+  std::vector<Entry> entries;
   bool has_mark = false;
   for (const fs::directory_entry& found : fs::directory_iterator(download)) {
     const std::string name = found.path().filename();
     if (!name.starts_with(mark_name)) continue;
-    if (!restore_from_mark(found.path(), download / files_name, name == mark_name)) throw lost_input(input);
+    if (!read_mark(found.path(), entries)) throw lost_input(input);
     has_mark = true;
   }
   if (!has_mark) throw lost_input(input);
+  remove_unlisted(download / files_name, entries);
+  if (!restore_listed(download / files_name, entries, fs::exists(download / mark_name))) throw lost_input(input);
   fs::remove_all(input.folder);
   fs::create_directories(fs::path(input.folder).parent_path());
   fs::rename(download / files_name, input.folder);

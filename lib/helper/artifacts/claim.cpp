@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "helper/artifacts/tree.hpp"
+#include "helper/step_command.hpp"
 #include "helper/system/file.hpp"
 
 namespace jobflow::helper {
@@ -11,10 +12,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void make_artifact_folder(const fs::path& folder, bool sole_pod) {
+void make_artifact_folder(const fs::path& folder, bool empties) {
   const fs::path files = folder / files_name;
   // A pod that this one replaces may have run as a user whose files cannot be deleted here, but they can be moved.
-  if (sole_pod && fs::exists(files)) {
+  if (empties && fs::exists(files)) {
     const fs::path left_over = folder / ("replaced-" + random_word());
     fs::rename(files, left_over);
     std::error_code ignored;
@@ -35,9 +36,11 @@ void prepare_claim(const Instructions& instructions) {
     const fs::path folder = input.folder;
     if (!fs::exists(folder / mark_name) || !fs::is_directory(folder / files_name)) throw lost_input(input);
   }
+  // If the pod's sandbox is made again, the kubelet repeats the init containers, but no command that has succeeded.
+  const bool empties = instructions.sole_pod && !has_step_command_succeeded(instructions);
   for (const Transfer& artifact : instructions.artifacts) {
     try {
-      make_artifact_folder(artifact.folder, instructions.sole_pod);
+      make_artifact_folder(artifact.folder, empties);
     } catch (const std::system_error& error) {
       throw Problem(reason::not_writable, "User " + std::to_string(getuid()) + " cannot make the folder " +
                                               artifact.place + ": " + error.code().message());

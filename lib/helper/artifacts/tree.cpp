@@ -87,6 +87,7 @@ void restore_entry(const fs::path& folder, const Entry& entry) {
 // A file of another user, or one that another pod has just removed, is left as it is.
 void open_to_all(const fs::path& folder) {
   std::error_code ignored;
+  fs::permissions(folder, fs::perms::all, fs::perm_options::add, ignored);
   for (fs::recursive_directory_iterator each(folder, fs::directory_options::skip_permission_denied, ignored), end;
        each != end; each.increment(ignored)) {
     const fs::file_status status = each->symlink_status(ignored);

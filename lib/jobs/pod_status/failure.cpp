@@ -5,8 +5,8 @@
 #include <limits>
 
 #include "base/text.hpp"
-#include "helper/report.hpp"
 #include "jobs/built_in/fields.hpp"
+#include "jobs/pod_status/helper_problem.hpp"
 
 namespace jobflow::jobs {
 namespace {
@@ -35,6 +35,16 @@ const json::Value* failed_container(const json::Value& pod) {
   return first;
 }
 
+// A pod may be ended while the container that complained waits for its restart.
+std::optional<helper::Problem> first_helper_problem(const json::Value& pod) {
+  for (const std::string_view list : {"initContainerStatuses", "containerStatuses"}) {
+    for (const json::Value& status : json::items(at(pod, "status", list))) {
+      if (auto problem = helper_problem_in(status)) return problem;
+    }
+  }
+  return std::nullopt;
+}
+
 // A termination message may be the end of a log, in which the cause comes last.
 std::string last_words(std::string_view message) {
   constexpr std::size_t max_bytes = 300;
@@ -52,7 +62,8 @@ std::optional<FailedPod> read_failed_pod(const model::JobKind& kind, const json:
   const std::string name = read_name(at(pod, "metadata", "name"));
   FailedPod failed{.message = fmt::format("Pod {} failed", name),
                    .time = read_time(at(pod, "metadata", "creationTimestamp")).value_or(model::Time())};
-  if (const json::Value* status = failed_container(pod)) {
+  const json::Value* status = failed_container(pod);
+  if (status != nullptr) {
     using Limits = std::numeric_limits<std::int32_t>;
     const json::Value& end = at(*status, "state", "terminated");
     const std::string reason = read_name(at(end, "reason"));
@@ -64,10 +75,10 @@ std::optional<FailedPod> read_failed_pod(const model::JobKind& kind, const json:
                                  reason.empty() ? "Error" : reason, *failed.facts.exit_code);
     if (const std::string words = last_words(json::text(at(end, "message"))); !words.empty())
       failed.message.append(": ").append(words);
-    if (const auto problem = helper::problem_in(json::text(at(end, "message")))) {
-      failed.reason = problem->reason;
-      failed.message = problem->what();
-    }
+  }
+  if (const auto problem = status != nullptr ? helper_problem_in(*status) : first_helper_problem(pod)) {
+    failed.reason = problem->reason;
+    failed.message = problem->what();
   }
   if (const auto disruption = read_disruption(kind, pod)) {
     failed.facts.cause = model::failure::disrupted;

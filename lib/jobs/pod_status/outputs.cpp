@@ -43,8 +43,8 @@ model::Note too_large(std::string message) {
 
 }  // namespace
 
-std::size_t message_limit(const json::Value& pod_spec) {
-  std::size_t containers = 0;
+std::size_t message_limit(const json::Value& pod_spec, std::size_t added) {
+  std::size_t containers = added;
   for (const std::string_view list : {"containers", "initContainers", "ephemeralContainers"})
     containers += json::items(at(pod_spec, list)).size();
   return std::min(container_limit, pod_limit / std::max<std::size_t>(containers, 1));

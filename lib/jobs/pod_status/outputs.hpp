@@ -14,8 +14,8 @@
 
 namespace jobflow::jobs {
 
-// How many bytes of each container's termination message the kubelet keeps.
-std::size_t message_limit(const json::Value& pod_spec);
+// How many bytes of each container's termination message the kubelet keeps, once the pod has `added` more containers.
+std::size_t message_limit(const json::Value& pod_spec, std::size_t added = 0);
 
 model::PodMessages read_messages(const json::Value& pod);
 

@@ -9,6 +9,7 @@
 #include "jobs/built_in/fields.hpp"
 #include "jobs/jobs.hpp"
 #include "jobs/keys.hpp"
+#include "jobs/pod_status/helper_problem.hpp"
 
 namespace jobflow::jobs {
 namespace {
@@ -104,6 +105,23 @@ const json::Value* end_that_strands_upload(const json::Value& pod) {
   return nullptr;
 }
 
+// Where the kubelet restarts containers in place the pod never fails, so the helper's complaint is a symptom. Another
+// start may get through to a bucket, but it neither brings back an input nor changes who may write to a claim.
+std::optional<Symptom> with_helper_problem(Symptom symptom, const json::Value& pod) {
+  if (json::text(at(pod, "spec", "restartPolicy")) == "Never") return std::nullopt;
+  for (const std::string_view list : {"initContainerStatuses", "containerStatuses"}) {
+    for (const json::Value& status : json::items(at(pod, "status", list))) {
+      const std::optional<helper::Problem> problem = helper_problem_in(status);
+      if (!problem) continue;
+      const std::string_view name = json::text(at(status, "name"));
+      symptom.fatal = name == helper_container::prepare ||
+                      (name == helper_container::fetch && problem->reason == helper::reason::artifact_missing);
+      return with_note(std::move(symptom), problem->reason, problem->what());
+    }
+  }
+  return std::nullopt;
+}
+
 const json::Value* first_check(const json::Value& workload, std::initializer_list<std::string_view> states) {
   for (const json::Value& check : json::items(at(workload, "status", "admissionChecks"))) {
     if (std::ranges::count(states, json::text(at(check, "state"))) > 0) return &check;
@@ -157,6 +175,7 @@ std::optional<Symptom> read_pod_symptom(const model::JobKind& kind, const json::
     return with_note(symptom, model::failure::other,
                      fmt::format("The command of pod {} could not start: {}", symptom.pod, words_of(*end)));
   }
+  if (std::optional<Symptom> problem = with_helper_problem(symptom, pod)) return problem;
 
   bool has_started = true_condition(pod, "PodReadyToStartContainers") != nullptr;
   for (const std::string_view list : {"initContainerStatuses", "containerStatuses"}) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "helper/artifacts/tree.hpp"
 #include "jobs/built_in/kind.hpp"
@@ -17,6 +18,8 @@ using helper::Verb;
 using json::at;
 
 constexpr std::string_view signals = "signals";
+// A webhook may add containers to the pod, as Istio's does, and each takes a share of the room for messages.
+constexpr std::size_t injected_containers = 4;
 
 // Decides, folder by folder, what the helper's containers do and what the step's own containers mount.
 class PodWiring {
@@ -52,20 +55,23 @@ class PodWiring {
   void add_artifact(const std::string& path, const std::string& place) {
     run_.artifacts.push_back({.folder = path});
     if (model::Place(place).is_on_claim()) {
+      prepare_.signal_folder = shared_path(signals);
       prepare_.artifacts.push_back({"", place, mount_from_claim(place, path, false)});
       return;
     }
     const std::string own_folder = fmt::format("out/{}", folders_++);
     prepare_.folders.push_back(shared_path(own_folder));
-    mounts_.push_back({std::string(shared_volume), path, own_folder, false});
+    mounts_.push_back({std::string(shared_volume), path, own_folder, false, true});
     fetch_.artifacts.push_back({.place = place});
     upload_.artifacts.push_back({"", place, shared_path(own_folder)});
   }
 
   void apply() && {
-    for_each_container(pod_, [&](json::Editor container) {
-      for (const Mount& mount : mounts_)
-        add_mount(container, mount.volume, mount.path, mount.sub_path, mount.read_only);
+    bool is_first = true;
+    for_each_in(pod_, "containers",
+                [&](json::Editor container) { mount_folders(container, !std::exchange(is_first, false)); });
+    for_each_in(pod_, "initContainers", [&](json::Editor container) {
+      mount_folders(container, json::text(at(container.value(), "restartPolicy")) == "Always");
     });
     const bool wraps = wraps_command();
     const bool fetches = !fetch_.inputs.empty() || !fetch_.artifacts.empty();
@@ -90,7 +96,16 @@ class PodWiring {
     std::string path;
     std::string sub_path;
     bool read_only;
+    bool is_uploaded = false;
   };
+
+  // The upload starts when the first container's command ends, so it would miss what another container writes later.
+  void mount_folders(json::Editor container, bool may_outlast_command) const {
+    for (const Mount& mount : mounts_) {
+      add_mount(container, mount.volume, mount.path, mount.sub_path,
+                mount.read_only || (mount.is_uploaded && may_outlast_command));
+    }
+  }
 
   // Returns the artifact's folder as the first init container has it.
   std::string mount_from_claim(const std::string& url, const std::string& path, bool read_only) {
@@ -120,7 +135,7 @@ class PodWiring {
     json::Editor container(pod_.list("containers")[0], pod_.allocator());
     if (const auto path = json::text(at(container.value(), "terminationMessagePath")); !path.empty())
       run_.message_path = path;
-    if (!run_.outputs.empty()) run_.message_limit = std::to_string(message_limit(pod_.value()));
+    if (!run_.outputs.empty()) run_.message_limit = std::to_string(message_limit(pod_.value(), injected_containers));
     run_helper(container, installed_helper, run_);
     add_mount(container, shared_volume, shared_path("bin"), "bin", true);
     if (!run_.artifacts.empty()) add_mount(container, shared_volume, shared_path(signals), signals, false);

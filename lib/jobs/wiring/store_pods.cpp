@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/digest.hpp"
 #include "jobs/keys.hpp"
 #include "jobs/wiring/step_files.hpp"
@@ -12,6 +14,8 @@ namespace jobflow::jobs {
 namespace {
 
 constexpr std::string_view download_path = "/artifact";
+// The one that add_file_system_group() gives.
+constexpr int steps_group = 65532;
 constexpr std::int64_t longest_sweep_seconds = 1800;
 constexpr std::int64_t kept_sweep_seconds = 2 * std::int64_t{3600};
 constexpr std::int64_t longest_download_seconds = 6 * std::int64_t{3600};
@@ -29,6 +33,11 @@ void begin_pod(json::Editor pod) {
   pod.object("nodeSelector").set("kubernetes.io/os", "linux");
 }
 
+// The claim may be tied to a node that only the steps tolerate, such as one with GPUs.
+void follow_claim_to_any_node(json::Editor pod) {
+  pod.append_object("tolerations").set("operator", "Exists");
+}
+
 // A quota may refuse a pod without limits. The helper's other containers take after this one.
 void set_limits(json::Editor container) {
   container.object("resources").object("limits").set("cpu", "500m").set("memory", "256Mi");
@@ -38,7 +47,9 @@ void add_claim_sweeper(json::Editor pod_template, const SweepOrder& order) {
   const model::Place root(order.location.root);
   json::Editor pod = pod_template.object("spec");
   if (order.as_root) pod.object("securityContext").set("runAsUser", 0);
-  add_file_system_group(pod);
+  // It joins the group that the steps got. As its fsGroup, that would be given to every file of the claim.
+  pod.object("securityContext").list("supplementalGroups").PushBack(steps_group, pod.allocator());
+  follow_claim_to_any_node(pod);
   helper::Instructions sweep{.verb = helper::Verb::Sweep};
   for (const std::string& folder : order.folders) sweep.folders.push_back("/store/" + folder);
 
@@ -128,6 +139,8 @@ std::string render_download_pod(const HelperImages& images, const model::Artifac
   root.set("apiVersion", "v1").set("kind", "Pod").object("metadata").set("generateName", "jobflow-cp-");
   json::Editor pod = root.object("spec").set("activeDeadlineSeconds", longest_download_seconds);
   begin_pod(pod);
+  const auto on_claim = [](const model::Folder::Part& part) { return model::Place(part.place).is_on_claim(); };
+  if (std::ranges::any_of(folder.parts, on_claim)) follow_claim_to_any_node(pod);
   json::Value value = make_helper_container(pod, helper_container::prepare, images.helper);
   json::Editor container(value, pod.allocator());
   container.set("name", "main").erase("volumeMounts");

@@ -58,12 +58,25 @@ std::string write_results(const Group& group) {
   return "[" + list + "]";
 }
 
+// An item may have succeeded before its step had the artifact. To leave it out would pass a part for the whole.
+void check_may_lack_artifact(const Node& item, const model::Reference& reference) {
+  if (reference.default_text || item.record.state != model::NodeState::Succeeded) return;
+  if (item.record.reason == "FailureIgnored") return;
+  throw model::MissingArtifact(
+      fmt::format("step {0} has not made the artifact {1}; rerun {2}, or write $(steps.{2}.artifacts.{1}:-) to go "
+                  "without the items that lack it",
+                  item.name(), reference.name, reference.step));
+}
+
 // Each item that has succeeded gets a subfolder. They are sorted, so that the order of the list changes no cache key.
 model::Folder gather(const Group& group, const model::Reference& reference) {
   model::Folder gathered;
   for (const Node& node : group.items()) {
     const auto made = node.record.run.outputs->find(model::artifact_key(reference.name));
-    if (made == node.record.run.outputs->end()) continue;
+    if (made == node.record.run.outputs->end()) {
+      check_may_lack_artifact(node, reference);
+      continue;
+    }
     const std::string subfolder = model::subfolder_of(node.item());
     for (model::Folder::Part& part : model::Folder::parse(made->second).parts)
       gathered.parts.push_back(

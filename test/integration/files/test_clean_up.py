@@ -49,3 +49,25 @@ def test_only_unused_folders_go_though_the_operator_is_killed_meanwhile(namespac
     heir = namespace.submit([STEPS[0], says("read", "cat /in/file", inputs=data_of("cached"))], "heir",
                             params={"v": "other"}, **fields["bucket"])
     assert (text_of(heir, "read"), place_of(heir, "cached")) == ("other", named_by_results[-1])
+
+
+def test_a_store_in_doubt_still_learns_of_folders_but_never_of_a_path_that_is_not_its_own(namespace, stores, operators):
+    unreadable = namespace.submit(STEPS[:1], "unreadable", params={"v": "a"})
+    namespace.api.patch(f"{unreadable.path}/status", {"status": {"record": {"format": 999}}})
+    operators.start()
+    fields = stores.make("claim")
+    root = f"pvc://shared/{namespace.name}/{namespace.items(ARTIFACT_STORE)[0]['metadata']['uid']}"
+    inputs = {"up": f"{root}/../x", "top": f"{root}//x", "deep": f"{root}/f/a/model/"}
+    namespace.submit(STEPS[:1], "by-hand", params={"v": "a"}, suspend=True, caller={"inputs": inputs})
+    passing = namespace.submit(STEPS[1:], params={"v": "a"}, **fields)
+    place_of(passing, "plain")
+
+    def status():
+        return namespace.items(ARTIFACT_STORE)[0].get("status", {})
+
+    until(lambda: passing.uid in status().get("folders", {}), "the store to learn of the folder")
+    assert (status()["conditions"][0]["reason"], status()["folders"]) == ("UseUnknown", {passing.uid: "in use"})
+    namespace.api.delete(passing.path)
+    namespace.api.delete(unreadable.path)
+    until(lambda: status()["folders"][passing.uid] != "in use", "the folder's time to start")
+    assert all(folder.startswith(passing.uid) for folder in status()["folders"])

@@ -46,6 +46,46 @@ def test_a_pod_that_is_killed_while_it_uploads_leaves_no_artifact(namespace, sto
     assert writer != pod and names == [writer, "large", "pod"]
 
 
+def test_files_that_no_pod_has_finished_uploading_reach_no_reader(namespace, stores, bucket_server):
+    pods = script("write", "touch /out/$JOB_COMPLETION_INDEX", artifacts=OUT,
+                  patch={"jobSpec": {"completionMode": "Indexed", "completions": 2, "parallelism": 2}})
+    flow = namespace.submit([pods], **stores.make("bucket"))
+    for stray in ("half", "deep/half"):
+        bucket_server().rclone("touch", f"{place_of(flow, 'write').replace('s3://', ':s3:')}/files/{stray}")
+    flow.edit([pods, says("read", "ls /in", inputs=data_of("write"))])
+    assert text_of(flow, "read").split() == ["0", "1"]
+
+
+def test_a_lost_input_fails_a_step_whose_containers_restart_in_place(namespace, stores):
+    flow = namespace.submit([WRITE])
+    stores.lose(place_of(flow, "write"))
+    in_place = {"jobSpec": {"backoffLimit": 1000, "template": {"spec": {"restartPolicy": "OnFailure"}}}}
+    flow.edit([WRITE, script("read", "true", inputs=data_of("write"), patch=in_place)])
+    assert cause_of(flow, "read").startswith("ArtifactMissing") and "rerun step write" in cause_of(flow, "read")
+
+
+def test_items_that_succeeded_without_an_artifact_are_not_left_out_in_silence(namespace, node):
+    early = script("early", "true", forEach={"count": 1})
+    ignored = script("ignored", "false", forEach={"count": 1}, artifacts=OUT)
+    flow = namespace.submit([early, ignored], updatePolicy="KeepStarted",
+                            failurePolicy={**CONTINUE, "rules": [{"targets": ["ignored"], "action": "Ignore"}]})
+    flow.wait_for_phase("Succeed")
+    optional = {"/in": "$(steps.early.artifacts.data:-)", "/ignored": data_of("ignored")["/in"]}
+    flow.edit([{**early, "artifacts": OUT}, ignored, script("insists", "true", inputs=data_of("early")),
+               says("optional", "find /in /ignored", inputs=optional)])
+    assert cause_of(flow, "insists").startswith("ArtifactMissing") and "rerun early" in cause_of(flow, "insists")
+    assert text_of(flow, "optional").split() == ["/in", "/ignored"]
+
+
+def test_the_claim_that_exists_decides_whether_pods_stay_on_one_node(namespace):
+    many = {"accessModes": ["ReadWriteMany"]}
+    for name, before, after in (("once", {}, many), ("many", {"artifactClaim": many}, None)):
+        flow = namespace.submit([WRITE], name, **before)
+        flow.job("write")
+        flow.edit([WRITE, {**WRITE, "name": "later"}], artifactClaim=after)
+        assert ("affinity" in flow.job("later")["spec"]["template"]["spec"]) == (name == "once")
+
+
 def test_a_volume_that_is_full_or_cannot_be_written_says_so(namespace, stores):
     on_claim = stores.make("claim")
     stores.folder_on_claim("pvc://shared").mkdir(mode=0o555, parents=True)

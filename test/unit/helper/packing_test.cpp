@@ -119,6 +119,21 @@ TEST_CASE("a pod that replaces another starts empty, unless other pods share the
   CHECK(fs::is_empty(artifact / "files") == sole_pod);
 }
 
+TEST_CASE("what a command has made outlasts a second run of the init container, and is open to every user") {
+  const Scratch scratch;
+  const fs::path artifact = scratch.folder("claim") / "model";
+  const Instructions writer{
+      .signal_folder = scratch.folder("signals"), .sole_pod = true, .artifacts = {{.folder = artifact}}};
+  prepare_claim(writer);
+  write_file(artifact / "files/made", "");
+  fs::permissions(artifact / "files", fs::perms::owner_all);
+  open_to_all(artifact / "files");
+  write_file(scratch.folder("signals") / "succeeded", "");
+  prepare_claim(writer);
+  CHECK(fs::exists(artifact / "files/made"));
+  CHECK(fs::status(artifact / "files").permissions() == fs::perms::all);
+}
+
 TEST_CASE("an input without its mark is lost, and deleting a folder follows no link") {
   const Scratch scratch;
   const fs::path artifact = scratch.folder("attempt/model/files").parent_path();

@@ -1,5 +1,6 @@
 #include <catch2/catch.hpp>
 
+#include "jobs/described/description.hpp"
 #include "jobs/jobs.hpp"
 #include "jobs/wiring/store_pods.hpp"
 #include "model/pipeline/resolve.hpp"
@@ -105,6 +106,56 @@ TEST_CASE("an image's own entry point can write artifacts to a claim, but not to
              Catch::Contains("must name its container's command"));
 }
 
+TEST_CASE("only containers that end before the upload can write to an artifact in a bucket") {
+  const std::string step =
+      std::string(writes) +
+      ", patch: {jobSpec: {template: {spec: {containers: [{name: main}, {name: second, image: a, command: [x]}], "
+      "initContainers: [{name: init, image: a, command: [x]}, "
+      "{name: sidecar, image: a, command: [x], restartPolicy: Always}]}}}}";
+  const auto writers = [](const json::Value& pod) {
+    std::string names;
+    for (const char* list : {"initContainers", "containers"}) {
+      for (const json::Value& each : json::items(at(pod, list))) {
+        for (const json::Value& mount : json::items(at(each, "volumeMounts"))) {
+          if (json::text(at(mount, "mountPath")) == "/out" && !json::is_true(at(mount, "readOnly")))
+            names += fmt::format("{} ", json::text(at(each, "name")));
+        }
+      }
+    }
+    return names;
+  };
+  CHECK(writers(pod_of({.step = step, .location = bucket()})) == "init main ");
+  CHECK(writers(pod_of({.step = step})) == "init sidecar main second ");
+}
+
+TEST_CASE("the helper is told where its signals are, and a limit that leaves room for injected containers") {
+  CHECK_THAT(json::dump(at(pod_of({}), "initContainers")), Catch::Contains(R"("--signals","/jobflow/signals")"));
+  CHECK_THAT(json::dump(pod_of({.step = "script: x, outputFiles: {a: /a}"})),
+             Catch::Contains(R"("--message-limit","2048")"));
+}
+
+TEST_CASE("a pod empties its folder only if its job is known to have no other") {
+  const auto is_sole = [](const model::JobKind& kind, std::string spec) {
+    spec.replace(spec.find("POD"), 3, "template: {spec: {containers: [{name: c, image: a}]}}");
+    const std::string text = json::dump(testing::from_yaml(spec));
+    const auto rendered = ask_about({}, [&](const Order& order) {
+      model::Step step = order.step;
+      step.job = fmt::format(R"({{"apiVersion":"{}","kind":"{}","spec":{}}})", kind->api_version, kind->kind, text);
+      return render({order.flow, step, order.attempt, kind, "", {}, order.values, {}, order.around});
+    });
+    return std::get<Rendered>(rendered).body.find("--sole-pod") != std::string::npos;
+  };
+  CHECK(is_sole(model::JobKind::JobSet, "{replicatedJobs: [{name: r, template: {spec: {POD}}}]}"));
+  CHECK_FALSE(
+      is_sole(model::JobKind::JobSet, "{replicatedJobs: [{name: r, template: {spec: {completions: 2, POD}}}]}"));
+  const model::JobKind described = read_job_kind(
+      testing::from_yaml("{metadata: {name: trains.example.com}, spec: {apiVersion: example.com/v1, kind: Train, "
+                         "resultTemplate: spec.roles.chief.template}}"));
+  CHECK(is_sole(described, "{roles: {chief: {replicas: 1, POD}}}"));
+  CHECK_FALSE(is_sole(described, "{roles: {chief: {replicas: 2, POD}}}"));
+  CHECK_FALSE(is_sole(described, "{roles: {chief: {POD}}}"));
+}
+
 TEST_CASE("a key takes what a step reads and where it writes, but no folder of its own and no image of ours") {
   CHECK(key_of({.attempt = 2}) == key_of({}));
   CHECK(key_of({.images = {"other", "other"}}) == key_of({}));
@@ -140,6 +191,9 @@ TEST_CASE("the Job that cleans up a claim mounts only the store's folder, and sa
   const auto mounts = json::items(at(at(job, "spec", "template", "spec", "containers")[0], "volumeMounts"));
   REQUIRE(mounts.size() == 2);
   CHECK(json::text(at(mounts.back(), "subPath")) == "team/store");
+  const json::Value& pod = at(job, "spec", "template", "spec");
+  CHECK(json::dump(at(pod, "securityContext")) == R"({"supplementalGroups":[65532]})");
+  CHECK(json::dump(at(pod, "tolerations")) == R"([{"operator":"Exists"}])");
 }
 
 }  // namespace

@@ -58,6 +58,25 @@ TEST_CASE("a pod says why it cannot start, and only while that holds") {
   CHECK(brief(read_pod_symptom(model::JobKind::Batch, pod(status))) == expected);
 }
 
+TEST_CASE("the helper's complaint is read from a container that is restarted in place") {
+  constexpr std::string_view waiting = "waiting: {reason: CrashLoopBackOff}";
+  const auto restarted = [](std::string_view name, std::string_view state, std::string_view reason,
+                            std::string_view phase = "Pending") {
+    return pod(
+        fmt::format("phase: {}, initContainerStatuses: [{{name: jobflow-{}, state: {{{}}}, "
+                    "lastState: {{terminated: {{exitCode: 1, message: jobflow-problem {} why}}}}}}]",
+                    phase, name, state, reason));
+  };
+  const auto symptom = [](const json::Value& of) { return brief(read_pod_symptom(model::JobKind::Batch, of)); };
+  CHECK(symptom(restarted("fetch", waiting, "ArtifactMissing")) == "fatal ArtifactMissing: why");
+  CHECK(symptom(restarted("prepare", waiting, "ArtifactStoreNotWritable")) == "fatal ArtifactStoreNotWritable: why");
+  CHECK(symptom(restarted("fetch", waiting, "ArtifactStoreNotWritable")) == "ArtifactStoreNotWritable: why");
+  CHECK(symptom(restarted("fetch", "terminated: {exitCode: 0}", "ArtifactMissing")) == "none");
+  CHECK(
+      read_failed_pod(model::JobKind::Batch, restarted("fetch", waiting, "ArtifactMissing", "Failed")).value().reason ==
+      "ArtifactMissing");
+}
+
 TEST_CASE("a Workload fails its job only if Kueue itself has deactivated it") {
   const auto [active, status, expected] = GENERATE(table<bool, std::string, std::string>({
       {true, "conditions: [{type: QuotaReserved, status: 'False', message: no quota}]",
@@ -83,19 +102,19 @@ TEST_CASE("a Workload fails its job only if Kueue itself has deactivated it") {
 
 TEST_CASE("a job says whether it lacks pods") {
   using enum model::PodReadiness;
-  using enum model::JobKind;
+  using Kind = model::JobKind;
   const auto [kind, object, expected] = GENERATE(table<model::JobKind, std::string, model::PodReadiness>({
-      {Batch, "spec: {parallelism: 2, completions: 5}, status: {active: 1, ready: 1}", Missing},
-      {Batch, "spec: {parallelism: 2, completions: 5}, status: {active: 2, ready: 1}", Starting},
-      {Batch, "spec: {parallelism: 2, completions: 5}, status: {active: 1, ready: 1, succeeded: 4}", Ready},
-      {Batch, "spec: {parallelism: 2}, status: {active: 1, ready: 1, succeeded: 1}", Ready},
-      {JobSet, "spec: {replicatedJobs: [{replicas: 2}]}, status: {replicatedJobsStatus: [{active: 2, ready: 1}]}",
+      {Kind::Batch, "spec: {parallelism: 2, completions: 5}, status: {active: 1, ready: 1}", Missing},
+      {Kind::Batch, "spec: {parallelism: 2, completions: 5}, status: {active: 2, ready: 1}", Starting},
+      {Kind::Batch, "spec: {parallelism: 2, completions: 5}, status: {active: 1, ready: 1, succeeded: 4}", Ready},
+      {Kind::Batch, "spec: {parallelism: 2}, status: {active: 1, ready: 1, succeeded: 1}", Ready},
+      {Kind::JobSet, "spec: {replicatedJobs: [{replicas: 2}]}, status: {replicatedJobsStatus: [{active: 2, ready: 1}]}",
        Starting},
-      {JobSet,
+      {Kind::JobSet,
        "spec: {replicatedJobs: [{replicas: 2}]}, status: {replicatedJobsStatus: [{active: 1, ready: 1, succeeded: 1}]}",
        Ready},
-      {Volcano, "spec: {tasks: [{}]}, status: {state: {phase: Running}}", Unknown},
-      {Volcano, "spec: {tasks: [{template: {spec: {restartPolicy: Never}}}]}, status: {state: {phase: Running}}",
+      {Kind::Volcano, "spec: {tasks: [{}]}, status: {state: {phase: Running}}", Unknown},
+      {Kind::Volcano, "spec: {tasks: [{template: {spec: {restartPolicy: Never}}}]}, status: {state: {phase: Running}}",
        Ready},
   }));
   CHECK(read_job(kind, from_yaml("{" + object + "}"), "flow").pods == expected);
