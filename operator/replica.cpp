@@ -60,8 +60,12 @@ void Replica::open_ports(const std::string& own_namespace) {
   }
   if (flags_.metrics_port != 0) metrics_.emplace(loop_, on_port(flags_.metrics_port), answer_metrics);
   if (flags_.webhook_port != 0) {
-    webhook_.emplace(client_, loop_, flags_, own_namespace,
-                     [this](std::string_view ns, std::string_view name) { return template_may_exist(ns, name); });
+    controller_.watch_kinds();
+    admission::Lookups lookups{
+        .template_exists = [this](std::string_view ns, std::string_view name) { return template_may_exist(ns, name); },
+        .describe = [this](const model::JobKind& kind) { return controller_.describe(kind); },
+        .obstacle = [this](const model::JobKind& kind) { return controller_.why_unusable(kind); }};
+    webhook_.emplace(client_, loop_, flags_, own_namespace, std::move(lookups));
   }
 }
 

@@ -21,8 +21,8 @@ void count_review(const std::string& path, int code, std::chrono::duration<doubl
 }  // namespace
 
 WebhookServer::WebhookServer(kube::Api& api, net::EventLoop& loop, const Flags& flags, const std::string& own_namespace,
-                             admission::TemplateExists template_exists)
-    : webhook_({.topology_levels = flags.topology_levels, .strict = true}, std::move(template_exists)),
+                             admission::Lookups lookups)
+    : webhook_({.topology_levels = flags.topology_levels, .strict = true}, std::move(lookups)),
       server_(loop, {.address = flags.bind_address, .port = flags.webhook_port, .tls = true},
               [this](const net::ServerRequest& request) { return answer(request); }) {
   const auto serve = [this](const net::KeyPair& pair) { server_.set_certificate(pair); };

@@ -16,7 +16,7 @@ class WebhookServer {
  public:
   // `own_namespace` holds the Service and the Secret. Throws std::runtime_error for a port or folder it cannot use.
   WebhookServer(kube::Api& api, net::EventLoop& loop, const Flags& flags, const std::string& own_namespace,
-                admission::TemplateExists template_exists);
+                admission::Lookups lookups);
 
   // Whether it has a certificate that the API server can trust.
   bool ready() const { return !keeper_ || keeper_->ready(); }

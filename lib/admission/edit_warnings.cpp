@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
+#include <set>
 
 #include "base/text.hpp"
 #include "validate/syntax.hpp"
-
-#include <set>
 
 namespace jobflow::admission {
 namespace {
@@ -51,8 +51,10 @@ std::string describe(const plan::Change& change, const Effect& effect, bool may_
 
 void warn_of_changes(const std::vector<plan::Change>& changes, const model::FlowSpec& spec, Warnings& warnings) {
   std::set<std::string_view> cached;
+  std::set<std::string_view> sub_flows;
   for (const model::Step& step : spec.steps) {
     if (step.has_cache()) cached.insert(step.name);
+    if (step.is_sub_flow()) sub_flows.insert(step.name);
   }
   for (const Effect& effect : effects) {
     std::vector<std::string> lines;
@@ -64,6 +66,11 @@ void warn_of_changes(const std::vector<plan::Change>& changes, const model::Flow
     }
     warnings.add_some(lines, fmt::format("steps {}", effect.words));
   }
+  const auto reruns_sub_flow = [&](const plan::Change& change) {
+    return change.kind == Kind::Rerun && sub_flows.contains(change.step);
+  };
+  if (std::ranges::any_of(changes, reruns_sub_flow))
+    warnings.add("this stops at the first level of sub-flows; kubectl jobflow plan shows what runs again inside them");
 }
 
 }  // namespace jobflow::admission

@@ -6,10 +6,9 @@
 
 namespace jobflow::admission {
 
-Ruling judge_flow(const Review& request, const validate::ValidationOptions& options,
-                  const TemplateExists& template_exists);
-Ruling judge_schedule(const Review& request, const validate::ValidationOptions& options,
-                      const TemplateExists& template_exists);
+Ruling judge_flow(const Review& request, const validate::ValidationOptions& options, const Lookups& lookups);
+Ruling judge_schedule(const Review& request, const validate::ValidationOptions& options, const Lookups& lookups);
+Ruling judge_flow_template(const Review& request, const validate::ValidationOptions& options, const Lookups& lookups);
 Ruling judge_template(const Review& request);
 
 }  // namespace jobflow::admission

@@ -4,6 +4,7 @@
 
 #include <unordered_set>
 
+#include "model/names.hpp"
 #include "validate/schema/unknown_fields.hpp"
 #include "validate/short_form/room_warnings.hpp"
 #include "validate/short_form/text_warnings.hpp"
@@ -32,21 +33,22 @@ void warn_of_texts(const json::Value& object, Warnings& warnings) {
   warnings.add_some(lines, "texts pass no value");
 }
 
-void warn_of_large_outputs(const model::Flow& flow, Warnings& warnings) {
+void warn_of_size(const model::Flow& flow, Warnings& warnings) {
   std::vector<std::string> lines;
   for (const model::FieldError& field : validate::room_warnings(flow))
     lines.push_back(field.path + ": " + field.detail);
-  warnings.add_some(lines, "things that may not fit");
+  warnings.add_some(lines, "warnings about size");
 }
 
-void warn_of_missing_templates(const model::Flow& flow, const TemplateExists& exists, Warnings& warnings) {
+void warn_of_missing_templates(const model::Flow& flow, const Lookups& lookups, Warnings& warnings) {
   std::unordered_set<std::string_view> seen;
   std::vector<std::string> lines;
   for (const model::Step& step : flow.spec.steps) {
     const std::string& name = step.template_name;
-    if (name.empty() || !seen.insert(name).second || exists(flow.meta.ns, name)) continue;
-    lines.push_back(
-        fmt::format("JobTemplate {} was not found; step {} cannot start without it", model::shown(name), step.name));
+    if (name.empty() || !seen.insert(name).second || lookups.template_exists(flow.meta.ns, name)) continue;
+    lines.push_back(fmt::format(
+        "{} {} was not found; step {} cannot start without it", step.is_sub_flow() ? "JobFlowTemplate" : "JobTemplate",
+        model::shown(name.substr(step.is_sub_flow() ? model::flow_template_prefix.size() : 0)), step.name));
   }
   warnings.add_some(lines, "JobTemplates were not found");
 }

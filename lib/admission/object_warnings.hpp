@@ -12,9 +12,9 @@ namespace jobflow::admission {
 void warn_of_errors(std::string_view what, const model::Errors& errors, Warnings& warnings);
 // Leaves out those that are misspelt, since the validator refuses them.
 void warn_of_unknown_fields(const json::Value& object, Warnings& warnings);
-void warn_of_large_outputs(const model::Flow& flow, Warnings& warnings);
+void warn_of_size(const model::Flow& flow, Warnings& warnings);
 void warn_of_texts(const json::Value& object, Warnings& warnings);
-void warn_of_missing_templates(const model::Flow& flow, const TemplateExists& exists, Warnings& warnings);
+void warn_of_missing_templates(const model::Flow& flow, const Lookups& lookups, Warnings& warnings);
 // The operator names each job itself, and puts it in its flow's namespace.
 void warn_of_overridden_names(const json::Value& flow, std::string_view ns, Warnings& warnings);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -15,18 +16,28 @@ struct Reply {
   std::string body;
 };
 
-using TemplateExists = std::function<bool(std::string_view ns, std::string_view name)>;
+// What the operator's caches know. Where they cannot tell, nothing counts as missing.
+struct Lookups {
+  // A JobFlowTemplate goes by its model::flow_template_key().
+  std::function<bool(std::string_view ns, std::string_view name)> template_exists;
+  // The kind with its description, if there is one.
+  std::function<std::optional<model::JobKind>(const model::JobKind&)> describe = [](const model::JobKind&) {
+    return std::optional<model::JobKind>();
+  };
+  // Why no step can run as this kind, or an empty text.
+  std::function<std::string(const model::JobKind&)> obstacle = [](const model::JobKind&) { return std::string(); };
+};
 
 class Webhook {
  public:
-  Webhook(validate::ValidationOptions options, TemplateExists template_exists);
+  Webhook(validate::ValidationOptions options, Lookups lookups);
 
-  // Serves /validate/jobflows and /validate/jobtemplates. `path` has no query. The server limits the size of `body`.
+  // Serves /validate/PLURAL for each kind that users write. `path` has no query. The server limits the size of `body`.
   Reply handle(std::string_view path, std::string_view body) const;
 
  private:
   validate::ValidationOptions options_;
-  TemplateExists template_exists_;
+  Lookups lookups_;
 };
 
 }  // namespace jobflow::admission

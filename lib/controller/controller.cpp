@@ -83,7 +83,7 @@ class Controller::Parts {
   }
 
   bool synced() { return crd_.layout() && std::ranges::all_of(watches(), &WatchSet::synced); }
-  const DescribedKinds& kinds() const { return kinds_; }
+  DescribedKinds& kinds() { return kinds_; }
   bool has_template(std::string_view ns, std::string_view name) { return templates_.find(ns, name) != nullptr; }
 
  private:
@@ -333,6 +333,15 @@ bool Controller::synced() const {
 std::optional<model::JobKind> Controller::describe(const model::JobKind& kind) const {
   const model::JobKind* found = parts_->kinds().find(kind);
   return found != nullptr ? std::optional(*found) : std::nullopt;
+}
+
+std::string Controller::why_unusable(const model::JobKind& kind) const {
+  const auto obstacle = parts_->kinds().knows(kind) ? parts_->kinds().obstacle(kind) : std::nullopt;
+  return obstacle ? obstacle->message : "";
+}
+
+void Controller::watch_kinds() {
+  parts_->kinds().start();
 }
 
 bool Controller::has_template(std::string_view ns, std::string_view name) const {

@@ -10,9 +10,9 @@
 #include "base/loop.hpp"
 #include "jobs/wiring/helper_containers.hpp"
 #include "kube/api.hpp"
+#include "model/job_kind.hpp"
 #include "model/topology.hpp"
 #include "net/probe.hpp"
-#include "model/job_kind.hpp"
 
 namespace jobflow::controller {
 
@@ -44,6 +44,10 @@ class Controller {
   bool has_template(std::string_view ns, std::string_view name) const;
   // The kind with its description, if a JobKind is known to describe it.
   std::optional<model::JobKind> describe(const model::JobKind& kind) const;
+  // Empty if a JobKind describes the kind and the cluster serves it, or if that is not known yet.
+  std::string why_unusable(const model::JobKind& kind) const;
+  // Makes it read the JobKinds even before a flow needs one.
+  void watch_kinds();
 
  private:
   class Parts;

@@ -82,15 +82,25 @@ void apply_short_form_and_patch(const Order& order, const values::FilledStep& fi
 }
 
 // A job that removed itself could vanish before its result is recorded.
-std::optional<std::int64_t> take_ttl(json::Editor spec) {
-  constexpr std::string_view field = "ttlSecondsAfterFinished";
-  const json::Value& value = at(spec.value(), field);
+std::optional<std::int64_t> take_ttl_at(json::Editor holder, std::string_view path) {
+  const std::string_view field = path.substr(path.rfind('.') + 1);
+  const json::Value& value = at(holder.value(), field);
   const auto ttl = json::integer(value);
   if (!value.IsNull() && (!ttl || *ttl < 0 || *ttl > std::numeric_limits<std::int32_t>::max())) {
-    throw CannotConvert(fmt::format("spec.{} must be a whole number of seconds, 0 or more", field));
+    throw CannotConvert(fmt::format("spec.{} must be a whole number of seconds, 0 or more", path));
   }
-  spec.erase(field);
+  holder.erase(field);
   return ttl;
+}
+
+// Custom resources have three usual places for it. That of a RayJob removes only its cluster, so it stays.
+std::optional<std::int64_t> take_ttl(const model::JobKind& kind, json::Editor spec) {
+  if (kind.group() == "ray.io") return std::nullopt;
+  if (!kind->is_built_in && !at(spec.value(), "runPolicy", "ttlSecondsAfterFinished").IsNull())
+    return take_ttl_at(spec.object("runPolicy"), "runPolicy.ttlSecondsAfterFinished");
+  if (!kind->is_built_in && !at(spec.value(), "timeToLiveSeconds").IsNull())
+    return take_ttl_at(spec, "timeToLiveSeconds");
+  return take_ttl_at(spec, "ttlSecondsAfterFinished");
 }
 
 // The job's spec shares the source's allocator, so that it can be moved and not copied.
@@ -110,7 +120,7 @@ Built build_spec(const Order& order, Purpose purpose) {
   json::Editor given = is_inline ? json::Editor(built.source).object("spec") : json::Editor(built.source);
   apply_short_form_and_patch(order, filled, given, purpose);
   check_described_job(order, given.value());
-  built.carried.ttl_seconds = take_ttl(given);
+  built.carried.ttl_seconds = take_ttl(order.kind, given);
   if (!is_inline && order.kind == model::JobKind::Batch) {
     built.carried.conversion = convert_to_batch(given.value(), json::Editor(built.spec, given.allocator()));
     // A pod is replaced only once it has stopped, as in Volcano. That changes no result, so it is no part of a key.

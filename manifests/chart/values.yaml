@@ -20,6 +20,10 @@ tolerations: []
 # Runs the flows of only these namespaces, and has rights only there. Empty: all.
 namespaces: []
 
+# The kinds beside the built-in ones that steps may run as, each with the operator's rights to it. They are the files of
+# files/kinds: mpijob, pytorchjob, rayjob, sparkapplication, tfjob and trainjob.
+jobKinds: []
+
 # Whether to install the CRDs under which Volcano's own programs can read flows: true, false, or auto to look for
 # Volcano in the cluster. With Volcano, read docs/guides/operating/from-volcano.md first.
 besideVolcano: auto

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from benchmark.cost import cost_of
 from benchmark.fan_out import items, preview, unapproved, upheaval
 from benchmark.files import artifact_requests, bucket_large, bucket_small, handover, helper_overhead
+from benchmark.locks import lock_line
 from benchmark.rig import NAMESPACE, Rig
 from benchmark.schedules import schedules
 from benchmark.tenants import Figures, flood, heavy, quota, stuck
@@ -124,7 +125,7 @@ WORKLOADS: dict[str, Callable[..., Figures]] = {
     workload.__name__: workload
     for workload in (chain, many, wide, lanes, hold, overtake, items, upheaval, preview, unapproved, schedules, ui,
                      quota, flood, stuck, heavy, handover, artifact_requests, bucket_large, bucket_small,
-                     helper_overhead)}
+                     helper_overhead, lock_line)}
 
 
 def main() -> None:

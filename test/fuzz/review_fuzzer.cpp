@@ -28,9 +28,10 @@ void check_reply(const admission::Reply& reply) {
 
 void post(std::string_view body) {
   static const admission::Webhook webhook({validate::parse_topology_levels("zone=zone,rack=rack")},
-                                          [](std::string_view, std::string_view name) { return name != "b"; });
+                                          {[](std::string_view, std::string_view name) { return name != "b"; }});
   check_reply(webhook.handle("/validate/jobflows", body));
   check_reply(webhook.handle("/validate/jobtemplates", body));
+  check_reply(webhook.handle("/validate/jobflowtemplates", body));
 }
 
 }  // namespace

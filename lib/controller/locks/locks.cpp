@@ -36,6 +36,8 @@ void Locks::note_job(const FlowKey& owner, const model::Job& job) {
   if (known != state.jobs.end()) state.unchecked.push_back(std::move(state.jobs.extract(known).mapped()));
   if (!holds && job.locks && state.line.find(job.locks->holder) != nullptr) state.unchecked.push_back(*job.locks);
   if (holds) state.jobs.emplace(job.uid, *job.locks);
+  if (!holds && job.locks && job.kind->description && !job.kind->description->pod_label.empty())
+    state.unmarked.try_emplace(job.uid, UnmarkedPods{*job.locks, pods_of_job(ns, job.kind, job.name, pods_not_stopped, 1)});
   queue_.add(ns);
 }
 
@@ -85,9 +87,10 @@ void Locks::work(const std::string& ns) {
   const Instant now = context_.loop.now();
   state.lost_creates.erase(state.lost_creates.begin(), state.lost_creates.upper_bound(now));
   if (!state.lost_creates.empty()) queue_.add(ns, state.lost_creates.begin()->first - now);
+  list_unmarked_pods(ns, state);
   if (state.line.size() == 0) {
-    state = {.jobs = std::move(state.jobs), .lost_creates = std::move(state.lost_creates)};
-    if (state.jobs.empty() && state.lost_creates.empty()) namespaces_.erase(found);
+    state = {.jobs = std::move(state.jobs), .lost_creates = std::move(state.lost_creates), .unmarked = std::move(state.unmarked)};
+    if (state.jobs.empty() && state.lost_creates.empty() && state.unmarked.empty()) namespaces_.erase(found);
     return;
   }
   if (not_before_ == Instant::max()) return;
@@ -129,6 +132,24 @@ void Locks::list_pods(const std::string& ns, Namespace& state) {
       });
 }
 
+void Locks::list_unmarked_pods(const std::string& ns, Namespace& state) {
+  for (auto& [uid, pods] : state.unmarked) {
+    if (pods.next_list == Instant::max()) continue;
+    if (const Duration rest = pods.next_list - context_.loop.now(); rest > Duration::zero()) {
+      queue_.add(ns, rest);
+      continue;
+    }
+    pods.next_list = Instant::max();
+    context_.send({.target = pods.list}, [this, ns, job = uid](const kube::Response& reply) {
+      auto& unmarked = namespaces_.at(ns).unmarked;
+      UnmarkedPods& same = unmarked.at(job);
+      same.next_list = context_.loop.now() + backoff(same.lists++, longest_list_interval);
+      if (shows_no_pods(object_in(reply))) unmarked.erase(job);
+      queue_.add(ns);
+    });
+  }
+}
+
 void Locks::serve(Namespace& state) {
   std::vector<const model::LockClaim*> holders;
   const auto add = [&](const auto& claims) {
@@ -138,6 +159,7 @@ void Locks::serve(Namespace& state) {
   add(std::views::values(state.lost_creates));
   add(state.unchecked);
   add(state.pods);
+  add(std::views::values(state.unmarked) | std::views::transform(&UnmarkedPods::claim));
   for (const LockWaiter* waiter : state.line.serve(holders)) {
     news_[waiter->flow].insert(waiter->node);
     context_.wake(waiter->flow);

@@ -32,6 +32,14 @@ class Locks {
   std::set<model::NodeId> take_news(const FlowKey& flow);
 
  private:
+  // A job that has ended or gone, some of whose pods may come from no template of ours, and so name no lock.
+  struct UnmarkedPods {
+    model::LockClaim claim;
+    std::string list;  // the request that finds them
+    Instant next_list;
+    std::uint32_t lists = 0;
+  };
+
   struct Namespace {
     LockLine line;
     std::map<std::string, model::LockClaim> jobs;
@@ -40,6 +48,7 @@ class Locks {
     std::vector<model::LockClaim> being_checked;
     std::vector<model::LockClaim> pods;
     std::multimap<Instant, model::LockClaim> lost_creates;  // by when they can no longer land
+    std::map<std::string, UnmarkedPods> unmarked;           // by the job's uid
     bool has_listed = false;
     bool is_listing = false;
     Instant next_list;
@@ -48,6 +57,7 @@ class Locks {
 
   void work(const std::string& ns);
   void list_pods(const std::string& ns, Namespace& state);
+  void list_unmarked_pods(const std::string& ns, Namespace& state);
   void serve(Namespace& state);
 
   const Context& context_;

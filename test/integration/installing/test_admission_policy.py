@@ -6,7 +6,8 @@ from typing import Any
 import pytest
 import yaml
 
-from cluster.api import ARTIFACT_STORE, CRON_JOB_FLOW, JOB_FLOW, JOB_TEMPLATE, STEP_RESULT, VOLCANO_JOB, Json, Resource
+from cluster.api import (ARTIFACT_STORE, CRON_JOB_FLOW, JOB_FLOW, JOB_FLOW_TEMPLATE, JOB_TEMPLATE, STEP_RESULT,
+                         VOLCANO_JOB, Json, Resource)
 from cluster.paths import CRD_FILES
 from cluster.waiting import until
 from integration.support.builders import CHANGED, IMAGE, batch_job, graph, task
@@ -19,29 +20,33 @@ CLAIM = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage":
 OPEN_IN_STEP: Json = {
     "name": "a", "template": "t", "dependsOn": {"targets": []}, "approval": "Required", "rerun": 1, "retry": 1,
     "if": [{"value": "$(params.p)", "operator": "In", "values": ["x"]}], "forEach": {"items": [1]},
-    "retryPolicy": {"limit": 1}, "timeout": "1h", "pendingTimeout": "1h"}
+    "retryPolicy": {"limit": 1}, "timeout": "1h", "pendingTimeout": "1h", "locks": [{"name": "l"}],
+    "flow": {"template": "t", "params": {"p": "$(params.p)"}}}
 OPEN_IN_FLOW: Json = {
     "flows": [OPEN_IN_STEP], "params": {"p": "x"}, "suspend": True, "stop": True, "timeout": "1h", "parallelism": 1,
     "ttlSecondsAfterFinished": 1, "jobRetainPolicy": "delete", "updatePolicy": "Reject", "templatePolicy": "Follow",
-    "retryPolicy": {"limit": 1}, "successPolicy": {"operator": "Any"}, "failurePolicy": {"action": "Cancel"}}
+    "retryPolicy": {"limit": 1}, "successPolicy": {"operator": "Any"}, "failurePolicy": {"action": "Cancel"},
+    "history": {"keepFor": "1h"}}
 GUARDED_IN_BOTH: Json = {"env": {"A": "1"}, "pod": {"serviceAccountName": "admin"}, "labels": {"a": "b"},
-                         "annotations": {"a": "b"}, "topologyConstraint": {"packDomain": "zone"}}
+                         "annotations": {"a": "b"}, "topologyConstraint": {"packDomain": "zone"}, "runAs": "Pod"}
 GUARDED_IN_STEP: Json = {**GUARDED_IN_BOTH, **CONTAINER, **CHANGED, "job": batch_job(), "outputs": ["x"],
                          "cache": {"maxAge": "1h"}, "finally": True, "script": "true",
                          "outputFiles": {"y": "/y"}, "artifacts": {"z": "/z"}, "inputs": {"/in": "$(inputs.a:-)"}}
 GUARDED_IN_FLOW: Json = {**GUARDED_IN_BOTH, "workspace": {"mountPath": "/w", "claim": CLAIM}, "managedBy": "a.io/b",
-                         "artifactStore": "other", "artifactClaim": CLAIM}
+                         "artifactStore": "other", "artifactClaim": CLAIM, "caller": {"root": "r"},
+                         "outputs": {"x": "y"}, "artifacts": {"z": "$(steps.a.artifacts.z)"}}
 
 
 class User:
-    """May write flows, templates, schedules and stores, and create jobs of the given API group."""
+    """May write flows, templates, schedules and stores, and create jobs of the given API group, and `kinds`."""
 
-    def __init__(self, namespace: Namespace, name: str, job_group: str | None = None) -> None:
+    def __init__(self, namespace: Namespace, name: str, job_group: str | None = None, kinds: tuple[str, ...] = ()) -> None:
         self._namespace, self._name = namespace, name
         rbac = "rbac.authorization.k8s.io"
         rules = [{"apiGroups": ["flow.volcano.sh"], "verbs": ["*"],
-                  "resources": ["jobflows", "jobtemplates", "cronjobflows", "artifactstores"]}]
+                  "resources": ["jobflows", "jobtemplates", "jobflowtemplates", "cronjobflows", "artifactstores"]}]
         rules += [{"apiGroups": [job_group], "resources": ["jobs"], "verbs": ["create"]}] if job_group else []
+        rules += [{"apiGroups": ["example.com"], "resources": [kind], "verbs": ["create"]} for kind in kinds]
         namespace.create(Resource(f"{rbac}/v1", "Role"), name, rules=rules)
         namespace.create(Resource(f"{rbac}/v1", "RoleBinding"), name, subjects=[{"kind": "User", "name": name}],
                          roleRef={"apiGroup": rbac, "kind": "Role", "name": name})
@@ -91,6 +96,63 @@ def test_without_the_right_a_user_may_combine_templates_and_write_nothing_that_r
     specs: list[Json] = [{"flows": graph("a", a=CONTAINER)}, {"flows": graph("a", a={"later": 1})}, {"later": 1}]
     for spec in specs:
         assert REFUSAL in guest.creates(CRON_JOB_FLOW, spec=schedule_of(spec))
+
+
+def test_without_the_right_a_user_may_call_a_flow_template_and_give_it_only_parameters(namespace, guest):
+    call = {"name": "call", "flow": {"template": "t", "params": {"p": "x"}}}
+    assert guest.creates(JOB_FLOW_TEMPLATE, spec={**OPEN_IN_FLOW, "requiredParams": ["q"]}) == ""
+    assert REFUSAL in guest.creates(JOB_FLOW_TEMPLATE, spec={"flows": graph("a", a=CONTAINER)})
+    for flow in ({"spec": {"flows": []}}, {"template": "t", "inputs": {"in": "x"}}):
+        assert f"flow of step a {REFUSAL}" in guest.creates(JOB_FLOW, spec={"flows": graph("a", a={"flow": flow})})
+    assert REFUSAL in guest.creates(JOB_FLOW, spec={}, metadata={"annotations": {"flow.volcano.sh/locks": "{}"}})
+    assert guest.tries("get", "jobkinds") == "" and "forbidden" in guest.tries("delete", "jobkind/any")
+
+    # What the sub-flow is given could come back in its outputs, and so reach the author's step or a caller.
+    own, changed = {"name": "own", **CONTAINER}, {**call, "flow": {"template": "t", "params": {"p": "y"}}}
+    namespace.create(JOB_FLOW, "plain", spec={"flows": [call]})
+    namespace.create(JOB_FLOW, "mixed", spec={"flows": [call, own]})
+    namespace.create(JOB_FLOW_TEMPLATE, "giving", spec={"flows": [call], "outputs": {"x": "$(steps.call.outputs.x)"}})
+    assert guest.patches("jobflow/plain", spec={"flows": [changed], "params": {"p": "y"}}) == ""
+    assert guest.patches("jobflow/mixed", spec={"flows": [{**call, "retry": 1}, own]}) == ""
+    assert REFUSAL in guest.patches("jobflow/mixed", spec={"flows": [changed, own]})
+    assert REFUSAL in guest.patches("jft/giving", spec={"flows": [changed]})
+
+
+def step_of_kind(kind: str, **spec: Any) -> Json:
+    return {"name": kind.lower(), "job": {"apiVersion": "example.com/v1", "kind": kind, "spec": spec}}
+
+
+def test_an_inline_job_of_another_kind_takes_the_right_to_create_that_kind(namespace, guest):
+    author = User(namespace, "author", "batch", ("queries", "classes", "as", "bs", "cs", "ds", "es"))
+    allowed = [step_of_kind(kind) for kind in ("Query", "Class", "A", "B", "C", "D", "E")]
+    for place in range(6):
+        steps = [*allowed[:place], *allowed[:place], step_of_kind("Run")]
+        assert "right to create runs.example.com" in author.creates(JOB_FLOW, spec={"flows": steps})
+    assert author.creates(JOB_FLOW, spec={"flows": allowed[:6] * 200}) == ""
+    assert "at most 6 kinds" in author.creates(JOB_FLOW, spec={"flows": allowed})
+    spec = {"flows": [step_of_kind("Run")]}
+    assert "runs.example.com" in author.creates(JOB_FLOW_TEMPLATE, spec=spec)
+    assert "runs.example.com" in author.creates(CRON_JOB_FLOW, spec=schedule_of(spec))
+
+
+def test_an_edit_takes_that_right_only_if_it_reaches_such_a_job(namespace, guest):
+    author = User(namespace, "author", "batch")
+    own, changed = {"name": "own", **CONTAINER}, {"name": "own", "container": {"image": "other"}}
+    run = {**step_of_kind("Run", size=1, rate=0.5, on=True), "pod": {"hostname": "x"}, "forEach": {"items": [1]}}
+    steered = {**run, "rerun": 1, "locks": [{"name": "l"}], "forEach": {"items": [1], "parallelism": 1}}
+    for name, step in {"plain": run, "param": step_of_kind("Run", args=["$(params.p)"]),
+                       "output": step_of_kind("Run", args=[{"x": "$(steps.own.outputs.x)"}])}.items():
+        namespace.create(JOB_FLOW, name, spec={"flows": [own, step], "params": {"p": "x"}})
+        assert author.patches(f"jobflow/{name}", spec={"stop": True}) == ""
+        for change, is_allowed in (({"params": {"p": "y"}}, name == "plain"),
+                                   ({"flows": [changed, step]}, name != "output")):
+            answer = author.patches(f"jobflow/{name}", spec=change)
+            assert answer == "" if is_allowed else "runs.example.com" in answer, (name, change, answer)
+    assert author.patches("jobflow/plain", spec={"flows": [steered]}) == ""
+    changes: list[Json] = [{"env": {"A": "1"}}, *({"flows": [{**run, **fields}]} for fields in (
+        {"name": "copy"}, {"pod": None}, {"forEach": {"items": [2]}}, step_of_kind("Run", size=2)))]
+    for change in changes:
+        assert "runs.example.com" in author.patches("jobflow/plain", spec=change), change
 
 
 @pytest.mark.parametrize("group", ["batch", "batch.volcano.sh"])

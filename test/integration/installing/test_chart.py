@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from cluster import binaries
-from cluster.api import JOB_FLOW, STEP_RESULT
+from cluster.api import JOB_FLOW, JOB_KIND, STEP_RESULT
 from cluster.operator_process import SYSTEM_NAMESPACE
 from cluster.paths import CHART, MANIFESTS, ROOT
 from cluster.process_node.variables import field_of
@@ -67,7 +67,7 @@ def test_no_tool_prunes_the_crds(plane):
     crds = objects_in(plane.kubectl("kustomize", MANIFESTS / "volcano" / "crds").stdout)
     kept = {"helm.sh/resource-policy": "keep", "kustomize.toolkit.fluxcd.io/prune": "disabled",
             "argocd.argoproj.io/sync-options": "Prune=false,Delete=false"}
-    assert [each["metadata"]["annotations"] for each in crds.values()] == [kept] * 5
+    assert [each["metadata"]["annotations"] for each in crds.values()] == [kept] * 8
 
 
 def test_the_manifests_hold_no_link_since_flux_would_drop_it():
@@ -97,17 +97,35 @@ def test_values_reach_the_objects_and_a_misspelt_one_is_refused(plane):
         plane.helm("template", *RELEASE, "--set=replica=1")
 
 
+def test_a_kind_comes_with_its_rights_and_only_in_the_operators_namespaces(plane):
+    def added(values):
+        made = objects_in(plane.helm("template", *RELEASE, f"--set=crds.install=false,{values}"))
+        return {key: each for key, each in made.items() if key[0] == "JobKind" or key[2] in roles}
+
+    files = sorted((CHART / "files" / "kinds").iterdir())
+    roles = [f"jobflow-operator-{file.stem}" for file in files]
+    assert added("jobKinds={%s}" % ",".join(file.stem for file in files)) == objects_in(
+        "---\n".join(file.read_text() for file in files))
+    assert added("jobKinds={rayjob},namespaces={a,b}").keys() == {
+        ("JobKind", None, "rayjobs.ray.io"), ("ClusterRole", None, "jobflow-operator-rayjob"),
+        ("RoleBinding", "a", "jobflow-operator-rayjob"), ("RoleBinding", "b", "jobflow-operator-rayjob")}
+    with pytest.raises(RuntimeError, match="files/kinds/rayjobs.yaml"):
+        added("jobKinds={rayjobs}")
+
+
 @pytest.mark.private_plane
 @pytest.mark.install("released")
 def test_it_takes_over_the_released_install_with_a_flow_running_and_leaves_the_flows_behind(plane, namespace,
                                                                                             operators):
     restore(namespace, "own-crd.jsonl")
-    plane.helm("install", *RELEASE, "--set=besideVolcano=true", "--take-ownership", "--force-conflicts")
+    plane.helm("install", *RELEASE, "--set=besideVolcano=true", "--take-ownership", "--force-conflicts",
+               "--set=jobKinds={rayjob}")
+    assert len(plane.api.items(JOB_KIND.path())) == 1
     until(lambda: plane.api.answers(namespace.path(STEP_RESULT)), "the new CRDs")
     operator = operators.start()
     flow = namespace.flow("edited")
     flow.finish("b", attempt=2)
-    plane.helm("upgrade", *RELEASE, "--force-conflicts", f"--set=namespaces={{{namespace.name}}}")
+    plane.helm("upgrade", *RELEASE, "--force-conflicts", f"--set=namespaces={{{namespace.name}}},jobKinds={{rayjob}}")
     (version,) = plane.api.get(FLOW_CRD)["spec"]["versions"]
     assert version["schema"]["openAPIV3Schema"]["properties"]["status"]["properties"]["conditions"]["type"] == "object"
     operators.kill(operator)
@@ -119,5 +137,6 @@ def test_it_takes_over_the_released_install_with_a_flow_running_and_leaves_the_f
 
     operators.kill(operator)
     plane.helm("uninstall", "jobflow", f"--namespace={SYSTEM_NAMESPACE}")
+    assert plane.api.items(JOB_KIND.path()) == []
     assert plane.kubectl("get", "deployments", "--all-namespaces", "--output=name").stdout == ""
     assert len(namespace.items(JOB_FLOW)) > 1 and flow.is_untouched("c")

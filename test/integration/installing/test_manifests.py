@@ -96,7 +96,7 @@ def test_the_view_edit_and_admin_roles_cover_flows(namespace):
 
 @pytest.mark.parametrize("action", [
     "get secrets", f"list secrets --namespace={SYSTEM_NAMESPACE}", f"get secrets/other --namespace={SYSTEM_NAMESPACE}",
-    "create pods", "delete persistentvolumeclaims", "patch configmaps",
+    "create pods --subresource=exec", "create jobkinds", "delete persistentvolumeclaims", "patch configmaps",
     "get customresourcedefinitions", "patch validatingwebhookconfigurations/other"])
 def test_the_operator_has_no_more_rights_than_it_needs(namespace, action):
     assert may(namespace, OPERATOR_USER, "create jobs.batch")

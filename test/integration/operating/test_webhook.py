@@ -13,13 +13,13 @@ from typing import Any
 
 import pytest
 
-from cluster.api import JOB_FLOW, JOB_TEMPLATE, Json, Resource
+from cluster.api import CRON_JOB_FLOW, JOB_FLOW, JOB_FLOW_TEMPLATE, JOB_KIND, JOB_TEMPLATE, VOLCANO_JOB, Json, Resource
 from cluster.control_plane import ControlPlane
 from cluster.operator_process import OPERATOR_NAME, SYSTEM_NAMESPACE
-from cluster.paths import MANIFESTS
+from cluster.paths import CHART, MANIFESTS
 from cluster.ports import reserve_port
 from cluster.waiting import PATIENCE, until
-from integration.support.builders import CHANGED, batch_job, graph, patched, task
+from integration.support.builders import CHANGED, IMAGE, batch_job, graph, patched, task
 from integration.support.flow import Flow
 from integration.support.namespace import Namespace
 from integration.support.operators import Operators
@@ -127,6 +127,59 @@ def test_a_bad_flow_or_template_is_refused_with_every_error(namespace, webhook):
     mistyped = flow_object(graph("a", a=patched(env=[{"name": "LR", "value": 1e-4}])))
     assert "containers[0].env[0].value: Invalid value: 0.0001: must be a string" in refusal(apply(namespace, mistyped))
     assert namespace.items(JOB_FLOW) + namespace.items(JOB_TEMPLATE) == []
+
+
+def test_flow_templates_are_judged_and_a_preview_stops_at_a_sub_flow(namespace, webhook):
+    def template(steps: list[Json]) -> Json:
+        return JOB_FLOW_TEMPLATE.new("etl", spec={"flows": steps, "requiredParams": ["n"]})
+
+    def call(count: int) -> list[Json]:
+        return [{"name": "call", "flow": {"template": "etl", "params": {"n": count}}}]
+
+    assert 'spec.flows[0].dependsOn.targets[0]: Not found: "b"' in refusal(apply(namespace, template(graph("a:b"))))
+    assert warnings(apply(namespace, flow_object(call(1)), DRY_RUN)) == [
+        'JobFlowTemplate "etl" was not found; step call cannot start without it']
+    assert warnings(apply(namespace, template(graph("a", a={"forEach": {"count": "$(params.n)"}})))) == [
+        'JobTemplate "a" was not found; step a cannot start without it']
+    namespace.define("a")
+    cron = CRON_JOB_FLOW.new("cron", spec={"schedule": "@every 1s", "concurrencyPolicy": "Forbid",
+                                           "flowTemplate": {"spec": {"flows": call(1)}}})
+    until(lambda: not warnings(apply(namespace, cron, DRY_RUN)), "the template to be known")
+    apply(namespace, cron)
+    (job,) = until(lambda: namespace.items(VOLCANO_JOB), "the job of the schedule's sub-flow")
+    child = namespace.flow(job["metadata"]["ownerReferences"][0]["name"])
+    parent = namespace.flow(child.get()["spec"]["caller"]["root"])
+    child.run("a")
+    parent.wait_for_states(call="Running")
+
+    def edit(flow: Flow, **spec: Any) -> list[str]:
+        return warnings(namespace.kubectl("patch", f"jobflow/{flow.name}", "--type=merge", DRY_RUN,
+                                          f"--patch={json.dumps({'spec': spec})}"))
+
+    assert "stops at the first level of sub-flows" in edit(parent, flows=call(2))[-1]
+    assert edit(child, params={"n": 2}) == []
+
+
+def test_a_step_is_held_against_its_kind_and_many_jobs_are_a_warning(namespace, webhook):
+    step = {"name": "a", "job": {"apiVersion": "trainer.kubeflow.org/v1alpha1", "kind": "TrainJob", "spec": {"x": 1}}}
+    with_env = flow_object([{**step, "env": {"A": "1"}}])
+    assert "There is no JobKind trainjobs.trainer.kubeflow.org" in warnings(apply(namespace, with_env))[0]
+    namespace.plane.install(CHART / "files" / "kinds" / "trainjob.yaml")
+    until(lambda: not warnings(apply(namespace, flow_object([step], "new"), DRY_RUN)), "the kind to be known")
+    assert not apply(namespace, flow_object(with_env["spec"]["flows"], stop=True)).returncode
+    spec = {"flows": [{**step, "outputs": ["x"]}]}
+    schedule = {"schedule": "@yearly", "flowTemplate": {"spec": spec}}
+    for each in (JOB_FLOW.new("new", spec=spec), JOB_FLOW_TEMPLATE.new("new", spec=spec),
+                 CRON_JOB_FLOW.new("new", spec=schedule)):
+        assert "spec.flows[0].outputs: Forbidden: the JobKind of TrainJob has no resultTemplate" in refusal(
+            apply(namespace, each))
+    assert "spec.env: Forbidden" in refusal(apply(namespace, flow_object([step], "new", env={"A": "1"})))
+    namespace.api.delete(JOB_KIND.path(name="trainjobs.trainer.kubeflow.org"))
+
+    many = graph("a", a={"container": {"image": IMAGE}, "forEach": {"count": 1000}})
+    (warning,) = warnings(apply(namespace, flow_object(many, "many"), DRY_RUN))
+    assert "1000 Jobs take 5 minutes" in warning and "runAs: Pod" in warning
+    assert warnings(apply(namespace, flow_object(many, "many", runAs="Pod"), DRY_RUN)) == []
 
 
 def test_a_misspelt_field_is_refused_and_a_missing_template_is_a_warning(namespace, webhook):

@@ -17,7 +17,8 @@ RELEASED_FLOW_CRD = STAND_INS / "released-flow.yaml"
 
 INSTALLS: dict[str, list[Path]] = {
     "native": [MANIFESTS / "default"],
-    "volcano": [MANIFESTS / "volcano", VOLCANO_JOB_CRD, JOB_SET_CRD, STAND_INS / "queues.yaml"],
+    "volcano": [MANIFESTS / "volcano", VOLCANO_JOB_CRD, JOB_SET_CRD, STAND_INS / "queues.yaml",
+                STAND_INS / "described-kinds.yaml"],
     "only-volcano-jobs": [MANIFESTS / "default", VOLCANO_JOB_CRD],
     "stock": [MANIFESTS / "operator", STOCK_FLOW_CRDS, VOLCANO_JOB_CRD],
     "released": [RELEASED_OPERATOR, RELEASED_FLOW_CRD, CRD_FILES / "jobtemplates.yaml", VOLCANO_JOB_CRD],

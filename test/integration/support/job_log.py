@@ -26,6 +26,8 @@ def item_of(job: Json) -> Json:
 
 def _has_ended(job: Json) -> bool:
     status = job.get("status", {})
+    if status.get("jobDeploymentStatus") == "Failed" or status.get("applicationState", {}).get("state") == "FAILED":
+        return True
     return status.get("state", {}).get("phase") in ("Completed", "Failed", "Terminated") or any(
         condition.get("type") in ("Complete", "Completed", "Failed") and condition["status"] == "True"
         for condition in status.get("conditions", []))
@@ -41,9 +43,12 @@ class JobLog:
         self._lock = threading.Lock()
         self._closed = threading.Event()
         for kind in JOB_KINDS:
-            listed = threading.Event()
-            threading.Thread(target=self._follow, args=(kind, listed), daemon=True).start()
-            listed.wait()
+            self.follow(kind)
+
+    def follow(self, kind: Resource) -> None:
+        listed = threading.Event()
+        threading.Thread(target=self._follow, args=(kind, listed), daemon=True).start()
+        listed.wait()
 
     def close(self) -> None:
         self._closed.set()

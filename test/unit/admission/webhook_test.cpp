@@ -21,7 +21,7 @@ constexpr std::string_view flows_path = "/validate/jobflows";
 
 admission::Reply post(std::string_view path, std::string_view body) {
   const auto exists = [](std::string_view ns, std::string_view name) { return ns == "team" && name != "absent"; };
-  return admission::Webhook({validate::parse_topology_levels("zone=zone")}, exists).handle(path, body);
+  return admission::Webhook({validate::parse_topology_levels("zone=zone")}, {exists}).handle(path, body);
 }
 
 std::string review(std::string_view operation, std::string_view kind, std::string_view object,

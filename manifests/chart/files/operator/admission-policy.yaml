@@ -13,7 +13,7 @@ spec:
     resourceRules:
       - apiGroups: [flow.volcano.sh]
         apiVersions: ["*"]
-        resources: [jobflows, jobtemplates, cronjobflows, artifactstores]
+        resources: [jobflows, jobtemplates, jobflowtemplates, cronjobflows, artifactstores]
         operations: [CREATE, UPDATE]
   matchConditions:
     - name: may-not-create-jobs
@@ -24,19 +24,21 @@ spec:
     - name: openStepFields
       expression: >-
         ['name', 'template', 'dependsOn', 'if', 'forEach', 'approval', 'rerun', 'retry', 'retryPolicy', 'timeout',
-        'pendingTimeout']
-    # The steps and the parameters have rules of their own below.
+        'pendingTimeout', 'locks', 'flow']
+    # The steps, their `flow` and the parameters have rules of their own below.
     - name: openFlowFields
       expression: >-
         ['flows', 'params', 'suspend', 'stop', 'timeout', 'parallelism', 'ttlSecondsAfterFinished', 'jobRetainPolicy',
-        'updatePolicy', 'templatePolicy', 'retryPolicy', 'successPolicy', 'failurePolicy']
+        'updatePolicy', 'templatePolicy', 'retryPolicy', 'successPolicy', 'failurePolicy', 'history', 'requiredParams']
     - name: openScheduleFields
       expression: >-
         ['flowTemplate', 'schedule', 'timeZone', 'suspend', 'startingDeadlineSeconds', 'concurrencyPolicy', 'catchUp',
         'successfulFlowsHistoryLimit', 'failedFlowsHistoryLimit']
+    - name: isFlow
+      expression: request.kind.kind in ['JobFlow', 'JobFlowTemplate']
     - name: openSpecFields
       expression: >-
-        request.kind.kind == 'JobFlow' ? variables.openFlowFields
+        variables.isFlow ? variables.openFlowFields
         : request.kind.kind == 'CronJobFlow' ? variables.openScheduleFields : []
 
     # Each pair holds one part of the object, after the write and before it. A part that is absent is empty.
@@ -47,9 +49,9 @@ spec:
     - name: oldSpec
       expression: variables.stored.?spec.orValue({})
     - name: flow
-      expression: "request.kind.kind == 'JobFlow' ? dyn(object) : variables.spec.?flowTemplate.orValue({})"
+      expression: "variables.isFlow ? dyn(object) : variables.spec.?flowTemplate.orValue({})"
     - name: oldFlow
-      expression: "request.kind.kind == 'JobFlow' ? variables.stored : variables.oldSpec.?flowTemplate.orValue({})"
+      expression: "variables.isFlow ? variables.stored : variables.oldSpec.?flowTemplate.orValue({})"
     - name: flowSpec
       expression: variables.flow.?spec.orValue({})
     - name: oldFlowSpec
@@ -66,16 +68,19 @@ spec:
     - name: oldStepNames
       expression: variables.oldSteps.map(step, string(step.name))
     - name: guardedSteps
-      expression: variables.steps.filter(step, step.exists(field, !(field in variables.openStepFields)))
+      expression: >-
+        variables.steps.filter(step, step.exists(field, !(field in variables.openStepFields)) ||
+        has(step.flow) && step.flow.exists(field, !(field in ['template', 'params'])))
     - name: guardedFlowFields
       expression: variables.flowSpec.filter(field, !(field in variables.openFlowFields))
     # An item's values reach the guarded fields of its step, of that step's twins, and through `results` of any step.
+    # What a sub-flow is given can come back as its outputs. A flow's own outputs reach the steps of its caller.
     - name: itemsAreGuarded
-      expression: size(variables.guardedSteps) > 0
+      expression: size(variables.guardedSteps) > 0 || has(variables.flowSpec.outputs)
     - name: stepsToCompare
       expression: >-
         variables.steps == variables.oldSteps ? []
-        : variables.steps.filter(step, variables.itemsAreGuarded && (has(step.forEach) ||
+        : variables.steps.filter(step, variables.itemsAreGuarded && (has(step.forEach) || has(step.flow) ||
         step.exists(field, !(field in variables.openStepFields)))).map(step,
         {'new': dyn(step), 'oldIndex': dyn(variables.oldStepNames.indexOf(string(step.name)))})
     - name: stepPairs
@@ -100,6 +105,8 @@ spec:
         !variables.itemsAreGuarded ? [] : variables.stepPairs.filter(step, has(step.new.forEach) &&
         step.new.forEach.exists(field, !(field in ['count', 'parallelism', 'maxFailures', 'rerunItems']) &&
         step.new.forEach[?field] != step.old.?forEach[?field]))
+    - name: writtenCalls
+      expression: variables.stepPairs.filter(step, has(step.new.flow) && step.new.?flow != step.old.?flow)
     - name: writtenAnnotations
       expression: >-
         variables.annotations.filter(key, key.startsWith('flow.volcano.sh/') && key != 'flow.volcano.sh/approved' &&
@@ -124,6 +131,11 @@ spec:
     - expression: size(variables.writtenItems) == 0
       reason: Forbidden
       message: writing the items of forEach takes the right to create jobs, since a step of this flow says what it runs
+    - expression: size(variables.writtenCalls) == 0
+      reason: Forbidden
+      messageExpression: >-
+        'writing flow of step ' + string(variables.writtenCalls[0].new.name) +
+        ' takes the right to create jobs, since this flow does more than name templates'
     # Another template would run with the step's own pod settings and variables.
     - expression: >-
         variables.stepPairs.all(step, step.new.?template == step.old.?template ||

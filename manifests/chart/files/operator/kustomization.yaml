@@ -4,6 +4,7 @@ resources:
   - operator-rbac.yaml
   - user-rbac.yaml
   - admission-policy.yaml
+  - kinds-policy.yaml
   - deployment.yaml
   - webhook.yaml
 configurations:

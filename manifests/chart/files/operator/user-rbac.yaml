@@ -43,3 +43,21 @@ rules:
   - apiGroups: [flow.volcano.sh]
     resources: [historyentries]
     verbs: [get, list, watch]
+---
+# A binding in a namespace cannot grant this. A JobKind tells no more than a CRD's schema, which every user may read.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: jobflow-view-kinds
+rules:
+  - apiGroups: [flow.volcano.sh]
+    resources: [jobkinds]
+    verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: jobflow-view-kinds
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: jobflow-view-kinds}
+subjects:
+  - {apiGroup: rbac.authorization.k8s.io, kind: Group, name: "system:authenticated"}

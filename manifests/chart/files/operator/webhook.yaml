@@ -52,3 +52,15 @@ webhooks:
     sideEffects: None
     failurePolicy: Ignore
     timeoutSeconds: 5
+  - name: jobflowtemplates.flow.volcano.sh
+    clientConfig:
+      service: {name: jobflow-webhook, namespace: jobflow-system, path: /validate/jobflowtemplates}
+    rules:
+      - apiGroups: [flow.volcano.sh]
+        apiVersions: [v1alpha1]
+        resources: [jobflowtemplates]
+        operations: [CREATE, UPDATE]
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Ignore
+    timeoutSeconds: 5

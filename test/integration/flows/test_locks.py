@@ -1,0 +1,142 @@
+"""Locks, within a flow and across the flows of a namespace."""
+
+from typing import Any
+
+from cluster.api import JOB_FLOW, POD, Json
+from cluster.ports import reserve_port
+from cluster.waiting import until
+from integration.support.builders import graph, name_of, volcano_job
+from integration.support.flow import Flow
+from integration.support.namespace import Namespace
+from integration.support.operators import http_get
+
+
+def locks(*names: str, limit: int = 1) -> Json:
+    return {"locks": [{"name": name, "limit": limit} for name in names]}
+
+
+def waits(flow: Flow, step: str = "a", words: str = "") -> None:
+    def shown() -> bool:
+        status = flow.steps().get(step, {})
+        return status.get("reason") == "WaitingForLock" and words in status.get("message", "")
+
+    until(shown, f"{step} of {flow.name} to wait for a lock, with {words!r}")
+    assert flow.attempts(step) == []
+
+
+def holder(namespace: Namespace, name: str, fields: Json) -> Flow:
+    flow = namespace.submit(graph("a", a=fields), name)
+    flow.job("a")
+    return flow
+
+
+def waiter(namespace: Namespace, name: str, fields: Json, words: str = "", **spec: Any) -> Flow:
+    flow = namespace.submit(graph("a", a=fields), name, **spec)
+    waits(flow, words=words)
+    return flow
+
+
+def test_the_limit_holds_and_the_lowest_counts(namespace, operator):
+    first, second = (holder(namespace, name, locks("db", limit=2)) for name in ("first", "second"))
+    wide = waiter(namespace, "wide", locks("$(params.lock)", limit=5), "and 1 more", params={"lock": "db"})
+    alone = waiter(namespace, "alone", locks("db"))
+    first.finish("a")
+    wide.job("a")
+    second.fail("a")
+    waits(alone, words="held by step a of flow wide")
+    alone.assert_ran("")
+    wide.finish("a")
+    alone.job("a")
+
+
+def test_a_step_takes_all_its_locks_at_once_and_is_not_passed(namespace, operator):
+    first = holder(namespace, "first", locks("x"))
+    both = waiter(namespace, "both", locks("x", "y"), "held by step a of flow first")
+    late = waiter(namespace, "late", locks("y"), "behind a step that has waited longer")
+    holder(namespace, "other", locks("z"))
+    first.finish("a")
+    both.job("a")
+    waits(late, words="held by step a of flow both")
+    both.edit(graph("a", a=locks("x")))
+    both.assert_ran("a")
+    both.finish("a")
+    late.job("a")
+
+
+def test_a_step_that_waits_uses_no_slot_and_items_take_turns(namespace, operator):
+    first = holder(namespace, "first", locks("x"))
+    flow = namespace.submit(graph("a b", a={**locks("x"), "forEach": {"count": 2}}), parallelism=1)
+    flow.finish("b")
+    flow.assert_ran("b")
+    flow.edit(parallelism=5)
+    first.finish("a")
+    flow.assert_ran("a b")
+    flow.finish("a[0] a[1]")
+    flow.wait_for_phase("Succeed")
+
+
+def test_a_deleted_holders_pods_and_the_order_outlast_a_restart(namespace, operators):
+    def waiting() -> str:
+        return http_get(port, "/metrics")[1].partition("\njobflow_steps_waiting_for_lock ")[2].partition("\n")[0]
+
+    operator = operators.start()
+    first = holder(namespace, "first", locks("x"))
+    job = first.job("a")
+    namespace.create(POD, "slow-to-stop", **job["spec"]["tasks"][0]["template"])
+    line = [waiter(namespace, name, locks("x")) for name in ("z", "m", "gone", "b")]
+    namespace.api.delete(first.path)
+    first.wait_until_deleted("a")
+    line[0].assert_ran("")
+
+    operators.kill(operator)
+    port = reserve_port()
+    operators.start(f"--metrics-port={port}")
+    until(lambda: waiting() == "4", "all to be back in line")
+    namespace.api.delete(line.pop(2).path)
+    until(lambda: waiting() == "3", "the deleted flow to leave the line")
+    waits(line[0], words="held by step a of flow first")
+    namespace.api.patch(f"{namespace.path(POD, 'slow-to-stop')}/status", {"status": {"phase": "Failed"}})
+    for flow in line:
+        flow.finish("a")
+    until(lambda: waiting() == "0", "the line to be empty")
+
+
+def test_a_cached_step_takes_no_lock_and_an_edit_or_a_stop_ends_a_wait(namespace, operator):
+    cached = {"cache": {"maxAge": "1h"}}
+    earlier = holder(namespace, "earlier", cached)
+    earlier.finish("a")
+    earlier.wait_for_phase("Succeed")
+    first = holder(namespace, "first", locks("x"))
+    again = namespace.submit(graph("a", a={**cached, **locks("x")}), "again")
+    again.wait_for_phase("Succeed")
+    assert again.started() == []
+
+    edited, stopped, held, last = (waiter(namespace, name, locks("x")) for name in ("edited", "stop", "held", "last"))
+    edited.edit(graph("a"))
+    edited.job("a")
+    stopped.edit(stop=True)
+    held.edit(suspend=True)
+    until(lambda: stopped.status() and held.status(), "the edits to be seen")
+    first.finish("a")
+    last.finish("a")
+    assert stopped.started() == held.started() == []
+    held.edit(suspend=False)
+    held.job("a")
+
+
+def test_a_lock_on_a_sub_flow_covers_the_child_and_allows_none_inside(namespace, operator):
+    def call(**of_second: Any) -> list[Json]:
+        steps = graph("one two:one", one={"job": volcano_job()}, two={"job": volcano_job(), **of_second})
+        return [{"name": "call", "flow": {"spec": {"flows": steps}}, **locks("x")}]
+
+    namespace.create(JOB_FLOW, "parent", spec={"flows": call(**locks("y"))})
+    child = namespace.flow(name_of(until(
+        lambda: [each for each in namespace.items(JOB_FLOW) if "caller" in each["spec"]], "the child")[0]))
+    outside = waiter(namespace, "outside", locks("x"), "held by step call of flow parent")
+    child.finish("one")
+    assert "Step call of flow parent" in child.wait_for_step("two", state="Blocked", reason="NestedLock")["message"]
+    namespace.api.patch(namespace.path(JOB_FLOW, "parent"), {"spec": {"flows": call()}})
+    child.assert_ran("one two")
+    assert outside.started() == []
+    child.finish("two")
+    outside.job("a")
