@@ -154,8 +154,7 @@ bool DescribedKinds::knows(const model::JobKind& kind) const {
 
 const model::JobKind* DescribedKinds::find(const model::JobKind& kind) const {
   const Entry* entry = entry_for(kind);
-  // A watch on a version that is not served would take the live jobs of another version for gone.
-  return entry != nullptr && entry->problem && entry->problem->reason.empty() ? &entry->kind : nullptr;
+  return entry != nullptr && entry->problem && entry->problem->reason != invalid_kind ? &entry->kind : nullptr;
 }
 
 std::optional<model::Note> DescribedKinds::obstacle(const model::JobKind& kind) const {

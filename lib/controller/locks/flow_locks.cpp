@@ -33,6 +33,7 @@ void for_each_extension(const model::Record& record, std::string_view start, con
 }  // namespace
 
 bool rejoin_locks(Locks& locks, const FlowKey& flow, const model::Record& record) {
+  if (!model::recorded_kinds(record.flow()).empty()) locks.await_jobs_of(flow);
   bool has_waited = false;
   for_each_extension(record, model::extension::lock_wait, [&](const auto&, const auto&) { has_waited = true; });
   for_each_extension(record, model::extension::lock_intent, [&](const std::string& node, const std::string& claim) {
@@ -59,6 +60,7 @@ void FlowLocks::keep_places_in_line() {
 
 void FlowLocks::take_over_record() {
   keep_places_in_line();
+  locks_.note_listed(context_.key());
   const model::Record& record = records_.record();
   for_each_extension(record, model::extension::lock_intent, [&](const std::string& id, const std::string& claim) {
     const model::NodeId node = parse_integer<model::NodeId>(id).value_or(0);

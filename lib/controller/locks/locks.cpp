@@ -15,6 +15,8 @@ using namespace std::chrono_literals;
 // The API server gives up on a write after 34 seconds.
 constexpr Duration longest_create = 45s;
 constexpr Duration longest_list_interval = 2s;
+// A flow that cannot have a pass must not stop the others for ever.
+constexpr Duration longest_first_list = 60s;
 
 }  // namespace
 
@@ -24,6 +26,15 @@ Locks::Locks(const Context& context)
 void Locks::start(bool some_have_waited) {
   not_before_ = context_.loop.now() + (some_have_waited ? 1s : 0s);
   for (const std::string& ns : std::views::keys(namespaces_)) queue_.add(ns);
+}
+
+void Locks::note_listed(const FlowKey& flow) {
+  if (unlisted_.erase(flow) > 0) queue_.add(std::string(namespace_of(flow)));
+}
+
+Instant Locks::first_turn_in(const std::string& ns) const {
+  const auto unlisted = unlisted_.lower_bound(flow_key(ns, ""));
+  return unlisted != unlisted_.end() && namespace_of(*unlisted) == ns ? not_before_ + longest_first_list : not_before_;
 }
 
 void Locks::note_job(const FlowKey& owner, const model::Job& job) {
@@ -37,7 +48,8 @@ void Locks::note_job(const FlowKey& owner, const model::Job& job) {
   if (!holds && job.locks && state.line.find(job.locks->holder) != nullptr) state.unchecked.push_back(*job.locks);
   if (holds) state.jobs.emplace(job.uid, *job.locks);
   if (!holds && job.locks && job.kind->description && !job.kind->description->pod_label.empty())
-    state.unmarked.try_emplace(job.uid, UnmarkedPods{*job.locks, pods_of_job(ns, job.kind, job.name, pods_not_stopped, 1)});
+    state.unmarked.try_emplace(job.uid,
+                               UnmarkedPods{*job.locks, pods_of_job(ns, job.kind, job.name, pods_not_stopped, 1)});
   queue_.add(ns);
 }
 
@@ -70,6 +82,7 @@ void Locks::leave(const FlowKey& flow, const std::string& holder, bool may_have_
 }
 
 void Locks::leave_all(const FlowKey& flow) {
+  note_listed(flow);
   const auto state = namespaces_.find(namespace_of(flow));
   if (state == namespaces_.end()) return;
   for (const std::string& holder : state->second.line.holders_of(flow)) leave(flow, holder, true);
@@ -89,12 +102,14 @@ void Locks::work(const std::string& ns) {
   if (!state.lost_creates.empty()) queue_.add(ns, state.lost_creates.begin()->first - now);
   list_unmarked_pods(ns, state);
   if (state.line.size() == 0) {
-    state = {.jobs = std::move(state.jobs), .lost_creates = std::move(state.lost_creates), .unmarked = std::move(state.unmarked)};
+    state = {.jobs = std::move(state.jobs),
+             .lost_creates = std::move(state.lost_creates),
+             .unmarked = std::move(state.unmarked)};
     if (state.jobs.empty() && state.lost_creates.empty() && state.unmarked.empty()) namespaces_.erase(found);
     return;
   }
   if (not_before_ == Instant::max()) return;
-  if (now < not_before_) return queue_.add(ns, not_before_ - now);
+  if (const Instant first = first_turn_in(ns); now < first) return queue_.add(ns, first - now);
 
   // To name a holder that is only being checked would cost each of the first in line a write.
   if (state.has_listed && state.unchecked.empty()) serve(state);

@@ -19,6 +19,11 @@ class Locks {
   // a moment, so that all who waited are back in line.
   void start(bool some_have_waited);
 
+  // The jobs of described kinds are listed only once their flow has had a pass, and may hold locks. So after a restart
+  // nobody in that namespace gets a turn until then.
+  void await_jobs_of(const FlowKey& flow) { unlisted_.insert(flow); }
+  void note_listed(const FlowKey& flow);
+
   // For each change of a job that has locks.
   void note_job(const FlowKey& owner, const model::Job& job);
 
@@ -56,6 +61,7 @@ class Locks {
   };
 
   void work(const std::string& ns);
+  Instant first_turn_in(const std::string& ns) const;
   void list_pods(const std::string& ns, Namespace& state);
   void list_unmarked_pods(const std::string& ns, Namespace& state);
   void serve(Namespace& state);
@@ -64,6 +70,7 @@ class Locks {
   kube::WorkQueue queue_;  // of namespaces
   std::map<std::string, Namespace, std::less<>> namespaces_;
   std::map<FlowKey, std::set<model::NodeId>> news_;
+  std::set<FlowKey> unlisted_;
   Instant not_before_ = Instant::max();
 };
 

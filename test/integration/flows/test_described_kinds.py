@@ -184,12 +184,14 @@ def test_a_replacement_waits_for_the_old_pods_and_those_that_linger_lose_their_j
     assert flow.is_untouched("tidy")
 
 
-def test_a_lock_is_held_by_pods_that_come_from_no_template(namespace, shipped, operator):
-    sample = SAMPLES["trainjob"]
+def test_a_lock_is_held_by_pods_that_come_from_no_template(namespace, shipped, operators):
+    sample, operator = SAMPLES["trainjob"], operators.start()
     steps = graph("a", a={**job_of(sample), "locks": [{"name": "x"}]})
     first = namespace.submit(steps, "first")
     pod = start_pod(namespace, first.job("a"), sample.pod_label)
-    second = namespace.submit(steps, "second")
+    operators.kill(operator)
+    second = namespace.submit(graph("a", a={"locks": [{"name": "x"}]}), "second")
+    operators.start()
     second.wait_for_step("a", reason="WaitingForLock")
     report(namespace, first.job("a"), sample.fails[0])
     first.wait_for_phase("Failed")

@@ -40,7 +40,8 @@ GUARDED_IN_FLOW: Json = {**GUARDED_IN_BOTH, "workspace": {"mountPath": "/w", "cl
 class User:
     """May write flows, templates, schedules and stores, and create jobs of the given API group, and `kinds`."""
 
-    def __init__(self, namespace: Namespace, name: str, job_group: str | None = None, kinds: tuple[str, ...] = ()) -> None:
+    def __init__(self, namespace: Namespace, name: str, job_group: str | None = None,
+                 kinds: tuple[str, ...] = ()) -> None:
         self._namespace, self._name = namespace, name
         rbac = "rbac.authorization.k8s.io"
         rules = [{"apiGroups": ["flow.volcano.sh"], "verbs": ["*"],
@@ -99,7 +100,7 @@ def test_without_the_right_a_user_may_combine_templates_and_write_nothing_that_r
 
 
 def test_without_the_right_a_user_may_call_a_flow_template_and_give_it_only_parameters(namespace, guest):
-    call = {"name": "call", "flow": {"template": "t", "params": {"p": "x"}}}
+    call: Json = {"name": "call", "flow": {"template": "t", "params": {"p": "x"}}}
     assert guest.creates(JOB_FLOW_TEMPLATE, spec={**OPEN_IN_FLOW, "requiredParams": ["q"]}) == ""
     assert REFUSAL in guest.creates(JOB_FLOW_TEMPLATE, spec={"flows": graph("a", a=CONTAINER)})
     for flow in ({"spec": {"flows": []}}, {"template": "t", "inputs": {"in": "x"}}):
@@ -138,7 +139,7 @@ def test_an_inline_job_of_another_kind_takes_the_right_to_create_that_kind(names
 def test_an_edit_takes_that_right_only_if_it_reaches_such_a_job(namespace, guest):
     author = User(namespace, "author", "batch")
     own, changed = {"name": "own", **CONTAINER}, {"name": "own", "container": {"image": "other"}}
-    run = {**step_of_kind("Run", size=1, rate=0.5, on=True), "pod": {"hostname": "x"}, "forEach": {"items": [1]}}
+    run: Json = {**step_of_kind("Run", size=1, rate=0.5, on=True), "pod": {"hostname": "x"}, "forEach": {"items": [1]}}
     steered = {**run, "rerun": 1, "locks": [{"name": "l"}], "forEach": {"items": [1], "parallelism": 1}}
     for name, step in {"plain": run, "param": step_of_kind("Run", args=["$(params.p)"]),
                        "output": step_of_kind("Run", args=[{"x": "$(steps.own.outputs.x)"}])}.items():
@@ -149,8 +150,8 @@ def test_an_edit_takes_that_right_only_if_it_reaches_such_a_job(namespace, guest
             answer = author.patches(f"jobflow/{name}", spec=change)
             assert answer == "" if is_allowed else "runs.example.com" in answer, (name, change, answer)
     assert author.patches("jobflow/plain", spec={"flows": [steered]}) == ""
-    changes: list[Json] = [{"env": {"A": "1"}}, *({"flows": [{**run, **fields}]} for fields in (
-        {"name": "copy"}, {"pod": None}, {"forEach": {"items": [2]}}, step_of_kind("Run", size=2)))]
+    edits: list[Json] = [{"name": "copy"}, {"pod": None}, {"forEach": {"items": [2]}}, step_of_kind("Run", size=2)]
+    changes: list[Json] = [{"env": {"A": "1"}}, *({"flows": [{**run, **fields}]} for fields in edits)]
     for change in changes:
         assert "runs.example.com" in author.patches("jobflow/plain", spec=change), change
 

@@ -161,7 +161,8 @@ def test_flow_templates_are_judged_and_a_preview_stops_at_a_sub_flow(namespace, 
 
 
 def test_a_step_is_held_against_its_kind_and_many_jobs_are_a_warning(namespace, webhook):
-    step = {"name": "a", "job": {"apiVersion": "trainer.kubeflow.org/v1alpha1", "kind": "TrainJob", "spec": {"x": 1}}}
+    job = {"apiVersion": "trainer.kubeflow.org/v1alpha1", "kind": "TrainJob", "spec": {"x": 1}}
+    step: Json = {"name": "a", "job": job}
     with_env = flow_object([{**step, "env": {"A": "1"}}])
     assert "There is no JobKind trainjobs.trainer.kubeflow.org" in warnings(apply(namespace, with_env))[0]
     namespace.plane.install(CHART / "files" / "kinds" / "trainjob.yaml")
