@@ -6,11 +6,12 @@ import subprocess
 import pytest
 
 from cluster import binaries
-from cluster.api import JOB_FLOW
-from cluster.paths import EXAMPLES, ROOT
+from cluster.api import JOB_FLOW, JOB_KIND, Resource
+from cluster.paths import CHART, EXAMPLES, ROOT
 from cluster.process_node.launch import why_no_sandbox
 from cluster.process_node.node import ProcessNode
 from cluster.simulated_node import SimulatedNode
+from cluster.waiting import until
 from integration.support.plugin import Plugin
 
 pytestmark = [pytest.mark.install("native"), pytest.mark.usefixtures("operator", "node")]
@@ -18,7 +19,7 @@ pytestmark = [pytest.mark.install("native"), pytest.mark.usefixtures("operator",
 TRAINING = "training-pipeline.yaml"
 NIGHTLY = "nightly-etl.yaml"
 RELEASE = "release-with-approval.yaml"
-TUNE, STORE, REGIONS = "tune.yaml", "stores/shared-store.yaml", "regions.yaml"
+TUNE, STORE, REGIONS, PYTORCH = "tune.yaml", "stores/shared-store.yaml", "regions.yaml", "kinds/pytorch.yaml"
 OUTPUTS = {"sweep.yaml": ("pick", {"accuracy": "0.88"}), "map-reduce.yaml": ("sum", {"words": "8"}),
            "count-and-report.yaml": ("count", {"words": "6"}), STORE: ("summarise", {"answers": "1000"})}
 OUTCOMES = {
@@ -46,7 +47,7 @@ def node(plane, namespace):
 
 
 @pytest.mark.parametrize("file", sorted({str(path.relative_to(EXAMPLES)) for path in EXAMPLES.rglob("*.yaml")}
-                                        - {NIGHTLY, TUNE, REGIONS}))
+                                        - {NIGHTLY, TUNE, REGIONS, PYTORCH}))
 def test_the_example_runs(namespace, file):
     if file in (TRAINING, *OUTPUTS) and why_no_sandbox():
         pytest.skip("the simulated node writes no outputs")
@@ -111,6 +112,23 @@ def test_the_second_night_reuses_the_reference_data(namespace):
         Plugin(namespace).run("backfill", "nightly-etl", "--from", day, "--to", day)
     namespace.flow("nightly-etl-1767231000").assert_ran("reference extract load")
     namespace.flow("nightly-etl-1767317400").assert_ran("extract load")
+
+
+@pytest.mark.install("volcano")
+@pytest.mark.skipif(bool(why_no_sandbox()), reason="the simulated node writes no outputs")
+def test_the_pytorch_job_gets_the_rate_and_ends_the_flow(namespace):
+    """The test plays Kubeflow's controller."""
+    kind = Resource("kubeflow.org/v1", "PyTorchJob")
+    namespace.kubectl("apply", "--filename", CHART / "files/kinds/pytorchjob.yaml", "--filename", EXAMPLES / PYTORCH)
+    try:
+        (job,) = until(lambda: namespace.items(kind), "the PyTorchJob")
+        assert [role["template"]["spec"]["containers"][0]["env"]
+                for role in job["spec"]["pytorchReplicaSpecs"].values()] == [[{"name": "RATE", "value": "0.01"}]] * 2
+        namespace.api.patch(f"{namespace.path(kind, job['metadata']['name'])}/status",
+                            {"status": {"conditions": [{"type": "Succeeded", "status": "True"}]}})
+        namespace.flow("distributed").wait_for_phase("Succeed")
+    finally:
+        namespace.api.delete(JOB_KIND.path(name="pytorchjobs.kubeflow.org"))
 
 
 def follow_tutorial(page, namespace, folder):
