@@ -18,6 +18,7 @@ spec:
         spec:
           pytorchReplicaSpecs:
             Master:
+              replicas: 1
               template: &pod
                 spec:
                   containers:
