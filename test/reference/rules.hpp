@@ -1,4 +1,4 @@
-// The rules of docs/reference.md and docs/control.md, written to be read rather than to be quick. They share no code
+// The rules of docs/reference/edits.md and controls.md, written to be read rather than to be quick. They share no code
 // with the planner. Jobs start and stop at once here, nothing is retried, and the update policy is Rerun.
 #pragma once
 

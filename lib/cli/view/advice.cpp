@@ -17,7 +17,7 @@ struct Remedy {
   std::string_view action;  // {flow} and {step} stand for their names
 };
 
-// docs/reference.md lists the reasons. Those that pass by themselves have no remedy.
+// docs/reference/status.md lists the reasons. Those that pass by themselves have no remedy.
 constexpr auto remedies = std::to_array<Remedy>({
     {"WaitingForApproval", "run `kubectl jobflow approve {flow} {step}`, or `kubectl jobflow stop {flow}` to refuse"},
     {"WaitingForProbe", "if this lasts, check that network policies let the operator reach the target's pods"},

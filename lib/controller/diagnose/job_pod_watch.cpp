@@ -10,7 +10,7 @@ namespace {
 
 using Phase = jobs::PodEnd::Phase;
 
-// docs/operating.md states this.
+// docs/reference/limits.md states this.
 constexpr std::size_t max_remembered_jobs = 10'000;
 
 }  // namespace

@@ -8,7 +8,7 @@ namespace jobflow::controller {
 namespace {
 
 constexpr Duration notice_delay = std::chrono::seconds(1);
-// docs/operating.md states these.
+// docs/reference/limits.md states these.
 constexpr std::size_t max_symptoms = 20'000;
 constexpr std::size_t max_disruptions = 10'000;
 

@@ -7,7 +7,7 @@
 namespace jobflow::controller {
 namespace {
 
-// The manual states these.
+// docs/reference/limits.md states these.
 constexpr std::size_t max_entries_in_namespace = 2000;
 constexpr std::size_t max_bytes_in_namespace = std::size_t{24} << 20U;
 constexpr std::size_t max_entries_of_type_in_flow = 100;

@@ -10,7 +10,7 @@ namespace jobflow::controller {
 namespace {
 
 constexpr Duration check_interval = std::chrono::seconds(1);
-// docs/operating.md states these.
+// docs/reference/limits.md states these.
 constexpr kube::FairShare::Limits socket_limits{.per_user = 16, .per_namespace = 32, .shared = 64, .most = 128};
 
 // A pod that has succeeded has run, and would otherwise hold the probe back until its whole job ended.

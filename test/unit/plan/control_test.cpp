@@ -177,7 +177,7 @@ TEST_CASE("a step goes on asking for approval while a new process repeats its pr
   CHECK(scenario.actions() == "+b");
 }
 
-TEST_CASE("a token is as docs/formats.md says, since users store it") {
+TEST_CASE("a token is as docs/internals/formats.md says, since users store it") {
   const Scenario scenario("apply a b:a/r2/approval=Required; succeed a");
   CHECK(scenario.token_of("b") == digest(fmt::format("/b//0/2/0/{}:1", model::node_id("a")), 12));
 }
