@@ -142,6 +142,8 @@ class Controller::Parts {
       for (const model::Job& job : jobs_.of(key).all()) {
         if (job.is_held && job.presence == model::Presence::Deleting)
           releaser_.release(namespace_of(key), job.name, job.uid);
+        // Its folders are in use until it has stopped.
+        if (job.started && !job.started->artifacts.empty()) sweeper_.note_change(std::string(namespace_of(key)));
       }
     }
     jobs_.use_kinds(key, {});

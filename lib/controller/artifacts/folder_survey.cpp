@@ -68,7 +68,9 @@ class Surveyor {
     stores_of_flows_[key] = store;
     store->use.flows.insert(flow.meta.uid);
     const std::optional<model::Time> end = record->flow().completion_time;
-    if (store->cached != nullptr || !end || *end >= swept_until_) add_attempts(flow, *record, *store);
+    // An earlier process has seen to a flow that ended long ago, so a restart need not sweep its folders again.
+    const bool is_unlisted = store->cached != nullptr && !store->cached->status.folders.contains(flow.meta.uid);
+    if (is_unlisted || !end || *end >= swept_until_) add_attempts(flow, *record, *store);
   }
 
   SurveyedStore* store_of(const model::Flow& flow, const model::Record& record) {

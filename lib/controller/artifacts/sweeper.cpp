@@ -20,6 +20,7 @@ kube::Resource sweep_jobs() {
 }  // namespace
 
 void Sweeper::poll() {
+  if (!leading_since_) leading_since_ = context_.now();
   if (!stores_.synced()) return;
   std::vector<std::string> due;
   for (const auto& [ns, time] : next_looks_) {
@@ -35,7 +36,7 @@ void Sweeper::look_again(const std::string& ns, model::Time time) {
 
 void Sweeper::look_at(const std::string& ns) {
   next_looks_.erase(ns);
-  const FolderSurvey survey = survey_folders(sources_, ns, started_ - 10min);
+  const FolderSurvey survey = survey_folders(sources_, ns, *leading_since_ - 10min);
   std::erase_if(sweeps_, [&](const auto& entry) {
     return entry.first.first == ns && !survey.stores.contains(entry.first.second);
   });

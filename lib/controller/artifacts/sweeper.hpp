@@ -13,7 +13,7 @@ inline constexpr model::Duration least_keep_for = std::chrono::seconds(10);
 class Sweeper {
  public:
   Sweeper(const Context& context, const SurveySources& sources, ArtifactStores& stores)
-      : context_(context), sources_(sources), stores_(stores), started_(context.now()) {}
+      : context_(context), sources_(sources), stores_(stores) {}
 
   // What is in use there may have changed.
   void note_change(const std::string& ns) { next_looks_[ns] = model::Time(); }
@@ -42,7 +42,7 @@ class Sweeper {
   const Context& context_;
   const SurveySources sources_;
   ArtifactStores& stores_;
-  const model::Time started_;
+  std::optional<model::Time> leading_since_;
   std::map<std::string, model::Time> next_looks_;  // by namespace
   std::map<Key, Sweep> sweeps_;
 };
