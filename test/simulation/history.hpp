@@ -33,5 +33,9 @@ void run_large_sweep_history(std::uint64_t seed, bool trace, Tally& tally);
 void run_reuse_history(std::uint64_t seed, bool trace, Tally& tally);
 void run_schedule_history(std::uint64_t seed, bool trace, Tally& tally);
 void run_pin_history(std::uint64_t seed, bool trace, Tally& tally);
+void run_lock_history(std::uint64_t seed, bool trace, Tally& tally);
+void run_tree_history(std::uint64_t seed, bool trace, Tally& tally);
+void run_artifact_history(std::uint64_t seed, bool trace, Tally& tally);
+void run_pod_history(std::uint64_t seed, bool trace, Tally& tally);
 
 }  // namespace jobflow::simulation

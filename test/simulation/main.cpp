@@ -18,7 +18,7 @@ namespace jobflow::simulation {
 namespace {
 
 constexpr std::string_view usage = R"(usage: simulate [MODE] [--histories N] [--seed N] [--trace] [--keep-going]
-  MODE           steps (the default), sweeps, large-sweeps, reuse, pins or schedules
+  MODE           steps (the default), sweeps, large-sweeps, reuse, pins, schedules, locks, trees, artifacts or pods
   --histories N  how many to run: 3000 by default, or one if a seed is given
   --seed N       the seed of the first; each next one counts up
   --trace        print all that happens
@@ -35,7 +35,9 @@ struct Mode {
 };
 constexpr std::array modes = {
     Mode{"steps", run_history},       Mode{"sweeps", run_sweep_history}, Mode{"large-sweeps", run_large_sweep_history},
-    Mode{"reuse", run_reuse_history}, Mode{"pins", run_pin_history},     Mode{"schedules", run_schedule_history}};
+    Mode{"reuse", run_reuse_history}, Mode{"pins", run_pin_history},     Mode{"schedules", run_schedule_history},
+    Mode{"locks", run_lock_history},  Mode{"trees", run_tree_history},   Mode{"artifacts", run_artifact_history},
+    Mode{"pods", run_pod_history}};
 
 struct Flags {
   Mode mode = modes.front();
