@@ -56,6 +56,12 @@ void fail(model::Job& job, std::string message, const json::Value& time) {
   job.result = model::Sparse(model::JobResult{.failure = model::Failure{*job.note}});
 }
 
+// A suspended flow keeps its stale runs, and with them its outcome, until it is resumed.
+bool has_put_off_reruns(const json::Value& status) {
+  const auto is_outdated = [](const json::Value& step) { return json::is_true(at(step, "outdated")); };
+  return std::ranges::any_of(json::items(at(status, "steps")), is_outdated);
+}
+
 void read_success(const json::Value& object, model::Job& job) {
   const json::Value& status = at(object, "status");
   const json::Value& spec = at(object, "spec");
@@ -104,6 +110,9 @@ void read_child_flow(const json::Value& object, model::Job& job) {
     if (std::ranges::none_of(json::items(at(status, "steps")), is_live)) fail(job, refusal, json::Value());
   } else if (at(status, "record", "idleSince").IsNull()) {
     job.note = model::Sparse(why_waiting(status));
+  } else if (job.is_suspended && has_put_off_reruns(status)) {
+    if (job.is_stopping)
+      fail(job, fmt::format("Flow {} was stopped before it had run again", job.name), at(status, "completionTime"));
   } else if (phase == "Succeed") {
     read_success(object, job);
   } else if (phase == "Failed") {
