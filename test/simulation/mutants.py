@@ -70,6 +70,8 @@ MUTANTS = [
            'at(object, "metadata", "generation");', 'at(status, "observedGeneration");', "trees"),
     Mutant("a child that was edited by hand succeeds for its parent", "jobs/sub_flow/read_child.cpp",
            "if (json::too_deep(spec) ||", "if (false &&", "trees"),
+    Mutant("a child that is suspended before it reruns succeeds for its parent", "jobs/sub_flow/read_child.cpp",
+           "job.is_suspended && has_put_off_reruns(status)", "false", "trees"),
     Mutant("an edit of a child can land twice", "jobs/sub_flow/render_child.cpp",
            'write_operation(out, "test", pointer_to(', 'if (false) write_operation(out, "test", pointer_to(', "trees"),
     Mutant("a folder is deleted while a stored result names it", "controller/artifacts/folder_survey.cpp",

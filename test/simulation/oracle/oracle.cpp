@@ -289,7 +289,11 @@ void Oracle::check_at_rest(Install install) const {
 
 bool Oracle::all_records_mark_skips() const {
   return std::ranges::all_of(store_.objects(Kind::Flow), [&](const auto& named) {
-    return ledgers_.at(named.second->uid).stored.record->flow().halt.has_value();  // both came with format 3
+    const model::FlowRecord& written = ledgers_.at(named.second->uid).stored.record->flow();
+    // An upgrade may have put it in format 1 since, and only an edit that is not refused brings the marks back.
+    const bool refuses_edits = written.generation != named.second->generation;
+    if (refuses_edits && !store::read_status(json::parse(named.second->text)).record->flow().halt) return false;
+    return written.halt.has_value();  // both came with format 3
   });
 }
 

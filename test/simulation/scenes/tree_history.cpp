@@ -44,8 +44,8 @@ class TreeHistory : public PodScene {
     deployment_.elect();
     for (int rounds = dice_.between(1, 2); rounds > 0; --rounds) play_round([this] { act(); });
     bring_to_success();
-    (this->*dice_.one_of({&TreeHistory::check_one_edit, &TreeHistory::check_one_edit, &TreeHistory::check_retry,
-                          &TreeHistory::check_stop, &TreeHistory::check_suspend}))();
+    (this->*dice_.one_of({&TreeHistory::check_one_edit, &TreeHistory::check_edit_of_suspended_child,
+                          &TreeHistory::check_retry, &TreeHistory::check_stop, &TreeHistory::check_suspend}))();
     check_restart_writes_nothing();
   }
 
@@ -182,6 +182,15 @@ class TreeHistory : public PodScene {
     }
   }
 
+  void check_edit_of_suspended_child() {
+    const int position = dice_.between(1, last_of(1));
+    const std::size_t skipped = starts_.size();
+    suspends_edited_children_ = true;
+    change_param(root(), position);
+    expect_after_faults("Succeed");
+    check_runs_once_from(skipped, position);
+  }
+
   void check_retry() {
     const int position = dice_.between(0, last_of(0));
     failing_step_ = step_at(position);
@@ -256,12 +265,22 @@ class TreeHistory : public PodScene {
   void check_success(const Object& flow) const {
     if (flow.kind != Kind::Flow || phase_of(flow) != "Succeed") return;
     const json::Document body = json::parse(flow.text);
+    // A suspended flow keeps its stale runs. The flow above it must not take those, which its own chain shows.
+    if (json::is_true(at(body, "spec", "suspend"))) return;
     check_chain(flow, last_of(level_of(flow)), std::string(json::text(at(body, "status", "outputs", "job"))));
+  }
+
+  // The operator then often sees the edit and the suspension at once.
+  void suspend_soon(const ObjectPtr& child) {
+    agenda_.after(0s, [this, child] {
+      if (const ObjectPtr same = store_.refresh(*child)) set_flag(same, "suspend", true);
+    });
   }
 
   void judge(const Start& start) override {
     if (start.job->kind != Kind::Flow) return check_chain(*start.flow, start.step[1] - '0' - 1, start.variable("FROM"));
     const Start* before = previous(start);
+    if (before != nullptr && before->job->uid == start.job->uid && suspends_edited_children_) suspend_soon(start.job);
     // An edit by hand can reopen a child at the moment when its parent replaces it.
     if (before == nullptr || before->job->uid == start.job->uid || is_edited_by_hand_ || is_crossed(start)) return;
     const ObjectPtr old = store_.refresh(*before->job);
@@ -274,6 +293,8 @@ class TreeHistory : public PodScene {
   const int levels_ = dice_.between(2, 3);
   std::string failing_step_;
   bool is_edited_by_hand_ = false;
+  bool suspends_edited_children_ = false;
+  Agenda agenda_{stage_.loop};
 };
 
 }  // namespace
