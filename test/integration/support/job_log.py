@@ -3,7 +3,7 @@
 import json
 import threading
 
-from cluster.api import BATCH_JOB, CALL_ERRORS, JOB_SET, VOLCANO_JOB, Api, ApiError, Json, Resource
+from cluster.api import BATCH_JOB, CALL_ERRORS, JOB_SET, POD, VOLCANO_JOB, Api, ApiError, Json, Resource
 
 JOB_KINDS = (VOLCANO_JOB, BATCH_JOB, JOB_SET)
 
@@ -24,6 +24,10 @@ def item_of(job: Json) -> Json:
     return dict(json.loads(job["metadata"].get("annotations", {}).get("flow.volcano.sh/item", "{}")))
 
 
+def _version_of(resource: Json) -> int:
+    return int(resource["metadata"]["resourceVersion"])
+
+
 def _has_ended(job: Json) -> bool:
     status = job.get("status", {})
     if status.get("jobDeploymentStatus") == "Failed" or status.get("applicationState", {}).get("state") == "FAILED":
@@ -35,14 +39,15 @@ def _has_ended(job: Json) -> bool:
 
 class JobLog:
     def __init__(self, api: Api, namespace: str) -> None:
-        self.overlaps: list[str] = []
+        self._began_beside: list[tuple[Json, Json]] = []
+        self._pod_succeeded_at: dict[str, int] = {}  # by the UID of the pod's owner
         self._api = api
         self._namespace = namespace
         self._first_seen: dict[str, Json] = {}
         self._live: dict[str, Json] = {}
         self._lock = threading.Lock()
         self._closed = threading.Event()
-        for kind in JOB_KINDS:
+        for kind in (*JOB_KINDS, POD):
             self.follow(kind)
 
     def follow(self, kind: Resource) -> None:
@@ -53,10 +58,21 @@ class JobLog:
     def close(self) -> None:
         self._closed.set()
 
+    @property
+    def overlaps(self) -> list[str]:
+        """A batch/v1 Job of one pod is over when that pod has succeeded, although its own status says so later."""
+        def was_over(job: Json, version: int) -> bool:
+            has_one_pod = job["apiVersion"] == "batch/v1" and job["spec"].get("completions") == 1
+            return has_one_pod and self._pod_succeeded_at.get(job["metadata"]["uid"], version) < version
+
+        with self._lock:
+            return [f"{job['metadata']['name']} began while {other['metadata']['name']} was live"
+                    for job, other in self._began_beside if not was_over(other, _version_of(job))]
+
     def created(self) -> list[Json]:
         """Each job as it was first seen, oldest first. All kinds share one etcd, so their versions compare."""
         with self._lock:
-            return sorted(self._first_seen.values(), key=lambda job: int(job["metadata"]["resourceVersion"]))
+            return sorted(self._first_seen.values(), key=_version_of)
 
     def _follow(self, kind: Resource, listed: threading.Event) -> None:
         path, version = kind.path(self._namespace), ""
@@ -82,14 +98,21 @@ class JobLog:
             self._note({**kind, **job}, deleted=False)
         return str(listing["metadata"]["resourceVersion"])
 
+    def _note_pod(self, pod: Json) -> None:
+        if pod["status"]["phase"] == "Succeeded":
+            with self._lock:
+                for owner in pod["metadata"].get("ownerReferences", []):
+                    self._pod_succeeded_at.setdefault(owner["uid"], _version_of(pod))
+
     def _note(self, job: Json, deleted: bool) -> None:
+        if job["kind"] == "Pod":
+            return self._note_pod(job)
         uid, step = job["metadata"]["uid"], step_of(job)
         with self._lock:
             if step and uid not in self._first_seen:
                 self._first_seen[uid] = job
-                self.overlaps += [f"{job['metadata']['name']} began while {other['metadata']['name']} was live"
-                                  for other in self._live.values()
-                                  if step_of(other) == step and item_of(other) == item_of(job)]
+                self._began_beside += [(job, other) for other in self._live.values()
+                                       if step_of(other) == step and item_of(other) == item_of(job)]
             if deleted or _has_ended(job):
                 self._live.pop(uid, None)
             else:
