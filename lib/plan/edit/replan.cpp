@@ -186,6 +186,7 @@ EditOutcome replan(Pass& pass) {
   pass.work += trial.work + work_of_replanning_a_node * record.size();
   if (!pass.has_worked_enough() && nodes->have_same_lists(record)) edit.nodes = nodes;
   pass.out.failed = std::move(judged.failed);
+  std::ranges::move(judged.failures, std::back_inserter(pass.out.failures));
   return edit;
 }
 
