@@ -9,10 +9,13 @@ from concurrent.futures import ThreadPoolExecutor
 from benchmark.cost import cost_of
 from benchmark.fan_out import items, preview, unapproved, upheaval
 from benchmark.files import artifact_requests, bucket_large, bucket_small, handover, helper_overhead
+from benchmark.history import edits, failing_items, failing_schedule
 from benchmark.locks import lock_line
+from benchmark.pods import pod_chain, pod_hold, pod_items, pod_many
 from benchmark.rig import NAMESPACE, Rig
 from benchmark.schedules import schedules
 from benchmark.tenants import Figures, flood, heavy, quota, stuck
+from benchmark.trees import sub_flow, tree
 from benchmark.web_view import ui
 from cluster.api import VOLCANO_JOB, Json
 from cluster.control_plane import ControlPlane
@@ -125,7 +128,8 @@ WORKLOADS: dict[str, Callable[..., Figures]] = {
     workload.__name__: workload
     for workload in (chain, many, wide, lanes, hold, overtake, items, upheaval, preview, unapproved, schedules, ui,
                      quota, flood, stuck, heavy, handover, artifact_requests, bucket_large, bucket_small,
-                     helper_overhead, lock_line)}
+                     helper_overhead, lock_line, pod_chain, pod_items, pod_many, pod_hold, failing_items, edits,
+                     failing_schedule, sub_flow, tree)}
 
 
 def main() -> None:

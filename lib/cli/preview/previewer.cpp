@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cli/cluster/flow_jobs.hpp"
 #include "cli/preview/stored_results.hpp"
 #include "store/load_flow.hpp"
 
@@ -94,7 +95,9 @@ std::vector<StepPlan> Previewer::plan_child(const ChildEdit& edit) {
 jobs::ConfigMapNames Previewer::config_maps_of(const model::Flow& flow, const model::Step& step) {
   if (step.is_sub_flow()) return {};
   const json::Value* spec = templates().find(step.template_name);
-  return jobs::config_maps_of(flow, step, spec != nullptr ? json::dump(*spec) : "{}");
+  const model::JobKind kind = step.job_kind->is_built_in ? step.job_kind : described(cluster_, step.job_kind);
+  return jobs::config_maps_of(flow, step, spec != nullptr ? json::dump(*spec) : "{}",
+                              kind->description ? &kind : nullptr);
 }
 
 model::ConfigMapFacts Previewer::config_map_facts(const model::Flow& flow) {
