@@ -25,10 +25,11 @@ void take_latest(const std::string& step, const StepView& work, Attempts& attemp
                                    .start = work.attempt == 1 ? work.start_time : work.running_since})
           .first->second;
   attempt.item = work.label;
+  if (work.is_sub_flow() && !attempt.start) attempt.start = work.start_time;
   if (!work.ended() || work.state == StepState::Skipped) return;
   attempt.state = work.state;
   attempt.cause = work.note;
-  attempt.end = work.completion_time;
+  if (work.completion_time) attempt.end = work.completion_time;
 }
 
 std::vector<StepView> items_of(const StoredFlow& stored, const StepView& step) {
@@ -43,12 +44,14 @@ std::vector<StepView> items_of(const StoredFlow& stored, const StepView& step) {
 
 PastAttempt attempt_of(const model::Job& job) {
   constexpr std::array states = {StepState::Pending, StepState::Running, StepState::Succeeded, StepState::Failed};
+  // A child flow can be older than its attempt, which may be an edit of it.
+  const bool may_be_edited = job.kind == model::JobKind::Flow && job.attempt > 1;
   return {.step = job.step,
           .number = job.attempt,
           .job = job.name,
           .state = states.at(static_cast<std::size_t>(job.phase)),
           .cause = *job.note,
-          .start = job.created,
+          .start = may_be_edited ? std::nullopt : std::optional(job.created),
           .end = job.ended() ? std::optional(job.changed.value_or(job.created)) : std::nullopt};
 }
 
@@ -89,7 +92,8 @@ std::vector<PastAttempt> attempts_of(const StoredFlow& stored, const std::vector
     if (attempt.item.empty()) attempt.item = labels[key.first];
     ordered.push_back(std::move(attempt));
   }
-  std::ranges::stable_sort(ordered, {}, [](const PastAttempt& each) { return each.start ? each.start : each.end; });
+  std::ranges::stable_sort(
+      ordered, {}, [](const PastAttempt& each) { return each.start.value_or(each.end.value_or(model::Time::max())); });
   return ordered;
 }
 

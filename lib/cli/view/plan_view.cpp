@@ -239,7 +239,9 @@ std::vector<StepPlan> plan_steps(const FlowView& present, const model::FlowSpec&
     const bool starts_anew = plan.action == StepAction::Add || plan.action == StepAction::Rerun;
     if (starts_anew && step.needs_approval && !preview.skipped.contains(step.name))
       add_reason(plan, "it needs approval");
-    if (const auto names = preview.replaced_artifacts.find(step.name); names != preview.replaced_artifacts.end())
+    // The steps inside a sub-flow tell which of its artifacts are made again.
+    if (const auto names = preview.replaced_artifacts.find(step.name);
+        names != preview.replaced_artifacts.end() && plan.inner.empty())
       plan.replaced_artifacts.assign(names->second.begin(), names->second.end());
     plan.cached = count_in(preview.reused, step.name);
     if (plan.cached > 0)
