@@ -123,7 +123,8 @@ class ControlPlane:
         limits = [] if default_limits else ["--kube-api-qps=200", "--kube-api-burst=400"]
         self.controller_manager = manager = self._spawn(
             "kube-controller-manager", f"--kubeconfig={self.admin_kubeconfig}", "--secure-port=0",
-            "--leader-elect=false", *limits, f"--root-ca-file={self.cert_file}", f"--controllers={','.join(controllers)}")
+            "--leader-elect=false", *limits, f"--root-ca-file={self.cert_file}",
+            f"--controllers={','.join(controllers)}")
         no_such_owner = {"apiVersion": "v1", "kind": "ConfigMap", "name": "absent", "uid": "absent"}
         orphan = CONFIG_MAP.new("orphan", metadata={"ownerReferences": [no_such_owner]})
         self.api.create(CONFIG_MAP.path("default"), orphan)

@@ -28,7 +28,8 @@ spec:
         openAPIV3Schema:
           description: >-
             A JobTemplate describes a job that the steps of JobFlows can run. It becomes a Volcano Job where the
-            cluster serves that kind, and a batch/v1 Job elsewhere. An edit affects only jobs that start later.
+            cluster serves that kind, and a batch/v1 Job elsewhere. A flow's `templatePolicy` says whether an edit
+            reruns the steps that have used it.
           type: object
           properties:
             apiVersion: {type: string}
