@@ -20,8 +20,6 @@ constexpr std::uint32_t polls_between_looks_for_our_kinds = 3;
 constexpr Duration drain_poll_interval = std::chrono::milliseconds(20);
 // The garbage collector removes the jobs of a deleted flow one by one, and each look at them is a walk of all.
 constexpr Duration orphan_delay = std::chrono::seconds(1);
-// One kind that cannot be listed must not stop the locks of every flow for good.
-constexpr Duration longest_wait_for_holders = std::chrono::minutes(2);
 // A new reconciler begins with a walk of the whole flow.
 constexpr std::size_t max_steps_to_replan_cheaply = 50;
 
@@ -105,27 +103,18 @@ class Controller::Parts {
     schedules_.start();
     stores_.start();
     history_.start();
-    rejoin_lock_lines();
+    start_locks();
     for (const auto& [key, cached] : flows_.all()) queue_.add(key);
     for (const auto& [key, jobs] : jobs_.by_owner()) queue_.add(key);
   }
 
-  void rejoin_lock_lines() {
+  void start_locks() {
+    bool some_have_waited = false;
     for (const auto& [key, cached] : flows_.all()) {
       const model::Record* record = cached.managed() ? cached.records.find_record() : nullptr;
-      if (record == nullptr) continue;
-      some_have_waited_ = rejoin_locks(locks_, key, *record) || some_have_waited_;
-      if (!record->flow().ended() && !model::recorded_kinds(record->flow()).empty()) unlisted_flows_.insert(key);
+      if (record != nullptr && rejoin_locks(locks_, key, *record)) some_have_waited = true;
     }
-    if (unlisted_flows_.empty()) return locks_.start(some_have_waited_);
-    locks_timer_ = context_.loop.after(longest_wait_for_holders, [this] {
-      if (!std::exchange(unlisted_flows_, {}).empty()) locks_.start(some_have_waited_);
-    });
-  }
-
-  // A job of a described kind may hold a lock, and is seen only once its flow has had that kind listed.
-  void note_jobs_listed(const FlowKey& key) {
-    if (unlisted_flows_.erase(key) > 0 && unlisted_flows_.empty()) locks_.start(some_have_waited_);
+    locks_.start(some_have_waited);
   }
 
   void release(const json::Value& pod) {
@@ -138,7 +127,6 @@ class Controller::Parts {
     reconcilers_.erase(key);
     if (acting_) {
       locks_.leave_all(key);
-      note_jobs_listed(key);
       for (const model::Job& job : jobs_.of(key).all()) {
         if (job.is_held && job.presence == model::Presence::Deleting)
           releaser_.release(namespace_of(key), job.name, job.uid);
@@ -168,7 +156,6 @@ class Controller::Parts {
     }
     Reconciler& reconciler = reconcilers_.try_emplace(key, services_, *cached).first->second;
     reconciler.reconcile();
-    if (!reconciler.awaits_list_of_kind()) note_jobs_listed(key);
     if (reconciler.starter().awaits_template() || reconciler.starter().awaits_kind() || reconciler.follows_kinds())
       awaiting_.insert(key);
     const bool is_spare = reconcilers_.size() > context_.options.kept_reconcilers &&
@@ -305,12 +292,9 @@ class Controller::Parts {
                      pods_,     full_namespaces_, results_, schedules_, config_maps_, stores_, sweeper_, kinds_,
                      releaser_, locks_,           history_};
   std::map<FlowKey, Reconciler> reconcilers_;
-  std::set<FlowKey> awaiting_;        // flows with a step that waits for a template, or that follow kinds
-  std::set<FlowKey> unlisted_flows_;  // that locks wait for after a start
-  bool some_have_waited_ = false;     // for a lock, before that start
+  std::set<FlowKey> awaiting_;  // flows with a step that waits for a template, or that follow kinds
   bool acting_ = false;
   std::uint32_t polls_ = 0;
-  Pending locks_timer_;
   Pending poll_timer_;
   Pending drain_timer_;
 };

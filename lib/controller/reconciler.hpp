@@ -36,7 +36,6 @@ class Reconciler {
   const JobStarter& starter() const { return starter_; }
   // Whether a change of the JobKinds, or of the kinds that are served, could matter.
   bool follows_kinds() const { return kinds_.uses_described(); }
-  bool awaits_list_of_kind() const { return kinds_.is_awaited(); }
   bool at_rest() const;
   bool idle() const { return writer_.idle() && starter_.idle(); }
 
