@@ -72,7 +72,7 @@ test-sanitized: control-plane bucket ## Run the tests of `make test` under Addre
 	ctest --test-dir build/sanitize --output-on-failure --parallel $(CORES)
 	JOBFLOW_BIN=build/sanitize/bin $(PYTEST) -m 'not release_only'
 
-test-node: build tools ## Run the shipped Deployment and real containers on a kubelet in a virtual machine
+test-node: build tools bucket ## Run the shipped Deployment and real containers on a kubelet in a virtual machine
 	@$(INSTALL) cluster image node test
 	@$(RUN_PYTHON) cluster.binaries kubelet kube-proxy
 	@test/node/vm/build-disk.sh build/node

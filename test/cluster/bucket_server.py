@@ -23,9 +23,9 @@ class BucketServer:
     """A context manager. `keys` holds the variables for a store's Secret."""
 
     def __init__(self) -> None:
-        self._port = reserve_port()
+        self.port = reserve_port()
         self._grpc_ports = {part: reserve_port() for part in ("master", "volume", "filer", "s3")}
-        self.endpoint = f"http://127.0.0.1:{self._port}"
+        self.endpoint = f"http://127.0.0.1:{self.port}"
         # Without the last of these, a client that lacks a key would ask a cloud's metadata address for one.
         self.keys = {"AWS_ACCESS_KEY_ID": secrets.token_hex(8), "AWS_SECRET_ACCESS_KEY": secrets.token_hex(16),
                      "AWS_EC2_METADATA_DISABLED": "true"}
@@ -56,7 +56,7 @@ class BucketServer:
         (self._folder / "s3.json").write_text(json.dumps({"identities": [user]}))
         return ["-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-master.peers=none",
                 f"-dir={self._folder}", "-volume.max=32", "-master.volumeSizeLimitMB=1024", "-volume.minFreeSpace=0",
-                "-s3", f"-s3.port={self._port}", "-s3.port.iceberg=0", f"-s3.config={self._folder}/s3.json",
+                "-s3", f"-s3.port={self.port}", "-s3.port.iceberg=0", f"-s3.config={self._folder}/s3.json",
                 f"-s3.localSocket={self._folder}/s3.sock", f"-filer.localSocket={self._folder}/filer.sock",
                 *(f"-{part}.port={reserve_port()}" for part in ("master", "volume", "filer")),
                 *(f"-{part}.port.grpc={port}" for part, port in self._grpc_ports.items())]
@@ -64,7 +64,7 @@ class BucketServer:
     def _listens(self) -> bool:
         self._server.require_running()
         with socket.socket() as link:
-            return link.connect_ex(("127.0.0.1", self._port)) == 0
+            return link.connect_ex(("127.0.0.1", self.port)) == 0
 
     def rclone(self, *arguments: str) -> str:
         """In its arguments, `:s3:` is this server."""

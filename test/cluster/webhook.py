@@ -29,13 +29,13 @@ def install_with_webhook_on(plane: ControlPlane, port: int) -> None:
     plane.install(plane.folder / "install.json")
 
 
-def install_chart_with_webhook_on(plane: ControlPlane, port: int) -> Json:
+def install_chart_with_webhook_on(plane: ControlPlane, port: int, *helm_flags: str) -> Json:
     """The same with Helm. Returns the spec that the webhook's Service has in the chart.
 
     The server dials the webhook only for a flow, so there is time to change the Service.
     """
     plane.install(MANIFESTS / "operator" / "namespace.yaml")
-    plane.helm("install", "jobflow", CHART, f"--namespace={SYSTEM_NAMESPACE}")
+    plane.helm("install", "jobflow", CHART, f"--namespace={SYSTEM_NAMESPACE}", *helm_flags)
     path = SERVICE.path(SYSTEM_NAMESPACE, "jobflow-webhook")
     shipped = plane.api.get(path)["spec"]
     plane.api.delete(path)

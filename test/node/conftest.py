@@ -9,6 +9,7 @@ from collections.abc import Iterator
 import pytest
 
 from cluster.api import JOB_FLOW, NAMESPACE, POD, Resource
+from cluster.bucket_server import BucketServer
 from cluster.control_plane import ControlPlane
 from cluster.operator_process import SYSTEM_NAMESPACE
 from cluster.waiting import until
@@ -18,8 +19,14 @@ from node.vm.node_cluster import node_cluster, operator_is_ready, operator_pods
 
 
 @pytest.fixture(scope="session")
-def shared_plane() -> Iterator[ControlPlane]:
-    with node_cluster() as plane:
+def bucket_server() -> BucketServer:
+    """Not started: the test that needs it does that. The guest must know its port from the start."""
+    return BucketServer()
+
+
+@pytest.fixture(scope="session")
+def shared_plane(bucket_server: BucketServer) -> Iterator[ControlPlane]:
+    with node_cluster(bucket_server.port) as plane:
         yield plane
 
 
@@ -49,3 +56,10 @@ def namespace(plane: ControlPlane) -> Iterator[Namespace]:
     namespace.close()
     plane.api.delete(NAMESPACE.path(name=namespace.name))
     assert namespace.job_log.overlaps == []
+
+
+@pytest.fixture
+def restricted(namespace: Namespace) -> None:
+    """The namespace enforces the restricted Pod Security profile, so no container in it runs as root."""
+    namespace.api.patch(NAMESPACE.path(name=namespace.name),
+                        {"metadata": {"labels": {"pod-security.kubernetes.io/enforce": "restricted"}}})

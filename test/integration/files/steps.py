@@ -10,8 +10,8 @@ from integration.support.flow import Flow
 CACHE: Json = {"maxAge": "1h"}
 CONTINUE: Json = {"action": "Continue"}
 OUT = {"data": "/out"}
-RESTRICTED = {"runAsNonRoot": True, "runAsUser": 1000, "allowPrivilegeEscalation": False,
-              "capabilities": {"drop": ["ALL"]}, "seccompProfile": {"type": "RuntimeDefault"}}
+RESTRICTED: Json = {"runAsNonRoot": True, "runAsUser": 1000, "allowPrivilegeEscalation": False,
+                    "capabilities": {"drop": ["ALL"]}, "seccompProfile": {"type": "RuntimeDefault"}}
 
 
 def script(name: str, text: str, container: Json | None = None, **fields: Any) -> Json:

@@ -5,14 +5,16 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from cluster import binaries
 from cluster.paths import BIN, ROOT
 from integration.support.builders import IMAGE
 
 PAUSE_IMAGE = "pause:local"
+RCLONE_IMAGE = "rclone:local"
 
 
 def build_images(folder: Path, busybox: Path) -> None:
-    """The operator's, as `make image` builds it, and two of Debian's static busybox."""
+    """The operator's, as `make image` builds it, two of Debian's static busybox, and one that adds rclone."""
     folder.mkdir()
     subprocess.run([ROOT / ".ci/build-image.sh", BIN / "operator", folder / "operator.tar"], check=True)
     with tempfile.TemporaryDirectory() as scratch:
@@ -30,3 +32,8 @@ def build_images(folder: Path, busybox: Path) -> None:
 
         pack(IMAGE, "busybox.tar", "sh")
         pack(PAUSE_IMAGE, "pause.tar", "sleep", "inf")
+        shutil.copy(binaries.find("rclone"), root / "bin")
+        # conda-forge's build needs no library, but names a loader.
+        (root / "lib64").mkdir()
+        shutil.copy("/lib64/ld-linux-x86-64.so.2", root / "lib64")
+        pack(RCLONE_IMAGE, "rclone.tar", "rclone")

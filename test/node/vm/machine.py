@@ -1,7 +1,7 @@
 """A virtual machine with containerd, a kubelet and kube-proxy, under QEMU's software emulation.
 
-The guest can reach nothing but the API server. The host reaches it through forwarded loopback ports, and never dials
-one of its addresses: on the host's network, that would be someone else's.
+The guest can reach nothing but the API server and the tests' S3 server. The host reaches it through forwarded loopback
+ports, and never dials one of its addresses: on the host's network, that would be someone else's.
 """
 
 import json
@@ -27,6 +27,8 @@ NODE_NAME = "localhost"
 HOST_ADDRESS = "10.0.2.2"
 API_SERVER_ADDRESS = "10.0.2.100"
 API_SERVER_PORT = 6443
+BUCKET_ADDRESS = "10.0.2.101"
+BUCKET_PORT = 8333
 # The second line is for speed. The timer that the kernel would fall back on is very slow to emulate, and QEMU would
 # translate a program anew for each random address that it is loaded at.
 KERNEL_PARAMETERS = ("root=/dev/vda init=/init console=ttyS0 quiet panic=-1 net.ifnames=0 "
@@ -56,12 +58,14 @@ def _build_second_disk(plane: ControlPlane) -> Path:
 
 
 @contextmanager
-def virtual_machine(plane: ControlPlane, guest_port_by_host_port: Mapping[int, int]) -> Iterator[Process]:
+def virtual_machine(plane: ControlPlane, bucket_port: int,
+                    guest_port_by_host_port: Mapping[int, int]) -> Iterator[Process]:
     """Yields QEMU's process as soon as it has started. What the guest writes to its disks is thrown away."""
     kubelet_port = reserve_port()
     forwards = {kubelet_port: kubelet_port, **guest_port_by_host_port}
     network = ["user", "model=virtio-net-pci", "restrict=on", "ipv6=off",
                f"guestfwd=tcp:{API_SERVER_ADDRESS}:{API_SERVER_PORT}-cmd:socat - TCP:127.0.0.1:{plane.port}",
+               f"guestfwd=tcp:{BUCKET_ADDRESS}:{BUCKET_PORT}-cmd:socat - TCP:127.0.0.1:{bucket_port}",
                *(f"hostfwd=tcp:127.0.0.1:{host}-:{guest}" for host, guest in forwards.items())]
     # The kernel hands a parameter that it does not know to init, as a variable.
     parameters = f"{KERNEL_PARAMETERS} KUBELET_PORT={kubelet_port}"

@@ -9,11 +9,13 @@ from cluster.operator_process import OPERATOR_NAME, SYSTEM_NAMESPACE
 from cluster.ports import reserve_port
 from cluster.waiting import until
 from cluster.webhook import RESOLVE_SERVICES_BY_NAME, install_chart_with_webhook_on, wait_for_webhook
+from node.vm.images import RCLONE_IMAGE
 from node.vm.machine import API_SERVER_ADDRESS, API_SERVER_PORT, CONSOLE_LOG, NODE_NAME, virtual_machine
 
 DEPLOYMENT = Resource("apps/v1", "Deployment")
 ENDPOINT_SLICE = Resource("discovery.k8s.io/v1", "EndpointSlice")
-CONTROLLERS = ("deployment", "replicaset", "endpointslice", "namespace", "serviceaccount", "root-ca-cert-publisher")
+CONTROLLERS = ("deployment", "replicaset", "endpointslice", "namespace", "serviceaccount", "root-ca-cert-publisher",
+               "persistentvolume-binder")
 WEBHOOK_NODE_PORT = 30443
 BOOT_SECONDS = 480
 
@@ -42,18 +44,19 @@ def _route_kubernetes_service(api: Api) -> None:
 
 def _install_operator(plane: ControlPlane, webhook_port: int) -> None:
     """The API server's calls go to a loopback port, from there to a node port, and so to the operator's pods."""
-    service = install_chart_with_webhook_on(plane, webhook_port)
+    service = install_chart_with_webhook_on(plane, webhook_port, f"--set=rcloneImage={RCLONE_IMAGE}")
     service["type"] = "NodePort"
     service["ports"][0]["nodePort"] = WEBHOOK_NODE_PORT
     plane.api.create(SERVICE.path(SYSTEM_NAMESPACE), SERVICE.new("webhook-node-port", spec=service))
 
 
 @contextmanager
-def node_cluster() -> Iterator[ControlPlane]:
+def node_cluster(bucket_port: int) -> Iterator[ControlPlane]:
+    """The guest can reach an S3 server that listens on this loopback port."""
     webhook_port = reserve_port()
     flags = [RESOLVE_SERVICES_BY_NAME, "--kubelet-preferred-address-types=Hostname"]
     with (ControlPlane(flags, mount_service_accounts=True) as plane,
-          virtual_machine(plane, {webhook_port: WEBHOOK_NODE_PORT}) as qemu):
+          virtual_machine(plane, bucket_port, {webhook_port: WEBHOOK_NODE_PORT}) as qemu):
 
         def wait_for(check: Callable[[], bool], what: str) -> None:
             until(lambda: check() or not qemu.running(), f"{what}; see {CONSOLE_LOG}", BOOT_SECONDS)
