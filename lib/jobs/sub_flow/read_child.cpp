@@ -58,8 +58,10 @@ void fail(model::Job& job, std::string message, const json::Value& time) {
 
 // A suspended flow keeps its stale runs, and with them its outcome, until it is resumed.
 bool has_put_off_reruns(const json::Value& status) {
-  const auto is_outdated = [](const json::Value& step) { return json::is_true(at(step, "outdated")); };
-  return std::ranges::any_of(json::items(at(status, "steps")), is_outdated);
+  const auto is_outdated = [](const json::Value& shown) { return json::is_true(at(shown, "outdated")); };
+  return std::ranges::any_of(json::items(at(status, "steps")), [&](const json::Value& step) {
+    return is_outdated(step) || std::ranges::any_of(json::items(at(step, "items", "list")), is_outdated);
+  });
 }
 
 void read_success(const json::Value& object, model::Job& job) {

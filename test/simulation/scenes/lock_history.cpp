@@ -113,7 +113,7 @@ class LockHistory : public PodScene {
   void check_that_all_succeed() {
     director_.come_to_rest();
     for (const auto& [name, flow] : store_.objects(Kind::Flow)) {
-      require(!flows_.contains(name) || phase_of(*flow) == "Succeed", "{} waits for ever", name);
+      require(phase_of(*flow) == "Succeed", "{} waits for ever", name);
     }
   }
 
@@ -127,6 +127,11 @@ class LockHistory : public PodScene {
       flows_[name].steps = {{dice_.one_of({Shape::Job, Shape::Pod}), draw_limits(1)}};
       submit(name);
       director_.wait(5s);
+    }
+    if (dice_.percent(50)) {
+      // Its Job goes at once, and its pod takes a while to stop.
+      delete_flow(line.front());
+      director_.wait(10s);
     }
     kubelet_.release_pods();
     for (int restarts = dice_.between(0, 3); restarts > 0; --restarts) {
