@@ -1,6 +1,6 @@
 """Gives pods folders of the node, and a way to the S3 server."""
 
-from cluster.api import ARTIFACT_STORE, SECRET, SERVICE, Json, Resource
+from cluster.api import ARTIFACT_STORE, SECRET, SERVICE, Resource
 from cluster.bucket_server import BUCKET, BucketServer
 from integration.support.namespace import Namespace
 from node.vm.machine import BUCKET_ADDRESS, BUCKET_PORT, NODE_NAME
@@ -9,17 +9,15 @@ from node.vm.node_cluster import ENDPOINT_SLICE
 VOLUME = Resource("v1", "PersistentVolume")
 
 
-def offer_volume(namespace: Namespace, folder: str, kind: str = "local") -> Json:
-    """Makes a volume of a folder that guest/init.sh names. Returns the fields of a flow whose own claim binds to it.
+def offer_volume(namespace: Namespace, folder: str, kind: str = "local") -> None:
+    """Makes a volume of a folder that guest/init.sh names. The next claim that a flow gets binds to it.
 
     The kubelet gives a `local` volume to the pod's fsGroup, as it does a cloud disk, and leaves a `hostPath` alone.
     """
     on_node = {"key": "kubernetes.io/hostname", "operator": "In", "values": [NODE_NAME]}
     namespace.api.create(VOLUME.path(), VOLUME.new(namespace.name, spec={
-        kind: {"path": f"/volumes/{folder}"}, "storageClassName": namespace.name,
-        "capacity": {"storage": "10Gi"}, "accessModes": ["ReadWriteOnce"],
+        kind: {"path": f"/volumes/{folder}"}, "capacity": {"storage": "10Gi"}, "accessModes": ["ReadWriteOnce"],
         "nodeAffinity": {"required": {"nodeSelectorTerms": [{"matchExpressions": [on_node]}]}}}))
-    return {"artifactClaim": {"storageClassName": namespace.name}}
 
 
 def offer_bucket(namespace: Namespace, server: BucketServer) -> None:

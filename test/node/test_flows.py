@@ -9,9 +9,11 @@ from integration.support.builders import IMAGE, batch_job, graph, waits
 from integration.support.plugin import Plugin
 from integration.support.pods import log_of, pod_of, wait_for_container, wait_for_log
 from node.gate import WAIT_FOR_GATE, open_gate
+from node.stores import offer_volume
 
 
 def test_the_training_example_follows_an_edit_in_mid_run(namespace):
+    offer_volume(namespace, "training")
     example = (EXAMPLES / "training-pipeline.yaml").read_text()
     held = example.replace("sleep 10", WAIT_FOR_GATE)
     namespace.kubectl("apply", "--filename=-", stdin=held)

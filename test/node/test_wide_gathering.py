@@ -45,12 +45,12 @@ def seconds_on_node(pod: Json) -> float:
 
 
 def test_a_step_gathers_the_folders_of_many_items(namespace, capsys):
+    offer_volume(namespace, "gathered")
     values = [f"n{number:04}" for number in range(GATHERED_ITEMS)]
     # Under emulation, so many real pods would take most of an hour. No scheduler has this name.
     items = script("make", "false", artifacts=OUT, forEach={"items": values, "parallelism": len(values)}, runAs="Pod",
                    pod={"schedulerName": "none"})
-    flow = namespace.submit([items, says("gather", "cd /in; grep -r . . | sort", inputs=data_of("make"))],
-                            **offer_volume(namespace, "gathered"))
+    flow = namespace.submit([items, says("gather", "cd /in; grep -r . . | sort", inputs=data_of("make"))])
     stand_in_for_items(namespace, until(lambda: pods if len(pods := pods_of(namespace, "make")) == len(values) else [],
                                         "a pod for each item"))
     until(lambda: flow.phase() in ("Succeed", "Failed"), "the gathering to end", 3 * PATIENCE)

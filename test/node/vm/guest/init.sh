@@ -13,7 +13,7 @@ mountpoint -q /dev/pts || mount -t devpts devpts /dev/pts
 mount -t tmpfs tmpfs /dev/shm
 modprobe -a virtio_net overlay bridge veth nf_conntrack
 # The tests make volumes of these. Like a new cloud disk, each lets only root write.
-install --directory --owner=0 --group=0 --mode=0755 /volumes/{handed-on,unwritable,gathered}
+install --directory --owner=0 --group=0 --mode=0755 /volumes/{handed-on,unwritable,gathered,training}
 
 echo '127.0.0.1 localhost' >/etc/hosts
 : >/etc/resolv.conf
