@@ -49,15 +49,15 @@ Rerun counter_for(const StepOrItem& wanted, const StoredFlow& stored, bool all_i
   Rerun rerun{.step = find_step(stored.flow, wanted.step), .node = model::node_id(wanted.step)};
   const model::Step& step = stored.flow.spec.steps[rerun.step];
   // A sub-flow that has failed keeps its steps that have succeeded.
-  if (step.is_sub_flow() && !all_items && view_of(stored, wanted).state == model::StepState::Failed) {
+  const bool keeps_inner_steps =
+      step.is_sub_flow() && !all_items && view_of(stored, wanted).state == model::StepState::Failed;
+  if (keeps_inner_steps || (!wanted.item && step.fans_out() && !all_items)) {
     rerun.counter = Rerun::Counter::Retry;
   } else if (wanted.item) {
     const plan::ListedItem item = find_item(list_items(stored, wanted.step), wanted);
     rerun = {.step = rerun.step, .counter = Rerun::Counter::Item, .node = item.record.id, .item = item.label};
     // An item that has no node of its own shares the counter of its step's backlog.
     rerun.value = item.record.rerun + 1;
-  } else if (step.fans_out() && !all_items) {
-    rerun.counter = Rerun::Counter::Retry;
   }
   rerun.value = std::max(rerun.value, rerun.next(step, stored.stored.record));
   return rerun;
