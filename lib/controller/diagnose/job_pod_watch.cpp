@@ -70,8 +70,8 @@ void JobPodWatch::note_success(const json::Value& pod, const jobs::PodEnd& end, 
     return;
   const std::string ns(metadata_text(pod, "namespace"));
   succeeded_[end.job_uid] = {{jobs::finish_time(pod), jobs::read_messages(pod)}, ns, epoch};
-  jobs_.note_pod_success(ns, json::text(json::at(pod, "metadata", "labels", model::JobKind::Batch->pod_job_label)),
-                         end.job_uid);
+  jobs_.note_pod_success(
+      ns, json::text(json::at(json::at(pod, "metadata", "labels"), model::JobKind::Batch->pod_job_label)), end.job_uid);
 }
 
 const PodSuccess* JobPodWatch::success_of(const std::string& job_uid) const {
