@@ -17,6 +17,13 @@
 namespace jobflow::cli {
 namespace {
 
+// GCC 12 wrongly warns of an overflow when a long literal is moved into the cell.
+void add_remark(Cell& cell, std::string_view text, Colour colour) {
+  Span& remark = cell.emplace_back();
+  remark.text = text;
+  remark.colour = colour;
+}
+
 using model::StepState;
 
 constexpr std::size_t most_lanes = 8;
@@ -38,10 +45,10 @@ Cell phase_of(const FlowView& flow) {
   constexpr std::array colours = {Colour::Yellow, Colour::Cyan, Colour::Green, Colour::Red};  // by Phase
   Cell phase = cell(std::string(model::to_string(flow.phase)), colours.at(static_cast<std::size_t>(flow.phase)));
   if (flow.interruption)
-    phase.push_back({flow.interruption == model::Outcome::Stopped ? " (stopped)" : " (timed out)", Colour::Yellow});
-  if (flow.suspended) phase.push_back({" (suspended)", Colour::Yellow});
+    add_remark(phase, flow.interruption == model::Outcome::Stopped ? " (stopped)" : " (timed out)", Colour::Yellow);
+  if (flow.suspended) add_remark(phase, " (suspended)", Colour::Yellow);
   if (!flow.observed && flow.managed_by.empty() && flow.problems.empty()) {
-    phase.push_back({" (the operator has not yet seen this spec)", Colour::Dim});
+    add_remark(phase, " (the operator has not yet seen this spec)", Colour::Dim);
   }
   return phase;
 }
@@ -112,11 +119,11 @@ std::string message_of(const StepView& step, bool whole) {
 
 Cell state_of(const StepView& step) {
   Cell state = cell(std::string(model::to_string(step.state)), colour_of(step.state));
-  if (step.outdated) state.push_back({" (outdated)", Colour::Yellow});
+  if (step.outdated) add_remark(state, " (outdated)", Colour::Yellow);
   if (step.counts.templates_differ) {
-    state.push_back({" (mixed templates)", Colour::Yellow});
+    add_remark(state, " (mixed templates)", Colour::Yellow);
   } else if (step.template_changed && !step.outdated) {
-    state.push_back({" (template or ConfigMap changed)", Colour::Yellow});
+    add_remark(state, " (template or ConfigMap changed)", Colour::Yellow);
   }
   return state;
 }

@@ -36,7 +36,7 @@ bool has_room(const Tally& tally, const model::LockClaim& claim, std::uint32_t o
 }
 
 std::string why_waiting(std::string_view lock, const Tally& tally) {
-  const std::string start = fmt::format("Waits for the lock {}", quote(lock));
+  std::string start = fmt::format("Waits for the lock {}", quote(lock));
   if (tally.ahead >= waiters_told_more) return start;
   if (tally.holders.empty()) return start + ", behind a step that has waited longer";
   const model::LockClaim& first = *tally.holders.begin()->second;
