@@ -22,7 +22,8 @@ std::string subject_of(const model::Record& record, const model::NodeRecord& nod
 // What is known of a failure without its message: "BackoffLimitExceeded, OOMKilled, exit code 137".
 std::string facts_of(const model::NodeRecord& node) {
   const model::PodFailure& pods = *node.run.pod_failure;
-  return fmt::format("{}{}{}", node.reason, pods.cause.empty() ? "" : ", " + pods.cause,
+  const bool adds_cause = !pods.cause.empty() && pods.cause != *node.reason;
+  return fmt::format("{}{}{}", node.reason, adds_cause ? ", " + pods.cause : "",
                      pods.exit_code ? fmt::format(", exit code {}", *pods.exit_code) : "");
 }
 

@@ -91,7 +91,7 @@ TEST_CASE("cp tells why its pod does not start") {
 TEST_CASE("A new folder appears only once it is finished") {
   const NewFolder scratch(fs::temp_directory_path() / random_token());
   const fs::path path = scratch.draft() / "model";
-  std::ofstream(NewFolder(path).draft() / "given-up");
+  std::ofstream(NewFolder(path).draft() / "given-up") << "half";
   CHECK(fs::is_empty(scratch.draft()));
 
   fs::create_directory(path);
