@@ -255,7 +255,7 @@ class TreeHistory : public PodScene {
       const Start* start = start_of(job_uid);
       require(start != nullptr && start->step == step_at(position) && has_finished(*start),
               "{} rests on '{}', which is no finished job of s{}", flow.name, job_uid, position);
-      const std::string_view wanted = json::text(at(body, "spec", "params", param_at(position)));
+      const std::string_view wanted = json::text(at(at(body, "spec", "params"), param_at(position)));
       require(start->variable("VERSION") == wanted, "generation {} of {} rests on {}, which ran with {} and not {}",
               flow.generation, flow.name, start->job->name, start->variable("VERSION"), wanted);
       job_uid = start->variable("FROM");
