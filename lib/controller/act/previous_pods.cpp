@@ -80,8 +80,9 @@ void PreviousPods::on_list(Wait wait, const kube::Response& reply) {
   if (wait.kinds.empty()) {
     launches_.enter(wait.node, wait.next_attempt, plan::Launch::State::Idle).previous_pods_stopped = true;
   } else {
-    const Duration delay = none ? Duration::zero() : backoff(wait.looks++, longest_poll_interval);
-    due_.emplace(context_.now() + delay, std::move(wait));
+    // The node's next kind goes ahead of other nodes, or none could start before all had been looked at.
+    const Instant due = none ? Instant() : context_.now() + backoff(wait.looks++, longest_poll_interval);
+    due_.emplace(due, std::move(wait));
   }
 }
 

@@ -7,7 +7,7 @@ from cluster.waiting import until
 from integration.support.audit import Audit
 from integration.support.builders import QUICK_RETRY, batch_job, graph, job_set, name_of, volcano_job
 from integration.support.flow import Flow
-from integration.support.job_pods import JobPod, container, owned_by
+from integration.support.job_pods import PODS_OF_JOBS, JobPod, container, owned_by
 from integration.support.namespace import QUOTA, Namespace
 
 KINDS = {"batch": {"job": batch_job()}, "volcano": {"job": volcano_job()}, "set": {"job": job_set()}}
@@ -135,7 +135,7 @@ def test_an_evicted_pod_is_gone_and_still_counts_as_disrupted(namespace, operato
 
 
 def test_a_failure_waits_for_its_cause_only_where_a_rule_needs_that(namespace, proxy, operators):
-    proxy.refuse(r"^GET .*/pods\?", [503])
+    proxy.refuse(rf"^GET .*/{PODS_OF_JOBS}", [503])
     operators.start(port=proxy.port)
     plain = namespace.submit(graph("a"), "plain")
     ruled = namespace.submit(graph("a"), "ruled", failurePolicy={"rules": [{"onExitCodes": [3], "action": "Ignore"}]})

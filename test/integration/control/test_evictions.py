@@ -9,7 +9,7 @@ from cluster.api import POD, Resource
 from cluster.waiting import until
 from integration.support.builders import IMAGE, QUICK_RETRY, batch_job, graph, name_of, task
 from integration.support.flow import job_path
-from integration.support.job_pods import JobPod, container
+from integration.support.job_pods import PODS_OF_JOBS, JobPod, container
 from integration.support.namespace import Namespace
 
 pytestmark = pytest.mark.install("native")
@@ -89,7 +89,7 @@ def test_a_success_waits_for_a_watch_of_pods_that_is_behind(namespace, proxy, op
     pod = JobPod(namespace, flow.job("a"))
     pod.run()
     flow.wait_for_states(a="Running")
-    proxy.hold_replies(r"^GET /api/v1/pods\?")
+    proxy.hold_replies(rf"^GET /api/v1/{PODS_OF_JOBS}")
     evict(namespace, pod.name)
     exit_with_0(namespace, pod.name)
     until(lambda: namespace.api.get(job_path(flow.job("a")))["status"].get("completionTime"), "the Job to succeed")
@@ -111,7 +111,7 @@ def test_a_pod_that_is_left_tells_an_operator_that_was_down(namespace, proxy, op
     evict(namespace, pod.name)
     exit_with_0(namespace, pod.name)
     until(lambda: namespace.api.get(job_path(flow.job("a")))["status"].get("completionTime"), "the Job to succeed")
-    proxy.hold_replies(r"^GET /api/v1/pods\?")
+    proxy.hold_replies(rf"^GET /api/v1/{PODS_OF_JOBS}")
     operators.start(port=proxy.port)
     namespace.submit(graph("a"), "other").wait_for_states(a="Pending")
     assert flow.steps()["a"]["state"] == "Running"

@@ -8,6 +8,9 @@ from integration.support.flow import job_path, volcano_status
 from integration.support.namespace import Namespace
 from integration.support.pods import pod_of
 
+# Matches a request for the pods of jobs. The operator does nothing before it has listed the bare pods.
+PODS_OF_JOBS = r"pods\?(?!.*volcano\.sh(%2F|/)pod\b)"
+
 
 def owned_by(job: Json) -> Json:
     return {"ownerReferences": [{"apiVersion": job["apiVersion"], "kind": job["kind"], "name": name_of(job),
