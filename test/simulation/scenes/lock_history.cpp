@@ -113,7 +113,9 @@ class LockHistory : public PodScene {
   void check_that_all_succeed() {
     director_.come_to_rest();
     for (const auto& [name, flow] : store_.objects(Kind::Flow)) {
-      require(phase_of(*flow) == "Succeed", "{} waits for ever", name);
+      // The child of a step that an edit has removed is stopped, and stays as the record of its steps.
+      const bool was_stopped = json::is_true(json::at(json::parse(flow->text), "spec", "stop"));
+      require(phase_of(*flow) == "Succeed" || (was_stopped && phase_of(*flow) == "Failed"), "{} waits for ever", name);
     }
   }
 

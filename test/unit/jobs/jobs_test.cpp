@@ -53,14 +53,14 @@ struct Rendering {
   std::string field(Keys... path) const {
     return json::canonical(at(json::parse(std::get<Rendered>(result()).body), path...));
   }
-  void use_inline(JobKind inline_kind, std::string_view yaml) {
+  void use_inline(const JobKind& inline_kind, std::string_view yaml) {
     kind = inline_kind;
     step.template_name.clear();
     step.job = as_json(yaml);
   }
 };
 
-model::Job read(JobKind kind, std::string_view yaml) {
+model::Job read(const JobKind& kind, std::string_view yaml) {
   return read_job(kind, json::parse_yaml(yaml).at(0).value(), "etl");
 }
 

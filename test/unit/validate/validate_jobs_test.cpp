@@ -57,14 +57,14 @@ void compare_with_schema(std::string_view type, const json::Value& schema) {
 
 }  // namespace
 
-TEST_CASE("an inline job is of one of three kinds") {
+TEST_CASE("an inline job names its kind, and has a spec") {
   check_specs("flows: [{name: a, job: {@}}]", "spec.flows[0].job.",
               {{"apiVersion: batch/v1, kind: Job, spec: {}", ""},
                {"apiVersion: batch.volcano.sh/v1alpha1, kind: Job, spec: {tasks: [{}]}", ""},
                {"apiVersion: jobset.x-k8s.io/v1alpha2, kind: JobSet, spec: {}", ""},
                {"apiVersion: v1, kind: Pod, spec: {}", "apiVersion NotSupported"},
                {"apiVersion: batch/v1, kind: JobSet, spec: {}", "kind NotSupported"},
-               {"", "apiVersion Required, kind Required, spec Required"}});
+               {"", "kind Required, apiVersion Required, spec Required"}});
 }
 
 TEST_CASE("Kueue's job-min-parallelism is from 1 to one less than the pods that run at once") {
