@@ -1,3 +1,4 @@
+// Base 64, as kubeconfigs, Secrets and stored records use it.
 #pragma once
 
 #include <optional>

@@ -11,7 +11,8 @@ namespace jobflow {
 using Duration = std::chrono::steady_clock::duration;
 using Instant = std::chrono::steady_clock::time_point;
 
-// Owns something that is pending. Once it is destroyed or reset, even from inside a callback, no callback follows.
+// A handle on a timer or an operation under way. Destroying or resetting it cancels that: no callback follows, even if
+// this is done from inside a callback.
 using Pending = std::shared_ptr<void>;
 
 // Everything runs on this loop's one thread.

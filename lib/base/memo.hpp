@@ -1,4 +1,4 @@
-// Remembers what was made of some recent short texts, so that equal texts share one value. Its memory is bounded.
+// A cache of fixed size for values that are computed from short texts, so that equal texts can share one value.
 #pragma once
 
 #include <array>

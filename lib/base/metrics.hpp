@@ -12,7 +12,7 @@
 namespace jobflow {
 
 prometheus::Registry& metrics();
-// In Prometheus's text format.
+// Renders all metrics in Prometheus's text format.
 std::string metrics_text();
 
 // Each finds or creates a series that lasts as long as the process. Finding one is slow: keep the reference.
@@ -21,7 +21,7 @@ prometheus::Counter& counter(const std::string& name, const std::string& help, c
 prometheus::Gauge& gauge(const std::string& name, const std::string& help, const MetricLabels& labels = {});
 // For durations in seconds, from 100 microseconds to a minute.
 prometheus::Histogram& histogram(const std::string& name, const std::string& help, const MetricLabels& labels = {});
-// The same from a second to a week.
+// For durations in seconds, from a second to a week.
 prometheus::Histogram& long_histogram(const std::string& name, const std::string& help, const MetricLabels& labels);
 
 }  // namespace jobflow

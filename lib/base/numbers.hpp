@@ -15,7 +15,7 @@ void append_number(std::string& text, Number number, int base) {
   text.append(digits.begin(), std::to_chars(digits.begin(), digits.end(), number, base).ptr);
 }
 
-// Takes it off the front of the text. False if there is none that fits.
+// Reads a number and removes it from the front of `text`. Returns false if there is none, or it overflows.
 template <class Number>
 bool take_number(std::string_view& text, Number& number, int base) {
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number, base);
@@ -23,7 +23,6 @@ bool take_number(std::string_view& text, Number& number, int base) {
   return error == std::errc();
 }
 
-// Nothing unless the whole text is one decimal number that fits.
 template <class Number>
 std::optional<Number> parse_integer(std::string_view text) {
   Number number = 0;

@@ -3,7 +3,7 @@
 
 namespace jobflow {
 
-// Call before each scrape. Without /proc, it leaves out the memory.
+// Call this before each scrape. The memory series are left out where there is no /proc.
 void update_process_metrics();
 
 }  // namespace jobflow

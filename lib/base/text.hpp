@@ -7,16 +7,16 @@
 
 namespace jobflow {
 
-// At most `limit` bytes, cut between characters and ending in "..." if anything is missing.
+// Cuts the text to at most `limit` bytes, never inside a character. A text that was cut ends in "...".
 std::string shorten(std::string_view text, std::size_t limit);
 
-// With control characters (C0, DEL, C1) spelled as escapes, so that it is one line and cannot steer a terminal.
+// Spells control characters (C0, DEL, C1) as escapes, so that the text is one line and cannot steer a terminal.
 std::string printable(std::string_view text);
 
-// As a JSON string, quotes included.
+// Returns the text as a JSON string, quotes included.
 std::string quote(std::string_view text);
 
-// Of ASCII, whatever the locale.
+// Unlike those of <cctype>, these tests know only ASCII and ignore the locale.
 constexpr bool is_digit(char letter) {
   return letter >= '0' && letter <= '9';
 }
