@@ -7,7 +7,8 @@
 
 namespace jobflow::json {
 
-// Removes from the object `base` what conflicts with a field of `patch`. Both are the value of `field`, or items of it.
+// Removes the fields of `base` that may not stand beside a field of `patch`. `field` names the field whose value (or
+// list item) the two objects are, and so selects the rules.
 void drop_excluded_fields(std::string_view field, Value& base, const Value& patch);
 
 }  // namespace jobflow::json

@@ -1,3 +1,4 @@
+// Texts and hashes of JSON values that are the same for equal values, whatever the order of their keys.
 #pragma once
 
 #include <cstddef>
@@ -9,10 +10,10 @@
 
 namespace jobflow::json {
 
-// A stored format for hashes, and no way to print: 0.85 becomes 0.84999999999999998. It has no spaces, keys in byte
-// order, no null fields, and whole numbers without a fraction.
+// The text from which stored hashes are made, so it must not change: no spaces, keys in byte order, no null fields, and
+// whole numbers without a fraction. Do not show it to users, since 0.85 becomes 0.84999999999999998.
 std::string canonical(const Value& value);
-// The same form with the fewest digits that tell a number from its neighbours, so 0.85 stays 0.85.
+// Like canonical(), but writes each number with the fewest digits that identify it, so 0.85 stays 0.85.
 std::string as_written(const Value& value);
 
 // A quick hash that ignores the order of keys. For comparing in memory only.

@@ -20,7 +20,7 @@ struct ParseError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Safe at any nesting. Throws ParseError.
+// Does not recurse, so deep nesting cannot overflow the stack. Throws ParseError.
 Document parse(std::string_view text);
 // Faster than parse(): it overwrites `text`, which must end in a NUL and outlive the result.
 Document parse_in_place(char* text);
@@ -31,7 +31,7 @@ bool too_deep(const Value& value, int limit = max_depth);
 
 std::string dump(const Value& value);
 
-// A null value where the field is absent or `object` is no object.
+// Returns a null value if the field is absent, or `object` is not an object.
 const Value& at(const Value& object, std::string_view key);
 template <class... Keys>
 const Value& at(const Value& object, std::string_view key, std::string_view next, Keys... rest) {
@@ -47,14 +47,14 @@ std::span<const Value> items(const Value& value);
 std::span<Value> items(Value& value);
 std::span<const Value::Member> members(const Value& value);
 
-// Owns all its texts. RapidJSON's own copy would go on pointing into a text that was parsed in place.
+// Makes a deep copy that owns its strings. RapidJSON's own copy would still point into a text that was parsed in place.
 Value clone(const Value& value, Allocator& allocator);
 
 // Changes one object inside a document. Keys and texts are copied.
 class Editor {
  public:
   explicit Editor(Document& document) : Editor(document, document.GetAllocator()) {}
-  // A value that is no object becomes an empty one.
+  // If `object` is not an object, it is replaced by an empty one.
   Editor(Value& object, Allocator& allocator);
 
   Editor& set(std::string_view key, std::string_view text);

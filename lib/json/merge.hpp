@@ -1,4 +1,4 @@
-// A patch over the spec of a job.
+// Merges a step's patch into the spec of its job.
 #pragma once
 
 #include <string>
@@ -8,19 +8,20 @@
 
 namespace jobflow::json {
 
-// Tasks or containers of a patch that found no counterpart, which is more often a slip than meant.
+// A task or container of a patch that matches none in the job. That is usually a misspelt name.
 struct Unmatched {
-  std::string path;       // in the patch: tasks[0].template.spec.containers[1]
-  std::string name;       // of the item that was added. Empty if the list at `path` took the other's place.
+  std::string path;  // where it stands in the patch: tasks[0].template.spec.containers[1]
+  // The name of the item that was added. Empty if the whole list at `path` replaced the job's list.
+  std::string name;
   bool is_whole = false;  // the item can run by itself: each of its containers has an image and a command
 
   // Says what is wrong with an item that is not whole, and how to mend it.
   std::string mistake() const;
 };
 
-// Lays `patch` over `base`. Objects merge, and of fields that exclude each other the patch's choice stays. Lists merge
-// by `mountPath` or else `name` where every item on both sides has one, and a sole task or container needs no name.
-// Other lists, and an empty one, replace. A null changes nothing.
+// Merges `patch` into `base`. Objects merge field by field, and where two fields exclude each other the patch's wins.
+// Lists merge by `mountPath`, or else by `name`, if every item on both sides has one; a sole task or container needs no
+// name. Any other list, and an empty one, replaces the list in `base`. A null changes nothing.
 std::vector<Unmatched> merge(Value& base, const Value& patch, Allocator& allocator);
 
 }  // namespace jobflow::json

@@ -10,7 +10,7 @@
 
 namespace jobflow::json {
 
-// It starts inside the outermost object or list. Each `fill` is called once, to write what the object or list holds.
+// A Writer starts inside the outermost object or list. Each `fill` is called once, to write what a nested one holds.
 class Writer {
  public:
   enum class Root : bool { Object, List };
@@ -25,7 +25,7 @@ class Writer {
   void text_if_any(std::string_view key, std::string_view value);
   void flag(std::string_view key, bool value);
 
-  // An object of texts, unless the map is empty.
+  // Writes the map as an object of strings, or nothing if the map is empty.
   template <class Map>
   void texts_if_any(std::string_view key, const Map& map) {
     if (map.empty()) return;

@@ -11,7 +11,7 @@
 
 namespace jobflow::json {
 
-// Limits on one text. The last two count aliases as expanded. Nesting is limited to max_depth.
+// Limits on one input text. The last two count each alias as if it were expanded. Nesting is limited to max_depth.
 inline constexpr std::size_t max_yaml_size = std::size_t{8} << 20U;
 inline constexpr std::size_t max_yaml_values = 2'000'000;
 inline constexpr std::size_t max_yaml_expanded_size = std::size_t{64} << 20U;
@@ -24,7 +24,7 @@ struct YamlError : ParseError {
 
 struct YamlNode;
 
-// A key or a value without quotes that does not mean its own text, as 010 means 8 and NO means false.
+// An unquoted key or value that YAML reads as something other than its text: 010 means 8, and NO means false.
 struct YamlReading {
   int line = 0;
   std::string written;
@@ -36,8 +36,8 @@ class YamlDocument {
   explicit YamlDocument(std::shared_ptr<const YamlNode> root);
 
   const Value& value() const { return value_; }
-  // The line, from 1, of a field such as `spec.flows[2].name` or `metadata.labels[example.com/team]`. For a field that
-  // is absent, the line of the nearest one that would hold it.
+  // The line, from 1, of a field such as `spec.flows[2].name` or `metadata.labels[example.com/team]`. For an absent
+  // field it is the line of the nearest enclosing field.
   int line_of(std::string_view path) const;
   // Finds the keys and values, at any depth of that field, that YAML reads as something other than their text.
   std::vector<YamlReading> readings_in(std::string_view path) const;
@@ -47,7 +47,7 @@ class YamlDocument {
   Document value_;
 };
 
-// Every document that is not empty. Scalars follow YAML 1.1, so `on` is true and `010` is 8. Throws YamlError.
+// Returns the documents that are not empty. Scalars follow YAML 1.1, so `on` is true and `010` is 8. Throws YamlError.
 std::vector<YamlDocument> parse_yaml(std::string_view text);
 
 }  // namespace jobflow::json

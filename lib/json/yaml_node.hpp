@@ -7,14 +7,14 @@
 
 namespace jobflow::json {
 
-// An alias shares its anchor's node, so a bomb is measured, and refused, before anything is expanded.
+// An alias shares its anchor's node, so a document that would expand to a huge size is refused before it is expanded.
 struct YamlNode {
   enum class Kind { Plain, Quoted, List, Map };
   struct Child {
     std::string key;  // empty in a list
     int line = 0;
     std::shared_ptr<const YamlNode> node;
-    std::string written_key;  // empty unless `key` differs from it, as "false" does from n
+    std::string written_key;  // set only if YAML reads the key as something else, as it reads n as "false"
   };
 
   Kind kind = Kind::Plain;

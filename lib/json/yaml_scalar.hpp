@@ -1,3 +1,4 @@
+// Decides whether an unquoted YAML scalar is null, a boolean, a number or a string, as kubectl's YAML library does.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +7,7 @@
 
 namespace jobflow::json {
 
-// What an unquoted scalar means to sigs.k8s.io/yaml. A string is returned as a view of `text`.
+// A string is a view of the text that was passed in.
 using YamlScalar = std::variant<std::monostate, bool, std::int64_t, double, std::string_view>;
 YamlScalar resolve_plain_scalar(std::string_view text);
 

@@ -6,11 +6,11 @@
 
 namespace jobflow::json {
 
-// Without its byte-order mark, which may call for UTF-16. Throws YamlError.
+// Removes a byte-order mark, and converts the text from UTF-16 if the mark calls for that. Throws YamlError.
 std::string to_utf8(std::string_view bytes);
 
-// Every line ends in a line feed, the last one too. Throws YamlError for a document that kubectl would refuse or pass
-// over, since it splits a text only at lines that hold a bare `---`.
+// Ends every line with a line feed, the last one too. kubectl splits a text into documents only at lines that hold a
+// bare `---`, so this throws YamlError for a document that kubectl would refuse or overlook.
 std::string with_plain_lines(std::string_view text);
 
 }  // namespace jobflow::json
