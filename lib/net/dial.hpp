@@ -19,7 +19,7 @@ struct Route {
   std::optional<TlsContext> proxy_tls;  // for an https:// proxy
 };
 
-// Gives up after ten seconds. `socket` is null after a failure.
+// dial() gives up after ten seconds. After any failure `socket` is null.
 using Dialled = std::function<void(std::unique_ptr<Socket> socket, const std::string& failure)>;
 [[nodiscard]] Pending dial(EventLoop& loop, Route route, Dialled done);
 

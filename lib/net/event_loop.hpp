@@ -12,7 +12,7 @@ class io_context;
 
 namespace jobflow::net {
 
-// Must outlive everything that was made with it.
+// The loop must outlive everything that was made with it.
 class EventLoop : public Loop {
  public:
   EventLoop();

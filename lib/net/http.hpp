@@ -15,7 +15,7 @@
 
 namespace jobflow::net {
 
-// Only the headers that this library reads.
+// A request or a response. It keeps only the headers that this library reads.
 struct HttpMessage {
   std::string method;
   std::string target;
@@ -29,7 +29,7 @@ struct HttpMessage {
   std::optional<Duration> retry_after;
 
   bool keep_alive = false;
-  std::string body;  // what has arrived since its reader last emptied it
+  std::string body;  // the part that has arrived since the caller last emptied this
 };
 
 struct HttpError : std::runtime_error {
@@ -42,7 +42,7 @@ class HttpParser {
  public:
   enum class Expect { Request, Response, ResponseHeader };
   static constexpr std::uint32_t max_header_size = 1U << 20U;
-  // Beast's own "no limit" has been unreliable.
+  // A huge limit stands for none, since Beast's own "no limit" has been unreliable.
   static constexpr std::uint64_t any_size = std::numeric_limits<std::uint64_t>::max() / 2;
 
   explicit HttpParser(Expect expect, std::uint64_t body_limit = any_size, std::uint32_t header_limit = max_header_size);
@@ -57,7 +57,7 @@ class HttpParser {
   bool has_header() const;
   bool done() const;
   HttpMessage& message() { return message_; }
-  // Once done, what came after the message.
+  // The bytes that came after the message, once done() is true.
   const std::string& surplus() const { return unread_; }
 
  private:
@@ -73,7 +73,7 @@ class HttpParser {
 
 // Whether a header line can be written from these without changing the meaning of the message.
 bool is_valid_header(std::string_view name, std::string_view value);
-// Such as "Not Found".
+// The words for a status code, such as "Not Found".
 std::string_view reason_phrase(int code);
 
 }  // namespace jobflow::net

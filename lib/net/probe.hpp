@@ -19,7 +19,7 @@ struct HttpCheck {
 struct Endpoint {
   std::string ip;  // a literal address: nothing is resolved, and no proxy is used
   std::uint16_t port = 0;
-  std::optional<HttpCheck> http;  // without it, an accepted connection passes
+  std::optional<HttpCheck> http;  // if absent, the check passes as soon as the connection is accepted
 };
 
 class NetworkProbe {

@@ -18,8 +18,9 @@ struct Command {
   Duration timeout = std::chrono::minutes(1);
 };
 
-// Gives up to 1 MiB of standard output; standard error is shared. `failure` is empty if the program exited with 0. It
-// is killed at the timeout, or when the result is dropped. Throws std::system_error if it cannot start.
+// `output` is up to 1 MiB of the program's standard output; its standard error goes to ours. `failure` is empty if it
+// exited with 0. run_program() throws std::system_error if the program cannot start, and kills it at the timeout or
+// when the returned handle is dropped.
 using ProgramEnded = std::function<void(const std::string& output, const std::string& failure)>;
 [[nodiscard]] Pending run_program(EventLoop& loop, const Command& command, ProgramEnded ended);
 

@@ -8,10 +8,10 @@
 
 namespace jobflow::net {
 
-// Takes http, https and socks5. Throws std::runtime_error.
+// Accepts http, https and socks5 URLs, and throws std::runtime_error for anything else.
 Url parse_proxy(std::string_view text);
 
-// From HTTPS_PROXY, HTTP_PROXY and NO_PROXY, in upper or lower case. Throws std::runtime_error.
+// Reads HTTPS_PROXY, HTTP_PROXY and NO_PROXY, in upper or lower case. Throws std::runtime_error.
 std::optional<Url> proxy_from_environment(const Url& server);
 
 // True for loopback, and for a server that the NO_PROXY list names.

@@ -28,13 +28,13 @@ struct ServerReply {
   int code = 200;
   std::string content_type = "text/plain; charset=utf-8";
   std::string body;
-  std::string more_headers;  // whole lines, which must hold nothing of a request
+  std::string more_headers;  // whole header lines; they are not escaped, so never put a request's text in them
 };
 
-// Passing one ends only that connection, in the way named.
+// Exceeding a limit ends only one connection. The comment beside each limit says how.
 struct ServerLimits {
   std::size_t body_size = std::size_t{8} << 20U;     // 413
-  std::size_t all_bodies = std::size_t{32} << 20U;   // of the requests that are not answered yet: 503
+  std::size_t all_bodies = std::size_t{32} << 20U;   // summed over all unanswered requests: 503
   std::uint32_t header_size = 32U << 10U;            // 431
   std::size_t connections = 128;                     // the one whose client has been silent longest is closed
   Duration request_time = std::chrono::seconds(10);  // from the first byte to the end of the reply: closed
@@ -42,9 +42,9 @@ struct ServerLimits {
 };
 
 struct ServerOptions {
-  std::string address;     // empty: all
+  std::string address;     // empty: listen on every address
   std::uint16_t port = 0;  // 0: any that is free
-  bool tls = false;        // connections are then closed until set_certificate() has been called
+  bool tls = false;        // with TLS, connections are closed until set_certificate() has been called
   ServerLimits limits;
 };
 
@@ -60,7 +60,7 @@ class Server {
   Server& operator=(const Server&) = delete;
 
   std::uint16_t port() const;
-  // For new connections. Throws std::runtime_error, and keeps the old one, if the pair cannot be used.
+  // Sets the certificate for new connections. Throws std::runtime_error, and keeps the old one, if it cannot be used.
   void set_certificate(const KeyPair& pair);
 
  private:

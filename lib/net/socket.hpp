@@ -1,4 +1,4 @@
-// TCP and TLS, with Asio kept behind plain callbacks. Destroying either class closes it, and no callback follows.
+// TCP and TLS, with Asio kept behind plain callbacks. Destroying a Socket or Listener closes it; no callback follows.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,7 @@
 
 namespace jobflow::net {
 
-// One operation at a time. It has no deadlines of its own. `failure` is empty on success.
+// A Socket does one operation at a time, and has no deadlines of its own. `failure` is empty on success.
 class Socket {
  public:
   using Done = std::function<void(const std::string& failure)>;
@@ -25,7 +25,7 @@ class Socket {
   Socket& operator=(const Socket&) = delete;
 
   void connect(const std::string& host, std::uint16_t port, Done done);
-  // May be done twice: to a proxy, and then through it.
+  // This may be called twice: for TLS to a proxy, and then for TLS to the server through that proxy.
   void start_tls(const TlsContext& tls, const std::string& peer, Done done);
   void accept_tls(const TlsContext& tls, Done done);
   void write(std::string bytes, Done done);

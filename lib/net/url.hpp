@@ -15,17 +15,18 @@ struct Url {
   std::string user;
   std::string password;
 
-  // Without the user and password, so it is safe to log.
+  // Leaves out the user and password, so the result is safe to log.
   std::string text() const;
 };
 
-// `default_scheme` serves a text that has none. Throws std::runtime_error, which never quotes the text.
+// `default_scheme` applies if the text has none. Throws std::runtime_error, whose message never quotes the text, since
+// that may hold a password.
 Url parse_url(std::string_view text, std::string_view default_scheme);
 
 // "host:port", with brackets around an IPv6 address.
 std::string authority(std::string_view host, std::uint16_t port);
 
-// A path and query, with whatever a request line cannot hold escaped. Escapes that are there already stay.
+// Escapes whatever a request line cannot hold in a path and query. Escapes that are there already stay.
 std::string escape_target(std::string_view target);
 
 }  // namespace jobflow::net

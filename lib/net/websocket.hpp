@@ -1,4 +1,4 @@
-// What a client that only listens needs of the WebSocket protocol, RFC 6455.
+// The part of the WebSocket protocol (RFC 6455) that a client needs if it only listens.
 #pragma once
 
 #include <string>

@@ -19,7 +19,7 @@ struct IssuedCertificate {
   KeyPair pair;
 };
 
-// Signed by an authority of its own, whose key is thrown away, so that it can never vouch for anything else.
+// Each certificate is signed by a new authority whose key is then thrown away, so it can never sign anything else.
 IssuedCertificate issue_certificate(const std::string& host, std::chrono::sys_seconds now,
                                     std::chrono::seconds lifetime);
 
@@ -29,11 +29,11 @@ struct CertificateFacts {
   std::chrono::sys_seconds expires;
 };
 
-// Nothing, unless the key fits, the certificate names `host`, and an authority in `bundle` has signed it.
+// Returns nothing unless the key fits, the certificate names `host`, and an authority in `bundle` has signed it.
 std::optional<CertificateFacts> inspect_certificate(const KeyPair& pair, const std::string& host,
                                                     std::string_view bundle);
 
-// Each certificate that can be read, always spelled the same way.
+// Returns each readable certificate of the bundle, written anew so that equal certificates have equal texts.
 std::vector<std::string> split_bundle(std::string_view bundle);
 
 }  // namespace jobflow::net

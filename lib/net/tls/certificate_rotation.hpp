@@ -17,7 +17,7 @@ inline constexpr std::chrono::days certificate_lifetime{365};
 inline constexpr std::chrono::days certificate_renewal_margin{120};
 inline constexpr std::chrono::minutes certificate_settling_time{10};
 
-// What the replicas share.
+// The certificates that all replicas share through their Secret.
 struct CertificateSet {
   std::string authorities;
   KeyPair current;
@@ -28,8 +28,8 @@ struct CertificateSet {
 std::optional<CertificateSet> rotate(const CertificateSet& set, const std::string& host, std::chrono::sys_seconds now,
                                      bool published);
 
-// What clients should trust in place of `bundle`. Just after a set is made anew, as when its Secret was deleted, some
-// replica may still serve an older certificate, so what `bundle` holds stays for a while.
+// Returns the bundle that clients should trust in place of `bundle`. Just after a set is made anew, as when its Secret
+// was deleted, a replica may still serve an older certificate, so the authorities in `bundle` are kept for a while.
 std::string bundle_to_publish(const CertificateSet& set, const std::string& host, std::chrono::sys_seconds now,
                               std::string_view bundle);
 

@@ -5,7 +5,7 @@
 
 namespace jobflow::net {
 
-// Both in PEM.
+// A certificate and its private key, both in PEM.
 struct KeyPair {
   std::string certificate;
   std::string key;

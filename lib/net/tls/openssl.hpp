@@ -23,9 +23,9 @@ using Owned = std::unique_ptr<Object, Free>;
 // Unless `ok`, throws std::runtime_error with `failure` and OpenSSL's own reason.
 void require(bool ok, std::string_view failure);
 
-// Those that can be read, in order.
+// Returns the certificates that can be read, in their order.
 std::vector<Owned<X509>> read_certificates(std::string_view pem);
-// Null if there is none, or if it needs a passphrase.
+// Returns null if the text holds no key, or the key needs a passphrase.
 Owned<EVP_PKEY> read_key(std::string_view pem);
 
 std::string to_pem(const X509& certificate);

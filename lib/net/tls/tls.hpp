@@ -9,17 +9,17 @@
 
 namespace jobflow::net {
 
-// Cheap to copy. TLS 1.2 or later.
+// A context allows only TLS 1.2 or later. Copies share it, so they are cheap.
 class TlsContext {
  public:
   // Both throw std::runtime_error for a certificate or key that cannot be used. A client's pair may be empty.
   static TlsContext for_client(const ServerTrust& trust, const KeyPair& pair);
   static TlsContext for_server(const KeyPair& pair);
 
-  // Adds the system's authorities. A client that names none of its own has them already.
+  // Also trusts the system's authorities. A client whose ServerTrust names no authority trusts them already.
   void trust_system();
 
-  // A client's session accepts only a certificate for `peer`, a host name or an IP address. A server passes none.
+  // A client's session accepts only a certificate for `peer`, a host name or an IP address. Servers leave `peer` empty.
   openssl::Owned<SSL> session(const std::string& peer) const;
 
  private:
