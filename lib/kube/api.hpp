@@ -13,7 +13,8 @@ namespace jobflow::kube {
 
 enum class Method { Get, Post, Put, Patch, Delete };
 
-// Waiting requests leave in this order. A Lease request never waits for a free slot.
+// Only so many requests are in flight at once, each in a *slot*. Waiting requests are sent in this order, and a Lease
+// request never waits for a slot.
 enum class Priority { Lease, Cancel, Action, Background };
 
 namespace media {
@@ -32,8 +33,8 @@ struct Request {
   std::string_view content_type = media::json;
   std::string_view accept = media::json;
   Priority priority = Priority::Action;
-  Duration timeout = std::chrono::seconds(40);  // from when it gets a slot; the server gives a write 34 s
-  // If set, asked just before each time the request would be written. False ends it as Delivery::NotSent.
+  Duration timeout = std::chrono::seconds(40);  // counted from when it gets a slot; the server gives a write 34 s
+  // If set, this is called just before each try to send the request. Returning false ends it as Delivery::NotSent.
   std::function<bool()> still_wanted;
 };
 
@@ -52,9 +53,10 @@ struct Response {
   std::optional<Duration> retry_after;
 
   bool ok() const { return code >= 200 && code < 300; }
-  // A write that ended like this may have taken effect all the same.
+  // Whether a write may have taken effect although it did not report success.
   bool uncertain() const { return delivery == Delivery::Unknown || code >= 500; }
-  // The API server itself says that the object does not exist. A proxy's 404, or one for an unserved kind, does not.
+  // Whether the API server itself says that the object does not exist. False for a proxy's 404, or for an unserved
+  // kind.
   bool not_found() const;
   // The `reason` of the Status in the body, such as "AlreadyExists", or empty.
   std::string reason() const;

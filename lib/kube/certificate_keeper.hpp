@@ -19,8 +19,8 @@ struct CertificateKeeperOptions {
   std::string webhook_configuration;
 };
 
-// Every replica runs one. It looks every ten seconds, and needs only get and patch on the two objects by name, and
-// create on Secrets.
+// Every replica runs a keeper, which checks the Secret and the webhook configuration every ten seconds. The only rights
+// that it needs are get and patch on those two objects, and create on Secrets.
 class CertificateKeeper {
  public:
   // `use` is given each certificate to serve. It must not destroy the keeper.
@@ -29,7 +29,7 @@ class CertificateKeeper {
   CertificateKeeper(const CertificateKeeper&) = delete;
   CertificateKeeper& operator=(const CertificateKeeper&) = delete;
 
-  // True from when a certificate is first served that every webhook, if there is any, trusts.
+  // Becomes true, for good, once a certificate is served that all configured webhooks trust.
   bool ready() const { return ready_; }
 
  private:

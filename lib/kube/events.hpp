@@ -1,4 +1,4 @@
-// Kubernetes Events, sent a few at a time. A namespace in which too many wait loses its newest.
+// Sends Kubernetes Events, a few at a time. When too many of one namespace are waiting, its newest are dropped.
 #pragma once
 
 #include <cstddef>

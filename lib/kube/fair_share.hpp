@@ -1,4 +1,4 @@
-// Shares a few slots fairly between namespaces, and between the users within one.
+// Shares a few slots for requests fairly between namespaces, and between the users (such as flows) within each.
 #pragma once
 
 #include <functional>
@@ -7,33 +7,34 @@
 
 namespace jobflow::kube {
 
-// A user that finds no slot joins a line, which costs only its key. When its turn comes, a slot is kept for it and it
-// is woken. So it makes its request only once that can leave.
+// A user that finds no free slot joins a line, in which only its key is stored. When its turn comes, a slot is reserved
+// for it and it is woken. So a user need not build a request until that can be sent.
 class FairShare {
  public:
   struct Limits {
     std::size_t per_user;
     std::size_t per_namespace;
     std::size_t shared;  // by all namespaces
-    std::size_t most;    // past `shared`, a namespace that has no slot still gets one, since others may be slow
+    // Past `shared`, and up to this many, a namespace that has no slot still gets one, so slow ones cannot starve it.
+    std::size_t most;
   };
 
-  // It is free again once the last copy is gone.
+  // A slot is free again once the last copy of its Slot is gone.
   class Hold;
   using Slot = std::shared_ptr<Hold>;
 
-  // `wake` must not call back at once.
+  // `wake` must not call this FairShare before it returns.
   FairShare(Limits limits, std::function<void(const std::string& user)> wake);
 
-  // Null if the user has to wait. A user belongs to one namespace.
+  // Returns null, and puts the user in line, if no slot is free for it. A user must always name the same namespace.
   Slot take(const std::string& ns, const std::string& user);
-  // To be called after each wake-up: frees the slot that was kept for the user, unless it took that.
+  // Call this after each wake-up. It frees the slot that was reserved for the user, unless the user has taken it.
   void pass_turn(const std::string& user);
 
-  // Also takes the user out of the line.
+  // Like pass_turn(), but also takes the user out of the line.
   void leave(const std::string& user);
 
-  // Makes a slot count as more, toward its namespace's limit, until it is free again.
+  // Makes a slot count as `extra_slots` more toward its namespace's limit, until it is free again.
   static void weigh(const Slot& slot, std::size_t extra_slots);
 
   bool has_waiting() const;

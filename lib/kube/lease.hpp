@@ -22,14 +22,14 @@ struct LeaseOptions {
   Duration retry_period = std::chrono::seconds(2);
 };
 
-// Each is called at most once, and may destroy the elector.
+// Each callback is called at most once, and may destroy the elector.
 struct LeaderHandler {
   std::function<void()> started;
-  // The elector has then stopped for good: stop working and exit.
+  // The lead is lost and the elector has stopped for good, so the process must stop working and exit.
   std::function<void()> lost;
 };
 
-// Campaigns from construction on.
+// An elector starts to compete for the Lease as soon as it is constructed.
 class LeaderElector {
  public:
   LeaderElector(Api& api, Loop& loop, LeaseOptions options, LeaderHandler handler);
@@ -37,12 +37,12 @@ class LeaderElector {
   LeaderElector(const LeaderElector&) = delete;
   LeaderElector& operator=(const LeaderElector&) = delete;
 
-  // True only within the renew deadline of when the last successful renewal was sent. It reads the clock, so a process
+  // True until `renew_deadline` has passed since the last successful renewal was sent. It reads the clock, so a process
   // that was frozen sees false before any timer runs. Ask it before every write.
   bool leading() const;
 
-  // Call once work has stopped. Ends the campaign and frees the Lease if it is still ours. `done` follows within three
-  // seconds, whatever the server does, and `lost` does not.
+  // Call this once work has stopped. It frees the Lease if that is still ours. `done` is called within three seconds,
+  // whatever the server does, and `lost` is no longer called.
   void release(std::function<void()> done);
 
  private:
@@ -68,7 +68,7 @@ class LeaderElector {
 
   bool claimed_ = false;               // a write that names us may have reached the server
   std::optional<Instant> lead_until_;  // set from `started` until the elector stops
-  std::string own_lease_ = "{}";       // as the last renewal left it, so that the next needs no read
+  std::string own_lease_ = "{}";       // the Lease as the last renewal left it, so that the next needs no read
   std::uint64_t seen_spec_ = 0;
   Instant seen_since_;
   Instant round_began_;

@@ -23,14 +23,14 @@ inline constexpr Resource config_maps{"v1", "configmaps"};
 inline constexpr Resource claims{"v1", "persistentvolumeclaims"};
 inline constexpr Resource core_events{"v1", "events"};
 
-// `target` with one more query parameter, escaped.
+// Appends one query parameter to `target`, and escapes it.
 std::string with_query(std::string target, std::string_view key, std::string_view value);
 
-// What to get for the last lines of a container's log. Past `most_bytes` the server cuts off their end.
+// The request target for the last lines of a container's log. Past `most_bytes` the server cuts off their end.
 std::string end_of_log(std::string_view ns, std::string_view pod, std::string_view container, std::size_t lines,
                        std::size_t most_bytes);
 
-// An object's resourceVersion as a number, or 0. Only versions of one resource compare.
+// An object's resourceVersion as a number, or 0. Versions can be compared only within one resource.
 using Version = std::uint64_t;
 Version version_of(const json::Value& object);
 

@@ -1,4 +1,4 @@
-// Decides when each key is worked on.
+// A queue of keys, such as the names of flows, that calls a function for each key when that is due.
 #pragma once
 
 #include <functional>
@@ -9,9 +9,9 @@
 
 namespace jobflow::kube {
 
-// Keys are worked one at a time in the order they fell due, and the loop runs between two of them, so a busy key
-// starves neither other keys nor I/O. A key whose turn was long rests for three times as long.
-// A key that is added while it is worked on gets one more turn.
+// Keys are worked on one at a time, in the order they fell due. The loop runs between two of them, so a busy key
+// starves neither other keys nor I/O. After a long turn, a key waits three times as long as the turn took. A key that
+// is added while it is worked on gets one more turn.
 class WorkQueue {
  public:
   // An exception from `work` is logged, and that key alone is tried again with a growing delay.

@@ -14,15 +14,15 @@ namespace jobflow::kube {
 
 class Transport;
 
-// The limits leave out streams and Lease requests.
+// Streams and Lease requests do not count toward these limits.
 struct ClientOptions {
   std::string user_agent = "jobflow";
-  std::size_t max_in_flight = 160;  // above all that the lanes of flows let through
+  std::size_t max_in_flight = 160;  // more than the controller's Lanes let through together
   double qps = 0;                   // 0: no limit
   std::size_t burst = 1;
 };
 
-// Must outlive its streams.
+// A Client must outlive the streams that it has opened.
 class Client : public Api {
  public:
   // Connects only when asked for something. Throws ConfigError for a certificate, key or token that cannot be used.
@@ -33,7 +33,7 @@ class Client : public Api {
 
   void send(Request request, std::function<void(Response)> done) override;
   [[nodiscard]] Pending stream(Request request, StreamHandler handler) override;
-  // As stream(), for a GET that becomes a WebSocket. Each chunk is one message, and no message is sent.
+  // Like stream(), for a GET that becomes a WebSocket. Each chunk is one message. The client only listens.
   [[nodiscard]] Pending websocket(Request request, std::string_view subprotocol, StreamHandler handler);
 
  private:

@@ -22,13 +22,13 @@ struct ExecPlugin {
   Terminal terminal = Terminal::IfAvailable;
   std::string cluster_info;  // JSON for the plugin's `spec.cluster`, or empty
   std::string install_hint;
-  bool awaited = false;  // the time it takes does not count against a request's timeout
+  bool awaited = false;  // the plugin's running time does not count against a request's timeout
 };
 
 // Never log any of this.
 struct Identity {
   std::string token;
-  std::string token_file;  // read again as it rotates; `token` holds what was read first
+  std::string token_file;  // read again as the token rotates; `token` holds what was read first
   std::string username;
   std::string password;
   net::KeyPair key_pair;
@@ -36,7 +36,7 @@ struct Identity {
   std::vector<std::pair<std::string, std::string>> impersonation;  // headers
 };
 
-// Read again as they rotate. A path is empty where the PEM text was given inline, or not at all.
+// Files that are read again when certificates rotate. A path is empty if the PEM text was given inline, or not at all.
 struct CertificateFiles {
   std::string authority;
   std::string certificate;
@@ -56,7 +56,7 @@ struct ConfigOptions {
   std::string kubeconfig;
   std::string context;
   std::string service_account_folder = "/var/run/secrets/kubernetes.io/serviceaccount";
-  bool as_kubectl = false;  // else as a controller
+  bool as_kubectl = false;  // search for a config in kubectl's order, and not in a controller's
 };
 
 // what() is one line that names the cause and holds no credential.
@@ -64,9 +64,9 @@ struct ConfigError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Takes the first of: `options.kubeconfig`, the files in $KUBECONFIG, the pod's service account (unless a context is
-// named), and ~/.kube/config. For kubectl the service account comes last, and gives the namespace if the context has
-// none. Throws ConfigError.
+// Uses the first that exists of: `options.kubeconfig`, the files in $KUBECONFIG, the pod's service account (unless a
+// context is named), and ~/.kube/config. With `as_kubectl` the service account comes last, and supplies the namespace
+// if the context has none. Throws ConfigError.
 Config load_config(const ConfigOptions& options);
 
 }  // namespace jobflow::kube

@@ -17,17 +17,17 @@ class ConnectionPool {
 
   const net::Url& server() const { return route_.server; }
 
-  // The connection used last that still looks alive, or null.
+  // Takes the most recently used connection that still looks alive, or returns null.
   std::unique_ptr<net::Socket> take_idle();
   [[nodiscard]] Pending open(net::Dialled done) { return net::dial(loop_, route_, std::move(done)); }
-  // `generation` is the pool's from when the connection was taken or opened.
+  // Pass what generation() was when the connection was taken or opened. A connection that was retired since is closed.
   void give_back(std::unique_ptr<net::Socket> socket, std::uint64_t generation);
   std::uint64_t generation() const { return generation_; }
 
-  // No connection that exists now is used for another request.
+  // Makes sure that no connection which exists now is used for another request.
   void retire_all();
   void use_key_pair(const net::KeyPair& pair) { use_certificates(trust_, pair); }
-  // Reads them again, if it has not for a minute or has since been given cause to doubt them.
+  // Reads the certificate files again if a minute has passed since the last read, or doubt_certificates() was called.
   void follow_certificate_files();
   void doubt_certificates() { next_file_read_ = loop_.now(); }
 

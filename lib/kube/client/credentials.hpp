@@ -22,10 +22,9 @@ class Credentials {
 
   // False while a request would have to wait for renew().
   bool ready();
-  // Runs the plugin, once for all who wait.
+  // Runs the exec plugin. Callers that wait at the same time share one run.
   [[nodiscard]] Pending renew(Ready ready);
 
-  // Null without one.
   const ExecPlugin* plugin() const { return identity_.exec ? &*identity_.exec : nullptr; }
 
   // The value of the Authorization header, or empty.

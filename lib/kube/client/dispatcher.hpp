@@ -20,12 +20,12 @@ struct RequestLimits {
 class Dispatcher {
  public:
   using Done = std::function<void(Response)>;
-  // Makes one attempt, which ends within `timeout` and never before this function has returned.
+  // Sends the request once. It must call Done within `timeout`, but never before it has itself returned.
   using Attempt = std::function<Pending(std::shared_ptr<const Request>, Duration timeout, Done)>;
 
   Dispatcher(Loop& loop, RequestLimits limits, Attempt attempt);
 
-  // As Api::send.
+  // Keeps the promises of Api::send.
   void send(Request request, Done done);
 
  private:

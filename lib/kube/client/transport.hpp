@@ -21,8 +21,8 @@ class Transport {
   // Throws std::runtime_error for credentials that cannot be used.
   Transport(net::EventLoop& loop, const Config& config, const std::string& user_agent);
 
-  // Ends after `timeout`, which stands in for the request's own. Without `handler.chunk`, the body comes whole in the
-  // Response. With a `subprotocol` it asks for a WebSocket. The result must not outlive the Transport.
+  // Sends one request. `timeout` replaces the request's own. Without `handler.chunk`, the whole body comes in the
+  // Response. A `subprotocol` asks for a WebSocket. The result must not outlive the Transport.
   [[nodiscard]] Pending exchange(std::shared_ptr<const Request> request, Duration timeout, StreamHandler handler,
                                  std::string_view subprotocol = {});
 

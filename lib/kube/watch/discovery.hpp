@@ -6,7 +6,7 @@
 
 namespace jobflow::kube {
 
-// For a resource outside the core group. `done` is told true only if the server's own lists of what it serves lack it.
+// Passes true to `done` only if the server's discovery lists lack the resource, which must not be of the core group.
 [[nodiscard]] Pending confirm_absent(Api& api, Resource resource, std::function<void(bool absent)> done);
 
 }  // namespace jobflow::kube

@@ -21,13 +21,13 @@ struct Selection {
 // All but `changed` are optional. A handler may destroy the Reflector. An exception from `changed` or `deleted` is
 // logged and skips only that object.
 struct ReflectorHandler {
-  // A list begins, perhaps in place of one that broke off.
+  // A list begins. It may replace one that broke off.
   std::function<void()> listing;
-  // An item of a list, or an ADDED or MODIFIED event. Items of built-in lists have no kind.
+  // Reports an item of a list, or an ADDED or MODIFIED event. In lists of built-in resources the items have no `kind`.
   std::function<void(const json::Value&)> changed;
-  // The list is whole. What is not newer than this version, and was not reported since `listing`, has been deleted.
+  // The list is complete. An object that was not reported since `listing`, and is no newer than this version, is gone.
   std::function<void(Version)> listed;
-  // Also reported for an object that only left the label selector.
+  // An object was deleted, or no longer matches the label selector.
   std::function<void(const json::Value&)> deleted;
   // The server has accepted a watch.
   std::function<void()> watching;
@@ -38,8 +38,8 @@ struct ReflectorHandler {
   std::function<void(const Response&)> failed;
 };
 
-// Starts at once, and after any failure tries again within 10 seconds. Memory holds one object at a time, however
-// large a page is.
+// A Reflector starts at once, and after any failure tries again within 10 seconds. It holds one object at a time in
+// memory, however large a page of the list is.
 class Reflector {
  public:
   Reflector(Api& api, Loop& loop, Selection selection, ReflectorHandler handler);

@@ -7,10 +7,10 @@
 
 namespace jobflow::kube {
 
-// Far above what etcd stores. The splitters throw json::ParseError beyond it.
+// This is far above what etcd stores. The splitters throw json::ParseError for a larger object.
 inline constexpr std::size_t max_object_size = std::size_t{32} << 20U;
 
-// For a watch, which has one event on each line.
+// Splits the body of a watch, which has one event on each line.
 class LineSplitter {
  public:
   // Takes text from the front of `input`. Returns the line that it completes, or null once `input` is used up. The
@@ -22,7 +22,7 @@ class LineSplitter {
   bool whole_ = false;
 };
 
-// For a list, whose objects stand in its `items`.
+// Splits the body of a list into the objects of its `items`.
 class ListSplitter {
  public:
   // Like LineSplitter::next, for the next item.
