@@ -1,4 +1,5 @@
-// What a node runs, as one digest for each part. A run is stale once its definition differs from the spec's.
+// A hash of what a node runs, with one digest for each part, so that a rerun can name the part that changed. A run is
+// stale once its definition differs from the spec's.
 #pragma once
 
 #include <optional>
@@ -11,7 +12,7 @@ namespace jobflow::model {
 
 class Definition {
  public:
-  // The letters are a stored format, and so is this order.
+  // Stored records hold these letters in this order, so neither may change.
   enum class Part : char {
     Template = 't',
     Job = 'j',
@@ -22,30 +23,29 @@ class Definition {
     Workspace = 'w',
     OutputNames = 'u',
     FanOut = 'f',
-    Results = 'r',  // the lists of the steps whose `results` it takes
+    Results = 'r',  // the item lists of the steps whose `results` this step takes
     Script = 's',
     Artifacts = 'a',
     Inputs = 'i',
-    Params = 'm',      // of a sub-flow, which always has this part
-    JobResults = 'q',  // those that its job takes, where its `if` takes more
+    Params = 'm',      // a sub-flow's parameters; every sub-flow has this part
+    JobResults = 'q',  // like Results, without those that only the step's `if` takes
     PatchDefaults = 'd',
-    Placement = 'l',  // no part of the definition, but it travels with it
+    Placement = 'l',  // where its pods can run; a change of this alone makes no started run stale
   };
   static constexpr std::size_t digest_length = 12;
 
-  // Empty if the text cannot be a definition.
   static std::optional<Definition> parse(std::string_view text);
   const std::string& text() const { return *text_; }
 
-  // Parts are added in their order.
+  // Callers must add the parts in the order of Part.
   void add(Part part, std::string_view content);
   // The part's digest, or empty.
   std::string_view operator[](Part part) const;
 
-  // The API server may have added defaults to the patch, so PatchDefaults does not show what the user wrote.
+  // Whether the API server may have added defaults to the patch, so that PatchDefaults may not be what the user wrote.
   bool inexact() const { return text_->ends_with(inexact_mark); }
   void mark_inexact();
-  // Without its last three parts, as the status shows it.
+  // The text that the status shows, which leaves out JobResults, PatchDefaults and Placement.
   std::string_view shown() const;
 
   bool operator==(const Definition&) const = default;

@@ -32,23 +32,23 @@ struct FieldError {
 
 using Errors = std::vector<FieldError>;
 
-// Validation stops at about this many errors, which bounds its time and memory. Each step may still have a mistake.
+// Validation stops at about this many errors, which bounds its time and memory. That still allows one for each step.
 inline constexpr std::size_t max_errors = 5000;
 
-// The object as a whole is too large to store.
+// Whether the error says that the object as a whole is too large to store.
 inline bool reports_size(const FieldError& error) {
   return error.type == ErrorType::TooLong && error.path == "spec";
 }
 
-// Not found: "prep"
+// The error without its path, such as: Not found: "prep"
 std::string error_body(const FieldError& error);
-// spec.flows[2].dependsOn.targets[0]: Not found: "prep"
+// The whole error, such as: spec.flows[2].dependsOn.targets[0]: Not found: "prep"
 std::string to_string(const FieldError& error);
-// On one line of at most `limit` bytes, which ends by counting the errors that did not fit.
+// Joins the errors into one line of at most `limit` bytes, which ends by counting those that did not fit.
 std::string to_string(const Errors& errors, std::size_t limit);
 // The reason of a cause in a Status, such as FieldValueNotFound.
 std::string_view cause_reason(ErrorType type);
-// A text as FieldError::value: quoted, and cut if it is longer than any name.
+// Prepares a text for FieldError::value: quotes it, and cuts it if it is longer than any name can be.
 std::string shown(std::string_view text);
 
 }  // namespace jobflow::model

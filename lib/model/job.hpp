@@ -17,23 +17,26 @@
 
 namespace jobflow::model {
 
-// Travels in an annotation of the job, so that a job which a crash left unrecorded can still be recorded.
+// How an attempt was started. The job carries this in an annotation, so that its attempt can still be recorded if the
+// operator crashed before it wrote the flow's status.
 struct AttemptRecord {
   ItemKey item = no_item;
   Attempt attempt = 1;
   Attempt run = 1;
-  std::uint32_t retries = 0;  // used before this attempt
+  std::uint32_t retries = 0;  // how many retries were used before this attempt
   std::int64_t generation = 0;
   std::int64_t rerun = 0;
   Definition definition;
   RunRefs after;
-  SparseText after_steps;  // in place of a long `after`: ranges of positions among the steps of that generation
+  // Replaces an `after` that would be long, as ranges of positions among the steps of that generation.
+  SparseText after_steps;
   TemplateDigest template_digest = 0;
-  std::vector<std::string> outputs;       // the names that it has to give
-  SparseText result_key;                  // of a step with `cache`
+  std::vector<std::string> outputs;       // the names of the outputs that the job has to give
+  SparseText result_key;                  // the cache key, if the step has `cache`
   std::vector<std::string> file_outputs;  // those of `outputs` that the helper reads from files
-  TextMap artifacts;                      // the place of each, by name
-  TextMap config_maps;  // with a result key: the resourceVersion of each that it reads, or empty for one that is absent
+  TextMap artifacts;                      // the URL of each artifact's folder, by its name
+  // Only with a result key: the resourceVersion of each ConfigMap that the job reads, or empty for an absent one.
+  TextMap config_maps;
 
   bool operator==(const AttemptRecord&) const = default;
 };
@@ -44,7 +47,7 @@ enum class Presence : std::uint8_t {
   Present,      // a watch reports its changes
   Unconfirmed,  // no watch vouches for it, so it has to be read
   Deleting,     // has a deletionTimestamp
-  Gone,         // certainly; its other fields hold its last state
+  Gone,         // it is certainly deleted; the Job's other fields hold its last state
 };
 
 // What a live job's own status says of its pods.
@@ -78,11 +81,11 @@ struct PodMessages {
   bool operator==(const PodMessages&) const = default;
 };
 
-// How a job has ended, where that is known without a list of its pods. At most one of these is set.
+// How a job has ended, where that is known without listing its pods. At most one of the fields is set.
 struct JobResult {
   PodMessages messages;
   std::optional<Failure> failure;
-  std::optional<TextMap> outputs;  // of a child flow, with its artifacts
+  std::optional<TextMap> outputs;  // what a child flow hands back, including its artifacts
 
   bool operator==(const JobResult&) const = default;
 };
@@ -101,15 +104,16 @@ struct Job {
   Presence presence = Presence::Present;
   JobKind kind = JobKind::Batch;
   PodReadiness pods = PodReadiness::Ready;
-  bool in_queue = false;           // it waits to be admitted, or to be resumed
-  bool may_succeed_early = false;  // it can succeed before all its pods have, and then deletes the rest
-  bool is_decided_by_pod = false;  // it succeeds if and when its one pod does
-  bool is_held = false;            // of a bare pod: it has our finalizer
-  bool is_stopping = false;        // these two, of a child flow
-  bool is_suspended = false;
-  bool delete_requested = false;            // so it is not asked for again just yet
-  std::optional<std::chrono::seconds> ttl;  // held back from the job, for the operator to apply
-  // Volcano's own word, which other kinds borrow: Pending, Running, Completed or Failed. Empty while Volcano has none.
+  bool in_queue = false;                    // it waits to be admitted, or to be resumed
+  bool may_succeed_early = false;           // it can succeed before all its pods have, and then deletes the rest
+  bool is_decided_by_pod = false;           // it succeeds if and when its one pod does
+  bool is_held = false;                     // a bare pod that still has our finalizer
+  bool is_stopping = false;                 // a child flow that has been told to stop
+  bool is_suspended = false;                // a child flow that is suspended
+  bool delete_requested = false;            // its deletion was requested, and is not to be requested again yet
+  std::optional<std::chrono::seconds> ttl;  // its TTL, which was left out of the job for the operator to apply
+  // The phase in Volcano's words, which other kinds borrow: Pending, Running, Completed or Failed. Empty until Volcano
+  // reports one.
   SparseText volcano_phase;
 
   std::string name;
@@ -119,14 +123,15 @@ struct Job {
   SparseText template_name;                      // empty for an inline job
   std::shared_ptr<const AttemptRecord> started;  // null on a job that Volcano's controller made
 
-  // Failed: one of failure::reasons, with the job's own words. Pending: what holds it, such as Suspended, if known.
+  // For a failed job, one of failure::reasons with the job's own message. For a pending job, what holds it back, such
+  // as Suspended, if that is known.
   Sparse<Note> note;
   Time created;
   std::optional<Time> changed;  // when it entered its phase, if it says
   std::uint32_t restarts = 0;
-  std::uint32_t seen_in_list = 0;  // for the cache, to tell what a later list lacks
-  Sparse<KueueLabels> queued;      // while it waits, suspended, in a queue
-  SparseText running_duration;     // Volcano's
+  std::uint32_t seen_in_list = 0;  // lets the cache tell which jobs a later list lacks
+  Sparse<KueueLabels> queued;      // its Kueue labels, while it waits suspended in a queue
+  SparseText running_duration;     // as a Volcano Job's status gives it
   std::vector<Task> tasks;
   Sparse<JobResult> result;
   Sparse<LockClaim> locks;
@@ -135,7 +140,7 @@ struct Job {
     return phase == JobPhase::Succeeded && started && (!started->outputs.empty() || result->outputs);
   }
   bool has_artifacts() const { return phase == JobPhase::Succeeded && started && !started->artifacts.empty(); }
-  // Its step has ended only once these, or the cause of its failure, are read from its pods.
+  // Whether the job's pods have to be read, for its outputs or the cause of its failure, before its attempt can end.
   bool has_result_in_pods() const { return has_outputs() || phase == JobPhase::Failed; }
   bool may_be_stuck() const { return !ended() && (phase == JobPhase::Pending || pods != PodReadiness::Ready); }
   bool ended() const { return phase == JobPhase::Succeeded || phase == JobPhase::Failed; }

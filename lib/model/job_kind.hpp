@@ -11,7 +11,7 @@
 
 namespace jobflow::model {
 
-// One way in which an object's status tells a phase: a condition is True, or a field has one of some values.
+// One way to tell a phase from an object's status: a condition is True, or a field has one of the given values.
 struct StatusRule {
   std::string condition;
   std::string field;  // a path such as status.jobStatus
@@ -24,7 +24,7 @@ struct StatusRule {
 struct KindDescription {
   std::vector<std::string> pod_templates;
   std::string result_template;
-  std::string pod_label;  // in which the kind's controller puts the job's name
+  std::string pod_label;  // the label in which the kind's controller puts the job's name on each pod
   std::size_t max_name_length = 40;
   std::vector<StatusRule> running;
   std::vector<StatusRule> succeeded;
@@ -38,14 +38,14 @@ struct KindInfo {
   std::string kind;
   std::string plural;
   std::string title;           // for messages: "Volcano Job"
-  std::string pod_job_label;   // on each pod: the job's name. Empty if its pods cannot be found.
-  std::string pod_task_label;  // on each pod: its task's name. Empty where a job has only one.
+  std::string pod_job_label;   // the pod label that holds the job's name; empty if its pods cannot be found
+  std::string pod_task_label;  // the pod label that holds the task's name; empty if jobs have only one task
   bool is_built_in = true;
   std::shared_ptr<const KindDescription> description;  // null if it is built in, or nothing describes it
 };
 
-// A value that stands for a kind. Two are equal if they have the same API group and kind, whatever their versions and
-// descriptions, since those are the same objects.
+// A kind of job, which is cheap to copy. Two are equal if they have the same API group and kind, whatever their
+// versions and descriptions, since they then name the same objects in the cluster.
 class JobKind {
  public:
   // NOLINTBEGIN(readability-identifier-naming): they read as enumerators.
@@ -57,7 +57,7 @@ class JobKind {
   // NOLINTEND(readability-identifier-naming)
 
   explicit JobKind(KindInfo info) : info_(std::make_shared<const KindInfo>(std::move(info))) {}
-  // One that is not built in.
+  // Makes a kind that is not built in.
   JobKind(std::string_view api_version, std::string_view kind, std::shared_ptr<const KindDescription> description = {});
 
   const KindInfo& operator*() const { return *info_; }
@@ -73,7 +73,7 @@ class JobKind {
   std::shared_ptr<const KindInfo> info_;
 };
 
-// Batch comes first.
+// JobKind::Batch is the first of these.
 const std::array<JobKind, 5>& built_in_kinds();
 
 }  // namespace jobflow::model

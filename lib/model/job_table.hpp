@@ -11,7 +11,7 @@
 
 namespace jobflow::model {
 
-// A job stays where it is until it is erased or replaced.
+// A reference to a job stays valid until that job is erased or replaced.
 class JobTable {
  public:
   JobTable() = default;
@@ -20,7 +20,7 @@ class JobTable {
 
   bool empty() const { return jobs_.empty(); }
   const std::list<Job>& all() const { return jobs_; }
-  // In the order in which they were added.
+  // The node's jobs, in the order in which they were added.
   auto of(NodeId node) const {
     const auto found = by_node_.find(node);
     if (found == by_node_.end()) return std::ranges::subrange(jobs_.end(), jobs_.end());
@@ -31,11 +31,11 @@ class JobTable {
   const Job& add(Job job);
   const Job& replace(const Job& known, Job job);
   void erase(const Job& job);
-  // Its node, kind and name must stay as they are.
+  // Marks the job as changed and returns it for editing. The caller must not change its node, kind or name.
   Job& change(const Job& job);
 
   void mark_all_changed();
-  // Each once.
+  // Returns each node whose jobs have changed since the last call, once.
   std::vector<NodeId> take_changed();
 
  private:
@@ -49,9 +49,9 @@ class JobTable {
   ByName::iterator locate(const Job& job);
   void note_change(NodeId node);
 
-  Jobs jobs_;  // those of a node lie side by side
+  Jobs jobs_;  // the jobs of one node lie side by side
   boost::unordered_flat_map<NodeId, Neighbours> by_node_;
-  ByName by_name_;  // by its hash
+  ByName by_name_;  // keyed by the hash of the name
   std::vector<NodeId> changed_;
 };
 

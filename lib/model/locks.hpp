@@ -7,13 +7,13 @@
 
 namespace jobflow::model {
 
-// For each lock's name, how many may hold it at once.
+// For each lock's name, how many holders it may have at once.
 using LockLimits = std::map<std::string, std::uint32_t>;
 
 // The locks that one step or item holds, or asks for. Its job and its pods carry this in an annotation.
 struct LockClaim {
   std::string holder;  // the same for every attempt of the node, and for everything inside its sub-flow
-  std::string flow;    // this and the next are for messages
+  std::string flow;    // `flow` and `step` serve only to name the holder in messages
   std::string step;
   LockLimits limits;
 

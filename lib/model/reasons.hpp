@@ -27,14 +27,14 @@ inline constexpr std::string_view artifact_missing = "ArtifactMissing";
 inline constexpr std::string_view timed_out = "TimedOut";
 inline constexpr std::string_view pending_timed_out = "PendingTimedOut";
 inline constexpr std::string_view deactivated = "Deactivated";
-// Those of a step that fans out.
+// The reasons for which a step that fans out can fail as a whole.
 inline constexpr std::string_view items_failed = "ItemsFailed";
 inline constexpr std::string_view too_many_items = "TooManyItems";
-// Those that a job itself can give.
+// The reasons that can be read from a job itself, without its pods.
 inline constexpr std::array<std::string_view, 8> reasons = {
     "BackoffLimitExceeded", "DeadlineExceeded", "FailedIndexes", "MaxFailedIndexesExceeded",
     "PodFailurePolicy",     terminated,         job_deleted,     other};
-// Those that only a pod can.
+// The reasons that only a job's pods can show.
 inline constexpr std::string_view oom_killed = "OOMKilled";
 inline constexpr std::string_view disrupted = "Disrupted";
 }  // namespace failure
@@ -45,7 +45,7 @@ inline constexpr std::string_view for_lock = "WaitingForLock";
 inline constexpr std::string_view kind_not_described = "KindNotDescribed";
 inline constexpr std::string_view kind_not_served = "KindNotServed";
 inline constexpr std::string_view kind_not_permitted = "KindNotPermitted";
-inline constexpr std::string_view suspended = "Suspended";  // of a job
+inline constexpr std::string_view suspended = "Suspended";  // the job itself is suspended
 }  // namespace waiting
 
 // What the pods of a failed attempt add to its reason.

@@ -22,7 +22,7 @@ using StepIndex = std::uint32_t;
 
 inline constexpr std::size_t max_steps = 5000;
 
-// In the order of their words in the CRD.
+// The enumerators must stay in the order of their words in the CRD.
 enum class When : std::uint8_t { Succeeded, Failed, Finished, Running };
 enum class Quantifier : std::uint8_t { All, Any };
 enum class UpdatePolicy : std::uint8_t { Rerun, KeepStarted, Reject };
@@ -42,7 +42,7 @@ struct TaskStatusProbe {
 struct PortProbe {
   std::string task;
   std::uint16_t port = 0;
-  bool http = false;  // else an accepted connection passes
+  bool http = false;  // if false, the probe passes as soon as a connection is accepted
   std::string path;
   std::string header_name;
   std::string header_value;
@@ -76,7 +76,7 @@ struct FailureRule {
   std::string name;                      // with its default filled in
   std::vector<std::string> targets;      // empty: all
   std::vector<std::string> reasons;      // empty: all
-  std::vector<std::int32_t> exit_codes;  // empty: any, or none
+  std::vector<std::int32_t> exit_codes;  // empty: the exit code does not matter
   RuleAction action = RuleAction::Retry;
 };
 
@@ -85,10 +85,10 @@ struct FailurePolicy {
   std::vector<FailureRule> rules;
 };
 
-// How a patch may have been stored by an API server that adds defaults to it.
+// Some CRDs make the API server add defaults to a step's patch. This lets the planner tell that from an edit.
 struct PatchVariants {
-  bool defaulted = false;            // this one was
-  std::vector<std::string> digests;  // of Definition::Part::Patch, one for each set of defaults
+  bool defaulted = false;            // the server may have added defaults to this patch
+  std::vector<std::string> digests;  // what Definition::Part::Patch would be with each set of defaults
 };
 
 struct Step {
@@ -97,16 +97,16 @@ struct Step {
   std::string template_name;  // with its default filled in; empty for an inline job. See flow_template_key().
   SparseText job;             // JSON text of the inline job or sub-flow, or of the job of a lone container
   JobKind job_kind = JobKind::Batch;
-  bool runs_as_pod = false;  // no part of the definition
+  bool runs_as_pod = false;  // not part of the definition, so changing it reruns nothing
   bool finally = false;
   bool needs_approval = false;
-  std::uint32_t retry_failed = 0;  // the counter `retry`
+  std::uint32_t retry_failed = 0;  // the step's `retry` field, a counter that users raise to retry a failure
   SparseText patch;                // JSON text of patch.jobSpec as its user wrote it, or empty
   Definition definition;
   std::shared_ptr<const PatchVariants> patch_variants;  // null if there are none
   std::int64_t rerun = 0;
-  RetryPolicy retry;   // the step's own fields over the flow's
-  Duration timeout{};  // zero: none, as for the next two
+  RetryPolicy retry;   // the flow's retryPolicy, overridden by the step's own
+  Duration timeout{};  // for this and the next two, zero means that it is not set
   Duration pending_timeout{};
   Duration cache_max_age{};
   SparseText pack_domain;
@@ -116,7 +116,7 @@ struct Step {
   bool is_sub_flow() const { return job_kind == JobKind::Flow; }
   bool fans_out() const { return for_each != nullptr; }
   bool has_cache() const { return cache_max_age != Duration::zero(); }
-  // Whether it starts while its targets run.
+  // Whether the step may start while its targets are still running.
   bool overlaps_targets() const {
     return !depends_on.targets.empty() && (depends_on.when == When::Running || depends_on.probe != nullptr);
   }

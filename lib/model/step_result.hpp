@@ -7,7 +7,8 @@ namespace jobflow::model {
 
 inline constexpr std::string_view cached_reason = "Cached";
 
-// A record keeps this much of a key, for the keys of later steps. A larger one keeps none of items.
+// A record keeps this many characters of a run's cache key, from which the keys of later steps are made. To save room,
+// a record with more than max_nodes_with_keys nodes keeps no keys for items.
 inline constexpr std::size_t recorded_key_length = 24;
 inline constexpr std::size_t max_nodes_with_keys = 10'000;
 

@@ -8,7 +8,7 @@
 
 namespace jobflow::model {
 
-// From broad to narrow.
+// The domains, from the broadest to the narrowest.
 inline constexpr std::array<std::string_view, 7> topology_domains = {"region", "zone", "datacenter", "block",
                                                                      "rack",   "host", "numa"};
 

@@ -1,4 +1,4 @@
-// How enumerations are spelled in a status, in the order of their values. Stored formats.
+// How enumerations are spelled in a status, in the order of their values. Stored statuses hold these words.
 #pragma once
 
 #include <algorithm>

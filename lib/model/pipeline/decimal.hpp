@@ -12,7 +12,7 @@ namespace jobflow::model {
 // Reads a finite number that has nothing but white space around it.
 std::optional<double> parse_number(std::string_view text);
 
-// A number with all its digits. A double would take two times in nanoseconds for the same.
+// A number that keeps all its digits. As doubles, two close timestamps in nanoseconds would compare equal.
 class Decimal {
  public:
   // Accepts the same texts as parse_number().

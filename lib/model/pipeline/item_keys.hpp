@@ -13,12 +13,12 @@ namespace jobflow::model {
 // What one value adds to the hash of its item. The hash of an item is the sum of these, so it ignores their order.
 std::uint64_t hash_item_value(std::string_view name, std::string_view text);
 
-// The keys of a list, in its order. A count or a matrix takes far less room than its keys would.
+// The keys of a list's items, in order. For a count or a matrix they are computed on demand, which saves much room.
 class ItemKeys {
  public:
   using Numbers = std::vector<std::uint64_t>;
 
-  // {index: 0}, {index: 1} and so on.
+  // The items {index: 0}, {index: 1} and so on.
   struct Count {
     std::size_t items;
     bool operator==(const Count&) const = default;
@@ -37,7 +37,7 @@ class ItemKeys {
   ItemKeys() = default;
   explicit ItemKeys(Form form);
 
-  // Stops growing far above any limit, so that a huge matrix cannot overflow it.
+  // The size is capped far above any limit, so that a huge matrix cannot overflow it.
   std::size_t size() const { return size_; }
   ItemKey operator[](std::size_t position) const;
   const Form& form() const { return form_; }

@@ -14,19 +14,19 @@
 
 namespace jobflow::model {
 
-// In all steps of a flow together.
+// The most items that all steps of a flow may have together.
 inline constexpr std::size_t max_items = 100'000;
 
 struct ItemValue {
   std::string name;
   std::string text;      // what $(item.NAME) stands for
   bool is_json = false;  // the text is a number, a boolean, a list or an object, and not a string
-  // What the item's key is made from, where that is not `text`: JSON in its shortest form, such as 1 for 1.0.
+  // The text from which the item's key is made, if that is not `text`: the shortest JSON form, such as 1 for 1.0.
   std::string key_text;
 
   bool operator==(const ItemValue&) const = default;
 };
-// Sorted by name.
+// An item is its values, sorted by name.
 using Item = std::vector<ItemValue>;
 
 // "rate=0.1,size=small"
@@ -35,24 +35,24 @@ std::string item_label(const Item& item);
 std::string item_name(std::string_view step, const Item& item);
 std::string item_json(const Item& item);
 
-// Every combination of one entry of each axis. It builds an item only when asked for it.
+// A step's items: every combination of one entry of each axis. An item is built only when it is asked for.
 class ItemList {
  public:
   using Axis = std::vector<Item>;
 
-  // No two axes have a name in common. An entry that stands twice counts once.
+  // No two axes may have a name in common. An entry that stands twice in an axis counts once.
   explicit ItemList(std::vector<Axis> axes);
   explicit ItemList(std::size_t count) : keys_(ItemKeys::Count{count}) {}
 
-  // Stops growing at a number far above max_items.
+  // The size is capped far above max_items, so that it cannot overflow.
   std::size_t size() const { return keys_.size(); }
   Item operator[](std::size_t position) const;
-  // Stored format. It depends on the item's values, and not on its position.
+  // A key depends on the item's values and not on its position. Records hold keys, so their form must not change.
   ItemKey key(std::size_t position) const { return keys_[position]; }
   const ItemKeys& keys() const { return keys_; }
-  // Stored format. The same for any order of the same items.
+  // The digest is the same for any order of the same items. It goes into stored hashes, so it must not change.
   std::uint64_t digest() const;
-  // Empty for a count.
+  // A list that was made from a count has no axes.
   const std::vector<Axis>& axes() const { return axes_; }
 
  private:
@@ -67,12 +67,14 @@ struct ForEach {
   std::vector<std::string> sources;
   std::string list_digest;  // changes when the spec gives it other items
 
-  std::string of;              // the step whose items it shares, or empty
-  bool waits_for_all = false;  // of those, and not only for each item's twin
+  // The step whose items this one shares, or empty. An item's *twin* is the item with the same values in that step.
+  std::string of;
+  // Whether each item waits for all items of the `of` step, and not only for its twin.
+  bool waits_for_all = false;
   std::uint32_t parallelism = 500;
   std::uint32_t max_failures = 0;
-  std::size_t step_requirements = 0;  // this many entries of `if`, which stand first, are the same for every item
-  std::map<std::string, std::int64_t, std::less<>> reruns;  // by item_label()
+  std::size_t step_requirements = 0;  // how many entries at the start of `if` are the same for every item
+  std::map<std::string, std::int64_t, std::less<>> reruns;  // `rerunItems`, by item_label()
 };
 
 }  // namespace jobflow::model

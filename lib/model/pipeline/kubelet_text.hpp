@@ -1,4 +1,4 @@
-// A variable or an argument, in which the kubelet turns `$$` into `$` and expands `$(NAME)`.
+// Builds a container's variable or argument, in which the kubelet will turn `$$` into `$` and expand `$(NAME)`.
 #pragma once
 
 #include <string>

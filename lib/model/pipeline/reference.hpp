@@ -22,13 +22,13 @@ struct Reference {
     Output,
     State,
     Results,
-    Artifact,  // these two stand only in `inputs`
+    Artifact,  // Artifact and Input may stand only in `inputs`
     Input,
     Unknown
   };
 
   Kind kind = Kind::Unknown;
-  std::string_view text;                         // all of it
+  std::string_view text;                         // the whole reference as it is written
   std::string_view step;                         // of Output, State and Results
   std::string_view name;                         // of Param, ItemValue and Output
   std::optional<std::string_view> default_text;  // of an Output: what follows `:-`
@@ -39,7 +39,7 @@ struct Reference {
   }
 };
 
-// Finds the first reference, which points into `text`. `$(HOME)` is none, and neither is `$$(params.a)`.
+// Finds the first reference; the result points into `text`. Neither `$(HOME)` nor `$$(params.a)` is a reference.
 std::optional<Reference> find_reference(std::string_view text);
 // Finds the first reference, and leaves in `text` only what follows it.
 std::optional<Reference> take_reference(std::string_view& text);
@@ -56,12 +56,12 @@ struct MissingOutput : InvalidValue {
   using InvalidValue::InvalidValue;
 };
 
-// The same for an artifact.
+// A reference without a default names an artifact that was not made.
 struct MissingArtifact : MissingOutput {
   using MissingOutput::MissingOutput;
 };
 
-// How a value is kept from the kubelet, which expands `$(…)` in variables, commands and arguments.
+// How to keep the kubelet from expanding a `$(…)` that is part of a value, in variables, commands and arguments.
 enum class Escape : std::uint8_t {
   None,
   EveryDollar,  // for a job, so that its containers get exactly the value
@@ -71,8 +71,8 @@ enum class Escape : std::uint8_t {
 // Gives a reference's value, or nothing if the reference is to stay as text. May throw InvalidValue.
 using Resolve = std::function<std::optional<std::string_view>(const Reference&)>;
 
-// Puts values in place of references, and never searches a value for more. Throws InvalidValue as soon as values take
-// the result past `limit` bytes.
+// Replaces references with their values. References inside a value are left alone. Throws InvalidValue as soon as the
+// values make the result longer than `limit` bytes.
 std::string substitute(std::string_view text, const Resolve& resolve, Escape escape, std::size_t limit);
 
 }  // namespace jobflow::model

@@ -1,4 +1,4 @@
-// A step's `if`.
+// Evaluates the entries of a step's `if`.
 #pragma once
 
 #include <optional>

@@ -1,4 +1,4 @@
-// What references stand for.
+// Gives references their values, from a flow's spec and record.
 #pragma once
 
 #include <string>
@@ -10,20 +10,21 @@
 
 namespace jobflow::model {
 
-// Parameters and the flow's own facts. References to steps stay as text.
+// Resolves parameters and facts of the flow such as $(flow.name). References to steps stay as text.
 Resolve flow_values(const Flow& flow);
-// With a stand-in that fits nearly anywhere for what is not known yet, to check a job before it can run.
+// Like flow_values(), but gives a stand-in that fits nearly anywhere for each value that is not known yet. This lets a
+// job be checked before it can run.
 Resolve trial_values(const Flow& flow);
-// The same with the values of the step's first item, if that is known.
+// Also gives the values of the step's first item, if its list is known.
 Resolve trial_values(const Flow& flow, const Step& step);
-// As they are for a step that starts now, less items and results.
+// Resolves references for a step that starts now. plan::start_values() adds those to items and to `results`.
 Resolve start_values(const Flow& flow, const Record& record, const JobTable& jobs, Outcome outcome);
 // The node's state, or one of its outputs or artifacts. Throws MissingOutput for an absent output that has no default.
 std::string_view value_of(const NodeRecord& node, const JobTable& jobs, const Reference& reference);
 
-// A stored format: for each parameter, a short digest of its name and one of its value.
+// Returns a short digest of each parameter's name and value. The record stores this text, so its form must not change.
 std::string digest_params(const TextMap& params);
-// Those that `digests` holds with another value, sorted.
+// The sorted names of the parameters whose values differ from those in `digests`, a text from digest_params().
 std::vector<std::string> changed_params(const TextMap& params, std::string_view digests);
 
 }  // namespace jobflow::model

@@ -1,4 +1,5 @@
-// The fields that let a step be short and pass values. Their references are not filled in.
+// The *short form*: the fields with which a step needs no whole job, and with which steps pass values and files. They
+// are held as they were written, with their references not filled in.
 #pragma once
 
 #include <cstdint>
@@ -25,7 +26,7 @@ struct PodSettings {
 
 // One entry of a step's `if`.
 struct Requirement {
-  // In the order of their words in the CRD.
+  // The enumerators must stay in the order of their words in the CRD.
   enum class Operator : std::uint8_t { In, NotIn, Gt, Ge, Lt, Le };
 
   std::string value;
@@ -39,18 +40,18 @@ struct Requirement {
 struct StepShortForm {
   PodSettings settings;
   std::string container;             // JSON text, or empty
-  std::vector<std::string> outputs;  // sorted, with those of `output_files`
+  std::vector<std::string> outputs;  // their names, sorted, including those of `output_files`
   std::string script;
   TextMap output_files;     // the path of each, by name
-  TextMap artifacts;        // the same
-  TextMap inputs;           // the reference of each, by path, or for a sub-flow by name
+  TextMap artifacts;        // the path of each, by name
+  TextMap inputs;           // the reference of each, by its path or, for a sub-flow, by its name
   std::string flow_params;  // JSON text of what a sub-flow is given, or empty
   std::vector<std::pair<std::string, std::uint32_t>> locks;  // each name as it is written, with its limit
   std::vector<Requirement> requirements;
   std::vector<std::string> referenced_steps;  // sorted
-  std::vector<std::string> results_of;        // those of them whose `results` it takes, sorted
-  std::vector<std::string> job_results_of;    // the same, without those that only its `if` takes
-  std::vector<std::string> used_params;       // by its own fields, sorted
+  std::vector<std::string> results_of;        // the referenced steps whose `results` it takes, sorted
+  std::vector<std::string> job_results_of;    // `results_of`, without the steps whose results only its `if` takes
+  std::vector<std::string> used_params;       // the parameters that the step's own fields refer to, sorted
 
   bool uses_artifacts() const { return !artifacts.empty() || !inputs.empty(); }
   bool operator==(const StepShortForm&) const = default;
@@ -70,8 +71,8 @@ struct Caller {
   std::string root;  // the flow at the top of the tree
   std::string root_uid;
   std::vector<std::string> path;  // for each level below that: its template, or the name of its inline step
-  TextMap inputs;                 // the text of each one's Folder, by name
-  std::string claim_name;         // of the root's own claim, if the tree keeps its artifacts there
+  TextMap inputs;                 // the text of each input's Folder, by the input's name
+  std::string claim_name;         // the root flow's own claim, if the tree keeps its artifacts there
 
   bool operator==(const Caller&) const = default;
 };
@@ -81,13 +82,13 @@ struct FlowShortForm {
   Workspace workspace;
   std::string artifact_store;
   std::string artifact_claim;            // JSON text of a claim's spec, or empty
-  TextMap params;                        // each as the text that stands for it
-  std::vector<std::string> used_params;  // by the flow's own fields, sorted
-  std::vector<std::string> json_params;  // those that are no texts
-  TextMap outputs;                       // that the flow hands to its caller, with their references
-  TextMap artifacts;                     // the same
+  TextMap params;                        // each parameter's value as text
+  std::vector<std::string> used_params;  // the parameters that the flow's own fields refer to, sorted
+  std::vector<std::string> json_params;  // the parameters whose values are not strings
+  TextMap outputs;                       // the outputs that the flow hands to its caller, with references unfilled
+  TextMap artifacts;                     // the artifacts that it hands to its caller, likewise
   Caller caller;
-  bool references_in_jobs = false;  // a step's `job` and `patch` are searched too
+  bool references_in_jobs = false;  // references count in a step's `job` and `patch` too
 
   bool operator==(const FlowShortForm&) const = default;
 };
@@ -98,9 +99,9 @@ inline constexpr std::size_t max_locks = 16;
 // How many levels of sub-flows a flow may have below it.
 inline constexpr std::size_t max_flow_depth = 5;
 
-// Of a JobTemplate's spec, and for a step also of its ConfigMaps: see model/sources.hpp. 0 where there is neither.
+// A hash of a JobTemplate's spec, and for a step also of its ConfigMaps (see model/sources.hpp). 0 if it has neither.
 using TemplateDigest = std::uint64_t;
-// Those of one namespace, by name.
+// The digests of one namespace's templates, by name.
 using TemplateDigests = std::map<std::string, TemplateDigest, std::less<>>;
 
 }  // namespace jobflow::model

@@ -1,4 +1,4 @@
-// A value that most flows and steps leave empty, and that then takes the room of a pointer. Copies share it.
+// Holds a value that most flows and steps leave empty, at the cost of one pointer when it is. Copies share the value.
 #pragma once
 
 #include <boost/smart_ptr/intrusive_ptr.hpp>

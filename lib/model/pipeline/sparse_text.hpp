@@ -1,4 +1,4 @@
-// A text that is mostly empty or the same as many others, and that then takes the room of a pointer.
+// A string that is usually empty or equal to many others. Equal strings mostly share storage, to save memory.
 #pragma once
 
 #include <string>

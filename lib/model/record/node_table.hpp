@@ -12,8 +12,8 @@ namespace jobflow::model {
 // Counts the changes to a record in memory, to tell which of them have been stored.
 using Revision = std::uint64_t;
 
-// A walk over 100,000 items takes several times as long if it jumps about in memory. So they lie in the order of their
-// list, which is the order in which the planner visits them.
+// A walk over 100,000 items takes several times as long if it jumps about in memory. So entries are kept in the order
+// in which they were added, which for items is the order in which the planner visits them.
 class NodeTable {
  public:
   struct Entry {
@@ -21,7 +21,7 @@ class NodeTable {
     Revision decided_at = 0;
     std::optional<StepIndex> step;
     bool listed_as_changed = false;
-    bool on_trial = false;  // the trial knows what it was before
+    bool on_trial = false;  // the current Record::Trial can already undo changes to this entry
   };
 
   NodeTable() = default;
@@ -35,10 +35,9 @@ class NodeTable {
   const std::list<Entry>& entries() const { return entries_; }
   std::list<Entry>& entries() { return entries_; }
 
-  // Null if there is none.
   Entry* find(NodeId id) const;
   Entry& at(NodeId id) const { return *by_id_.at(id); }
-  // Replaces an entry of that id in its place.
+  // Adds the entry, or overwrites the one with the same id where that stands.
   Entry& put(Entry entry);
   void erase(NodeId id);
 

@@ -7,21 +7,21 @@
 namespace jobflow::model {
 
 inline constexpr std::size_t etcd_limit_bytes = 1536 * std::size_t{1024};
-// This leaves a margin.
+// The most that the operator lets a JobFlow take, which leaves a margin below etcd's limit.
 inline constexpr std::size_t max_object_bytes = 1'540'000;
 
-// The most that the record of a flow takes once all its steps have run, with every detail shed.
+// The most that a flow's record can take once all its steps have run, without the details that can be left out.
 std::size_t largest_record_bytes(const FlowSpec& spec);
-// What this many items of the step add.
+// The bytes that this many items of the step add to the record.
 std::size_t item_record_bytes(const Step& step, std::size_t items);
-// What removed steps, items and edges, replaced runs and lists from outputs add to the first.
+// The bytes that removed steps, items and edges, replaced runs and lists from outputs add to largest_record_bytes().
 // The record must have the flow's steps.
 std::size_t leftover_record_bytes(const Record& record, const Flow& flow);
-// What these add, or those of all runs.
+// The bytes that these outputs, or the outputs of all runs, add to the record.
 std::size_t output_bytes(const TextMap& outputs);
 std::size_t output_bytes(const Record& record);
 
-// More than any record that fits can hold, of RunRefs in all.
+// No record that fits can hold this many RunRefs in all.
 inline constexpr std::size_t max_run_refs = 200'000;
 
 }  // namespace jobflow::model
