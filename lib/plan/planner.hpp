@@ -18,14 +18,14 @@ struct NextJob {
   model::AttemptRecord attempt;
   model::Item item;
   model::Resolve values;
-  std::string made_by_targets;               // for the key of a step with `cache`
-  std::string previous_attempt;              // of a step with `cache`, as a StepResult names it
+  std::string made_by_targets;               // what its targets made, for the cache key of a step with `cache`
+  std::string previous_attempt;              // with `cache`: its last attempt, as a StepResult names it
   const model::Job* edited_child = nullptr;  // the child flow that the attempt keeps, in place of making one
 };
 
-// One for each flow. The first pass, one that applies an edit and one that reads a list walk the whole flow; any
-// other costs only what has changed.
-// Make a new one whenever the record is replaced, or the same generation is decoded again.
+// Each flow has its own Planner. The first pass, one that applies an edit and one that reads a list walk the whole
+// flow; any other looks only at what has changed. Make a new Planner whenever the record is replaced, or the same
+// generation is decoded again.
 class Planner {
  public:
   Planner();
@@ -36,13 +36,13 @@ class Planner {
   // Brings `record` up to date with the jobs and the spec, and says what to do.
   Plan pass(const Inputs& inputs, model::Record& record);
 
-  // The rest go by the last pass. This one says what goes into the job of a start that it has named.
+  // The functions below rely on the last pass. This one says what goes into the job of a start that the pass has named.
   NextJob next_job(const Inputs& inputs, model::Record& record, model::NodeId node) const;
-  // Empty unless the spec has the node as an item.
+  // The node's item, or an empty one if the node is not an item of the present spec.
   model::Item item_of(model::NodeId node) const;
   // Marks the node as succeeded with a stored result, which must have that job's key, so that it needs no job.
   void reuse(const Inputs& inputs, model::Record& record, model::NodeId node, const model::StepResult& result);
-  // Each condition has the present time.
+  // Builds the flow's status. The `since` of every condition is the present time.
   model::Status describe(const Inputs& inputs, model::Record& record, const Plan& plan) const;
   // Every item of a step, where describe() names only some.
   std::vector<model::ItemStatus> describe_items(const Inputs& inputs, model::Record& record,
@@ -60,7 +60,7 @@ class Planner {
   bool first_pass_ = true;
   bool may_have_blocks_ = true;
   std::unique_ptr<Scheduler> scheduler_;  // null while the spec is not followed
-  std::unique_ptr<RefusedEdit> refused_;  // so that it is not worked out again until something changes
+  std::unique_ptr<RefusedEdit> refused_;  // the last refusal, kept so that it is not worked out at each pass
   std::set<model::NodeId> missing_jobs_;
   std::vector<model::NodeId> postponed_;  // changes that the scheduler has yet to hear of
   bool templates_changed_ = false;

@@ -1,4 +1,4 @@
-// Puts a pass into the words of the status.
+// Describes the steps, items and conditions of a flow for its status, after a pass.
 #pragma once
 
 #include "model/status.hpp"
@@ -6,7 +6,7 @@
 
 namespace jobflow::plan {
 
-// There is no scheduler while the spec is not followed.
+// `scheduler` is null while the spec is not followed, because it is invalid or an edit was refused.
 std::vector<model::StepStatus> describe_steps(const Pass& pass, const Scheduler* scheduler);
 std::vector<model::ItemStatus> describe_items(const Pass& pass, const Scheduler& scheduler, model::StepIndex step);
 

@@ -8,7 +8,7 @@ namespace jobflow::plan {
 
 class Describer {
  public:
-  // There is no scheduler while the spec is not followed.
+  // `scheduler` is null while the spec is not followed, because it is invalid or an edit was refused.
   Describer(const Pass& pass, const Scheduler* scheduler);
 
   // `position` says which of a backlog's items is meant.

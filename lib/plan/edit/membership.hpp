@@ -1,14 +1,14 @@
-// Which steps and items the record holds.
+// Keeps the steps and items in the record in line with the spec. Each comment names the file with the definition.
 #pragma once
 
 #include "plan/expand/lists.hpp"
 
 namespace jobflow::plan {
 
-// steps.cpp: gives the record the spec's steps, and reports those that came and went.
+// steps.cpp: gives the record the spec's steps, and reports in `changes` those that were added or removed.
 void align_steps(Pass& pass, std::vector<Change>& changes);
 
-// items.cpp: the same for the items of these lists. `changes` is null unless this is an edit. Returns whether the
+// items.cpp: gives the record the items of these lists. `changes` is null unless this is an edit. Returns whether the
 // record changed.
 bool align_items(Pass& pass, const Lists& lists, std::vector<Change>* changes);
 

@@ -6,19 +6,19 @@
 namespace jobflow::plan {
 
 struct EditOutcome {
-  std::vector<Change> changes;  // steps that it does not name are kept as they are
+  std::vector<Change> changes;  // steps that are not named here stay as they are
   // Not empty if the edit is not applied: `updatePolicy: Reject` forbids it, or its record would not fit. `changes`
   // then says what it would have done.
   model::Errors refusals;
-  bool rejected = false;         // by the policy
-  std::shared_ptr<Nodes> nodes;  // of an edit that is applied, if the second phase can go on with them
+  bool rejected = false;         // the refusals come from `updatePolicy: Reject`
+  std::shared_ptr<Nodes> nodes;  // the nodes of an applied edit, if the Scheduler can reuse them
 };
 
-// For a valid spec. Unless it is refused, the record then has the spec's steps.
+// The spec must be valid. Unless the edit is refused, the record afterwards has the spec's steps.
 EditOutcome replan(Pass& pass);
 
-// Applies the same spec again, to jobs that were recorded late and to the items of a list that has become known. The
-// record must have these items.
+// Looks for stale runs without an edit, as is needed after a job was recorded late, a template changed or a list became
+// known. The record must have the items of these lists.
 std::vector<Change> recheck(Pass& pass, Lists lists);
 
 }  // namespace jobflow::plan

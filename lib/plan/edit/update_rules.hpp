@@ -1,11 +1,11 @@
-// The rules on updates, for edits that did not pass through admission.
+// Enforces the webhook's rules on updates a second time, since an edit can bypass the webhook.
 #pragma once
 
 #include "plan/pass/pass.hpp"
 
 namespace jobflow::plan {
 
-// Unless it finds an error, it records the settings as accepted.
+// Returns the forbidden changes. If there are none, it records the present settings as accepted.
 model::Errors check_update_rules(Pass& pass);
 
 }  // namespace jobflow::plan

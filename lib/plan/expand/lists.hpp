@@ -5,20 +5,20 @@
 
 namespace jobflow::plan {
 
-// Of a step. All is empty if it does not fan out, or its list is not known yet.
+// The items of one step. All fields are empty if the step does not fan out, or its list is not known yet.
 struct List {
   std::shared_ptr<const model::ItemList> items;
   model::Note refusal;  // why a list from outputs cannot be used, which fails the step
-  std::string missing;  // which output it lacks, in words. That skips the step.
+  std::string missing;  // says which output the list needs and was not made, which skips the step
 
   bool known() const { return items != nullptr || !refusal.reason.empty(); }
 };
-// By step.
+// One List for each step, in the order of the spec.
 using Lists = std::vector<List>;
 
-// Not while it keeps a run from before it had `forEach`.
+// Whether the step runs as items. One that keeps a run from before it had `forEach` does not.
 bool fans_out(const model::Step& step, const model::NodeRecord& node);
-// Whether the steps that its list comes from have ended.
+// Whether all the steps whose outputs make the list have ended.
 bool has_sources(const model::Record& record, const model::ForEach& for_each);
 
 // The record must have the spec's steps. A list that was too long gets another chance only in an edit.

@@ -13,12 +13,12 @@
 
 namespace jobflow::plan {
 
-// Of an item in its step's list. The backlog comes after every item, and the step's own node after that.
+// An item's position in its step's list. The backlog sorts after every item, and the step's own node after that.
 using Position = std::uint32_t;
 inline constexpr Position head_position = std::numeric_limits<Position>::max();
 inline constexpr Position backlog_position = head_position - 1;
 
-// As many as the status lists, so that each item of a small step shows a state of its own.
+// How many items leave a backlog at a time. The status lists as many, so each item of a small step has its own state.
 inline constexpr std::int32_t items_opened_at_once = 100;
 
 struct Group;
@@ -28,7 +28,7 @@ struct Node {
   const model::NodeRecord& record;
   const Group& group;
   Position position = head_position;
-  std::uint32_t index = 0;  // counts the nodes from 0, for tables that hold something of each
+  std::uint32_t index = 0;  // numbers the nodes from 0, as an index into tables with an entry for each
 
   const model::Step& step() const;
   bool is_item() const { return position != head_position; }
@@ -40,34 +40,37 @@ struct Node {
   // "train", or "train[rate=0.1]".
   std::string name() const;
 
-  // What another step is to this node: its twin, if it has one there, or else that step's head.
+  // The node of another step that this one goes by: its twin, if it has one there, or else that step's head.
   const Node& counterpart(const Group& other) const;
   // Its counterpart in the step that `forEach.of` names, or null.
   const Node* twin() const;
 };
 
-// Edges join groups, so a step that waits for another has one edge however many items either has.
+// The nodes of one step. Edges join groups, so a step that waits for another has one edge however many items they have.
 struct Group {
   const model::Step* step = nullptr;
-  model::StepIndex index = 0;  // in the spec
-  std::uint32_t rank = 0;      // in an order that has targets first, and `finally` steps last
+  model::StepIndex index = 0;  // the step's position in the spec
+  std::uint32_t rank = 0;      // its position in an order that has targets first, and `finally` steps last
   const Node* head = nullptr;
-  std::vector<const Node*> item_nodes;  // by position, with the backlog while that has items
+  std::vector<const Node*> item_nodes;  // sorted by position; the backlog is last, while it has items
 
-  std::span<const Group* const> targets;  // without `of`, if each item waits only for its twin
+  std::span<const Group* const> targets;  // leaves out `of`, if each item waits only for its twin
   std::span<const Group* const> dependents;
   std::vector<const Group*> sources;  // the steps that its references name, in the order of their names
+  // The step that `forEach.of` names, whose items this one shares.
   const Group* of = nullptr;
-  std::vector<const Group*> twins;         // the steps whose `of` it is
+  std::vector<const Group*> twins;         // the steps whose `of` is this group
   std::vector<const Group*> list_readers;  // the steps whose lists come from its outputs
 
   List list;
   bool fans_out = false;
-  bool has_sources = false;       // the steps that its list comes from have ended
-  bool handler = false;           // it waits `when: Failed` or `Finished`, or follows such a step
-  bool success_target = false;    // of the successPolicy
-  bool server = false;            // another step starts while it runs, so it may run until that one's work is done
-  bool needed_by_client = false;  // the flow may need it before a server can end
+  bool has_sources = false;     // the steps that its list comes from have ended
+  bool handler = false;         // it waits `when: Failed` or `Finished`, or follows such a step
+  bool success_target = false;  // it counts toward the successPolicy
+  // Another step, its *client*, starts while this one runs, so this one may keep running until the client is done.
+  bool server = false;
+  // A server may not end until this step has run, so it may exceed `parallelism` if only servers hold the slots.
+  bool needed_by_client = false;
 
   // `$(steps.STEP.results)`, kept once all items have ended, since thousands of nodes may ask for it.
   mutable std::optional<std::string> results;
@@ -78,9 +81,9 @@ struct Group {
   auto items() const {
     return std::views::transform(item_nodes, [](const Node* node) -> const Node& { return *node; });
   }
-  // "train[rate=0.1]"
+  // The name of the item at that position, such as "train[rate=0.1]".
   std::string name_at(Position position) const { return model::item_name(step->name, (*list.items)[position]); }
-  // Null unless it has items.
+  // Null if no items are left in the backlog.
   const Node* backlog() const;
   // The item's own node, or null.
   const Node* find_item(Position position) const;
@@ -88,7 +91,8 @@ struct Group {
   const Node& item_at(Position position) const;
 };
 
-// Points into the flow and the record. It lasts until the next edit, or until a list becomes known or unknown.
+// All nodes and groups of a flow. It points into the flow and the record, and is valid until the next edit, or until a
+// list becomes known or unknown.
 class Nodes {
  public:
   // The flow must be valid, and the record must have its steps and the items of these lists.
@@ -101,10 +105,10 @@ class Nodes {
   const Node* find(model::NodeId id) const;
   // In the order of the spec.
   std::span<const Group> groups() const { return groups_; }
-  // By their ranks.
+  // The groups by rank, so each comes after its targets.
   const std::vector<const Group*>& ordered() const { return ordered_; }
 
-  // Whether they still hold after the first phase, which may have taken away the source of a list.
+  // Whether these nodes are still valid after the first phase, which may have reset a step that a list comes from.
   bool have_same_lists(const model::Record& record) const;
 
   // Takes the next few items out of the group's backlog, and their twins in later steps too. Returns the nodes that

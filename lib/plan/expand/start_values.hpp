@@ -8,7 +8,7 @@ namespace jobflow::plan {
 // The result points into the inputs, the record and the node.
 model::Resolve start_values(const Pass& pass, const Node& node, model::Outcome outcome);
 
-// The flow's own `outputs` and `artifacts`, without those whose steps have not made them.
+// Resolves the flow's own `outputs` and `artifacts` for its caller. Those that their steps have not made are left out.
 model::TextMap handed_back(const Pass& pass, const Nodes& nodes);
 
 }  // namespace jobflow::plan

@@ -1,12 +1,12 @@
-// A step's `approval`.
+// Decides whether a step with `approval` has been approved.
 #pragma once
 
 #include "plan/judge/counters.hpp"
 
 namespace jobflow::plan {
 
-// For a step whose condition holds: the token that the flow's annotation still lacks, or empty if the step may start.
-// All its items go by this one token.
+// Returns the token that the flow's annotation still lacks, or an empty text if the step may start. The step's
+// condition must hold. One token approves all of a step's items.
 std::string missing_approval(const Pass& pass, const Counters& counters, const Group& group);
 
 }  // namespace jobflow::plan

@@ -6,7 +6,7 @@
 namespace jobflow::plan {
 
 struct Conclusion {
-  model::NodeState state = model::NodeState::Waiting;  // until it has ended
+  model::NodeState state = model::NodeState::Waiting;  // stays Waiting until the step has ended
   model::SkipCause cause = model::SkipCause::None;     // if Skipped or Cancelled
   Verdict condition;
 
@@ -14,13 +14,14 @@ struct Conclusion {
   bool stopped() const { return cause != model::SkipCause::None; }
 };
 
-// How the items and the list alone end a step that has started.
+// Judges by the items and the list alone, which is all that counts once an item has run.
 Conclusion conclude_by_items(const Pass& pass, const Counters& counters, const Group& group);
-// Until an item has run, the step also waits or is skipped as any other. `condition` is the verdict on it.
+// Like conclude_by_items(), but until an item has run the step can also wait or be skipped as any other step.
+// `condition` is the result of judge_step().
 Conclusion conclude(const Pass& pass, const Counters& counters, const Group& group, const Verdict& condition,
                     bool lacks_approval);
 
-// For a conclusion that has ended.
+// `conclusion.ended()` must be true.
 void record_conclusion(Pass& pass, Skipper& skipper, const Group& group, const Conclusion& conclusion);
 // Gives the step's head its run, unless it has one.
 void fan_out(Pass& pass, const Group& group);

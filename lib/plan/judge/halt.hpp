@@ -12,22 +12,22 @@ struct Halts {
   bool interruption = false;
 
   bool operator==(const Halts&) const = default;
-  // Of the two policies, a failure counts before a success.
+  // The policy that halts the flow, or None. If both do, the failure policy wins.
   model::SkipCause policy() const;
 };
 
-// The halts that the spec and the states of the steps give ground for.
+// The halts that the spec and the present states of the steps call for, whatever the record says.
 Halts grounds_for_halts(const Pass& pass, const Counters& counters);
-// The halt that the record holds, and an interruption.
+// The halts in force: the policy's halt that the record holds, and an interruption by `stop` or the flow's timeout.
 Halts present_halts(const Pass& pass);
 
-// Whether a halt of this cause is among them, and does not spare the node.
+// Whether `halts` includes a halt of this cause, and that halt does not spare the node.
 bool is_halted_by(const Node& node, Halts halts, model::SkipCause cause);
 // The halt that skips the node while it has no live job, or None.
 model::SkipCause halt_that_skips(const Node& node, Halts halts);
 // The halt that cancels the node's live job, or None.
 model::SkipCause halt_that_cancels(const Pass& pass, const Node& node, Halts halts);
-// What a node that this halt has skipped or cancelled says.
+// The reason and message for a node that this halt has skipped or cancelled.
 model::Note halt_note(const Pass& pass, model::SkipCause halt);
 
 // Stopped or TimedOut, if that is how the flow ends.

@@ -5,7 +5,7 @@
 
 namespace jobflow::plan {
 
-// Why a node without a live job is skipped, or None. `stop` refuses an approval that the node lacks.
+// Why a node without a live job has to be skipped, or None. `stop` also skips a node that still lacks its approval.
 model::SkipCause why_skip(const Pass& pass, const Node& node, const Verdict& condition, Halts halts,
                           bool lacks_approval);
 
@@ -21,7 +21,7 @@ class Skipper {
 
 void cancel(Pass& pass, const Node& node, model::SkipCause cause);
 
-// Says why a node was skipped or cancelled. `condition` need not be the cause.
+// Says why a node was skipped or cancelled. `condition` is used only if it is what led to `cause`.
 model::Note why_stopped(const Pass& pass, const Verdict& condition, model::SkipCause cause);
 
 }  // namespace jobflow::plan

@@ -7,7 +7,7 @@
 
 namespace jobflow::plan {
 
-// Its first record, which holds what Volcano's controller has done, if anything.
+// Builds the flow's first record from its existing jobs, and from any status that Volcano's controller has written.
 model::Record adopt(const model::Flow& flow, const model::VolcanoStatus& status, const model::JobTable& jobs);
 
 }  // namespace jobflow::plan

@@ -1,4 +1,5 @@
-// Enters attempts in the record. A job is recorded only once it is known to exist, in the same way after a crash.
+// Enters attempts in the record. A job is recorded only once it is known to exist, so the same code serves after an
+// ordinary create and after a crash.
 #pragma once
 
 #include <unordered_map>
@@ -24,7 +25,7 @@ void record_new_jobs(model::Record& record, const model::Flow& flow, std::vector
 // Records a first attempt that Volcano's controller made, with today's definition and edges.
 void record_adopted(model::Record& record, StepLookup& steps, const std::string& step, std::string job);
 
-// Until a spec has been valid, the status shows the steps that have jobs.
+// Until a valid spec has been applied, lists the record's own nodes as its steps, so that the status shows their jobs.
 void list_steps_without_spec(model::Record& record);
 
 }  // namespace jobflow::plan

@@ -9,20 +9,21 @@
 
 namespace jobflow::plan {
 
-// Whether a finding of this pass keeps a job that says it has succeeded from counting so.
+// Whether a job that reports success must not count as succeeded, because its pods say otherwise or are yet to be
+// checked.
 bool doubts_success(const Pass& pass, const model::Job& job);
 
 class FindingIntake {
  public:
-  // After observe().
+  // Records the controller's findings about the changed nodes. Call this after observe().
   void take_in(Pass& pass, std::span<const model::NodeId> changed);
-  // Names the next few jobs to read in the plan.
+  // Adds the next few jobs whose pods have to be read to Plan::unread_jobs.
   void list_unread(Pass& pass) const;
-  // Fails the node's attempt if the record has no room for them.
+  // Returns whether the record has room for these outputs. If it has not, this fails the node's attempt.
   bool admit_outputs(Pass& pass, model::NodeId node, const model::TextMap& outputs);
-  // For when items have taken some of the room.
+  // Call this when new items may have taken some of the record's room.
   void forget_room() { known_room_ = 0; }
-  // What follows from a failure can depend on its cause, so nothing may be decided meanwhile.
+  // Whether a failed job's pods are yet to be read. The failure policy may depend on the cause, so the pass must wait.
   bool awaits_cause_of_failure() const { return !failed_.empty(); }
 
  private:
@@ -31,7 +32,7 @@ class FindingIntake {
 
   std::set<model::NodeId> failed_;
   std::set<model::NodeId> succeeded_;
-  std::size_t known_room_ = 0;  // at least this much is free, so that not every output needs a walk of the record
+  std::size_t known_room_ = 0;  // at least this many bytes are free, which saves a walk of the record per output
 };
 
 }  // namespace jobflow::plan

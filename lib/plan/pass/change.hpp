@@ -28,7 +28,8 @@ struct Change {
   bool operator==(const Change&) const = default;
 };
 
-// Counts a change of items into an earlier one like it, if that stands among the last, about the same step.
+// Appends the change. If it is about items, and the list ends with changes of the same step, it is merged into one of
+// those that has the same kind and cause.
 void add_change(std::vector<Change>& changes, Change change);
 // "train", or "2 items of train".
 std::string subject_of(const Change& change);

@@ -26,7 +26,8 @@ struct Pass {
   bool suspended() const { return spec().suspend && !spec().stop; }
   // A suspended flow cancels a job only if it is interrupted, or the job's attempt has failed.
   bool may_cancel(const model::NodeRecord& node) const { return !spec().suspend || interrupted() || node.aborted; }
-  // The digest of the step's JobTemplate and ConfigMaps. Each half is 0 if it has none, or that is not known.
+  // The digest of the step's JobTemplate and ConfigMaps. A half is 0 if the step has no such source, or it is not
+  // known.
   model::TemplateDigest template_of(const model::Step& step) const;
 
   // The job of the node's latest attempt, or null.
@@ -36,7 +37,7 @@ struct Pass {
   bool is_launch(const model::NodeRecord& node, Launch::State state) const;
   // Whether the reply to a create is awaited, though the job may have been seen already.
   bool create_in_flight(model::NodeId id) const;
-  // Whether the node waits to edit its child flow, which goes on meanwhile and counts as nobody's job.
+  // Whether the node's next run will edit its child flow. Meanwhile the child goes on, and does not occupy the node.
   bool keeps_child(const model::NodeRecord& node) const {
     return node.keeps_child && node.state == model::NodeState::Waiting && record.in_spec(node.id);
   }

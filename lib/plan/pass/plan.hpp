@@ -16,22 +16,22 @@
 
 namespace jobflow::plan {
 
-// The answer of the store of results.
+// What the controller found when it looked for a cached result, and when.
 struct Lookup {
   std::optional<model::StepResult> found;
   model::Time time;
 };
 
-// What the controller is doing about a node's next job. The record has no need of it.
+// What the controller is doing about a node's next job. This is not stored in the record.
 struct Launch {
   enum class State : std::uint8_t {
     Idle,
-    AwaitingPods,  // those of the previous job may still be running
+    AwaitingPods,  // the pods of the previous job may still be running
     LookingUp,     // a stored result may take the job's place
-    AwaitingLock,  // it takes no slot meanwhile
+    AwaitingLock,  // it waits for a lock, and takes no slot of `parallelism` meanwhile
     Creating,      // the job is asked for, and not yet known to exist
-    Blocked,       // until the spec, a template or the served kinds change
-    Refused,       // until `retry_at`
+    Blocked,       // no job can be made until the spec, a template or the served kinds change
+    Refused,       // the create was refused, and is tried again at `retry_at`
     Unusable,      // a value that a step gave cannot stand in its job, so the attempt fails without one
   };
   State state = State::Idle;
@@ -39,7 +39,7 @@ struct Launch {
   model::Attempt attempt = 0;
   model::Time retry_at;
   std::uint32_t refusals = 0;
-  model::Sparse<model::Note> cause;  // of Unusable and AwaitingLock
+  model::Sparse<model::Note> cause;  // set in the states Unusable and AwaitingLock
   std::shared_ptr<const Lookup> lookup;
 };
 using Launches = std::map<model::NodeId, Launch>;
@@ -71,10 +71,13 @@ struct Inputs {
   model::Time now;
   model::Revision stored = 0;  // the newest revision of the record that the API server is known to hold
   model::RecordRoom room;
-  bool jobs_known = true;              // else every recorded job is taken to exist
-  const Findings* findings = nullptr;  // their nodes are among `changed`. Without them no pod is waited for.
-  const model::TemplateDigests* templates = nullptr;  // of the flow's namespace. Without them the record's facts stand.
-  bool templates_changed = false;                     // since the last pass. So if a ConfigMap has.
+  bool jobs_known = true;  // if false, the jobs were not listed, so every recorded job is taken to exist
+  // The nodes of new findings are among `changed`. If this is null, a failure is recorded without waiting for its
+  // cause.
+  const Findings* findings = nullptr;
+  // The templates of the flow's namespace. If this is null, the record's view of them stands.
+  const model::TemplateDigests* templates = nullptr;
+  bool templates_changed = false;  // a template or a ConfigMap has changed since the last pass
   const model::ConfigMapFacts* config_maps = nullptr;
 };
 
@@ -88,9 +91,9 @@ struct Start {
 
 struct Deletion {
   enum class Kind : std::uint8_t {
-    Cancel,   // in the foreground: the node waits until the job is gone
-    Stray,    // a live job that no run wants. Only as last seen, in case that sight is old.
-    CleanUp,  // it has ended
+    Cancel,   // deleted in the foreground, and the node waits until the job is gone
+    Stray,    // a live job that no run wants; deleted only if unchanged, since the cache may lag
+    CleanUp,  // a job that has ended, and is no longer to be kept
   };
   const model::Job* job = nullptr;
   Kind kind = Kind::Cancel;
@@ -102,29 +105,32 @@ struct WantedProbe {
   const model::Job* job = nullptr;
 };
 
-// Points into the inputs. An action that is not carried out is named again by the next pass.
+// The planner's answer, which points into the inputs. An action that is not carried out is named again by the next
+// pass.
 struct Plan {
   std::vector<Start> starts;
   std::vector<Deletion> deletions;
   std::vector<model::NodeId> missing_jobs;     // nodes whose recorded job is not among the inputs
-  std::vector<const model::Job*> unread_jobs;  // that have ended, and whose pods have to be read
+  std::vector<const model::Job*> unread_jobs;  // jobs that have ended, and whose pods have to be read
   std::vector<WantedProbe> probes;
-  std::vector<model::StepResult> results;  // to store. Unlike other actions, each is named only once.
+  // Results to store in the cache. Unlike other actions, each is named only once.
+  std::vector<model::StepResult> results;
   bool delete_flow = false;
   std::optional<model::Time> wake;
-  bool more_starts = false;  // than `starts` holds
+  bool more_starts = false;  // more nodes could start than `starts` holds
   bool awaits_save = false;  // a start or a cancellation waits until the record is stored
-  // It waits for creates in flight or the cause of a failure, or has worked enough, so there is nothing to report yet.
+  // The pass is incomplete, so there is no status to report yet. It waits for creates in flight or for the cause of a
+  // failure, or it has reached max_work.
   bool deferred = false;
 
-  std::vector<Change> changes;        // of an edit that this pass applied, or would have
+  std::vector<Change> changes;        // what the edit that this pass applied, or refused, does
   model::Errors errors;               // why the spec is not followed
-  bool rejected = false;              // they come from `updatePolicy: Reject`
+  bool rejected = false;              // `errors` come from `updatePolicy: Reject`
   std::vector<model::NodeId> failed;  // nodes to whose failed attempt this pass applied the failure policy
-  std::vector<std::pair<model::NodeId, model::Note>> failures;  // the same, each with its cause
+  std::vector<std::pair<model::NodeId, model::Note>> failures;  // those nodes again, each with its cause
   std::vector<model::NodeId> stuck;  // nodes that have come to wait for approval, or whose job has a new cause to wait
-  std::vector<model::Duration> wait_times;  // of jobs that have begun to run
-  std::vector<model::Duration> run_times;   // of those that have ended
+  std::vector<model::Duration> wait_times;  // for metrics: how long each job that has begun to run had waited
+  std::vector<model::Duration> run_times;   // for metrics: how long each job that has ended had run
 
   bool has_actions() const {
     return !starts.empty() || !deletions.empty() || !missing_jobs.empty() || !unread_jobs.empty() || !probes.empty() ||

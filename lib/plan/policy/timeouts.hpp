@@ -7,7 +7,7 @@
 
 namespace jobflow::plan {
 
-// For a node with a live job. Empty while no limit applies to it.
+// When the node's live job reaches its `timeout` or `pendingTimeout`. Returns nothing while neither applies.
 std::optional<model::Time> deadline_of(const Pass& pass, const model::NodeRecord& node, const model::Step& step);
 void time_out(Pass& pass, const model::NodeRecord& node, const model::Step& step);
 

@@ -1,4 +1,4 @@
-// Decides what is deleted. Nothing is, until the stored record says why.
+// Decides which jobs to delete, and when to delete the flow. Nothing is deleted until the reason for it is stored.
 #pragma once
 
 #include "plan/pass/pass.hpp"
@@ -7,9 +7,9 @@ namespace jobflow::plan {
 
 class Cleanup {
  public:
-  // For each node whose record or jobs have changed. Returns when to review it again, if at all.
+  // Call this for each node whose record or jobs have changed. Returns when to review the node again, if at all.
   std::optional<model::Time> review(const Pass& pass, const model::NodeRecord& node);
-  // Names the next few deletions in the plan, and the flow's own.
+  // Adds the next few deletions to the plan, and sets Plan::delete_flow.
   void select(Pass& pass);
 
  private:
@@ -17,7 +17,7 @@ class Cleanup {
 
   std::set<model::NodeId> to_cancel_;
   std::set<model::NodeId> to_clean_up_;
-  std::set<model::NodeId> set_aside_;  // to clean up, once a later revision than this is stored
+  std::set<model::NodeId> set_aside_;  // nodes to clean up once a revision later than `stored_` is stored
   model::Revision stored_ = 0;
   bool deleting_all_ = false;
 };

@@ -5,10 +5,10 @@
 
 namespace jobflow::plan {
 
-// For a node whose condition holds.
+// Describes the attempt that the node would start now. The node's condition must hold.
 model::AttemptRecord next_attempt(const Pass& pass, const Node& node);
 
-// Records the node's next attempt as one without a job. The caller ends it at once.
+// Records the node's next attempt as one without a job, as for a cached result. The caller must end it at once.
 void start_without_job(Pass& pass, const Node& node);
 
 }  // namespace jobflow::plan

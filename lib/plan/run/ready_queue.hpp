@@ -17,7 +17,7 @@ class ReadyQueue {
   void remove(const Node& node);
   bool contains(const Node& node) const;
 
-  // A step whose backlog has to give up items before the plan can name its next few starts, or null.
+  // Returns a step whose backlog is among the next few starts, so that its items need nodes first, or null.
   const Group* backlog_in_turn(const Pass& pass) const;
   // Names the next few starts in the plan.
   void select(Pass& pass) const;
@@ -40,14 +40,14 @@ class ReadyQueue {
   };
   using Queue = std::map<Place, const Node*>;
 
-  // Offers the free slots in order. `take` returns false to end the walk of that node's line.
+  // Offers the free slots to the queued nodes in order. If `take` returns false, the rest of that line is passed over.
   void offer_slots(const Pass& pass, const std::function<bool(Line, const Node&)>& take) const;
-  // Offers them to as many nodes as one plan can start, and says in `plan` why there are no more.
+  // Offers slots to as many nodes as one plan can start, and sets `awaits_save` or `more_starts` if others had to wait.
   void offer_next_slots(const Pass& pass, Plan& plan, const std::function<void(const Node&)>& take) const;
 
   const Counters& counters_;
   Queue queue_;
-  std::vector<Queue::const_iterator> places_;  // by node
+  std::vector<Queue::const_iterator> places_;  // by Node::index
   std::size_t backlogs_ = 0;
 };
 

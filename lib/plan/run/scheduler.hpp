@@ -1,4 +1,4 @@
-// The planner's second phase, which skips, cancels and starts nodes. It takes no run or skip of the spec's nodes away.
+// The planner's second phase, which skips, cancels and starts nodes. Taking stale runs away is left to plan/stale.
 #pragma once
 
 #include "plan/judge/skip.hpp"
@@ -25,15 +25,15 @@ enum class Hold : std::uint8_t {
   Starting
 };
 
-// It lasts for one generation of the spec and one set of lists. After its first run, it looks only at the nodes that
-// something has happened to. scheduler.cpp finds those, visits.cpp decides about each, and holds.cpp says why one
-// waits.
+// A Scheduler lasts for one generation of the spec and one set of lists. After its first run, it looks only at the
+// nodes that something has happened to. scheduler.cpp finds those, visits.cpp decides about each, and holds.cpp says
+// why one waits.
 class Scheduler {
  public:
   Scheduler(Pass& pass, std::shared_ptr<Nodes> nodes);
 
-  // `changed` has the nodes whose jobs, launch or probes have changed. Returns false, and names no action, if it takes
-  // a new scheduler to go on: a list has become known or unknown, or the record needs a recheck.
+  // `changed` has the nodes whose jobs, launch or probes have changed. Returns false, and names no action, if a new
+  // Scheduler is needed: a list has become known or unknown, or the record needs a recheck.
   bool run(Pass& pass, std::span<const model::NodeId> changed);
 
   const Nodes& nodes() const { return *nodes_; }
@@ -43,16 +43,16 @@ class Scheduler {
   // Whether the node's targets, twin and `if` let it start.
   Verdict condition(const Pass& pass, const Node& node) const;
   std::set<const Node*> with_slot(const Pass& pass) const;
-  // For a node that is neither live nor finished.
+  // Why the node has no job. The node must be neither live nor finished.
   Hold hold(const Pass& pass, const Node& node, const std::set<const Node*>& with_slot) const;
 
  private:
-  // All of a step that its waiting items go by. It is worked out once for them all.
+  // The facts about a step that decide whether its waiting items may start. They are worked out once for all items.
   struct Gate {
     Verdict condition;
     bool approved = false;
-    bool occupied = false;                  // by the job that the step had before it fanned out
-    std::optional<Standing> unfanned_twin;  // of a step that `of` names, and that has no items at present
+    bool occupied = false;                  // the job that the step had before it fanned out may still run
+    std::optional<Standing> unfanned_twin;  // the state of the `of` step, while that has no items
     bool is_current = false;
   };
 
@@ -86,7 +86,7 @@ class Scheduler {
   Counters counters_;
   ReadyQueue ready_{counters_};
   VisitQueue to_visit_;
-  std::vector<const Node*> postponed_;  // to the next pass, since this one has worked enough
+  std::vector<const Node*> postponed_;  // left to the next pass, since this one has reached max_work
   std::map<model::StepIndex, Gate> gates_;
   std::set<model::StepIndex> probing_;
   Skipper skipper_;

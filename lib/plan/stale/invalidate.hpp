@@ -7,9 +7,9 @@ namespace jobflow::plan {
 
 struct Invalidated {
   std::vector<Change> changes;
-  std::vector<Change> withheld;  // reruns that the update policy left undone, less those that were outdated before
+  std::vector<Change> withheld;  // reruns that the update policy prevented, except of runs already outdated
   std::vector<model::NodeId> rerun;
-  bool is_unfinished = false;  // it has left costly `if`s to a recheck
+  bool is_unfinished = false;  // the pass reached max_work, so a recheck has to judge the remaining `if`s
 };
 
 Invalidated invalidate(Pass& pass, const Nodes& nodes);

@@ -5,15 +5,15 @@
 
 namespace jobflow::plan {
 
-// Each of these names the change in words that follow "because", or gives nothing if there is none.
+// Each function names the change in words that can follow "because", or returns nothing if there is none.
 class OwnChanges {
  public:
   explicit OwnChanges(const Pass& pass);
 
   std::optional<std::string> of_definition(const Node& node) const;
-  // A change of a node that has failed, or waits for a retry. It then runs again under every policy.
+  // Finds a change to a node that has failed or waits for a retry. Such a fix reruns it under every update policy.
   std::optional<std::string> fix_of_failure(const Node& node) const;
-  // A new placement for an attempt that has never been Running, and so loses nothing by being replaced.
+  // Finds a change of placement for an attempt that has never been Running, and so loses nothing by being replaced.
   std::optional<std::string> of_pending_placement(const Node& node) const;
 
  private:
@@ -28,7 +28,7 @@ class OwnChanges {
 inline constexpr std::string_view template_changed = "its JobTemplate changed";
 inline constexpr std::string_view config_map_changed = "a ConfigMap that it reads changed";
 
-// Says which of those two has happened since the run started.
+// Returns template_changed or config_map_changed, whichever has happened since the node's run started.
 std::string source_change(const model::NodeRecord& node);
 
 }  // namespace jobflow::plan

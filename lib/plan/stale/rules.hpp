@@ -10,18 +10,18 @@ void force_reruns(Walk& walk, const Group& group);
 
 // stale_traces.cpp: a run or skip is stale unless it came after valid runs or skips of the nodes that it needs.
 Mark judge_trace(Walk& walk, const Node& node);
-// Whether it came after their present runs or skips at all, be those valid or outdated.
+// Whether the node came after the present runs or skips of the nodes that it needs, even if those are outdated.
 bool has_whole_trace(const Pass& pass, const Node& node);
 
 // stale_runs.cpp: a run is also stale if its definition has changed. The update policy says whether it then goes.
 void judge_run(Walk& walk, const Node& node);
-// Records of a run or skip that is kept whether it is outdated. To be called after the last walk.
+// Records whether a run or skip that was kept is outdated. Call this after the last walk.
 void mark_if_outdated(Walk& walk, const Node& node);
 
 // stale_skips.cpp: a skip or a cancellation holds as long as its cause does.
 bool skip_holds(Walk& walk, const Node& node);
 
-// stale_conclusions.cpp: the end of a step that fans out holds as long as its items lead to it.
+// stale_conclusions.cpp: a step that fans out keeps its outcome as long as its items still lead to that outcome.
 void judge_conclusion(Walk& walk, const Group& group);
 
 // finally_steps.cpp: a `finally` step comes after the end of all other steps, which has a number as a run does.

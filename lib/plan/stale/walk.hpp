@@ -7,14 +7,14 @@
 
 namespace jobflow::plan {
 
-// What the walk has found of a node. The nodes after it go by this.
+// What the walk has found out about a node. The nodes that depend on it are judged by this.
 struct Mark {
   bool redone = false;  // it runs again, or has yet to start and follows a node that does
-  bool forced = false;  // and does so under every update policy
+  bool forced = false;  // it runs again under every update policy
   bool unskipped = false;
-  bool stale = false;            // but kept
-  bool newly_stale = false;      // through this edit, which `updatePolicy: Reject` therefore refuses
-  bool has_rerun_items = false;  // of a head, until it is visited
+  bool stale = false;            // it is stale, but its run or skip is kept
+  bool newly_stale = false;      // this edit made it stale, so `updatePolicy: Reject` refuses the edit
+  bool has_rerun_items = false;  // set on a head when one of its items reruns, until the head is visited
   model::SparseText cause;       // why it is stale. It follows "because".
 };
 
@@ -28,14 +28,14 @@ class Walk {
 
   // Takes the node's run away, and says why. The runs after a `forced` one go too, whatever the update policy.
   void rerun(const Node& node, const std::string& cause, bool forced);
-  // Takes away how a step that fans out has ended, though its items stay.
+  // Takes away the outcome of a step that fans out. Its items keep their runs.
   void reopen(const Node& head, bool forced);
   // Takes a skip or a cancellation away.
   void unskip(const Node& node);
 
   // A node without a run is needed again if one of its targets is, so the halt of a policy spares it.
   void follow_redone_targets(const Node& node);
-  // To be called last in each visit of a node.
+  // Call this last in each visit of a node.
   void leave(const Node& node);
 
   Pass& pass;
@@ -43,8 +43,8 @@ class Walk {
   Counters counters;
   const OwnChanges own;
   Skipper skipper;
-  std::map<model::StepIndex, Verdict> step_ifs;  // those that have been judged again
-  Halts halts;                                   // that still keep their skips up
+  std::map<model::StepIndex, Verdict> step_ifs;  // the verdict on each step's `if` that has been judged again
+  Halts halts;                                   // the halts that still apply, so that their skips stay
   bool has_reopened_flow = false;
   Invalidated result;
 
@@ -57,7 +57,7 @@ class Walk {
   bool forced_a_success_target_ = false;
 };
 
-// Adds a change of the node to a list. To be called before a live job is cancelled.
+// Adds a change of the node to `changes`. Call this before the node is reset, so that it can tell if a job is live.
 void report(std::vector<Change>& changes, const Node& node, Change::Kind kind, std::string cause);
 
 }  // namespace jobflow::plan
