@@ -25,17 +25,17 @@ inline constexpr std::size_t max_items = 5000;
 // also for a bad one, which it reports.
 class Field {
  public:
-  // `schema` is what the CRD declares for this place, if it does.
+  // `schema` is what the CRD declares for this place, or null if it declares nothing.
   Field(const json::Value& value, std::string path, model::Errors& errors, const Schema* schema = nullptr);
 
   const json::Value& value() const { return *value_; }
   const std::string& path() const { return path_; }
   bool present() const { return !value_->IsNull(); }
-  // Absent, or an empty text: Go's types cannot tell the two apart.
+  // Whether the field is absent or an empty string. Go's types cannot tell the two apart.
   bool empty() const { return !present() || (value_->IsString() && value_->GetStringLength() == 0); }
-  // The same place, read as if it held `value`.
+  // Returns the same place, but read as if it held `value`.
   Field with(const json::Value& value) const { return {value, path_, *errors_, schema_}; }
-  // With the CRD's default in place of an absent value.
+  // Returns the field with the CRD's default in place of an absent value.
   Field or_default() const;
 
   // A member: `path.key`. Call object() first, to have the type checked.
@@ -43,7 +43,7 @@ class Field {
   // An entry of a map such as labels: `path[key]`.
   Field entry(std::string_view key) const;
 
-  // These report a mismatch and return the field, so that calls can be chained.
+  // These report a field that is not an object, or is absent. They return the field, so that calls can be chained.
   Field object() const;
   Field required() const;
 
@@ -52,30 +52,31 @@ class Field {
   std::vector<std::pair<std::string_view, Field>> entries() const;
   std::optional<std::string_view> text() const;
   std::optional<std::string_view> text(const Syntax& syntax, std::size_t limit = std::string_view::npos) const;
-  // With an empty text for each item that is none, so that positions hold.
+  // An item that is not a string gives an empty text, so that the others keep their positions.
   std::vector<std::string> texts() const;
   std::optional<bool> flag() const;
   std::optional<std::int64_t> integer(std::int64_t least, std::int64_t most = max_int32) const;
   // The position of the text among `words`.
   std::optional<std::size_t> one_of(std::span<const std::string_view> words) const;
 
-  // These take the bounds and the words from the CRD.
+  // These take the allowed range, or the allowed words, from the CRD.
   std::optional<std::int64_t> integer() const;
   std::optional<double> number() const;
   std::optional<std::string_view> word() const;
-  // The enumerators are in the order of the CRD's words. The first stands for an absent or bad one.
+  // The enumerators must be in the order of the CRD's words. A bad word, or an absent one with no default, gives the
+  // first.
   template <class Enum>
   Enum choice() const {
     return static_cast<Enum>(or_default().one_of(schema_->words).value_or(0));
   }
 
-  // False, and reported, if the value nests too deeply for functions that recurse.
+  // Reports an error and returns false if the value nests too deeply for functions that recurse.
   bool shallow() const;
 
-  // Shows the value too, for the types of error that Kubernetes shows it for.
+  // The error quotes the field's value, for the types of error for which Kubernetes does.
   void report(model::ErrorType type, std::string_view detail = {}) const;
   void report(model::FieldError error) const;
-  // Shows `text` in place of the value: a default, or a key.
+  // The error quotes `text`, such as a default or a key, in place of the field's value.
   void report_text(model::ErrorType type, std::string_view text, std::string_view detail = {}) const;
 
  private:

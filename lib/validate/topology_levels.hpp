@@ -1,4 +1,4 @@
-// The operator's flag --topology-levels.
+// Parses the operator's flag --topology-levels.
 #pragma once
 
 #include "model/topology.hpp"

@@ -1,4 +1,4 @@
-// What an update may not do. It is refused only for what it changes.
+// The rules on updates of a flow. An update is refused only for what it changes, and not for errors that the flow had.
 #pragma once
 
 #include <optional>
@@ -12,12 +12,12 @@
 
 namespace jobflow::validate {
 
-// What has started, and with which values. An edit that got past admission leaves the spec with others, and going back
-// to these must stay possible.
+// What has started, and with which of the settings that may not change afterwards. An edit that bypassed the webhook
+// can leave other values in the spec, and going back to these must stay possible.
 struct Started {
   bool flow = false;
   std::optional<model::AcceptedSettings> accepted;     // empty until the operator has followed a spec
-  std::unordered_map<std::string, std::string> steps;  // the domain of each, by its name
+  std::unordered_map<std::string, std::string> steps;  // the packDomain of each started step, by its name
 };
 
 // `record` and `volcano` come from the flow's stored status.

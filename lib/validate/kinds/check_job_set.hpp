@@ -1,11 +1,11 @@
+// Checks the spec of an inline JobSet.
 #pragma once
 
 #include "validate/field.hpp"
 
 namespace jobflow::validate {
 
-// The names, counts and references of an inline JobSet. What depends on JobSet's version or feature gates is left to
-// it.
+// Checks names, counts and references. Rules that depend on JobSet's version or feature gates are left to JobSet.
 void check_job_set(const Field& spec);
 
 }  // namespace jobflow::validate

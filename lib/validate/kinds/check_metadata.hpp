@@ -1,3 +1,4 @@
+// Checks the names, labels and annotations in an object's metadata.
 #pragma once
 
 #include "validate/field.hpp"
@@ -5,7 +6,7 @@
 namespace jobflow::validate {
 
 void check_labels_and_annotations(const Field& metadata);
-// Of a whole object. Only one that is being written is strictly asked for a name and a valid namespace.
+// Checks the metadata of a whole object. With `strict`, it must also have a name, and any namespace must be valid.
 void check_metadata(const Field& metadata, bool strict);
 
 }  // namespace jobflow::validate

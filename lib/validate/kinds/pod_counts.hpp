@@ -12,7 +12,7 @@ namespace jobflow::validate {
 struct PodCounts {
   std::int64_t parallelism = 1;
   std::optional<std::int64_t> completions;
-  std::optional<bool> indexed;  // empty if completionMode is: a Job then is not indexed, but a JobSet's jobs are
+  std::optional<bool> indexed;  // empty without completionMode: a Job is then not indexed, but a JobSet's are
 };
 
 inline PodCounts read_pod_counts(const Field& spec) {

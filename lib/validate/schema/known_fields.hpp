@@ -11,16 +11,16 @@ enum class Shape : std::uint8_t { One, List, Map };
 
 struct KnownField {
   std::string_view name;
-  // Of its value, or of each item or entry. Empty if that is not described. Besides the types that have fields, there
-  // are string, integer, boolean, quantity and object.
+  // The type of the field's value, or of each item or entry. It is string, integer, boolean, quantity, object, or a
+  // type that known_fields() describes. Empty if the type is not described.
   std::string_view type;
   Shape shape = Shape::One;
 };
 
 inline constexpr std::string_view step_type = "JobFlow.spec.flows";
 
-// Null for a type that is not described. The roots are JobFlow and JobTemplate. JobSpec stands for VolcanoJobSpec,
-// BatchJobSpec or JobSetSpec, whichever the step runs. No type contains itself.
+// Returns the fields of a type, or null if it is not described. The root types are JobFlow and JobTemplate. JobSpec
+// stands for VolcanoJobSpec, BatchJobSpec or JobSetSpec, whichever the step runs. No type contains itself.
 const std::vector<KnownField>* known_fields(std::string_view type);
 
 }  // namespace jobflow::validate

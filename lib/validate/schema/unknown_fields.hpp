@@ -1,3 +1,4 @@
+// Finds the fields of a JobFlow, CronJobFlow or JobTemplate that mean nothing, which are usually misspelt.
 #pragma once
 
 #include <vector>
@@ -7,10 +8,10 @@
 
 namespace jobflow::validate {
 
-// The fields of a JobFlow, CronJobFlow or JobTemplate that mean nothing, each with the nearest known name if one is
-// near. Nothing for other kinds. It looks inside jobs, patches and pods as far as known_fields.cpp describes them.
+// Each error suggests a known name if one is near. Objects of other kinds give no errors. This looks inside jobs,
+// patches and pods as far as known_fields.cpp describes them.
 std::vector<model::FieldError> unknown_fields(const json::Value& object);
-// Only those that are near a known name. Any other may be a field of a newer Kubernetes, which the cluster can judge.
+// Returns only the unknown fields that are near a known name. Any other may belong to a newer Kubernetes.
 std::vector<model::FieldError> misspelt_fields(const json::Value& object);
 bool is_misspelling(const model::FieldError& unknown_field);
 

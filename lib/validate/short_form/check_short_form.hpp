@@ -1,4 +1,4 @@
-// What is wrong with the fields of the short form, apart from their references.
+// Checks the fields of the short form (see model/pipeline/short_form.hpp), apart from their references.
 #pragma once
 
 #include <string_view>
@@ -7,7 +7,7 @@
 
 namespace jobflow::validate {
 
-// `spec` has its values filled in.
+// `spec` must have its references filled in already.
 void check_short_form(const Field& spec, std::string_view flow_name);
 
 // Reports a name that no parameter, output or artifact can have.

@@ -11,19 +11,20 @@ namespace jobflow::validate {
 
 struct FanOut {
   model::ForEach for_each;
-  // Has the names that every item has, each with the value that is least likely to fit. Empty if the names are unknown.
+  // A made-up item with which to check the step. It has the names that every item has, each with the value that is
+  // least likely to be valid. Empty if the names are not known yet.
   std::optional<model::Item> stand_in;
 };
 
 class FanOuts {
  public:
   FanOuts() = default;
-  // `check` throws InvalidValue for a reference to what the flow lacks.
+  // `check` must throw InvalidValue for a reference to something that the flow lacks.
   FanOuts(const Field& spec, model::Flow& flow, const std::function<void(const model::Reference&)>& check);
 
   // Null unless the step has `forEach`.
   const FanOut* find(std::string_view step) const;
-  // Whether `of` leads from one step to the other.
+  // Whether a chain of `forEach.of` leads from `step` to `other`, so that each item of `step` has a twin there.
   bool has_twin(std::string_view step, std::string_view other) const;
 
  private:

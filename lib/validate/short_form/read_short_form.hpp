@@ -7,10 +7,10 @@
 
 namespace jobflow::validate {
 
-// Whether the spec or any step has one of them.
+// Whether the spec or any step has a field of the short form.
 bool uses_short_form(const json::Value& spec);
 
-// These leave out what only a search for references tells.
+// These leave out what only search_references() can tell, such as which steps and parameters are referred to.
 model::FlowShortForm read_flow_short_form(const json::Value& spec);
 model::StepShortForm read_step_short_form(const Field& step);
 

@@ -21,11 +21,11 @@ struct Searched {
   std::vector<SearchedStep> steps;
 };
 
-// Sets the flow's own short form.
+// Checks every reference in the spec and reports bad ones in `flow.errors`. It also sets `flow.spec.short_form`.
 Searched search_references(const Field& spec, model::Flow& flow);
 
-// For steps that were read from the filled spec: gives them their short form, `forEach` and references, and makes
-// targets of the steps that they refer to.
+// The steps are first read from Searched::filled, which has stand-ins. This puts their references back, gives them
+// their short form and `forEach`, and makes each depend on the steps that it refers to.
 void restore_references(const json::Value& spec, std::vector<SearchedStep> searched, model::Flow& flow);
 
 // A step with a `when`, `strategy` or `probe` of its own gains no targets, so it must refer only to its ancestors.

@@ -6,7 +6,7 @@
 
 namespace jobflow::validate {
 
-// Makes the step one whose job is a child flow. An inline spec is checked as a flow of its own.
+// Reads the step's `flow` into `step`, whose job is then a child flow. An inline spec is checked as a flow of its own.
 void read_sub_flow(const Field& step_field, bool strict, model::Step& step);
 
 // Checks the spec of a template or of an inline sub-flow, with a stand-in for each parameter that has no value yet.

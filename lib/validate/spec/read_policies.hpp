@@ -1,4 +1,4 @@
-// The policies of a flow or step. Whether their targets exist is for build_graph() to say.
+// Reads the policies of a flow or step. build_graph() checks whether their targets exist.
 #pragma once
 
 #include <string>
@@ -9,10 +9,10 @@
 
 namespace jobflow::validate {
 
-// The names of a failure policy's rules. Flows and JobSets share the form.
+// Reads the names of a failure policy's rules, which must be unique. Flows and JobSets name their rules alike.
 class RuleNames {
  public:
-  // With its default filled in. Empty if it is bad.
+  // Returns the next rule's name, or its default if it has none. Returns an empty text for a bad name.
   std::string read_next(const Field& field);
 
  private:
@@ -20,7 +20,7 @@ class RuleNames {
   std::unordered_set<std::string> taken_;
 };
 
-// Zero if it is absent or bad.
+// Returns zero if the field is absent or bad. `instead_of_zero` is the advice for a user who wrote a limit of zero.
 model::Duration read_time_limit(const Field& field, std::string_view instead_of_zero = "leave it out for no limit");
 // What `policy` leaves out comes from `inherited`.
 model::RetryPolicy read_retry_policy(const Field& policy, const model::RetryPolicy& inherited);

@@ -1,3 +1,4 @@
+// Reads and checks a step's `dependsOn.probe`.
 #pragma once
 
 #include <memory>

@@ -1,4 +1,4 @@
-// The spec of a flow, with each field checked by itself.
+// Reads the spec of a flow, and checks each field by itself.
 #pragma once
 
 #include <vector>
@@ -8,9 +8,9 @@
 
 namespace jobflow::validate {
 
-// All but the steps.
+// Reads everything but the steps.
 model::FlowSpec read_settings(const Field& spec);
-// One for each item of spec.flows, with an empty name if that cannot be read. None if the list cannot be read.
+// Returns a step for each item of spec.flows, with an empty name if that is unreadable, or none if the list is.
 std::vector<model::Step> read_steps(const Field& spec, bool strict);
 
 }  // namespace jobflow::validate

@@ -5,8 +5,8 @@
 
 namespace jobflow::validate {
 
-// Adds to the flow's errors. It sees only the commands that the flow itself holds, and the values that are known
-// before it runs. The rest is found when a job is rendered.
+// Adds to the flow's errors. It sees only the commands that the flow itself holds, and the values that are known before
+// it runs. Other cases are found when a job is rendered.
 void check_scripts(model::Flow& flow);
 
 }  // namespace jobflow::validate

@@ -1,3 +1,4 @@
+// Checks that the fields of jobs and pods have the types that the API server expects.
 #pragma once
 
 #include <string_view>

@@ -5,9 +5,9 @@
 
 namespace jobflow::validate {
 
-// What holds for a patch too, since it takes these fields' place whole: policies and durations.
+// Checks the rules that hold for a patch by itself too: policies, durations and the lengths of names.
 void check_volcano_patch(const Field& spec);
-// The same, and volumes and the order of tasks.
+// Checks a whole spec: the rules of check_volcano_patch(), and its volumes, partitions and order of tasks.
 void check_volcano_admission(const Field& spec);
 
 }  // namespace jobflow::validate
