@@ -1,4 +1,5 @@
-// All of a step that can hold references, with values in their place. It is what is hashed, and what is rendered.
+// The fields of a step that can hold references, with their values filled in. Both the step's definition hash and its
+// job are made from these.
 #pragma once
 
 #include "json/json.hpp"
@@ -19,13 +20,14 @@ struct FilledStep {
   json::Document container;
   json::Document job;
   json::Document patch;
-  std::string workspace_claim;  // its name
+  std::string workspace_claim;  // the name of the workspace's PersistentVolumeClaim
 };
 
-// Throws InvalidField, with a path from the step or, for the flow's own fields, from the object.
+// Throws InvalidField. Its path starts at the step or, for one of the flow's own fields, at the JobFlow.
 FilledStep fill_step(const model::Flow& flow, const model::Step& step, Filler& filler);
 
-// Removes the fields that only place a step, and returns their names and values. That text is a stored format.
+// Removes the fields that only say where a step's pods can run, such as `resources` and `nodeSelector`, and returns
+// their names and values. Records hold a hash of that text, so its form must not change.
 std::string take_placement(FilledStep& filled);
 
 }  // namespace jobflow::values

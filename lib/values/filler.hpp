@@ -12,10 +12,10 @@ namespace jobflow::values {
 
 // The most that values may add to one step's job.
 inline constexpr std::size_t max_step_bytes = std::size_t{1} << 20U;
-// The most that the short form, filled in, may take in all steps of a flow together.
+// The most that the short-form fields of all a flow's steps may take together, once their values are filled in.
 inline constexpr std::size_t max_flow_bytes = std::size_t{32} << 20U;
 
-// A text as it is, and anything else as JSON.
+// Returns the content of a JSON string, and any other value as JSON.
 std::string as_text(const json::Value& value);
 
 // A value that cannot be used, and the field in which it stands.
@@ -29,9 +29,9 @@ class Filler {
  public:
   Filler(model::Resolve resolve, model::Escape escape) : resolve_(std::move(resolve)), escape_(escape) {}
 
-  // `value` may not be too_deep().
+  // This recurses, so check `value` with json::too_deep() first.
   void fill(json::Value& value, json::Allocator& allocator, std::string_view path);
-  // Null for an empty text.
+  // Parses JSON text and fills it in. An empty text gives a null document.
   json::Document parse(std::string_view text, std::string_view path);
   std::string fill_text(std::string_view text, std::string_view path);
   model::TextMap fill_env(const model::TextMap& env, std::string_view path);

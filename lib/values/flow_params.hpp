@@ -6,8 +6,8 @@
 
 namespace jobflow::values {
 
-// Puts values in place of their references. A text that is one whole reference to a parameter or to an item's value
-// keeps that one's type, so a list stays a list. Throws InvalidField.
+// Fills in the references in the step's `flow.params`. Where a value is nothing but one reference to a parameter or to
+// an item's value, it keeps the type of what it refers to, so a list stays a list. Throws InvalidField.
 json::Document fill_flow_params(const model::Flow& flow, const model::Step& step, const model::Resolve& resolve,
                                 const model::Item& item = {});
 

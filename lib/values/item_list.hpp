@@ -6,8 +6,8 @@
 
 namespace jobflow::values {
 
-// A list or a count that `resolve` leaves as text stands as one value: that text. Throws MissingOutput, or
-// InvalidField with a path from `forEach`.
+// If `resolve` leaves the reference to a list or a count unresolved, that reference's text counts as a single value.
+// Throws MissingOutput, or InvalidField with a path that starts at `forEach`.
 model::ItemList read_item_list(const json::Value& for_each, const model::Resolve& resolve);
 
 }  // namespace jobflow::values

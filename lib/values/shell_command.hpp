@@ -8,7 +8,7 @@
 
 namespace jobflow::values {
 
-// What the container starts. An image's entrypoint is not known, and may be a shell.
+// Which program a container starts: the first of the words, or its image's entrypoint, which may be a shell.
 enum class Program : bool { FirstWord, OfImage };
 
 struct ScriptWord {

@@ -17,7 +17,7 @@ namespace jobflow::values {
 // Whether the value may be pasted into a script: it is a plain word, or a parameter made of plain words.
 bool is_safe_in_script(const model::Reference& reference, std::string_view value);
 
-// Gives the same values as `values`, but a mark for each one that is not safe in a script.
+// Wraps `values` so that each value which is not safe in a script is replaced by a mark.
 model::Resolve with_unsafe_values_marked(model::Resolve values);
 
 struct UnsafeScript {
