@@ -1,4 +1,4 @@
-// An ArtifactStore object. Its status is a stored format.
+// Reads an ArtifactStore, and writes its status. Later releases read that status, so its form must not change.
 #pragma once
 
 #include <map>
@@ -12,7 +12,7 @@
 
 namespace jobflow::store {
 
-// For each folder below a store's root that may exist: since when nothing has needed it, if that is so.
+// For each folder that may exist below a store's root, the time since which it has been unused. Empty while in use.
 using FolderTimes = std::map<std::string, std::optional<model::Time>>;
 
 struct ArtifactStore {
@@ -22,7 +22,7 @@ struct ArtifactStore {
   std::int64_t generation = 0;
   std::string claim_name;  // empty for a bucket
   model::Duration keep_for{};
-  model::ArtifactLocation location;  // of a claim, without what only the claim itself tells
+  model::ArtifactLocation location;  // for a claim, incomplete until add_claim() is called
 };
 
 struct ArtifactStoreStatus {
@@ -35,13 +35,13 @@ struct ArtifactStoreStatus {
 };
 
 ArtifactStore read_artifact_store(const json::Value& object);
-// Adds what the store's PersistentVolumeClaim tells.
+// Completes the location with the UID and the access modes of the store's PersistentVolumeClaim.
 void add_claim(model::ArtifactLocation& location, const json::Value& claim);
 
 ArtifactStoreStatus read_artifact_store_status(const json::Value& object);
 std::string artifact_store_status_patch(const ArtifactStoreStatus& status, std::uint64_t version);
 
-// The claim that a flow gets where there is no store. A child flow shares that of its tree.
+// The location of the claim that a flow gets if it uses no store. A child flow shares the claim of its root flow.
 model::ArtifactLocation own_claim_of(const model::Flow& flow);
 
 }  // namespace jobflow::store

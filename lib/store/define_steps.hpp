@@ -6,7 +6,7 @@
 
 namespace jobflow::store {
 
-// `flow` is what was read from `object`.
+// Sets the `definition` of each step of `flow`, which must have been read from `object`.
 void define_steps(const json::Value& object, model::Flow& flow);
 
 }  // namespace jobflow::store

@@ -1,4 +1,4 @@
-// Small values of a stored status.
+// Helpers that read and write the small fields of a status, such as times, numbers and conditions.
 #pragma once
 
 #include <functional>
@@ -15,17 +15,17 @@ struct UnreadableRecord : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// To the second. Writes nothing for no time.
+// Writes the time to the second, or nothing if there is no time.
 void write_time(json::Writer& out, std::string_view key, std::optional<model::Time> time);
 std::optional<model::Time> read_time(const json::Value& value);
 
-// A JSON patch that replaces the whole status, and holds only at this version of the object.
+// Returns a JSON patch that replaces the whole status. The server refuses it unless the object still has this version.
 std::string status_patch(std::uint64_t version, const std::function<void(json::Writer&)>& write_status);
 
-// One item of a list of standard conditions.
+// Writes one item of a list of standard Kubernetes conditions.
 void write_condition(json::Writer& out, const model::Condition& condition, std::int64_t generation);
 
-// The fields `outputs` and `artifacts`, each only if it has an entry.
+// Splits a run's outputs into the fields `outputs` and `artifacts`, and writes each only if it has an entry.
 void write_products(json::Writer& out, const model::TextMap& outputs);
 model::TextMap read_products(const json::Value& holder);
 

@@ -15,8 +15,8 @@ namespace jobflow::store {
 // One generation of a spec.
 struct EditHistory {
   std::int64_t generation = 0;
-  std::string manager;  // the field manager that wrote it
-  std::string summary;  // what it did, if that is known
+  std::string manager;  // the field manager that wrote the spec
+  std::string summary;  // what the edit did, if that is known
   std::string spec;     // JSON text. Empty if it was too large to keep.
 };
 
@@ -26,15 +26,15 @@ struct AttemptHistory {
   model::NodeId node = 0;
   model::Attempt attempt = 0;
   std::string job;
-  bool was_cancelled = false;  // else it has failed
+  bool was_cancelled = false;  // if false, the attempt failed
   model::Note cause;
   std::optional<model::Time> start_time;
-  std::string pod;  // this and the next two are empty if no log could be saved
+  std::string pod;  // `pod`, `container` and `log` are empty if no log could be saved
   std::string container;
-  std::string log;  // its last bytes, which need not be UTF-8
+  std::string log;  // the last bytes of the log, which need not be UTF-8
 };
 
-// While this exists, the flow's other entries stay too.
+// A flow that has been deleted. While this entry exists, the flow's other entries are kept too.
 struct FlowHistory {
   std::int64_t generation = 0;
   model::Time expires;
@@ -44,17 +44,17 @@ struct FlowHistory {
 struct HistoryEntry {
   std::string flow;
   std::string flow_uid;
-  std::string root_uid;  // of the flow at the top of its tree, with which the entry goes
+  std::string root_uid;  // the UID of the flow at the top of its tree; the entry is kept as long as that flow's are
   model::Time time;
   std::variant<EditHistory, AttemptHistory, FlowHistory> content;
 };
 
-// An entry that is written twice has the same name both times.
+// The name follows from what the entry is about, so writing an entry twice makes only one object.
 std::string name_of(const HistoryEntry& entry);
 std::string encode_history_entry(const HistoryEntry& entry);
 std::optional<HistoryEntry> decode_history_entry(const json::Value& object);
 
-// The generation that a JobFlow object has now, with who wrote it and when. It has no summary.
+// Makes the entry for a JobFlow's present generation, with who wrote it and when. Its summary is left empty.
 HistoryEntry edit_of(const json::Value& flow);
 
 }  // namespace jobflow::store

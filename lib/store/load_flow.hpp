@@ -5,14 +5,15 @@
 
 namespace jobflow::store {
 
-// Validates it, and adds what depends on how it is stored. Never throws on bad input: see the result's `errors`.
+// Validates the flow, hashes its steps, and notes what the installed CRD has done to it. Never throws on bad input: see
+// the result's `errors`.
 model::Flow load_flow(const json::Value& object, const validate::ValidationOptions& options);
 
-// For a later version of the same flow. Decoding a large spec again for each write of its status would cost more than
-// all else. False, with nothing changed, if that is needed.
+// Updates `flow` from a later version of its object without decoding the spec, which for a large flow would be the main
+// cost of each status write. Returns false, and changes nothing, if load_flow() is needed after all.
 bool reload_metadata(const json::Value& object, model::Flow& flow);
 
-// Whether the same version may show more once the CRD has been replaced.
+// Whether the same version of the object may show more fields once the CRD has been replaced.
 bool may_read_differently(const model::Flow& flow);
 
 }  // namespace jobflow::store

@@ -6,10 +6,10 @@
 
 namespace jobflow::store {
 
-// All throw UnreadableRecord.
+// All these functions throw UnreadableRecord.
 model::StoredStatus read_status(const json::Value& object);
-// As the operator goes by it: if `flow` is the very spec that the record follows, a run whose definition is inexact
-// takes its step's.
+// Reads the status for the operator to act on. If the record follows this very generation of `flow`, each run whose
+// definition is inexact (see model::Definition) gets that of its step.
 model::StoredStatus read_status(const json::Value& object, const model::Flow& flow);
 // The mark of the record that read_status() would give, if there is one.
 std::optional<WriteMark> read_write_mark(const json::Value& object);

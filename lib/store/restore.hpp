@@ -24,7 +24,7 @@ struct HistoryPatch {
   Place place = Place::Status;
   json::Document body;  // a merge patch
 };
-// The write that gives `created` the history of `saved`, which must have one.
+// Returns the write that copies what has run from `saved` to `created`. has_history(saved) must be true.
 HistoryPatch restore_history(const json::Value& saved, const json::Value& created);
 
 }  // namespace jobflow::store

@@ -1,4 +1,4 @@
-// A StepResult object. A stored format.
+// Writes and reads a StepResult, the object that holds a cached result. Its form must stay readable across releases.
 #pragma once
 
 #include "json/json.hpp"
@@ -7,7 +7,7 @@
 namespace jobflow::store {
 
 std::string encode_result(const model::StepResult& result);
-// Empty if the object is none.
+// Returns nothing if the object holds no usable result.
 std::optional<model::StepResult> decode_result(const json::Value& object);
 
 }  // namespace jobflow::store

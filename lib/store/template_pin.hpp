@@ -10,7 +10,8 @@
 
 namespace jobflow::store {
 
-// A stored format. The UID keeps a flow from finding what an earlier one of its name has left.
+// Existing pins go by this name, so it must not change. The UID keeps a flow from finding the pin of an earlier flow
+// with the same name.
 inline std::string template_pin_name(std::string_view flow_uid, std::string_view step) {
   constexpr std::size_t hash_length = 16;
   return "jobflow-template-" + digest(fmt::format("{}/{}", flow_uid, step), hash_length);

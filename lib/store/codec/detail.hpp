@@ -1,4 +1,4 @@
-// How much of what is only for readers a status holds.
+// How much detail for human readers a status holds. A large flow leaves some out, so that it fits in its object.
 #pragma once
 
 #include <set>
@@ -7,7 +7,7 @@
 
 namespace jobflow::store {
 
-// Each level sheds more.
+// Each level leaves out more than the one before.
 enum class Detail : std::uint8_t {
   Full,
   Brief,       // no histories, and no words on steps that just wait for their targets
@@ -16,10 +16,10 @@ enum class Detail : std::uint8_t {
   RecordOnly,  // no steps
 };
 
-// The items whose messages a status shows. The record keeps those of no others.
+// The items whose messages a status shows. The record stores the messages of no other items.
 using ExplainedItems = std::set<model::NodeId>;
 
-// Decides whose messages are kept. Ask it once for each step, and each item that is listed, in order.
+// Decides whose messages are kept. It counts as it goes, so ask it once for each step and listed item, in order.
 class MessageBudget {
  public:
   explicit MessageBudget(Detail detail) : detail_(detail) {}

@@ -6,7 +6,7 @@
 
 namespace jobflow::store {
 
-// `flow` holds the fields that both formats share. Throws UnreadableRecord.
+// `flow` holds the fields that all formats share, which the caller has read already. Throws UnreadableRecord.
 model::Record read_format_1(const json::Value& holder, const json::Value& status, std::string_view flow_name,
                             model::FlowRecord flow);
 

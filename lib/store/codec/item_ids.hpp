@@ -7,12 +7,12 @@
 
 namespace jobflow::store {
 
-// Big-endian bytes, in base 64.
+// Writes the ids as big-endian bytes, in base 64.
 std::string encode_ids(std::span<const std::uint64_t> ids);
 // Throws UnreadableRecord, which names `field`.
 std::vector<std::uint64_t> decode_ids(const json::Value& text, std::string_view field);
 
-// Writes which items the backlog stands for into the open object. That takes no more room than their ids would.
+// Writes which items the backlog stands for into the object that `out` has open, in no more room than their ids take.
 void write_backlog(json::Writer& out, const model::Record& record, const model::NodeRecord& backlog);
 // Throws UnreadableRecord.
 void read_backlog(const json::Value& fields, model::NodeRecord& backlog);

@@ -1,4 +1,5 @@
-// The letters of a node's line. Each field is a tag and a value, with numbers in base 36. A stored format.
+// A record stores each node as a line of text. Each field of the line is one of these tag letters and a value, with
+// numbers in base 36. Stored records hold the letters, so they must not change.
 #pragma once
 
 #include <string_view>
@@ -11,7 +12,7 @@ namespace jobflow::store {
 inline constexpr int number_base = 36;
 inline constexpr std::size_t max_name_bytes = 253;
 
-// In the order of model::NodeState.
+// One letter for each model::NodeState, in its order.
 inline constexpr std::string_view state_letters = "WLUBSFKCO";
 
 namespace tag {
@@ -33,7 +34,7 @@ inline constexpr char aborted = 'A';  // in place of `cancelling`
 inline constexpr char reopened = 'e';
 inline constexpr char outdated = 'o';
 inline constexpr char definition = 'd';
-inline constexpr char item_definition = 'i';  // in place of `definition`, among the texts
+inline constexpr char item_definition = 'i';  // in place of `definition`; a position in NodeTables::texts
 inline constexpr char newer_definition = 'D';
 inline constexpr char pack_domain = 'z';
 inline constexpr char job_length = 'j';
@@ -46,14 +47,15 @@ inline constexpr char newer_template = 'N';
 inline constexpr char template_kept = 'K';
 inline constexpr char rerun_at = 'E';
 inline constexpr char output_name = 'v';
-inline constexpr char output_value = 'V';  // of the output just before it. An item's stand apart from its line.
-inline constexpr char result_key = 'H';    // an item's stands apart too
+// The value of the output named just before it. An item's values are stored outside its line.
+inline constexpr char output_value = 'V';
+inline constexpr char result_key = 'H';  // an item's key is stored outside its line too
 inline constexpr char must_run = 'Q';
 inline constexpr char extension_name = '+';
 inline constexpr char extension_value = '=';  // of the extension just before it
 inline constexpr char past_run = 'p';
-inline constexpr char after = '^';  // of the past run just before it, or else of the node
-// For readers.
+inline constexpr char after = '^';  // the trace of the past run just before it, or else of the node
+// The remaining tags hold model::NodeDetails, which are only for human readers.
 inline constexpr char message = 'm';
 inline constexpr char block_reason = 'b';
 inline constexpr char block_message = 'B';
@@ -64,12 +66,14 @@ inline constexpr char phase = 'h';
 inline constexpr char phase_time = '@';  // of the phase just before it
 }  // namespace tag
 
-// The attempt where the field is absent. The run, where absent, is the attempt if this is 1, and else none.
+// The attempt number of a line that has no `attempt` field. If the line has no `run` field, its run is its attempt
+// where this function returns 1, and none otherwise.
 inline model::Attempt implied_attempt(model::NodeState state) {
   return state == model::NodeState::Waiting || state == model::NodeState::Skipped ? 0 : 1;
 }
 
-// The job of the node's latest attempt, given the length of a hashed name. Without one, the usual name.
+// The name of the job of the node's latest attempt, so that the record need not store it. `length` is that of a hashed
+// name; without it, the usual name is returned.
 inline std::string derived_job(std::string_view flow, std::string_view step, const model::NodeRecord& node,
                                std::optional<std::size_t> length = std::nullopt) {
   const bool item = node.is_item();

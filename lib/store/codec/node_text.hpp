@@ -10,21 +10,20 @@
 
 namespace jobflow::store {
 
-// What the nodes of one record refer to by position.
+// The tables that the lines of one record share. A line refers to their entries by position.
 struct NodeTables {
   std::string_view flow;
-  model::Time epoch;               // times of readers count from here
+  model::Time epoch;               // the times in model::NodeDetails are stored as offsets from this
   std::vector<model::NodeId> ids;  // steps, then removed steps, then nodes that are only referred to
   std::vector<std::string> texts;
 };
 
 class NodeWriter {
  public:
-  // It adds to the tables what they lack.
+  // The writer adds to `tables` the ids and texts that they lack.
   NodeWriter(NodeTables& tables, Detail detail, const ExplainedItems& explained);
 
-  // `step` is the name of the node's group.
-  // The result lasts until the next call.
+  // `step` is the name of the node's step. The result is valid until the next call.
   const std::string& write(const model::NodeRecord& node, std::string_view step);
 
  private:
@@ -45,7 +44,7 @@ class NodeWriter {
   std::unordered_map<model::NodeId, std::uint32_t> positions_;
   std::map<std::string, std::int64_t> text_positions_;
   std::string line_;
-  const model::RunRefs* last_after_ = nullptr;  // which the next item likely shares
+  const model::RunRefs* last_after_ = nullptr;  // the trace written last, which the next item likely shares
   std::string last_ranges_;
 };
 
@@ -56,7 +55,8 @@ class NodeReader {
   // Fills in all but the node's id, group and name, and an item's job and the values of its outputs. Throws
   // UnreadableRecord.
   void read(std::string_view line, std::string_view step, model::NodeRecord& node);
-  // One of the items that the line read last stands for. It takes the values of its outputs off the front of `values`.
+  // Makes one of the items that share the line read last, which `alike` was read from. The values of the item's outputs
+  // are taken off the front of `values`.
   model::NodeRecord item_like(const model::NodeRecord& alike, model::NodeId id, std::string_view step,
                               std::span<const json::Value>& values);
 
@@ -74,7 +74,7 @@ class NodeReader {
   model::TextMap outputs_;
   model::TextMap extensions_;
   model::PodFailure pod_failure_;
-  std::size_t bytes_ = 0;  // that the nodes read so far take in memory
+  std::size_t bytes_ = 0;  // the memory that the nodes read so far take
 };
 
 }  // namespace jobflow::store

@@ -9,21 +9,23 @@ namespace jobflow::store {
 // The two parts of a flow that the operator writes.
 enum class Place : std::uint8_t { Status, Annotation };
 
+// Everything from which one write of a flow's status or record is made.
 struct Draft {
   const model::Flow& flow;
   const model::Record& record;
   const model::Status& status;
-  std::uint64_t version = 0;  // of the flow that the patch builds on
+  std::uint64_t version = 0;  // the resourceVersion that the patch builds on
   WriteMark mark;
-  std::size_t most_bytes = std::numeric_limits<std::size_t>::max();  // if the server takes less than it should
+  // Lowered if the server refuses a smaller size than it should.
+  std::size_t most_bytes = std::numeric_limits<std::size_t>::max();
 };
 
 // A JSON patch of the status, or a merge patch of the annotation.
 struct Patch {
   Place place = Place::Status;
   std::string body;
-  std::size_t shown_hash = 0;  // of all but the record and the version; 0 if the patch leaves the place empty
-  std::size_t bytes = 0;       // of what it stores
+  std::size_t shown_hash = 0;  // a hash of what readers see, without the record; 0 if the patch empties the place
+  std::size_t bytes = 0;       // the size of what the patch stores
   bool fits = true;
 };
 
@@ -37,11 +39,11 @@ class Layout {
   };
 
   explicit Layout(Crd crd) : crd_(crd) {}
-  // From the OpenAPI v3 document of the API group. Empty if that lacks JobFlow.
+  // Finds the installed CRD in the OpenAPI v3 document of the API group. Returns nothing if that lacks JobFlow.
   static std::optional<Layout> from_openapi(const json::Value& document);
-  // Takes into account whether Volcano's controller manager may read flows, by the index of all OpenAPI documents.
+  // Adjusts the layout if the index of all OpenAPI documents shows that Volcano's controller manager may read flows.
   Layout in_cluster(const json::Value& openapi_index) const;
-  // For those who only read. An object does not tell our own two CRDs apart.
+  // Guesses the layout from a flow. That is enough only for reading, since a flow does not tell our two CRDs apart.
   static Layout of(const json::Value& flow);
 
   bool operator==(const Layout&) const = default;
@@ -50,7 +52,7 @@ class Layout {
 
   Place record_place() const { return is_stock() ? Place::Annotation : Place::Status; }
   model::RecordRoom room(const model::Flow& flow) const;
-  // Sheds detail until the flow fits.
+  // Builds the patch, and leaves out more and more detail until the flow fits.
   Patch encode(Place place, const Draft& draft) const;
 
   // Why the operator must leave the flow alone, if it must.
@@ -66,11 +68,12 @@ class Layout {
 
 bool has_record_annotation(const json::Value& flow);
 
-// The status or the annotation, whichever was written last; null if neither holds a record of this flow. The result
-// may point into `annotation`. Throws UnreadableRecord.
+// Returns the status or the parsed annotation, whichever holds the newer record, or null if neither holds a record of
+// this flow. The result may point into `annotation`. Throws UnreadableRecord.
 const json::Value* find_record_holder(const json::Value& flow, json::Document& annotation);
 
-// These are equal where the patch would change nothing for readers. The first is empty for an empty annotation.
+// These two hashes are equal if the patch would change nothing that readers see. The first function returns nothing if
+// it is asked about the annotation, and the flow has none.
 std::optional<std::uint64_t> shown_fingerprint(const json::Value& flow, Place place);
 std::uint64_t shown_fingerprint(const Patch& patch);
 

@@ -15,7 +15,7 @@ bool write_volcano_fields(json::Writer& out, const model::Record& record, const 
 
 model::Phase read_phase(const json::Value& status);
 model::VolcanoStatus read_volcano_fields(const json::Value& status);
-// Format 1 kept the histories of jobs nowhere else than in jobStatusList.
+// Reads each job's history of phases from jobStatusList, the only place where format 1 kept it.
 void read_histories(const json::Value& status, std::span<model::NodeRecord> nodes);
 
 }  // namespace jobflow::store
