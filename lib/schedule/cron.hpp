@@ -19,20 +19,20 @@ class Cron {
     bool unrestricted = false;  // it has a `*` or `?` with no step
   };
 
-  // It has no times.
+  // Makes a schedule that never fires.
   Cron() = default;
   // Throws BadCron.
   Cron(std::string_view text, Zone zone);
 
   const Zone& zone() const { return zone_; }
-  // The first time that is later, if there ever is one.
+  // The schedule's first time after `after`, if there ever is one.
   std::optional<Instant> next(Instant after) const;
 
  private:
   bool falls_on(std::chrono::local_days day) const;
 
   Zone zone_;
-  std::chrono::seconds period_{};  // of @every, which has no fields
+  std::chrono::seconds period_{};  // set only by @every, which leaves the fields below unused
   Field minutes_;
   Field hours_;
   Field days_;

@@ -9,7 +9,7 @@ namespace jobflow::schedule {
 
 inline constexpr std::string_view cron_flow_kind = "CronJobFlow";
 
-// In the order of their words in the CRD.
+// The enumerators must stay in the order of their words in the CRD.
 enum class Concurrency : std::uint8_t { Allow, Forbid, Replace, Enqueue };
 
 struct CronFlow {
@@ -23,20 +23,20 @@ struct CronFlow {
   std::size_t successful_flows_kept = 3;
   std::size_t failed_flows_kept = 1;
   std::string flow_template;  // JSON text
-  model::Errors errors;       // the template's too
+  model::Errors errors;       // these include the errors of the flow template
 };
 
-// Never throws on bad input.
+// Never throws on bad input: whatever is wrong is in the result's `errors`.
 CronFlow read_cron_flow(const json::Value& object, const validate::ValidationOptions& options, Instant now);
 
-// A stored format.
+// The name of the flow that a schedule makes for this time. Existing flows are found by it, so it must not change.
 std::string flow_name(std::string_view schedule, Instant time);
-// Empty if the name is not one of those.
+// Reads the time back from a name that flow_name() made. Returns nothing if the name does not end in a time.
 std::optional<Instant> time_of_flow(std::string_view name);
 
-// The JobFlow of that time, with no owner.
+// Builds the JobFlow for that time. It has no owner reference yet.
 json::Document make_flow(const CronFlow& schedule, Instant time);
-// Gives errors about such a flow the paths that they have in its schedule.
+// Turns the paths of errors in such a JobFlow into paths in the CronJobFlow, under spec.flowTemplate.
 model::Errors in_template(model::Errors errors);
 
 }  // namespace jobflow::schedule

@@ -13,7 +13,7 @@ struct RecentRun {
 
   bool operator==(const RecentRun&) const = default;
 };
-// By their times.
+// A schedule's latest runs, by their scheduled times.
 using RecentRuns = std::map<Instant, RecentRun>;
 
 struct CronStatus {
@@ -33,16 +33,16 @@ struct CronStatus {
 };
 
 CronStatus read_status(const json::Value& object);
-// A JSON patch that holds only at this version of the object.
+// Returns a JSON patch of the status, which the server refuses unless the object still has this resourceVersion.
 std::string status_patch(const CronStatus& status, std::string_view ns, std::uint64_t version);
 
 OwnedFlow read_owned_flow(const json::Value& object);
 
-// These three keep only the last 30 runs.
+// Enters one flow's outcome in `recent`. This and the next two functions keep only the last 30 runs.
 void note_run(RecentRuns& recent, std::string_view schedule, Instant time, const OwnedFlow& flow);
-// `flows` are all that exist.
+// `flows` must be all the schedule's flows that exist, since a Running run whose flow is missing becomes Deleted.
 void note_runs(RecentRuns& recent, std::string_view schedule, const OwnedFlows& flows);
-// Takes in the runs and the ends that another process has seen.
+// Adds the runs and outcomes from a stored status, which another process may have written.
 void merge_runs(RecentRuns& recent, const RecentRuns& stored);
 
 }  // namespace jobflow::schedule

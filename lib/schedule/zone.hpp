@@ -15,19 +15,19 @@ using LocalTime = std::chrono::local_seconds;
 
 class Zone {
  public:
-  // When the clocks show a local time. The two differ only for one that they show twice.
+  // The instants at which clocks show a local time. They differ only for a time that comes twice, as summer time ends.
   struct Instants {
-    Instant first;  // the jump, for a time that they skip
+    Instant first;  // for a time that the clocks skip, the instant at which they jump
     Instant last;
   };
 
-  // UTC.
+  // The default zone is UTC.
   Zone();
   static std::optional<Zone> find(std::string_view name);
 
   LocalTime local(Instant time) const;
   Instants instants(LocalTime time) const;
-  // RFC 3339, with the zone's offset.
+  // Writes RFC 3339, with the zone's offset.
   std::string format(Instant time) const;
 
  private:
