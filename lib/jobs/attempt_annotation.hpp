@@ -1,4 +1,5 @@
-// The annotation flow.volcano.sh/attempt of a job. A stored format.
+// Writes and reads a job's annotation flow.volcano.sh/attempt, from which the operator can rebuild the attempt's record
+// after a crash. The text is a stored format.
 #pragma once
 
 #include <optional>
@@ -10,7 +11,6 @@
 namespace jobflow::jobs {
 
 std::string encode_attempt(const model::AttemptRecord& attempt);
-// Empty if the text is no such record.
 std::optional<model::AttemptRecord> decode_attempt(std::string_view text);
 
 }  // namespace jobflow::jobs

@@ -17,19 +17,22 @@
 
 namespace jobflow::jobs {
 
-// What a job takes from the operator and the cluster. Without these, as in a trial, it gets stand-ins.
+// What a job takes from the operator and the cluster. A caller that only tries whether a step can be rendered may leave
+// these unset, and the job then gets stand-ins.
 struct Surroundings {
   const HelperImages* images = nullptr;
   const model::ArtifactLocation* artifacts = nullptr;
   const model::ConfigMapVersions* config_maps = nullptr;
 
-  // The rest is for a sub-flow. Its artifacts go to the ArtifactStore or to the claim of its tree.
+  // The remaining fields are for a sub-flow. Its artifacts go to the ArtifactStore `store_name`, or else to the claim
+  // that it shares with the flows above it.
   std::string store_name;
   std::string own_claim;
-  std::uint32_t retry = 0;        // the highest of its step that was seen
-  std::string_view edited_child;  // the name of the child flow that the attempt keeps, or empty
+  std::uint32_t retry = 0;        // the highest `retry` that the step has had
+  std::string_view edited_child;  // the child flow that this attempt edits in place, or empty
 };
 
+// All that is needed to render the job of one attempt.
 struct Order {
   const model::Flow& flow;
   const model::Step& step;
@@ -44,24 +47,25 @@ struct Order {
 
 struct Rendered {
   std::string body;
-  model::Job job;  // as read_job() will give it before it has a status, less uid, version and times
+  model::Job job;  // what read_job() will give for the new job, but without its uid, version and times
 };
 
-// A Note says why this step cannot become such a job: its reason is CannotConvert, InvalidValue or
-// ArtifactMissing.
+// Returns the job, or a Note that says why the step cannot become one. The Note's reason is CannotConvert,
+// InvalidSubFlow, InvalidValue or ArtifactMissing.
 std::variant<Rendered, model::Note> render(const Order& order);
 
-// Names the result of this job: a stored format. Empty if the job cannot be rendered.
+// Returns the cache key of the job's result, or an empty string if the job cannot be rendered. The key is a stored
+// format.
 std::string result_key(const Order& order, std::string_view made_by_targets);
 
 // Whether the job can write files that a later job may overwrite. A stored result then says nothing of those files,
 // unless it is that of the step's own latest attempt.
 bool writes_shared_volume(const Order& order);
 
-// Empty if the job cannot be rendered.
+// Returns the ConfigMaps that the job's pods read, or none if the job cannot be rendered.
 ConfigMapNames config_maps_in_job(const Order& order);
 
-// The flow's, unless the step or its inline job has its own.
+// Returns the Kueue labels of the step's job. They are the flow's, unless the step or its inline job has its own.
 model::KueueLabels kueue_labels(const model::Flow& flow, const model::Step& step);
 
 // The PersistentVolumeClaim of a flow whose workspace has a `claim`.
@@ -71,10 +75,10 @@ struct Owner {
   std::string uid;
   std::string name;
 };
-// The JobFlow that controls this object.
 std::optional<Owner> owning_flow(const json::Value& object);
 
-// Never throws. Presence is Present or Deleting. `object` need not say its kind.
+// Reads a job's state from its object, which need not have a `kind` field. Never throws. The job's presence is Present
+// or Deleting.
 model::Job read_job(const model::JobKind& kind, const json::Value& object, std::string_view flow_name);
 
 }  // namespace jobflow::jobs

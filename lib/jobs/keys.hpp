@@ -7,7 +7,7 @@ namespace jobflow::jobs::key {
 
 // Annotations of a job.
 inline constexpr std::string_view ttl_seconds = "flow.volcano.sh/ttl-seconds";
-// These two, of a template that became a batch/v1 Job.
+// Only a batch/v1 Job that was converted from a template has these two.
 inline constexpr std::string_view task = "flow.volcano.sh/task";
 inline constexpr std::string_view dropped_plugins = "flow.volcano.sh/dropped-plugins";
 

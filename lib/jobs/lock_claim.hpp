@@ -1,4 +1,5 @@
-// The annotation flow.volcano.sh/locks of a job, a pod or a sub-flow. A stored format.
+// Works out which locks a step asks for. The claim is kept in the annotation flow.volcano.sh/locks of its job, pods or
+// sub-flow, which is a stored format.
 #pragma once
 
 #include "json/json.hpp"
@@ -12,7 +13,7 @@ model::LockClaim claim_locks(const model::Flow& flow, const model::Step& step, m
                              const model::Item& values_of_item, const model::Resolve& values);
 
 std::string encode_lock_claim(const model::LockClaim& claim);
-// It has no limits if the text is no claim.
+// Returns a claim on no locks if the text cannot be read.
 model::LockClaim decode_lock_claim(std::string_view text);
 
 }  // namespace jobflow::jobs

@@ -1,4 +1,4 @@
-// What a job's metadata says of its flow, step and attempt.
+// Writes and reads the name, labels, annotations and owner that tie a job to its flow, step and attempt.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +11,7 @@
 
 namespace jobflow::jobs {
 
-// What travels in a job's annotations.
+// The facts that are written to a job's annotations.
 struct Carried {
   model::AttemptRecord attempt;  // the order's, with what rendering has added
   std::optional<std::int64_t> ttl_seconds;
@@ -19,16 +19,17 @@ struct Carried {
   std::string locks;
 };
 
-// The text of the annotation: the locks of the step, or else those of the step that its flow lies inside.
+// Returns the text of the locks annotation: the step's own locks, or else those that a parent's step holds for this
+// whole sub-flow.
 std::string locks_of(const Order& order);
 
-// Throws CannotConvert if the pods' names leave no room.
+// Names the job. Throws CannotConvert if no name is short enough for what the names of its pods add to it.
 std::string choose_name(const Order& order, const NameRules& rules);
 
 // `own` is the metadata of the inline job, or null. Only its labels and annotations are kept.
 void write_metadata(json::Editor metadata, const Order& order, std::string_view name, const json::Value& own,
                     const Carried& carried);
-// With the labels of its flow and step.
+// Adds the labels that name the pods' flow and step.
 void label_pods(json::Editor labels, const Order& order);
 // Makes the flow the controller of the object.
 void write_owner(json::Editor metadata, const model::Metadata& flow);

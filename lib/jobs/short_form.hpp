@@ -1,4 +1,4 @@
-// Lays the short form of a flow and its step over the pods of a job.
+// Applies the short form of a flow and its step (`pod`, `container`, `env`, `script` and the like) to a job's pods.
 #pragma once
 
 #include "json/json.hpp"
@@ -7,13 +7,13 @@
 
 namespace jobflow::jobs {
 
-// Later wins: the flow's `pod`, `env` and workspace, and then the step's `pod`, `container` and `env`.
+// Applies the flow's `pod`, `env` and workspace, and then the step's `pod`, `container` and `env`. The later ones win.
 void apply_before_patch(json::Editor pod_template, const model::Flow& flow, const values::FilledStep& filled);
-// For containers that were added on the way, and for what nothing may override. Only a pod that `gives_result` gets
-// the script and $JOBFLOW_OUTPUTS.
+// Gives the `env` and the workspace to containers that were added since, and sets what no patch may override. Only a
+// pod that `gives_result` gets the script and $JOBFLOW_OUTPUTS.
 void apply_after_patch(json::Editor pod_template, const model::Flow& flow, const model::Step& step,
                        const values::FilledStep& filled, bool gives_result);
-// The labels and annotations of the flow and then of the step, for a job or a pod.
+// Adds the flow's labels and annotations, and then the step's, to the metadata of a job or a pod.
 void apply_metadata(json::Editor metadata, const model::Flow& flow, const model::Step& step);
 
 }  // namespace jobflow::jobs

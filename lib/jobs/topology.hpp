@@ -1,4 +1,4 @@
-// Topology constraints as pod affinity.
+// Turns a `topologyConstraint` into pod affinity, so that the pods of a flow or a step run close together.
 #pragma once
 
 #include "jobs/jobs.hpp"

@@ -1,4 +1,5 @@
-// A short step under `runAs: Pod`. The pod is the job, and a finalizer keeps it until its end is stored.
+// Renders and reads the bare pod that a step with `runAs: Pod` gets in place of a Job. A finalizer keeps the pod until
+// its end is stored.
 #pragma once
 
 #include "json/json.hpp"
@@ -12,12 +13,12 @@ inline constexpr std::string_view pod_finalizer = "flow.volcano.sh/result";
 void convert_to_pod(json::Editor job);
 
 void read_bare_pod(const json::Value& pod, model::Job& job);
-// Takes into account what was seen of the same pod before, which tells for certain whether it ended or was told to stop
-// first.
+// Corrects `now` by the earlier state of the same pod. Only the two together tell for certain whether the pod ended
+// before it was told to stop.
 void follow_bare_pod(const model::Job& before, model::Job& now);
 
 bool has_pod_finalizer(const json::Value& object);
-// A strategic merge patch that removes the finalizer from this pod, and from no other of its name.
+// Returns a strategic merge patch that removes the finalizer. It names the uid, so it spares a later pod of that name.
 std::string release_patch(std::string_view uid);
 
 }  // namespace jobflow::jobs

@@ -1,4 +1,4 @@
-// Readers for what the job kinds have in common.
+// Reads the fields that several kinds of job have in common.
 #pragma once
 
 #include <cstddef>
@@ -16,7 +16,7 @@ namespace jobflow::jobs {
 
 inline constexpr std::size_t max_name_bytes = 253;
 
-// A number of pods or jobs, brought into the range of Kubernetes' int32.
+// Reads a number of pods or jobs, and clamps it between 0 and the largest int32.
 std::uint32_t count(const json::Value& value, std::uint32_t if_absent = 0);
 // The length of "-<index>" for the last of `number` items.
 std::size_t index_suffix_length(std::uint32_t number);
@@ -25,23 +25,22 @@ inline constexpr std::size_t random_suffix_length = 6;
 // How many pods a batch/v1 JobSpec runs at once.
 std::uint32_t pods_at_once(const json::Value& batch_spec);
 
-// Null unless there is an object at this path.
 json::Value* find_object(json::Value& root, std::initializer_list<std::string_view> path);
 
-// Anyone who may edit a job decides what it says, and much of that is copied into the flow's status. So these three
-// give only what is small and valid there.
+// Anyone who may edit a job decides what it says, and much of that is copied into the flow's status. So the next three
+// functions return only what is small and valid there.
 std::span<const json::Value> tasks_to_read(const json::Value& list);
-// Empty for a time that no clock gives, which could overflow once a duration is added.
+// Returns nothing for a time before 1970 or from 2200 on, which could overflow once a duration is added.
 std::optional<model::Time> read_time(const json::Value& value);
 std::string read_name(const json::Value& value);
 
-// Null unless the object's status has this condition, and it is True.
+// Returns the object's condition of this type if its status is True, or else null.
 const json::Value* true_condition(const json::Value& object, std::string_view type);
 
-// `state` is a condition, or Volcano's status.state: it has a reason and a message.
+// Makes a Note from the reason and message of `state`, which is a condition or Volcano's status.state.
 model::Note note_from(std::string_view reason, const json::Value& state);
 model::Note suspension_note(const json::Value& object);
-// For kinds other than Volcano's, which borrow its words.
+// Sets the phase of a job that is not Volcano's, together with Volcano's word for that phase.
 void set_phase(model::Job& job, model::JobPhase phase, const json::Value& since = json::Value());
 
 }  // namespace jobflow::jobs

@@ -10,14 +10,15 @@ namespace jobflow::jobs {
 
 inline constexpr std::size_t max_pod_name_length = 63;
 
-// What the objects that a job creates demand of its name.
+// The rules that a job's name must obey, since its pods, volumes and Services are named after it.
 struct NameRules {
   std::size_t suffix_length = 0;  // the most that the name of a pod, or of a volume, adds
   bool no_dots = false;
   bool starts_with_letter = false;
 };
 
-// Each kind defines one of these in a file of its own. All described kinds share one, which follows the description.
+// The functions that handle one kind of job. Each built-in kind defines its own, in a file of its own. All kinds that a
+// JobKind object describes share `described_job`.
 struct Kind {
   NameRules (*name_rules)(const model::JobKind& kind, const json::Value& spec);
   std::vector<json::Value*> (*pod_templates)(const model::JobKind& kind, json::Value& spec);
@@ -30,14 +31,14 @@ extern const Kind volcano_job;
 extern const Kind job_set;
 extern const Kind described_job;
 
-// A bare pod is rendered as the batch/v1 Job that it stands for, so it goes by that one's rules.
+// A bare pod is first rendered as a batch/v1 Job, so its Kind is `batch_job`.
 const Kind& kind_of(const model::JobKind& kind);
 
 inline std::vector<json::Value*> pod_templates_of(const model::JobKind& kind, json::Value& spec) {
   return kind_of(kind).pod_templates(kind, spec);
 }
 
-// Thrown while rendering, and returned from render() as a Note.
+// Rendering throws this when a step cannot become a job. render() catches it and returns a Note.
 struct CannotConvert : std::runtime_error {
   using std::runtime_error::runtime_error;
 };

@@ -1,3 +1,4 @@
+// What other files need to know of Volcano's Job. The rest is behind `volcano_job` in kind.hpp.
 #pragma once
 
 #include <cstddef>
@@ -7,7 +8,7 @@
 
 namespace jobflow::jobs {
 
-// With the default that Volcano's webhook gives to a task without a name.
+// Returns the task's name, or the default that Volcano's webhook gives to a task without one.
 std::string volcano_task_name(const json::Value& task, std::size_t position);
 
 }  // namespace jobflow::jobs

@@ -1,4 +1,4 @@
-// A Volcano job spec as a batch/v1 one, for clusters without Volcano.
+// Converts the spec of a Volcano Job to that of a batch/v1 Job, so that templates run on clusters without Volcano.
 #pragma once
 
 #include <string>
@@ -7,7 +7,7 @@
 
 namespace jobflow::jobs {
 
-// What the batch/v1 spec has no place for.
+// The facts that a batch/v1 spec has no field for. They go in the job's annotations.
 struct Conversion {
   std::string task;             // the name of the one task
   std::string dropped_plugins;  // "svc, ssh"

@@ -1,4 +1,4 @@
-// Volcano's lifecycle policies and maxRetry, as a batch/v1 Job's podFailurePolicy and backoff limit.
+// Converts Volcano's lifecycle policies and maxRetry to a batch/v1 Job's podFailurePolicy and backoff limit.
 #pragma once
 
 #include "json/json.hpp"

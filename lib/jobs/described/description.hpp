@@ -1,4 +1,4 @@
-// Reads a JobKind object, and says what a step of such a kind can use.
+// Reads a JobKind object, which describes a kind of job that is not built in, and says what its steps can use.
 #pragma once
 
 #include <optional>
@@ -8,18 +8,19 @@
 
 namespace jobflow::jobs {
 
-// The CRD has checked its fields.
+// Validates nothing, since the CRD has checked the object's fields.
 model::JobKind read_job_kind(const json::Value& object);
 
-// The first field of the step or the flow that the step's kind cannot honour. Its path is from the step, or starts with
-// `spec`. `kind` must have a description.
+// Returns an error for the first field of the step or the flow that the step's kind cannot honour. The path of a flow's
+// field starts with `spec`, and any other is relative to the step. `kind` must have a description.
 std::optional<model::FieldError> unsupported_field(const model::Flow& flow, const model::Step& step,
                                                    const model::JobKind& kind);
 
-// The pod template whose pod ends with the job, or null. Every template of a built-in kind gives results.
+// Returns the pod template that the description's `resultTemplate` points to, or null unless there is exactly one. Its
+// pod runs the script and gives the outputs. `kind` must have a description.
 const json::Value* result_template(const model::JobKind& kind, json::Value& spec);
 
-// What the path leads to. A `*` in it stands for every entry of a map or a list.
+// Returns the values at a dotted path, in which a `*` stands for every entry of a map or a list.
 std::vector<json::Value*> find_all(json::Value& root, std::string_view path);
 
 }  // namespace jobflow::jobs

@@ -14,10 +14,9 @@ struct FailedPod {
   model::PodFailure facts;
   std::string message;
   model::Time time;
-  std::string reason;  // that the helper gave, in place of the job's own
+  std::string reason;  // set if the helper reported a problem; it replaces the job's own reason
 };
 
-// Empty unless the pod has failed.
 std::optional<FailedPod> read_failed_pod(const model::JobKind& kind, const json::Value& pod);
 
 // Takes pods in any order, and keeps the one that failed last.
@@ -27,7 +26,7 @@ class FailureCollector {
 
   const model::Job& job() const { return job_; }
   void add_pod(const json::Value& pod);
-  // Of a pod that may be gone.
+  // Counts an eviction or the like as a failure, even if its pod is gone.
   void add_disruption(const Symptom& disruption);
   bool has_pod() const { return last_.has_value(); }
   model::Failure result() const;

@@ -17,7 +17,7 @@ struct WrittenOutput {
 
 struct OutputFile {
   std::map<std::string, WrittenOutput> outputs;
-  std::string json_error;  // of a file that starts as a JSON object and is none
+  std::string json_error;  // set if the file starts like a JSON object but does not parse
 };
 
 // Reads the outputs `names` from one JSON object, or from name=value lines. The last value of a name counts.

@@ -19,7 +19,7 @@ std::size_t message_limit(const json::Value& pod_spec, std::size_t added = 0);
 
 model::PodMessages read_messages(const json::Value& pod);
 
-// The end of a container's log, which holds outputs.
+// Names a container whose outputs are in the last `lines` lines of its log.
 struct WantedLog {
   std::string pod;
   std::string container;
@@ -34,7 +34,7 @@ class OutputCollector {
 
   const model::Job& job() const { return job_; }
   void add_pod(const json::Value& pod);
-  // For a job that has no other pod.
+  // Use this in place of add_pod() if the job has one pod, and its messages are known already.
   void add_only_pod(const model::PodMessages& pod) { add(pod, {}); }
 
   // Once all pods have been added, give each log that this asks for to add_log(), or an empty text if it is lost.
@@ -45,7 +45,8 @@ class OutputCollector {
   std::variant<model::TextMap, model::Note> result() const;
 
  private:
-  // Task, job of a JobSet, index, name and container. The lowest that has a value gives it.
+  // Decides between containers that write the same output: the lowest rank wins. Its parts are the task, the Job's
+  // index in a JobSet, the pod's index, the pod's name and the container's position.
   using Rank = std::tuple<std::ptrdiff_t, std::uint32_t, std::uint32_t, std::string, std::size_t>;
 
   struct ReportInLog {
@@ -65,7 +66,7 @@ class OutputCollector {
   std::map<std::string, std::pair<Rank, WrittenOutput>> found_;
   std::map<Rank, ReportInLog> in_logs_;
   model::TextMap missing_files_;        // the path, by the output's name
-  std::optional<model::Note> failure_;  // of the whole attempt, whatever other pods give
+  std::optional<model::Note> failure_;  // fails the attempt, whatever other pods give
   std::string json_error_;
   bool has_pods_ = false;
 };

@@ -15,9 +15,10 @@ struct PodEnd {
 
   std::string job_uid;
   Phase phase = Phase::Running;
-  // The Job controller has yet to count it. A pod that loses this while it runs can no longer count as a success.
+  // Whether the pod still has the Job controller's tracking finalizer, and so has yet to be counted. A pod that loses
+  // it while running can no longer count as a success.
   bool awaits_count = false;
-  // Why it was told to stop, in words. Empty if it was not.
+  // Why the pod was told to stop, in words. Empty if it was not.
   std::string stopped;
   bool evicted = false;             // it has the condition DisruptionTarget
   bool evicted_before_end = false;  // and its own times say that it was running then
@@ -25,7 +26,7 @@ struct PodEnd {
 
 PodEnd read_pod_end(const json::Value& pod);
 
-// When the last of its containers ended. Zero if none has.
+// Returns when the last of the pod's containers ended, or zero if none has.
 model::Time finish_time(const json::Value& pod);
 
 }  // namespace jobflow::jobs

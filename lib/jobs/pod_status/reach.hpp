@@ -1,4 +1,4 @@
-// What a pod can read or write beyond its own spec. That limits when another job's result can stand for its own.
+// Finds what a pod can read or write beyond its own spec, since that limits when a cached result can replace its job.
 #pragma once
 
 #include <set>
@@ -15,7 +15,7 @@ struct MetadataField {
   auto operator<=>(const MetadataField&) const = default;
 
   const json::Value& value_in(const json::Value& pod_template) const;
-  // Whether it is a label in which the job's controller puts the job's name.
+  // Whether this is a label in which the job's controller puts the job's name.
   bool is_job_name() const;
 };
 

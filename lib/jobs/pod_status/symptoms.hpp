@@ -9,12 +9,12 @@
 
 namespace jobflow::jobs {
 
-// What one object says of one job or pod.
+// What one pod, Event, Workload or PodGroup says is wrong with a job or a pod.
 struct Symptom {
-  std::string subject;  // its name
+  std::string subject;  // the name of that job or pod
   std::string uid;      // empty where the object does not say
-  model::Note note;     // with no reason for a pod that is being set up, of which only an Event could say more
-  std::string pod;      // of a pod's own symptom
+  model::Note note;     // has no reason while a pod is being set up, when only an Event could say more
+  std::string pod;      // the pod's name, if the symptom was read from a pod
   model::Time time;
   bool fatal = false;  // the job will never run
 
@@ -24,19 +24,19 @@ struct Symptom {
 
 inline constexpr std::size_t max_symptom_bytes = 600;
 
-// Empty where the pod does not say.
+// Returns the uid of the job that the pod belongs to, or an empty string if the pod does not say.
 std::string job_uid_of(const model::JobKind& kind, const json::Value& pod);
-// The name and uid of the job that a pod belongs to, in a Symptom that says no more.
+// Returns a Symptom that only names the pod and its job.
 Symptom job_of_pod(const model::JobKind& kind, const json::Value& pod);
 
-// Each is empty for an object that has nothing to say.
+// Each of these returns nothing for an object that shows no trouble.
 std::optional<Symptom> read_pod_symptom(const model::JobKind& kind, const json::Value& pod);
 std::optional<Symptom> read_disruption(const model::JobKind& kind, const json::Value& pod);
-// A core/v1 Event, about a job or a pod.
+// Reads a core/v1 Event about a job or a pod.
 std::optional<Symptom> read_event_symptom(const json::Value& event);
-// Kueue's.
+// Reads a Workload of Kueue.
 std::optional<Symptom> read_workload_symptom(const json::Value& workload);
-// Volcano's.
+// Reads a PodGroup of Volcano.
 std::optional<Symptom> read_pod_group_symptom(const json::Value& pod_group);
 
 }  // namespace jobflow::jobs

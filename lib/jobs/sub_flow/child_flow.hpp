@@ -9,19 +9,22 @@ namespace jobflow::jobs {
 // Throws CannotConvert for a parameter that is unknown or missing, and for nesting that is too deep or has a circle.
 Rendered render_child_flow(const Order& order);
 
-// A flow lets a parameter with spaces, or an empty one, into a shell's command, since its author has chosen that. But
-// a step may have chosen a child's parameter. This is the child with a value in its place that no flow would let in,
-// for the caller to check. It is empty if there is no such parameter.
+// A flow lets a parameter that is empty or has spaces into a shell's command, since the flow's author chose it. But a
+// child's parameter may come from a step's output or an item. This renders the child with each such value replaced by
+// one that no flow lets in, so that validating it shows whether the value reaches a shell. Returns nothing if there is
+// no such value.
 std::optional<Rendered> render_with_chosen_words_unsafe(Order order);
 
 void read_child_flow(const json::Value& object, model::Job& job);
 
-// JSON patches. Each holds only while the child is at the attempt that `child` shows, so none is applied twice or late.
-// The first makes it the next attempt, which `rendered_body` is.
+// Both functions return a JSON patch that holds only while the child is at the attempt that `child` shows, so none is
+// applied twice or late. This one turns the child into its next attempt, `rendered_body`.
 std::string child_edit_patch(const model::Job& child, std::string_view rendered_body);
+// Sets the child's `stop` or `suspend`, whichever `field` names.
 std::string child_hold_patch(const model::Job& child, std::string_view field, bool value);
 
-// A digest of the fields that decide what a flow runs and hands back. A stored format.
+// Digests the fields that decide what a flow runs and hands back, so that a parent can tell whether its child was
+// edited by hand. The digest is a stored format.
 std::string digest_of_work(const json::Value& spec);
 
 // Lays `given` over the defaults in the spec of a JobFlowTemplate, and makes it that of a JobFlow. Throws

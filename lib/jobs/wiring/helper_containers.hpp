@@ -24,17 +24,17 @@ inline bool is_helper_container(std::string_view name) {
   return name == helper_container::prepare || name == helper_container::fetch || name == helper_container::upload;
 }
 
-// Where the helper's image has it.
+// The path of the helper program in its own image.
 inline constexpr std::string_view helper_in_image = "/jobflow-helper";
 
-// An emptyDir, which the helper's own containers mount whole.
+// The name of the emptyDir that the helper's containers mount whole.
 inline constexpr std::string_view shared_volume = "jobflow";
-// The path of one of its folders in those containers.
+// Returns the path at which the helper's containers find a folder of that volume.
 std::string shared_path(std::string_view folder);
-// Where the first of them puts a copy of the helper for the others.
+// The first init container copies the helper here, so that containers with other images can run it.
 inline constexpr std::string_view installed_helper = "/jobflow/bin/helper";
 
-// Makes the container run the helper. Any `args` that it has follow the instructions' own words.
+// Makes the container run the helper. Its own `command` and `args` follow the instructions on the command line.
 void run_helper(json::Editor container, std::string_view program, const helper::Instructions& instructions);
 
 // A container that the restricted Pod Security profile allows. It runs as the user of the pod's first container, where
@@ -45,11 +45,11 @@ void add_bucket_access(json::Editor container, const model::ArtifactLocation& lo
 
 void add_mount(json::Editor container, std::string_view volume, std::string_view path, std::string_view sub_path,
                bool read_only);
-// Returns the name of the volume, which the pod gets only once.
+// Adds a volume for the claim unless the pod has one already, and returns the volume's name.
 std::string add_claim_volume(json::Editor pod, std::string_view claim);
 // Lets a user who is not root write to a fresh volume.
 void add_file_system_group(json::Editor pod);
-// Keeps the pods that mount the claim at one time on one node.
+// Adds pod affinity, so that all pods which mount the claim at the same time run on one node.
 void keep_with_claim(json::Editor pod_template, std::string_view claim);
 
 }  // namespace jobflow::jobs

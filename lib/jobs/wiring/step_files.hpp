@@ -13,7 +13,7 @@ struct Input {
   model::Folder folder;
 };
 
-// By the path at which the step finds each.
+// A step's inputs, by the path at which its containers find each.
 using Inputs = std::map<std::string, Input>;
 
 // Leaves out an input with `:-` that was never made. Throws model::MissingArtifact for any other.
@@ -23,9 +23,9 @@ struct StepFiles {
   const HelperImages& images;
   const model::ArtifactLocation& location;
   Inputs inputs;
-  std::map<std::string, std::string> artifacts;  // the place of each, by its path
+  std::map<std::string, std::string> artifacts;  // the URL of each artifact, by its path in the container
   model::TextMap output_files;
-  bool sole_pod = true;  // of its job
+  bool sole_pod = true;  // the job has no other pod that writes these artifacts
 
   bool empty() const { return inputs.empty() && artifacts.empty() && output_files.empty(); }
 };
