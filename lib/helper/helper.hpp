@@ -6,7 +6,7 @@
 
 namespace jobflow::helper {
 
-// Takes the words of to_arguments(), and returns the exit code.
+// Carries out the Instructions that to_arguments() has encoded, and returns the exit code.
 int run(std::span<const std::string> arguments);
 
 }  // namespace jobflow::helper

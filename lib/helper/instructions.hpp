@@ -15,7 +15,7 @@ enum class Verb : std::uint8_t {
   Upload,   // a container with rclone, beside the command
   Sweep,    // deletes folders of a store
   Wait,     // keeps the pod of `kubectl jobflow cp` alive
-  Pack,     // prints a folder for that command
+  Pack,     // prints a folder as one stream, for `kubectl jobflow cp`
 };
 
 // A file whose content is an output.
@@ -27,9 +27,9 @@ struct OutputPath {
 
 // An artifact that the step reads or writes.
 struct Transfer {
-  std::string step;    // that made an input, for messages
-  std::string place;   // its URL
-  std::string folder;  // where this container has it
+  std::string step;    // the step that made an input, for messages
+  std::string place;   // the URL of the artifact's folder in its store
+  std::string folder;  // the path of that folder in this container
   bool operator==(const Transfer&) const = default;
 };
 
@@ -45,13 +45,13 @@ struct Instructions {
   std::vector<OutputPath> outputs;
   std::vector<Transfer> inputs;
   std::vector<Transfer> artifacts;
-  std::vector<std::string> folders;  // that Prepare makes, Sweep deletes or Pack prints
+  std::vector<std::string> folders;  // what Prepare makes, Sweep deletes or Pack prints
   std::vector<std::string> command;
 
   bool operator==(const Instructions&) const = default;
 };
 
-// Each path is a word of its own. The words end in `--` and the command.
+// Each path is an argument of its own, so none needs escaping. The arguments end in `--` and the command.
 std::vector<std::string> to_arguments(const Instructions& instructions);
 // Throws std::invalid_argument.
 Instructions from_arguments(std::span<const std::string> words);

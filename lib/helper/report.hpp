@@ -13,10 +13,11 @@
 namespace jobflow::helper {
 
 inline constexpr std::size_t max_value_bytes = std::size_t{256} << 10U;
-// Of all values of one pod together.
+// The limit on all values of one pod together.
 inline constexpr std::size_t max_total_bytes = std::size_t{1} << 20U;
 inline constexpr std::string_view log_line_start = "jobflow-output ";
 
+// The value of one of the step's `outputFiles`, or why it has none.
 struct FileValue {
   enum class State : std::uint8_t { Read, Missing, TooLarge, NotText };
 
@@ -33,12 +34,13 @@ struct Report {
 
 bool is_utf8(std::string_view text);
 
+// An encoded report: the termination message, and the lines to print if the report does not fit there.
 struct Delivery {
   std::string message;
   std::vector<std::string> log_lines;  // each with its line end
 };
 
-// `nonce` marks the lines. The command must not be able to guess it.
+// Encodes the report. `nonce` marks its log lines, so the step's command must not be able to guess it.
 Delivery deliver(const Report& report, std::size_t message_limit, std::string_view nonce);
 
 // How many lines at the end of the log hold the report. 0 if the message holds it, or is no report.
@@ -46,7 +48,7 @@ std::size_t lines_in_log(std::string_view message);
 // Gives nothing unless the message, together with the log if it points there, holds a whole report.
 std::optional<Report> receive(std::string_view message, std::string_view log = {});
 
-// The helper cannot do its work. The operator makes `reason` the attempt's.
+// Thrown when the helper cannot do its work. The operator shows `reason` as the reason of the attempt's failure.
 struct Problem : std::runtime_error {
   Problem(std::string_view one_word, const std::string& words) : std::runtime_error(words), reason(one_word) {}
 

@@ -10,7 +10,8 @@ int run_step_command(const Instructions& instructions);
 // Whether the command has succeeded in this pod.
 bool has_step_command_succeeded(const Instructions& instructions);
 
-// For the container that uploads. Returns whether the command has succeeded, once it has or no longer can.
+// Waits until the command has succeeded or no longer can, and returns whether it has. The container that uploads calls
+// this.
 bool await_step_command(const Instructions& instructions);
 
 }  // namespace jobflow::helper

@@ -1,5 +1,6 @@
-// Artifacts in a bucket, which rclone moves. The mark beside each one lists its files, and is uploaded after them. It
-// also holds what a bucket cannot: empty folders, links and executable bits. All of these throw Problem.
+// Moves artifacts to and from a bucket with rclone. Beside each artifact lies a mark, a file that is uploaded last and
+// lists the others. The mark also holds what a bucket cannot: empty folders, links and executable bits. All of these
+// functions throw Problem.
 #pragma once
 
 #include "helper/instructions.hpp"

@@ -1,4 +1,4 @@
-// Artifacts on a claim. The step mounts their folders, so nothing is copied.
+// Prepares and deletes artifacts on a PersistentVolumeClaim. The step mounts their folders, so nothing is copied.
 #pragma once
 
 #include "helper/instructions.hpp"
@@ -8,7 +8,7 @@ namespace jobflow::helper {
 
 Problem lost_input(const Transfer& input);
 
-// Makes an empty, marked folder for each artifact, and checks the mark of each input. Throws Problem.
+// Makes a folder with a mark file for each artifact, and checks that each input still has its mark. Throws Problem.
 void prepare_claim(const Instructions& instructions);
 
 // Takes the folder away in one step, so that no reader finds half of it, and then deletes it.

@@ -1,5 +1,6 @@
-// A folder as one stream of bytes, for `kubectl jobflow cp`. Each entry is followed by its content. The first is an End
-// whose size is that of all files, and the last is an End too.
+// Packs a folder into one stream of bytes and unpacks it again, for `kubectl jobflow cp`. The stream is a series of
+// entries, each followed by its content. It begins and ends with an entry of kind End, and the first of those holds the
+// size of all files.
 #pragma once
 
 #include <memory>

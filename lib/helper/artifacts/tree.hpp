@@ -11,7 +11,8 @@
 
 namespace jobflow::helper {
 
-// An artifact's folder in a store holds these two. The mark tells the artifact from a folder that is merely empty.
+// An artifact's folder in a store holds a folder of files and a mark file. The mark tells an artifact from a folder
+// that is merely empty.
 inline constexpr std::string_view files_name = "files";
 inline constexpr std::string_view mark_name = "mark";
 
@@ -31,7 +32,7 @@ struct Entry {
 // Follows no link, and leaves out sockets, pipes and devices. A folder comes before what it holds.
 std::vector<Entry> list_tree(const std::filesystem::path& folder);
 
-// A stored format: the kind's letter, then the size, the path and the target, each ended by a NUL.
+// Encodes the kind's letter, then the size, the path and the target, each ended by a NUL. This is a stored format.
 std::string encode_entry(const Entry& entry);
 // Takes one entry off the front of the text. Gives nothing, and takes nothing, until the text holds a whole one. Throws
 // std::runtime_error for one that is malformed, or whose path leads out of its folder.

@@ -1,4 +1,4 @@
-// Files by their descriptors. The helper does without iostreams, which would double its size.
+// Reads and writes files through their descriptors. The helper does without iostreams, which would double its size.
 #pragma once
 
 #include <sys/types.h>
@@ -20,7 +20,7 @@ class File {
 
   int descriptor() const { return descriptor_; }
   void close();
-  // Gives fewer bytes only at the file's end.
+  // Returns fewer than `most` bytes only at the end of the file.
   std::string read(std::size_t most) const;
 
  private:

@@ -10,7 +10,7 @@ namespace jobflow::helper {
 
 // Takes what a command prints to one of its outputs, piece by piece.
 struct Listener {
-  int descriptor = -1;  // that output's, or -1 to leave both as they are
+  int descriptor = -1;  // the output to listen to, or -1 for none
   std::function<void(std::string_view)> take;
 };
 
