@@ -41,7 +41,7 @@ struct UsageError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Nothing once it has printed the help or the version. Throws UsageError.
+// Returns nothing if it has printed the help or the version, so that the program should exit. Throws UsageError.
 std::optional<Flags> parse_flags(int argc, const char* const* argv);
 
 }  // namespace jobflow::app

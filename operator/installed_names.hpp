@@ -1,4 +1,5 @@
-// The names that manifests/operator gives, and to which its roles are limited.
+// The names of objects that manifests/operator installs. The operator's roles let it update only the Lease, Secret and
+// webhook configuration of these names.
 #pragma once
 
 namespace jobflow::app::installed {

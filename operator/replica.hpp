@@ -1,4 +1,5 @@
-// One running operator: its parts, when it may act, and how it stops.
+// One process of the operator. It joins the controller, the ports and the lease, and decides when to act and how to
+// stop.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// Puts the validating webhook on a port, with a certificate.
+// Serves the validating webhook over TLS, and keeps its certificate current.
 #pragma once
 
 #include <optional>
