@@ -15,7 +15,7 @@ inline constexpr kube::Resource flow_template_resource{model::flow_group_version
 inline constexpr kube::Resource result_resource{model::flow_group_version, "stepresults"};
 inline constexpr kube::Resource schedule_resource{model::flow_group_version, "cronjobflows"};
 
-// It points into `kind`.
+// The result points into `kind`, which must outlive it.
 inline kube::Resource resource_of(const model::JobKind& kind) {
   return {kind->api_version, kind->plural};
 }
@@ -56,10 +56,10 @@ json::Document object_in(const kube::Response& reply);
 
 std::string_view metadata_text(const json::Value& object, std::string_view field);
 
-// The body of a delete that holds only for this object, and perhaps only at this version.
+// Returns the body of a delete that holds only for the object with this uid, and only at `version` if that is given.
 std::string delete_options(std::string_view propagation, std::string_view uid, std::optional<kube::Version> version);
 
-// Doubles from half a second with each try, up to `longest`.
+// Returns a delay that starts at half a second and doubles with each try, up to `longest`.
 Duration backoff(std::uint32_t tries, Duration longest);
 
 }  // namespace jobflow::controller

@@ -21,10 +21,12 @@ struct Options {
   model::TopologyLevels topology_levels;
   jobs::HelperImages images;
   std::string instance = "jobflow-operator";  // names this process in Events
-  std::size_t kept_reconcilers = 64;  // past this many, that of a small flow is dropped while the flow is at rest
+  // With more reconcilers than this, the reconciler of a small flow is dropped while that flow is at rest.
+  std::size_t kept_reconcilers = 64;
 };
 
-// It keeps nothing that the API server does not hold, so it may be destroyed at any instant. No callback follows.
+// The controller keeps nothing that the API server does not hold, so it may be destroyed at any instant. None of its
+// callbacks runs after that.
 class Controller {
  public:
   // Starts to fill its caches, and writes nothing.
@@ -40,7 +42,7 @@ class Controller {
 
   // Whether every cache has been filled once.
   bool synced() const;
-  // A JobFlowTemplate goes by its model::flow_template_key().
+  // For a JobFlowTemplate, pass its model::flow_template_key() as `name`.
   bool has_template(std::string_view ns, std::string_view name) const;
   // The kind with its description, if a JobKind is known to describe it.
   std::optional<model::JobKind> describe(const model::JobKind& kind) const;

@@ -1,4 +1,4 @@
-// What the parts that work for one flow share. None of their callbacks follows once it is gone.
+// What the parts that work for one flow share. Once a FlowContext is destroyed, no reply to its requests is delivered.
 #pragma once
 
 #include "controller/context.hpp"
@@ -14,11 +14,10 @@ class FlowContext {
   FlowContext(Context& context, const model::Flow& cached) : shared(context), flow(cached) {}
 
   FlowKey key() const { return flow_key(flow.meta.ns, flow.meta.uid); }
-  // For the log.
   std::string name() const { return flow.meta.ns + "/" + flow.meta.name; }
   Instant now() const { return shared.loop.now(); }
 
-  // Null if there is none. A pass then follows once there is.
+  // Returns a slot of the lane, or null if none is free. The flow then gets a pass once one is.
   Slot take(kube::FairShare& lane) const { return lane.take(flow.meta.ns, key()); }
   // The slot is free again after `done`, unless that keeps it. A large create counts as several slots.
   void send(kube::Request request, Slot slot, Done done) const;
@@ -27,9 +26,9 @@ class FlowContext {
   std::function<bool()> while_unchanged() const;
 
   void wake(Duration delay = Duration::zero()) const { shared.schedule(key(), delay); }
-  // For news that starts nothing, and so can share a pass with later news.
+  // Asks for a pass after a short delay. Use it for a change that starts nothing, so that several can share one pass.
   void wake_in_batch() const;
-  // If so, asks for a pass at that time.
+  // Returns whether `time` is still to come, and if so asks for a pass at that time.
   bool wait_until(Instant time) const;
 
   Context& shared;

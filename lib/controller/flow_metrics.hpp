@@ -10,10 +10,10 @@ struct OfNamespace;
 
 // Creates every series that has no namespace, so that each is there before it first counts.
 void declare();
-// The same for those of one namespace.
+// Creates the series of one namespace, for the same reason.
 void declare(const std::string& ns);
 
-// Counts one flow under its phase, for as long as it lives.
+// Counts one flow in the gauge of its phase, until this object is cleared or destroyed.
 class PhaseCount {
  public:
   PhaseCount() = default;

@@ -1,5 +1,5 @@
-// Each kind of request has slots of its own, so none waits behind another kind, and each kind's are shared fairly.
-// docs/operating.md states these limits.
+// Limits the requests in flight. Each kind of request has a lane of slots, so that none waits behind another kind, and
+// flows take turns in each lane. docs/reference/limits.md states these limits.
 #pragma once
 
 #include "kube/fair_share.hpp"
@@ -8,7 +8,7 @@ namespace jobflow::controller {
 
 struct Lanes {
   explicit Lanes(const std::function<void(const std::string&)>& wake)
-      // For one flow, for one namespace, for all, and at the very most.
+      // The limits are for one flow, for one namespace, for all, and at the very most.
       : creates({8, 12, 24, 48}, wake),
         refused_creates({2, 2, 8, 16}, wake),
         cancellations({8, 12, 16, 24}, wake),
@@ -18,7 +18,7 @@ struct Lanes {
         statuses({1, 8, 12, 16}, wake),
         awaited_statuses({1, 4, 8, 12}, wake) {}
 
-  // After each pass.
+  // Call after each pass of the flow, so that a slot which it was offered and did not take goes to the next in line.
   void pass_turn(const std::string& flow) {
     for (kube::FairShare* lane :
          {&creates, &refused_creates, &cancellations, &housekeeping, &reads, &logs, &statuses, &awaited_statuses}) {
@@ -31,9 +31,9 @@ struct Lanes {
   kube::FairShare cancellations;
   kube::FairShare housekeeping;  // other deletes, and moves between queues
   kube::FairShare reads;
-  kube::FairShare logs;  // for the history. A kubelet may never answer.
+  kube::FairShare logs;  // reads of logs for the history, which a kubelet may never answer
   kube::FairShare statuses;
-  kube::FairShare awaited_statuses;  // those that a start or a cancellation waits for
+  kube::FairShare awaited_statuses;  // status writes that a start or a cancellation waits for
 };
 
 using Slot = kube::FairShare::Slot;

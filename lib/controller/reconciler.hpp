@@ -17,26 +17,28 @@
 
 namespace jobflow::controller {
 
-// All that outlasts it is in the caches, so one that is at rest can be dropped and made again.
+// A flow's lasting state is in the caches, so a reconciler that is at rest can be dropped and made again.
 class Reconciler {
  public:
   Reconciler(Services& services, CachedFlow& cached);
 
-  // Once every cache is current.
+  // Runs one pass. Call only once every cache is current.
   void reconcile();
 
-  // Each asks for a pass. A job that is still live matters at once only to steps that overlap it.
+  // Both ask for a pass. The progress of a live job can wait a little, unless a step may start while its targets run.
   void on_change();
   void on_job_progress();
-  // A template or a kind that a block waits for may have come.
+  // Call when a template or a kind that a blocked step waits for may have come.
   void retry_blocked();
-  // A template that the flow uses is new, or has changed.
+  // Call when a template that the flow uses is new, or has changed.
   void on_template();
 
   const JobStarter& starter() const { return starter_; }
   // Whether a change of the JobKinds, or of the kinds that are served, could matter.
   bool follows_kinds() const { return kinds_.uses_described(); }
+  // Whether nothing would be lost if the reconciler were dropped.
   bool at_rest() const;
+  // Whether the status is written and no create is in flight, which is what a shutdown waits for.
   bool idle() const { return writer_.idle() && starter_.idle(); }
 
  private:
@@ -77,9 +79,10 @@ class Reconciler {
   std::set<plan::ProbeKey> passing_probes_;
   std::vector<model::NodeId> probed_anew_;
   std::vector<model::NodeId> with_gone_jobs_;
-  std::optional<Instant> news_since_;  // the oldest that has not led to all its starts yet
-  std::uint32_t decodes_ = 0;          // of the flow that the planner knows
-  bool spec_changed_ = false;          // since the last pass
+  // When the oldest change came whose starts have not all been sent.
+  std::optional<Instant> news_since_;
+  std::uint32_t decodes_ = 0;  // CachedFlow::decodes when the planner was last made
+  bool spec_changed_ = false;  // since the last pass
   bool blocks_may_have_lifted_ = false;
   bool templates_changed_ = false;
   bool has_overlapping_steps_ = false;

@@ -44,7 +44,7 @@ struct Services {
   PodReleaser& releaser;
   Locks& locks;
   HistoryStore& history;
-  bool draining = false;  // passes only store the status
+  bool draining = false;  // during a shutdown, passes only store the status
 };
 
 }  // namespace jobflow::controller

@@ -1,4 +1,5 @@
-// Deletes the jobs that the planner names, and a flow whose time to live is over. To cancel a child flow, it stops it.
+// Deletes the jobs that the planner names, and a flow whose time to live is over. A child flow that is cancelled is
+// stopped instead, so that its handlers run.
 #pragma once
 
 #include "controller/act/job_reader.hpp"
@@ -12,10 +13,10 @@ class Deleter {
   Deleter(const FlowContext& context, model::JobTable& jobs, JobReader& reader)
       : context_(context), jobs_(jobs), reader_(reader) {}
 
-  // Before each pass: lets the planner name again the jobs that have outlasted their deletes.
+  // Call before each pass. If a job is still there a while after its delete, this lets the planner ask for another.
   void expire_requests();
   bool idle() const { return requested_.empty(); }
-  // Takes as many as there are slots for.
+  // Sends as many deletes as there are free slots. The planner names the rest again in a later pass.
   void delete_jobs(std::span<const plan::Deletion> deletions);
   void delete_flow(CachedFlow& cached, FlowCache& flows);
 
@@ -27,7 +28,7 @@ class Deleter {
     bool only_stops = false;
   };
 
-  // Null once it is gone.
+  // Returns null once the job is gone.
   const model::Job* find(const Target& target) const;
   void on_reply(const Target& target, const kube::Response& reply);
 

@@ -12,7 +12,7 @@ class FullNamespaces {
  public:
   explicit FullNamespaces(const Loop& loop) : loop_(loop) {}
 
-  // For the reply to each create. Returns why the namespace is full, if that is what the reply says.
+  // Call with the reply to each create. Returns why the namespace is full, if that is what the reply says.
   std::optional<model::Note> note_reply(const std::string& ns, const model::JobKind& kind, const kube::Response& reply);
   std::optional<model::Note> find(const std::string& ns, const model::JobKind& kind) const;
 

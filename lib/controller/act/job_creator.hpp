@@ -19,10 +19,10 @@ class JobCreator {
     Slot slot;
     Instant wanted_since;
     bool in_refused_lane = false;
-    std::vector<std::string> late_values;  // outputs and item values that stand in the job
+    std::vector<std::string> late_values;  // the outputs and item values in the job, which no validation has seen
   };
 
-  // `lost` is told of a node whose create has had no clear answer.
+  // `lost` is called for a node whose create got no clear answer, so that its job may yet appear.
   JobCreator(const FlowContext& context, Services& services, RecordStore& records, LaunchTable& launches,
              std::function<void(model::NodeId)> lost)
       : context_(context),
@@ -32,15 +32,15 @@ class JobCreator {
         launches_(launches),
         lost_(std::move(lost)) {}
 
-  // Gives nothing if the server cannot take the job now, and a turn without a slot if others come first. A pass
-  // follows.
+  // Returns nothing if the server cannot take the job now, and a turn without a slot if other flows come first. In both
+  // cases the flow gets another pass later.
   std::optional<Turn> take_turn(const model::NodeRecord& node, const model::JobKind& kind, Instant wanted_since);
-  // With `edited_child`, the job is an edit of that flow.
+  // If `edited_child` is set, this patches that child flow in place of creating a job.
   void send(const model::NodeRecord& node, jobs::Rendered rendered, const model::Job* edited_child, Turn turn);
 
   // Blocks the node for a while.
   void refuse(const model::NodeRecord& node, model::Note why);
-  // Its attempt fails without a job.
+  // Fails the node's next attempt without creating a job.
   void give_up(const model::NodeRecord& node, model::Note why);
 
   bool idle() const { return in_flight_ == 0; }
@@ -56,12 +56,13 @@ class JobCreator {
   using CreatePtr = std::shared_ptr<const Create>;
 
   void on_reply(const CreatePtr& create, const kube::Response& reply, const Slot& slot);
-  // Reads the job, to learn whether it is ours. `refusal` applies if there is none.
+  // Reads the job after an unclear reply, to learn whether it exists and is ours. `refusal` applies if it does not
+  // exist.
   void verify(const CreatePtr& create, const std::optional<model::Note>& refusal, const Slot& slot,
               std::uint32_t tries);
-  // With no job and no refusal, the server was not reached.
+  // Ends the create. If there is neither a job nor a refusal, the server was not reached, and the node tries again.
   void conclude(const Create& create, const std::optional<model::Note>& refusal, const Slot& slot);
-  // An earlier create that seemed lost may have made the attempt's job.
+  // Whether the attempt has its job already, perhaps from an earlier create that seemed lost.
   bool has_turned_up(const Create& create) const;
   void after(Duration delay, std::function<void()> action);
 
@@ -74,7 +75,8 @@ class JobCreator {
   std::list<Pending> timers_;
   Backoff unreachable_;
   std::uint32_t in_flight_ = 0;
-  bool last_create_was_refused_ = false;  // once a refused create succeeds, the others need not be rare
+  // While this is set, nodes that were refused before try again in the slow lane, `refused_creates`.
+  bool last_create_was_refused_ = false;
 };
 
 }  // namespace jobflow::controller

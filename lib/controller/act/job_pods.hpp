@@ -1,3 +1,4 @@
+// Builds the requests that list a job's pods, and reads their replies.
 #pragma once
 
 #include <fmt/core.h>
@@ -10,7 +11,7 @@
 
 namespace jobflow::controller {
 
-// The request target that lists some of the pods with that label.
+// Returns the URL that lists up to `limit` of the pods with that label.
 inline std::string pods_with_label(std::string_view ns, std::string_view label, std::string_view value,
                                    std::string_view field_selector, std::size_t limit) {
   std::string target = kube::with_query(kube::pods.collection(ns), "limit", std::to_string(limit));
@@ -25,7 +26,7 @@ inline std::string pods_of_job(std::string_view ns, const model::JobKind& kind, 
 
 inline constexpr std::string_view pods_not_stopped = "status.phase!=Succeeded,status.phase!=Failed";
 
-// False for a list that has failed.
+// Whether the list is whole and empty. A request that failed proves nothing, so it gives false.
 inline bool shows_no_pods(const json::Value& list) {
   return kube::version_of(list) != 0 && json::items(json::at(list, "items")).empty() &&
          metadata_text(list, "continue").empty();

@@ -1,4 +1,5 @@
-// Reads the jobs that no watch vouches for, since a job that is missing from a cache may exist all the same.
+// Asks the API server about jobs that the watches do not show, since a job that is missing from the cache may still
+// exist.
 #pragma once
 
 #include <set>
@@ -16,7 +17,7 @@ class JobReader {
 
   // Reads each Unconfirmed job that is due, and asks for a pass when the next one is.
   void confirm(std::span<const model::NodeId> changed);
-  // A delete may have removed it.
+  // Has the next confirm() read the job at once, since a delete may have removed it.
   void confirm_soon(const model::Job& job);
 
   // Looks for the recorded jobs of these nodes under every served kind. Each ends up in the cache, if only as Gone.
@@ -30,8 +31,8 @@ class JobReader {
     Instant next_read;
     bool busy = false;
     bool being_deleted = false;
-    Epoch list = 0;       // the last that lacked the job
-    bool failed = false;  // the last read
+    Epoch list = 0;       // the last list that lacked the job
+    bool failed = false;  // the last read did not return a job
   };
   struct Sought {
     model::NodeId node;

@@ -22,13 +22,13 @@ namespace jobflow::controller {
 
 class JobStarter {
  public:
-  // The planner, after the pass that named the starts.
+  // The calls back into the planner, which hold for the pass that named the starts.
   struct Planned {
     std::function<plan::NextJob(model::NodeId)> next_job;
     std::function<void(model::NodeId, const model::StepResult&)> reuse;
   };
 
-  // The parts of the flow's reconciler that it asks.
+  // The other parts of the flow's reconciler that the starter consults.
   struct Neighbours {
     const StepConfigMaps& config_maps;
     FlowKinds& kinds;
@@ -42,22 +42,23 @@ class JobStarter {
   bool idle() const { return creator_.idle(); }
   bool has_nothing_to_remember() const { return launches_.all().empty() && creator_.has_no_timers() && locks_.idle(); }
 
-  // Before a pass, once the spec, a template or the served kinds have changed. A blocked node that waits for a slot is
-  // not tried, but the caches tell whether what it lacked has come.
+  // Lifts the blocks whose cause may be gone. Call before a pass if the spec, a template or the served kinds have
+  // changed. It goes by the caches, so that a node which still waits for a slot does not show an old block.
   void review_blocks(bool spec_changed);
   // Whether a change of the templates, or of the served kinds, could lift a block.
   bool awaits_template() const { return awaits_template_; }
   bool awaits_kind() const { return awaits_kind_; }
 
-  // Takes as many as there are slots for. `wanted_since` is when the news came that led to them.
+  // Starts as many of the plan's nodes as there are slots for. `wanted_since` is the time of the change that let them
+  // start, for the metric of the start delay.
   void start(const plan::Plan& plan, const Planned& planned, Instant wanted_since);
   bool started_all() const { return started_all_; }
-  // Whether one of them waits until the record is stored.
+  // Whether a start waits until the record is stored.
   bool awaits_save() const { return awaits_save_; }
   void look_for_previous_pods() { previous_pods_.look(records_.record()); }
 
  private:
-  // The step's template, ConfigMap or kind, if the cluster lacks it.
+  // Says which template, ConfigMap or kind the step needs and the cluster lacks, if any.
   std::optional<model::Note> find_missing(const model::Step& step);
   // Each returns whether the node may go on. If not, it is blocked or a pass follows.
   bool prepare(const model::NodeRecord& node, const model::Step& step);
@@ -65,16 +66,17 @@ class JobStarter {
 
   void start_one(const model::NodeRecord& node, const model::Step& step, const Planned& planned, Instant wanted_since);
   void create(const model::NodeRecord& node, const model::Step& step, plan::NextJob next, JobCreator::Turn turn);
-  // False if the step's files may no longer be those that go with the result.
+  // Takes a cached result in place of a job. Returns false if the step's files on a shared volume may no longer be
+  // those that go with the result.
   bool reuse(const model::NodeRecord& node, const model::Step& step, model::StepResult result, const Planned& planned);
 
   // The version of its template that the step's next job is made from.
   const Template& template_for(const model::Step& step) const;
   model::TemplateDigest pinned_digest(const model::Step& step, model::TemplateDigest today) const;
-  // Points into `next`.
+  // The order points into `next`, which must outlive it.
   jobs::Order order_for(const model::Step& step, const plan::NextJob& next) const;
   std::string key_of(const model::Step& step, const plan::NextJob& next) const;
-  // Until review_blocks().
+  // Blocks the node until the next review_blocks().
   void block(const model::NodeRecord& node, model::Note why);
 
   const FlowContext& context_;

@@ -1,4 +1,5 @@
-// What is being done about each node's next job, and which of that the planner has yet to hear.
+// Holds each node's launch, which is what this process is doing about the node's next job. It also notes which launches
+// have changed, so that the next pass looks at those nodes.
 #pragma once
 
 #include <utility>
@@ -11,7 +12,7 @@ class LaunchTable {
  public:
   const plan::Launches& all() const { return launches_; }
 
-  // Null unless there is one for this attempt.
+  // Returns null unless the node has a launch for this very attempt.
   const plan::Launch* find(model::NodeId node, model::Attempt attempt) const {
     const auto found = launches_.find(node);
     return found != launches_.end() && found->second.attempt == attempt ? &found->second : nullptr;

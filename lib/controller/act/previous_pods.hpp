@@ -13,9 +13,9 @@ class PreviousPods {
   PreviousPods(const FlowContext& context, const JobCache& cache, LaunchTable& launches)
       : context_(context), cache_(cache), launches_(launches) {}
 
-  // If not, the node's launch awaits them from now on.
+  // Whether the pods of the node's last job are known to have stopped. If not, its launch waits for them from now on.
   bool have_stopped(const model::NodeRecord& node, const model::JobTable& jobs);
-  // After each pass.
+  // Call after each pass. Lists the awaited pods of each node whose next look is due.
   void look(const model::Record& record);
 
  private:
@@ -23,7 +23,7 @@ class PreviousPods {
     model::NodeId node;
     model::Attempt next_attempt;
     std::string job;
-    std::vector<model::JobKind> kinds;  // that the job may have had, and under which it may still have pods
+    std::vector<model::JobKind> kinds;  // the kinds that the job may have had, whose pods are still to be ruled out
     std::uint32_t looks = 0;
   };
 

@@ -13,14 +13,14 @@ class QueueMover {
  public:
   QueueMover(const FlowContext& context, const model::JobTable& jobs) : context_(context), jobs_(jobs) {}
 
-  // After each pass.
+  // Call after each pass, to remember which of the changed nodes have a queued job.
   void note(std::span<const model::NodeId> changed);
-  // After each pass that follows a spec which is not suspended. Moves one job at a time.
+  // Moves one job at a time. Call after each pass, unless the spec is invalid or suspended.
   void move(const model::Record& record);
   bool idle() const { return to_check_.empty() && refused_.empty(); }
 
  private:
-  // False if it has to be tried again.
+  // Returns false if the move has to be tried again.
   bool move(const model::Job& job, const model::Step& step);
 
   const FlowContext& context_;

@@ -1,4 +1,4 @@
-// The ArtifactStores, with what their claims tell, and their statuses.
+// Watches the ArtifactStores, reads the claims that they name, and writes their statuses.
 #pragma once
 
 #include <map>
@@ -14,7 +14,7 @@ inline constexpr kube::Resource store_resource{model::flow_group_version, "artif
 
 struct CachedStore {
   store::ArtifactStore store;
-  std::optional<model::ArtifactLocation> location;  // once it can be used
+  std::optional<model::ArtifactLocation> location;  // empty until the store can be used
   model::Note claim_problem;
   store::ArtifactStoreStatus status;  // as the server has it
   kube::Version version = 0;
@@ -29,16 +29,17 @@ class ArtifactStores {
   ArtifactStores(const Context& context, std::function<void(const std::string& ns)> changed)
       : context_(context), changed_(std::move(changed)) {}
 
-  // Once this process leads.
+  // Call once this process leads.
   void start();
-  // Every few seconds.
+  // Call every few seconds, to read the claims again. With `looks_for_crd` it also looks for the CRD, if that was
+  // missing.
   void poll(bool looks_for_crd);
 
   bool synced() const { return watch_ && watch_->synced(); }
   const CachedStore* find(const std::string& ns, const std::string& name) const;
   std::vector<const CachedStore*> in_namespace(const std::string& ns) const;
 
-  // Writes the status if it differs. `problem` is that of the clean-up.
+  // Writes the store's status if it has changed. `problem` says why unused folders cannot be deleted, if they cannot.
   void report(const CachedStore& cached, const model::Note& problem, store::FolderTimes folders);
 
  private:

@@ -15,7 +15,8 @@ class FlowStore {
 
   // Whether location() can be used. If not, there is an obstacle, or a pass follows once more is known.
   bool ensure();
-  // The name of the store, or empty for a claim of its own. Null until that is chosen; a pass follows then.
+  // Returns the name of the ArtifactStore, which is empty if the flow has a claim of its own. Returns null until the
+  // choice is made, and a pass follows once it is.
   const std::string* ensure_choice();
   const model::ArtifactLocation* location() const { return location_ ? &*location_ : nullptr; }
   const std::optional<model::Note>& obstacle() const { return obstacle_; }

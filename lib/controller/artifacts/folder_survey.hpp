@@ -22,7 +22,7 @@ struct FolderSurvey {
   std::map<std::string, SurveyedStore> stores;  // by root
   // Why `needed` may lack some folders, so that nothing may be deleted. Empty if it is whole.
   std::string doubt;
-  // The same for a cause that passes within moments.
+  // Nothing may be deleted for a moment, because a cache or a stored record has yet to catch up.
   bool is_behind = false;
 };
 
@@ -33,7 +33,8 @@ struct SurveySources {
   const ArtifactStores& stores;
 };
 
-// The attempts of a flow that ended before `swept_until` are taken to have been looked at by an earlier process.
+// For a flow that ended before `swept_until`, it may skip old attempts' folders, which an earlier process has dealt
+// with.
 FolderSurvey survey_folders(const SurveySources& sources, const std::string& ns, model::Time swept_until);
 
 }  // namespace jobflow::controller

@@ -1,13 +1,13 @@
-// Deletes the artifacts that nothing needs any more. The operator cannot reach them, so each store has one Job at a
-// time, which is given a list of folders.
+// Deletes the artifacts that nothing needs any more. The operator cannot reach the files itself, so it starts a Job
+// with a list of folders, one at a time for each store.
 #pragma once
 
 #include "controller/artifacts/folder_survey.hpp"
 
 namespace jobflow::controller {
 
-// The least time for which a folder is unused before it is deleted. A result that was looked up longer ago than half of
-// this is looked up again, so no step takes one whose folder is going.
+// The least time for which a folder is unused before it is deleted. A cached result whose lookup is older than half of
+// this is looked up again, so no step reuses a result whose folder is being deleted.
 inline constexpr model::Duration least_keep_for = std::chrono::seconds(10);
 
 class Sweeper {
@@ -15,13 +15,13 @@ class Sweeper {
   Sweeper(const Context& context, const SurveySources& sources, ArtifactStores& stores)
       : context_(context), sources_(sources), stores_(stores) {}
 
-  // What is in use there may have changed.
+  // Has the next poll() look at the namespace, since the folders in use there may have changed.
   void note_change(const std::string& ns) { next_looks_[ns] = model::Time(); }
-  // Every few seconds, once every cache is current.
+  // Call every few seconds, once every cache is current.
   void poll();
 
  private:
-  // Of one store.
+  // The state of one store's clean-up.
   struct Sweep {
     FolderLedger ledger;
     bool has_job = false;

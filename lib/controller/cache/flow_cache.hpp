@@ -1,4 +1,4 @@
-// The flows. It never goes back behind this process's own writes.
+// Caches the decoded JobFlows and their records. It ignores any version that is older than this process's own writes.
 #pragma once
 
 #include <unordered_map>
@@ -19,13 +19,13 @@ struct CachedFlow {
   model::Sparse<model::Note> awaited_restore;  // set while it comes from a backup and lacks its status
   kube::Version version = 0;                   // the newest seen or written
   std::uint32_t decodes = 0;                   // how often `flow` has been replaced as a whole
-  // The spec is kept as text, since its history has to be saved only once an edit replaces it. The last is the present
-  // one, and is left here. A child flow has none.
+  // The specs that the history may need, as text, since a spec is saved only once an edit replaces it. The last is the
+  // present spec, and stays here after it is saved. A child flow has none.
   std::vector<store::HistoryEntry> edits;
   bool has_saved_first_edit = false;
   flow_metrics::PhaseCount phase_count;
   Epoch seen = 0;
-  bool gone = false;  // a reply has said so, ahead of the watch
+  bool gone = false;  // a reply has shown the flow to be deleted, ahead of the watch
 
   bool managed() const {
     const std::string& manager = flow.spec.managed_by;
@@ -48,7 +48,7 @@ class FlowCache {
   std::unordered_map<FlowKey, CachedFlow>& all() { return flows_; }
   CachedFlow* find(const FlowKey& key);
 
-  // The reply to a GET of this flow's name, made since the watch may be behind.
+  // Takes in the reply to a GET of the flow, which callers send when the watch may be behind.
   void take_reply(const FlowKey& key, const kube::Response& reply);
 
  private:

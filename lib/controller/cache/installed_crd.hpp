@@ -12,7 +12,7 @@ class InstalledCrd {
   InstalledCrd(const Context& context, std::function<void()> changed)
       : context_(context), changed_(std::move(changed)) {}
 
-  // Cheap while the schema stays the same. Tries until it has an answer.
+  // Reads the schema again, and retries until it has an answer. This is cheap while the schema stays the same.
   void check();
   const std::optional<store::Layout>& layout() const { return layout_; }
 
@@ -24,7 +24,7 @@ class InstalledCrd {
   const Context& context_;
   std::function<void()> changed_;
   std::optional<store::Layout> layout_;
-  std::optional<store::Layout> of_schema_;  // before the rest of the cluster is taken into account
+  std::optional<store::Layout> of_schema_;  // what the schema alone says, without the rest of the cluster
   std::string schema_url_;                  // holds a hash of the schema
   bool checking_ = false;
   std::uint32_t tries_ = 0;

@@ -1,4 +1,4 @@
-// The jobs that flows own. Watches feed it, and so do replies, which may be older or newer.
+// Caches the jobs that flows own. Both watches and replies to requests feed it, and either may be ahead of the other.
 #pragma once
 
 #include <map>
@@ -8,6 +8,7 @@
 
 namespace jobflow::controller {
 
+// When a Job's only pod succeeded, and the termination messages that it left.
 struct PodSuccess {
   model::Time time;
   model::PodMessages messages;
@@ -27,32 +28,33 @@ class JobCache {
     std::function<void(const FlowKey& owner, const model::Job& job)> locks_changed;
     // A bare pod has our finalizer, and no flow.
     std::function<void(const json::Value& pod)> pod_disowned;
-    // What the one pod of a batch/v1 Job has left, if it has succeeded and the Job has yet to count it. Else null.
+    // Asks whether the only pod of a batch/v1 Job has succeeded before the Job has counted it. Returns null if not.
     std::function<const PodSuccess*(const std::string& job_uid)> find_success;
   };
 
   JobCache(const Context& context, Listener listener);
 
-  // Of a built-in kind, or of one that a flow uses.
+  // `kind` must be built in, or in use through use_kinds().
   WatchSet& watch(const model::JobKind& kind) const { return watches_.at(kind)->set; }
   // Watches these kinds, which are not built in, for as long as this flow or another uses them.
   void use_kinds(const FlowKey& owner, const std::vector<model::JobKind>& kinds);
   // Every kind that the flow's jobs may have and that may be served. Batch comes first.
   std::vector<model::JobKind> kinds_of(const FlowKey& owner) const;
-  // Asks again for those that were not served.
+  // Asks the server again for the kinds that it did not serve.
   void look_again();
-  // Lets the Job succeed now. Its own status would say so a second later.
+  // Marks the Job as succeeded because its only pod has. The Job's own status would say so a second later.
   void note_pod_success(std::string_view ns, std::string_view name, std::string_view uid);
   const std::map<FlowKey, model::JobTable>& by_owner() const { return owners_; }
 
-  // Valid until drop_unwatched() is called for this owner.
+  // The table stays valid until drop_unwatched() is called for this owner.
   model::JobTable& of(const FlowKey& owner) { return owners_[owner]; }
-  // Forgets the jobs that no watch vouches for, and an owner that has no others.
+  // Forgets the owner's jobs that are Gone or Unconfirmed, since no watch will report on them, and then the owner if it
+  // has no others.
   void drop_unwatched(const FlowKey& owner);
 
   // `job` is as it was rendered. `object` is the reply to its create, which may hold only metadata.
   void created(const FlowKey& owner, model::Job job, const json::Value& object);
-  // A GET has found this object. Returns false, and keeps nothing, unless `owner` owns it.
+  // Takes in a job that a GET has found. Returns false, and keeps nothing, unless `owner` owns it.
   bool read(const FlowKey& owner, const model::JobKind& kind, const json::Value& object);
   void mark_gone(const FlowKey& owner, const model::Job& job);
 
@@ -65,7 +67,7 @@ class JobCache {
     WatchSet set;
   };
 
-  // Null, or the owner of that job and the job.
+  // Returns the job's owner and the job, or two nulls.
   std::pair<const FlowKey*, const model::Job*> find_in(std::string_view ns, const model::JobKind& kind,
                                                        std::string_view name, std::string_view uid) const;
   void forget_lists(const model::JobKind& kind);

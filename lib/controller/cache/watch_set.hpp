@@ -8,17 +8,18 @@
 
 namespace jobflow::controller {
 
-// Counts the lists that a WatchSet has begun. An object keeps the count at which it was last reported.
+// Numbers the lists that a WatchSet has begun. A cache notes the epoch in which it last saw each object, so that it can
+// tell which objects a later list lacked.
 using Epoch = std::uint32_t;
 
-// A list that is whole.
+// Describes a list whose last page has arrived.
 struct Listed {
   std::string_view scope;  // a namespace, or empty for all
   Epoch epoch = 0;
   kube::Version version = 0;
   bool served = true;
 
-  // Whether an object that the cache holds was missing from it.
+  // Whether a cached object was missing from the list, though the list is recent enough to have had it.
   bool lacks(std::string_view ns, Epoch seen, kube::Version seen_version) const {
     return (scope.empty() || scope == ns) && seen < epoch && seen_version <= version;
   }
@@ -40,13 +41,13 @@ class WatchSet {
   WatchSet(const Context& context, kube::Resource resource, std::string_view labels, Need need, WatchHandler handler,
            std::string_view fields = {});
 
-  // Until the new lists are whole, the set is not current.
+  // Lists everything again. current() is false until those lists have ended.
   void relist();
   // Asks again for a resource that was not served.
   void look_again();
 
   bool synced() const;   // every scope has been listed, or found not served
-  bool current() const;  // and that since the last relist()
+  bool current() const;  // the same, since the last relist()
   bool served() const;
   // Why the operator may not list the resource, or empty.
   const std::string& refusal() const { return refusal_; }

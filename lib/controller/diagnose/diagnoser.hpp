@@ -1,4 +1,5 @@
-// Finds out what the late jobs of one flow are stuck on. It asks the server nothing while none is late.
+// Finds out what one flow's jobs are stuck on. It looks only at late jobs, which have lacked ready pods for some
+// seconds, so a healthy flow costs no requests.
 #pragma once
 
 #include <map>
@@ -23,7 +24,7 @@ class Diagnoser {
   Diagnoser(const Diagnoser&) = delete;
   Diagnoser& operator=(const Diagnoser&) = delete;
 
-  // After each pass.
+  // Call after each pass, to note which of the changed nodes have a job that may be stuck.
   void follow(std::span<const model::NodeId> changed);
   bool idle() const { return suspects_.empty(); }
 
@@ -35,7 +36,7 @@ class Diagnoser {
     std::shared_ptr<SymptomWatch> watch;
     bool needed = true;
   };
-  // Empty until the watches can tell. With no reason if nothing is wrong.
+  // A diagnosis is empty until the watches can tell. Its note has no reason if nothing is wrong.
   using Diagnosis = std::optional<jobs::Symptom>;
 
   const model::Job* live_job(model::NodeId node) const;
@@ -57,7 +58,8 @@ class Diagnoser {
   Pending timer_;
 };
 
-// An evicted pod is gone before its job fails, so such a flow has its pods watched for as long as it has live jobs.
+// Whether a failure rule names disruptions. An evicted pod is gone before its job fails, so such a flow has its pods
+// watched for as long as it has live jobs.
 bool has_rule_on_disruption(const model::FlowSpec& spec);
 
 }  // namespace jobflow::controller

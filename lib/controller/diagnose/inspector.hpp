@@ -1,4 +1,5 @@
-// All that looks at pods and their like for one flow. It takes memory only while there is something to look for.
+// Joins one flow's Diagnoser and ResultReader, and collects their findings for the planner. The reconciler keeps an
+// Inspector only while there is something to look for.
 #pragma once
 
 #include <memory>
@@ -15,12 +16,12 @@ class Inspector {
             const model::JobTable& jobs)
       : diagnoser_(context, watches, records, jobs, findings_), results_(context, diagnoser_, findings_) {}
 
-  // After each pass.
+  // Call after each pass.
   void follow(std::span<const model::NodeId> changed, const plan::Plan& plan) {
     diagnoser_.follow(changed);
     results_.read(plan.unread_jobs);
   }
-  // For the next pass.
+  // Hands over the findings, as an input of the next pass.
   plan::Findings take_findings() { return std::exchange(findings_, {}); }
   bool idle() const { return diagnoser_.idle() && results_.idle() && findings_.empty(); }
 

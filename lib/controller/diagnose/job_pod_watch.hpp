@@ -26,9 +26,9 @@ class JobPodWatch {
   // Whether a Job that still runs may have succeeded unseen, just after this process has started.
   bool is_starting() const { return !watch_.synced() && context_.loop.now() < started_ + patience; }
 
-  // Of a job that has succeeded: whether the watch has yet to show how all its pods ended.
+  // Whether the watch has yet to show how all pods of this succeeded job ended.
   bool is_behind(const model::Job& job) const;
-  // Of such a job: says which pod did not finish its work, if one did not.
+  // Returns a message if the job has succeeded although one of its pods was stopped before it had finished.
   std::optional<std::string> cut_short(const model::Job& job) const;
   // Says which of the job's pods was evicted, however it then ended.
   std::optional<std::string> eviction(const model::Job& job) const;
@@ -50,7 +50,7 @@ class JobPodWatch {
   // What happened to the pods of one job. Each text is empty if no pod ended that way.
   struct Stops {
     std::string evicted;
-    std::string evicted_and_counted;  // as a success
+    std::string evicted_and_counted;  // evicted, and then counted as a success
     std::string deleted_and_counted;
   };
 

@@ -18,12 +18,12 @@ class ResultReader {
   ResultReader(const FlowContext& context, const Diagnoser& diagnoser, plan::Findings& findings)
       : context_(context), diagnoser_(diagnoser), findings_(findings) {}
 
-  // After each pass.
+  // Call after each pass, with the ended jobs that the planner waits to hear about.
   void read(std::span<const model::Job* const> jobs);
   bool idle() const { return reading_.empty() && failing_.until() <= context_.now(); }
 
  private:
-  // False unless the job itself says all.
+  // Reports the result and returns true if the cached job says all, so that its pods need not be listed.
   bool conclude_without_list(const model::Job& job);
   template <class Collector>
   void read_page(const std::shared_ptr<Collector>& collector, std::string_view continue_token, Slot slot);

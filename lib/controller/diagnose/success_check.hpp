@@ -18,8 +18,8 @@ class SuccessCheck {
                const model::JobTable& jobs)
       : context_(context), pods_(pods), records_(records), jobs_(jobs) {}
 
-  // Before each pass. Adds a finding for each success that is false, or cannot be trusted yet.
-  // Returns the nodes that were waiting for this, which the planner has to look at again.
+  // Call before each pass. Adds a finding for each success that is false, or cannot be trusted yet. Returns the nodes
+  // whose success was in doubt until now, which the planner has to look at again.
   std::vector<model::NodeId> review(std::span<const model::NodeId> changed, plan::Findings& findings);
   bool awaits(model::NodeId node) const { return unverified_since_.contains(node); }
   bool idle() const { return unverified_since_.empty(); }

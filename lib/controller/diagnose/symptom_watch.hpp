@@ -1,4 +1,5 @@
-// Watches one kind of object in one namespace, for as long as a job there is late, and keeps only the symptoms.
+// Watches one kind of object in one namespace, for as long as a job there is slow to get ready pods. It keeps only what
+// the objects say is wrong.
 #pragma once
 
 #include <functional>
@@ -31,14 +32,15 @@ class SymptomWatch {
  public:
   SymptomWatch(const Context& context, SymptomSource source, std::string ns);
 
-  // Whether it has been listed, or found not served.
+  // Whether the objects have been listed, or found not to be served.
   bool synced() const { return synced_; }
-  // The oldest first. A `subject` that ends in a dash stands for all that start with it.
+  // Returns the symptoms of a job or a pod, oldest first. A `subject` that ends in a dash matches every name that
+  // starts with it.
   std::vector<const jobs::Symptom*> find(const std::string& subject) const;
   // The last of the job's pods to be disrupted, even if it is gone. Null if there is none.
   const jobs::Symptom* disruption_of(const model::Job& job) const;
 
-  // Each is told of changes, at most once a second.
+  // Each listener is told of changes, at most once a second. Its key is its owner's address.
   std::map<const void*, std::function<void()>> listeners;
 
  private:

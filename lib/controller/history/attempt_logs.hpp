@@ -1,4 +1,4 @@
-// Saves the end of the log of each attempt of one flow that fails or is cancelled, before its pods go.
+// Saves the end of the log of each failed or cancelled attempt of one flow, before the attempt's pods are deleted.
 #pragma once
 
 #include <list>
@@ -17,7 +17,7 @@ class AttemptLogs {
               HistoryStore& history)
       : context_(context), records_(records), jobs_(jobs), history_(history) {}
 
-  // After each pass. Returns those of the plan's deletions that need not wait for a log.
+  // Call after each pass. Returns those of the plan's deletions that need not wait for a log.
   std::vector<plan::Deletion> review(const plan::Plan& plan, const LabelOf& label_of);
   bool idle() const { return saves_.empty(); }
 
@@ -25,7 +25,7 @@ class AttemptLogs {
   struct Save {
     store::AttemptHistory attempt;
     model::Time time;
-    std::optional<model::JobKind> kind;  // empty if it can have no pod
+    std::optional<model::JobKind> kind;  // empty if the attempt can have no pod
     Instant deadline;
     bool has_begun = false;
     Pending stream;
@@ -46,8 +46,9 @@ class AttemptLogs {
   const model::JobTable& jobs_;
   HistoryStore& history_;
   std::list<SavePtr> saves_;
-  std::set<std::pair<model::NodeId, model::Attempt>> cancelled_;  // and saved, but not deleted yet
-  // One deadline holds for all the cancellations that follow each other, however many they are.
+  // Cancelled attempts whose jobs are not deleted yet. They are kept here so that no log is saved twice.
+  std::set<std::pair<model::NodeId, model::Attempt>> cancelled_;
+  // When cancellations stop waiting for logs. A series of them shares one deadline, so that the delays do not add up.
   std::optional<Instant> cancel_by_;
 };
 

@@ -1,4 +1,4 @@
-// What is known of one namespace's HistoryEntries, and which of them has to go next. It does no I/O.
+// Indexes one namespace's HistoryEntries, and decides which to delete next. It does no I/O.
 #pragma once
 
 #include <functional>
@@ -23,7 +23,8 @@ class HistoryIndex {
 
   bool empty() const { return entries_.empty(); }
   bool contains(const std::string& name) const { return versions_.contains(name); }
-  // The name of an entry whose flow is gone and not kept, or else of the oldest that is past a bound. Empty if none is.
+  // Returns the name of an entry whose flow is gone and no longer kept, or else of the oldest entry that is past a
+  // limit. Returns an empty string if there is neither.
   std::string next_to_delete(const FindFlow& find_flow, model::Time now) const;
   std::optional<model::Time> next_expiry() const;
 
@@ -32,15 +33,15 @@ class HistoryIndex {
     std::string name;
     std::string flow_uid;
     std::string root_uid;
-    std::size_t type = 0;  // its index in the variant
+    std::size_t type = 0;  // the index of its content in HistoryEntry's variant
     std::size_t bytes = 0;
-    std::optional<model::Time> expires;  // of the entry that keeps a deleted flow
+    std::optional<model::Time> expires;  // set only for an entry that holds a deleted flow
     Epoch seen = 0;
   };
 
   std::string next_without_flow(const FindFlow& find_flow, model::Time now) const;
 
-  std::map<kube::Version, Entry> entries_;  // so the oldest comes first
+  std::map<kube::Version, Entry> entries_;  // by version, so the oldest comes first
   std::map<std::string, kube::Version> versions_;
 };
 

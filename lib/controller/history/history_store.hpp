@@ -1,5 +1,5 @@
-// Writes HistoryEntries, and deletes those that are past a bound or whose flow is gone. Whatever goes wrong costs an
-// entry, and holds up no flow.
+// Writes HistoryEntries, and deletes those that are past a limit or whose flow is gone. A write that keeps failing
+// loses its entry, and holds up no flow.
 #pragma once
 
 #include <deque>
@@ -15,7 +15,7 @@ class HistoryStore {
  public:
   HistoryStore(const Context& context, FlowCache& flows);
 
-  // Once this process leads.
+  // Call once this process leads.
   void start();
   // Looks for the CRD again, if it was missing.
   void poll();
@@ -23,9 +23,10 @@ class HistoryStore {
   bool takes_entries(const std::string& ns) const;
   void save(const std::string& ns, const store::HistoryEntry& entry);
 
-  // To be asked again and again before the operator deletes a flow. True once its history will outlast it, or need not.
+  // Saves a flow that the operator is about to delete. Call it repeatedly until it returns true, which it does once the
+  // flow is saved, need not be, or has waited too long.
   bool is_ready_for_deletion(const FlowKey& key);
-  // While this is held, the flow is not ready.
+  // Puts off the saving of the flow, and so its deletion, for as long as the result is held.
   Pending hold_deletion(const FlowKey& key);
   void note_flow_gone(const FlowKey& key);
 

@@ -1,4 +1,4 @@
-// What a parent does to its child flows beside creating and editing them: it suspends, resumes and stops them.
+// Passes a flow's `suspend` on to its child flows, and decides whether a new child may be created.
 #pragma once
 
 #include <set>
@@ -15,13 +15,13 @@ class ChildFlows {
   ChildFlows(const FlowContext& context, FlowCache& flows, model::JobTable& jobs)
       : context_(context), flows_(flows), jobs_(jobs) {}
 
-  // After each pass. Gives each live child the parent's `suspend`.
+  // Call after each pass. Gives each live child the parent's `suspend`.
   void follow_suspend(std::span<const model::NodeId> changed);
   bool idle() const { return to_check_.empty(); }
 
   // Why the flow may not have one more live child at present.
   std::optional<model::Note> why_full(const plan::Launches& launches) const;
-  // What is wrong with the spec of a child that was rendered.
+  // Validates the spec of a rendered child, and returns what is wrong with it.
   std::optional<model::Note> check(const jobs::Rendered& child, const jobs::Order& order) const;
 
  private:

@@ -1,4 +1,4 @@
-// The JobKind objects: which kinds beside the built-in ones a step may run as.
+// Watches the JobKind objects, which describe the kinds of job that are not built in, and writes their statuses.
 #pragma once
 
 #include <map>
@@ -15,14 +15,15 @@ class DescribedKinds {
   // `changed` is called when a description, or what is known of its kind, has changed.
   DescribedKinds(const Context& context, std::function<void()> changed);
 
-  // An operator that serves only some namespaces may lack the right to read them, so it waits until a flow needs one.
+  // Opens the watch. An operator that serves only some namespaces may lack the right to read JobKinds, so there this
+  // waits until a flow needs one.
   void start();
-  // Every few seconds.
+  // Call every few seconds. With `looks_for_crd` it also asks again for the CRDs that were missing.
   void poll(bool looks_for_crd);
 
   // Whether find() and obstacle() can answer for this kind yet.
   bool knows(const model::JobKind& kind) const;
-  // With its description. Null if there is none that can be used.
+  // Returns the kind with its description, or null if no usable JobKind describes it.
   const model::JobKind* find(const model::JobKind& kind) const;
   // Why no step can run as this kind, in this version.
   std::optional<model::Note> obstacle(const model::JobKind& kind) const;
@@ -31,8 +32,9 @@ class DescribedKinds {
   struct Entry {
     model::JobKind kind;
     std::int64_t generation = 0;
-    std::optional<model::Note>
-        problem;        // empty until the server has said what it serves. With no reason if all is well.
+    // Why the kind cannot be used. It is empty until the server has said what it serves, and has no reason if all is
+    // well.
+    std::optional<model::Note> problem;
     model::Note shown;  // what its status says
     bool is_asking = false;
   };
@@ -47,7 +49,7 @@ class DescribedKinds {
   std::function<void()> changed_;
   std::map<std::string, Entry> entries_;  // by name
   std::set<std::string> unlisted_;        // known, and not yet seen in the list that is under way
-  std::string refusal_;                   // of that list
+  std::string refusal_;                   // why the operator may not list JobKinds, or empty
   bool synced_ = false;
   bool is_absent_ = false;
   std::unique_ptr<kube::Reflector> reflector_;

@@ -1,5 +1,6 @@
-// The kinds that one flow's jobs have beside the built-in ones. The operator watches such a kind only while a flow uses
-// it. So the record lists each before its first job is created, or a restart after an edit could overlook that job.
+// Tracks the kinds of job, other than the built-in ones, that one flow uses. The operator watches such a kind only
+// while a flow uses it. So the record lists each kind before its first job is created, or a restart after an edit could
+// overlook that job.
 #pragma once
 
 #include "controller/cache/job_cache.hpp"
@@ -14,15 +15,15 @@ class FlowKinds {
   FlowKinds(const FlowContext& context, RecordStore& records, DescribedKinds& described, JobCache& cache)
       : context_(context), records_(records), described_(described), cache_(cache) {}
 
-  // Once the spec, the record or a description has changed. Opens the watches that the flow needs.
+  // Opens the watches that the flow needs. Call whenever the spec, the record or a JobKind has changed.
   void review();
-  // Whether a pass has to wait for a first list. One follows then.
+  // Whether passes must wait until a kind has been listed. The flow is woken when it has.
   bool is_awaited() const { return awaited_until_.has_value(); }
-  // What to tell the flow's users, once that has taken long.
+  // Returns a note for the flow's users once that wait has taken long.
   std::optional<model::Note> why_overdue() const;
   bool uses_described() const { return uses_described_; }
 
-  // What the step's next job is written as. A bare pod is written as a batch/v1 Job.
+  // Returns the kind that the step's next job is rendered as. A bare pod is rendered as a batch/v1 Job.
   model::JobKind of(const model::Step& step) const;
   // Why the step cannot have such a job at present.
   std::optional<model::Note> obstacle(const model::Step& step) const;

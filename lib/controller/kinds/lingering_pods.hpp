@@ -16,7 +16,7 @@ class LingeringPods {
   LingeringPods(const FlowContext& context, const RecordStore& records, const model::JobTable& jobs)
       : context_(context), records_(records), jobs_(jobs) {}
 
-  // After each pass. Returns the jobs to delete, whose results are stored.
+  // Call after each pass. Returns the jobs to delete, which are only those whose results are stored.
   std::vector<plan::Deletion> review(std::span<const model::NodeId> changed);
   bool idle() const { return looks_.empty(); }
 

@@ -1,4 +1,5 @@
-// A bare pod is held by a finalizer until its end is stored, so that its exit code and outputs outlast its deletion.
+// Removes the finalizers of bare pods. The finalizer holds a pod until its end is stored, so that its exit code and
+// outputs are not lost if it is deleted.
 #pragma once
 
 #include <map>
@@ -9,14 +10,14 @@
 
 namespace jobflow::controller {
 
-// Removes the finalizer, for all flows. It works for pods whose flow is gone too.
+// Sends the patches that remove the finalizer. All flows share it, so it also serves pods whose flow is gone.
 class PodReleaser {
  public:
   explicit PodReleaser(const Context& context) : context_(context) {}
 
-  // It keeps trying until the pod is released or gone. To ask again meanwhile does nothing.
+  // Keeps trying until the pod is released or gone. A second call meanwhile does nothing.
   void release(std::string_view ns, const std::string& name, const std::string& uid);
-  // Every few seconds, to try again after a failure, or once this process leads.
+  // Call every few seconds. Sends the patches that failed, or that waited for this process to lead.
   void poll();
 
  private:
@@ -40,7 +41,7 @@ class HeldPods {
   HeldPods(const FlowContext& context, const RecordStore& records, model::JobTable& jobs, PodReleaser& releaser)
       : context_(context), records_(records), jobs_(jobs), releaser_(releaser) {}
 
-  // After each pass.
+  // Call after each pass.
   void review(std::span<const model::NodeId> changed);
   bool idle() const { return nodes_.empty(); }
 

@@ -11,8 +11,8 @@
 
 namespace jobflow::controller {
 
-// Makes the nodes that the record shows as about to create a job take their locks again. Returns whether it shows any
-// step that waits.
+// After a restart, takes the locks again for the nodes that the record shows as about to create a job. Returns whether
+// the record shows any step that waits for a lock.
 bool rejoin_locks(Locks& locks, const FlowKey& flow, const model::Record& record);
 
 class FlowLocks {
@@ -24,13 +24,13 @@ class FlowLocks {
   FlowLocks(const FlowLocks&) = delete;
   FlowLocks& operator=(const FlowLocks&) = delete;
 
-  // Before each pass: tells the planner whose turn has come, and why the others wait.
+  // Call before each pass. Tells the planner whose turn has come, and why the others wait.
   void take_in_news(bool spec_changed);
-  // For a node that the planner would start.
+  // Asks for the locks of a node that the planner would start. The node joins the line unless it is there already.
   Answer ask(const model::NodeRecord& node, model::LockClaim claim);
-  // Its create has had no answer, and may land yet.
+  // Notes that the node's create got no answer. The job may yet appear, so its locks must not be freed at once.
   void note_lost_create(model::NodeId node);
-  // After each pass: takes the nodes out of line that have their job, or cannot use their turn.
+  // Call after each pass. Takes out of line the nodes that have their job, or cannot use their turn.
   void review(const plan::Plan& plan);
 
   bool idle() const { return entries_.empty() && stored_waits_.empty(); }
@@ -40,7 +40,8 @@ class FlowLocks {
     std::string holder;
     std::string step;
     model::Attempt attempt = 0;
-    std::optional<model::Revision> intent;  // at which the record came to show that it will create its job
+    // The revision from which the record shows that the node is about to create its job.
+    std::optional<model::Revision> intent;
     bool may_have_job = false;
   };
 
@@ -56,10 +57,10 @@ class FlowLocks {
   RecordStore& records_;
   LaunchTable& launches_;
   std::map<model::NodeId, Entry> entries_;
-  std::set<model::NodeId> to_review_;           // all but those that just wait
-  std::map<std::string, std::size_t> waiters_;  // by step
-  std::map<std::string, model::Time>
-      stored_waits_;  // by step, until the steps are back in line after a restart or an edit
+  std::set<model::NodeId> to_review_;           // the entries that do more than wait in line
+  std::map<std::string, std::size_t> waiters_;  // how many entries each step has
+  // Since when each step has waited. It keeps their places until they are back in line after a restart or an edit.
+  std::map<std::string, model::Time> stored_waits_;
   model::Revision swept_at_ = 0;
   Instant next_sweep_;
   bool has_taken_over_ = false;

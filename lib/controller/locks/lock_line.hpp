@@ -13,7 +13,7 @@ struct LockWaiter {
   std::string flow;  // its FlowKey
   model::NodeId node = 0;
   model::LockClaim claim;
-  bool has_turn = false;  // it counts as a holder from then on
+  bool has_turn = false;  // once it has its turn, it counts as a holder
   std::string message;    // why it waits
 };
 
@@ -22,13 +22,13 @@ class LockLine {
   // A step that is in line already keeps its place.
   void join(LockWaiter waiter, model::Time since);
   void leave(const std::string& holder);
-  // Null unless it is in line.
+  // Returns null unless that holder is in line.
   const LockWaiter* find(const std::string& holder) const;
   std::vector<std::string> holders_of(const std::string& flow) const;
   std::size_t size() const { return line_.size(); }
 
-  // Gives the turn to each step for which there is room beside `holders` and all who came before it, so that none is
-  // ever passed to its cost. Returns the steps whose turn or message has changed.
+  // Gives the turn to each step whose locks have room for it beside `holders` and all the steps ahead of it, so that no
+  // step is delayed by one that came later. Returns the steps whose turn or message has changed.
   std::vector<const LockWaiter*> serve(const std::vector<const model::LockClaim*>& holders);
 
  private:

@@ -15,8 +15,8 @@ class Locks {
  public:
   explicit Locks(const Context& context);
 
-  // Once this process leads, and has made the steps that its records name join. After a restart nobody gets a turn for
-  // a moment, so that all who waited are back in line.
+  // Call once this process leads, and rejoin_locks() has seen every record. With `some_have_waited`, nobody gets a turn
+  // for a moment, so that all who waited before the restart are back in line.
   void start(bool some_have_waited);
 
   // The jobs of described kinds are listed only once their flow has had a pass, and may hold locks. So after a restart
@@ -24,15 +24,16 @@ class Locks {
   void await_jobs_of(const FlowKey& flow) { unlisted_.insert(flow); }
   void note_listed(const FlowKey& flow);
 
-  // For each change of a job that has locks.
+  // Call for each change of a job that has locks.
   void note_job(const FlowKey& owner, const model::Job& job);
 
-  // Returns its entry. The flow is woken, and finds the node in take_news(), whenever that changes.
+  // Puts the waiter in line, and returns its entry. Whenever that entry changes, the flow is woken and finds the node
+  // in take_news().
   const LockWaiter& ask(LockWaiter waiter, model::Time since);
   const LockWaiter* find(const FlowKey& flow, const std::string& holder) const;
   // With `may_have_job`, a create has been sent that could still land, so the locks stay taken for a while.
   void leave(const FlowKey& flow, const std::string& holder, bool may_have_job);
-  // For a flow that is gone before it had a pass.
+  // Takes all of a flow's steps out of line. This is for a flow that is gone before its FlowLocks could do so.
   void leave_all(const FlowKey& flow);
   std::set<model::NodeId> take_news(const FlowKey& flow);
 
@@ -48,7 +49,7 @@ class Locks {
   struct Namespace {
     LockLine line;
     std::map<std::string, model::LockClaim> jobs;
-    // A job that has ended or gone counts until a list that was begun afterwards has shown its pods.
+    // The locks of a job that has ended or gone stay taken until a later list of pods shows whether its pods still run.
     std::vector<model::LockClaim> unchecked;
     std::vector<model::LockClaim> being_checked;
     std::vector<model::LockClaim> pods;

@@ -1,4 +1,4 @@
-// The pods of one kind of job in one namespace. It exists only while a probe needs it.
+// Caches the pods of one kind of job in one namespace. It exists only while a probe needs it.
 #pragma once
 
 #include <map>
@@ -22,7 +22,7 @@ class PodCache {
  public:
   PodCache(const Context& context, const model::JobKind& kind, const std::string& ns);
 
-  // Wakes the flow `owner` when one of these pods next changes.
+  // Returns the job's pods, and wakes the flow `owner` when one of them next changes.
   const Pods& of(const std::string& job, const std::string& owner);
 
  private:

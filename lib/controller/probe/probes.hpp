@@ -35,13 +35,13 @@ class FlowProbes {
   FlowProbes(const FlowProbes&) = delete;
   FlowProbes& operator=(const FlowProbes&) = delete;
 
-  // Judges them by what is known, and sets off whatever is needed to know more.
+  // Returns the wanted probes that are known to pass, and starts the watches and checks that the others need.
   std::set<plan::ProbeKey> passing(std::span<const plan::WantedProbe> wanted);
-  // A socket is free for this flow.
+  // Called when a socket has become free for this flow.
   void run_soon();
 
  private:
-  // Repeats until it has passed once.
+  // A check of one port of one pod, which repeats until it has passed once.
   struct Check {
     net::Endpoint endpoint;
     bool passed = false;

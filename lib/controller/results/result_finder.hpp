@@ -1,4 +1,4 @@
-// Asks the store of results before a step with `cache` gets a job. Whatever goes wrong is a miss.
+// Looks for a StepResult before a step with `cache` gets a job. A lookup that fails counts as a miss.
 #pragma once
 
 #include "controller/act/launch_table.hpp"

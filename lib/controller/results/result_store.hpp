@@ -15,16 +15,16 @@ class ResultStore {
   // `folders_freed` is given the namespace in which a result with artifacts has gone.
   ResultStore(const Context& context, std::function<void(const std::string&)> folders_freed);
 
-  // Once this process leads.
+  // Call once this process leads.
   void start();
   // Looks for the CRD again, if it was missing.
   void poll();
   void save(const std::string& ns, const model::StepResult& result);
-  // Deletes the results that name an artifact whose place stands in `message`.
+  // Deletes the results whose artifacts' folder is named in `message`, which reports an artifact as missing.
   void discard_those_in(const std::string& ns, std::string_view message);
 
   bool synced() const { return watch_ && watch_->synced(); }
-  // The URLs of the attempts' folders that results name, also those that are still being written.
+  // Returns the URLs of the attempts' folders that results name, including results that are still being written.
   std::set<std::string> artifact_folders(const std::string& ns) const;
   bool idle() const { return unsaved_.empty() && in_flight_ == 0; }
 
@@ -57,7 +57,8 @@ class ResultStore {
   std::map<std::string, std::deque<Write>> unsaved_;  // by namespace
   std::map<std::string, Instant> paused_until_;       // by namespace, after a failure
   std::map<Name, Stored> stored_;
-  std::map<Name, model::Time> unseen_folders_;  // of results that the watch has yet to show, with when to give up
+  // The folders of results that the watch has yet to show, each with the time at which to stop waiting for that.
+  std::map<Name, model::Time> unseen_folders_;
   std::set<std::tuple<std::string, model::Time, std::string>> by_expiry_;  // namespace, time, name
   std::size_t in_flight_ = 0;
   std::unique_ptr<WatchSet> watch_;

@@ -1,4 +1,4 @@
-// The Events of a flow: one for each re-plan, failure, block and cause of a wait.
+// Sends a flow's Events: one for each re-plan, failure, block and cause of a wait.
 #pragma once
 
 #include "controller/flow_context.hpp"
@@ -13,7 +13,7 @@ class FlowEvents {
  public:
   FlowEvents(const FlowContext& context, kube::EventRecorder& recorder) : context_(context), recorder_(recorder) {}
 
-  // These wait until the status that they speak of is stored.
+  // These four only queue their Events. send() follows once the status that they speak of is stored.
   void note_replan(std::string summary);
   void note_failures(const model::Record& record, const plan::Plan& plan);
   void note_waits(const model::Record& record, const plan::Plan& plan);
@@ -23,7 +23,7 @@ class FlowEvents {
   void send(std::size_t count);
   void drop() { waiting_.clear(); }
 
-  // At once, and once for as long as the same obstacle lasts.
+  // Sends the Event at once, but only once for as long as the same obstacle lasts.
   void report_obstacle(const model::Note& obstacle);
   void clear_obstacle() { obstacle_.clear(); }
 
@@ -37,7 +37,7 @@ class FlowEvents {
   kube::EventRecorder& recorder_;
   std::vector<kube::Event> waiting_;
   std::vector<std::size_t> recent_waits_;  // hashed, since a cause such as a crash loop comes and goes
-  std::string obstacle_;                   // its reason
+  std::string obstacle_;                   // the reason of the obstacle that was reported last
 };
 
 }  // namespace jobflow::controller

@@ -1,4 +1,4 @@
-// What is needed of a flow's last conditions to tell what has changed since.
+// Remembers just enough of a flow's last conditions to tell what has changed since.
 #pragma once
 
 #include <algorithm>
@@ -23,7 +23,7 @@ class KnownConditions {
     });
   }
 
-  // A condition whose truth has not changed gets its earlier time back.
+  // Returns what has changed in the condition. If its truth has not, it gets its earlier transition time back.
   Change carry_over(model::Condition& condition) const {
     const auto old = std::ranges::find(known_, hash_of(condition.type), &Known::type);
     if (old == known_.end() || old->holds != condition.holds) return Change::Truth;

@@ -1,4 +1,5 @@
-// Owns one flow's record, and all that is known of what the server holds of it. It does no I/O.
+// Owns one flow's record, and tracks how much of it the API server holds. It does no I/O: StatusWriter sends the
+// writes.
 #pragma once
 
 #include <array>
@@ -13,18 +14,20 @@ class RecordStore {
  public:
   struct Write {
     store::Patch patch;
-    std::optional<store::WriteMark> mark;  // if it holds the record
+    std::optional<store::WriteMark> mark;  // set if the patch holds the record
   };
 
   // `writer` tells this process's writes from those of others, and must outlive the store.
   explicit RecordStore(const std::string& writer) : writer_(writer) {}
 
-  // For each newer version of the flow. Loads a record that is ahead of ours, and has one that is behind written again.
+  // Call for each newer version of the flow. A record there that is ahead of ours is loaded, and one that is behind
+  // will be overwritten.
   void follow(const json::Value& object, const model::Flow& flow);
   // Why the stored record cannot be used, or empty.
   const std::string& unreadable() const { return unreadable_; }
 
-  // Before each pass. A flow with no record is adopted. Returns whether the record is another than in the last pass.
+  // Call before each pass. For a flow with no record, it makes one from the status and the jobs. Returns whether the
+  // record has been replaced since the last pass.
   bool open(const model::Flow& flow, const model::JobTable& jobs);
   bool is_open() const { return open_; }
   model::Record& record() { return *record_; }
@@ -32,22 +35,25 @@ class RecordStore {
   const model::Record* find_record() const { return record_ ? &*record_ : nullptr; }
   // Null if the record lacks the node, or there is no record.
   const model::NodeRecord* find(model::NodeId node) const { return record_ ? record_->find(node) : nullptr; }
-  // As they were loaded or last written.
+  // The flow's conditions, as they were loaded or last written.
   KnownConditions& conditions() { return conditions_; }
 
   // The newest revision that the server is known to hold.
   model::Revision stored() const { return stored_; }
+  // Whether the server holds the latest decision on the node, such as the end of its attempt. Its job may be deleted
+  // only then. True for a node that the record lacks.
   bool holds(model::NodeId node) const;
-  // The server holds an older record than it did.
+  // Whether someone has replaced the server's record with an older one, which must be written again.
   bool was_overwritten() const { return overwritten_; }
 
-  // Empty if that place is up to date. The draft's mark is filled in.
+  // Returns the write that brings `place` (the status or the annotation) up to date, or nothing if it is. This fills in
+  // the draft's mark.
   std::optional<Write> next_write(const store::Layout& layout, store::Place place, store::Draft draft);
   void sent(const Write& write);
-  // Its reply has come, and `newest` unless a later version of the flow was seen first. Returns whether the server
-  // holds what was written.
+  // Call when the write has succeeded. `newest` is false if a later version of the flow was seen before the reply.
+  // Returns whether the server still holds what was written.
   bool landed(const Write& write, bool newest);
-  // The CRD has changed, so what was stored may have been pruned.
+  // Has the next write sent even if nothing has changed. A new CRD, for one, may have pruned what was stored.
   void forget_contents();
 
  private:
@@ -72,7 +78,7 @@ class RecordStore {
   std::unique_ptr<model::VolcanoStatus> volcano_;  // only while there is no record
   KnownConditions conditions_;
   std::string unreadable_;
-  bool open_ = false;  // until then, each new version of the flow replaces the record
+  bool open_ = false;  // until open(), each new version of the flow replaces the record
   bool overwritten_ = false;
 
   model::Revision stored_ = 0;

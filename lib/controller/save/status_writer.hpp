@@ -1,4 +1,5 @@
-// Sends one flow's status and record: coalesced, only when they differ, and only over the version that was planned on.
+// Writes one flow's status and record. It gathers changes into few writes, sends none if nothing differs, and makes
+// each conditional on the flow's last known resourceVersion.
 #pragma once
 
 #include "controller/cache/flow_cache.hpp"
@@ -18,7 +19,7 @@ class StatusWriter {
   StatusWriter(const FlowContext& context, CachedFlow& cached, FlowCache& flows, InstalledCrd& crd, FlowEvents& events)
       : context_(context), cached_(cached), flows_(flows), crd_(crd), events_(events) {}
 
-  // After each pass.
+  // Call after each pass.
   void note_change(Urgency urgency);
   // Writes if it is time, and else asks for a pass when it will be.
   void save(const std::function<model::Status()>& describe);
@@ -47,8 +48,9 @@ class StatusWriter {
   std::size_t flow_bytes_when_refused_ = 0;
   std::uint32_t failures_ = 0;
   Urgency urgency_ = Urgency::Usual;
-  bool busy_ = false;            // a write, or the read after a failed one, is under way
-  bool status_is_next_ = false;  // where the record lies elsewhere, the two take turns
+  bool busy_ = false;  // a write, or the read after a failed one, is under way
+  // If the record is kept in an annotation, writes of that and of the status take turns.
+  bool status_is_next_ = false;
 };
 
 }  // namespace jobflow::controller

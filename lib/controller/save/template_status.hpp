@@ -1,4 +1,4 @@
-// Keeps each template's jobDependsOnList, behind all other work.
+// Keeps the status.jobDependsOnList of each JobTemplate up to date, at a lower priority than all other work.
 #pragma once
 
 #include <map>
@@ -14,9 +14,9 @@ class TemplateStatus {
   TemplateStatus(const Context& context, TemplateCache& templates, const JobCache& jobs)
       : context_(context), templates_(templates), jobs_(jobs) {}
 
-  // The template's list may be out of date.
+  // Notes that the template's list may be out of date.
   void check(const std::string& ns, const std::string& name);
-  // Until this is called, it only remembers what to check.
+  // Begins to write. Until then, check() only remembers its templates.
   void start();
 
  private:

@@ -26,7 +26,7 @@ class ScheduleRunner {
       : services_(services), key_(std::move(key)), flows_(flows) {}
 
   void follow(const json::Value& object);
-  // The watch has shown this flow of it.
+  // Call when the watch shows a flow of this schedule. `time` is the scheduled time that the flow runs for.
   void note_flow(schedule::Instant time, const schedule::OwnedFlow& flow);
   void run();
 
@@ -58,8 +58,8 @@ class ScheduleRunner {
   kube::Version version_ = 0;
   schedule::CronStatus stored_;
   schedule::CronStatus status_;
-  model::Note refusal_;                        // of the last create
-  std::optional<schedule::Instant> unproven_;  // a time whose flow may exist
+  model::Note refusal_;                        // why the server refused the last create, if it did
+  std::optional<schedule::Instant> unproven_;  // a time whose create had no clear answer
   Backoff creates_;
   Backoff deletes_;
   Backoff writes_;

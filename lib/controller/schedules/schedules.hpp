@@ -1,4 +1,4 @@
-// Watches CronJobFlows and their flows, and gives each schedule its turns.
+// Watches CronJobFlows and the flows that they have made, and calls each schedule's runner when it has work.
 #pragma once
 
 #include "controller/schedules/schedule_runner.hpp"
@@ -10,13 +10,14 @@ class Schedules {
   Schedules(const Context& context, kube::EventRecorder& events,
             std::function<bool(const FlowKey&)> is_ready_for_deletion);
 
-  // Once this process leads.
+  // Call once this process leads.
   void start();
   // Looks for the CRD again, if it was missing.
   void poll();
   void drain() { draining_ = true; }
 
-  // Whether only this flow's existence keeps its schedule from running its time again.
+  // Whether the flow must not be deleted yet. Until its schedule has stored the flow's time, only the flow itself keeps
+  // that time from running again.
   bool needs_flow(const model::Metadata& flow) const;
 
  private:

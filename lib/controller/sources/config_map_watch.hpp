@@ -19,10 +19,11 @@ class ConfigMapWatch {
 
   // Null until the first list is whole.
   const model::ConfigMapVersions* versions() const { return synced_ ? &versions_ : nullptr; }
-  // Why that list has failed so far, or empty.
+  // Why the operator may not list the ConfigMaps, or empty.
   const std::string& refusal() const { return refusal_; }
 
-  // Each is told the name of a ConfigMap whose data has changed, or an empty name if any may have.
+  // Each listener is told the name of a ConfigMap whose data has changed, or an empty name if any may have. Its key is
+  // its owner's address.
   std::map<const void*, std::function<void(std::string_view)>> listeners;
 
  private:

@@ -17,9 +17,10 @@ class StepConfigMaps {
   StepConfigMaps(const StepConfigMaps&) = delete;
   StepConfigMaps& operator=(const StepConfigMaps&) = delete;
 
-  // Once the spec or a template has changed.
+  // Finds the ConfigMaps that the steps read, and opens or closes the watch. Call whenever the spec or a template has
+  // changed.
   void find_names(const DescribedKinds& kinds);
-  // Whether a pass has to wait for the first list. One follows then.
+  // Whether passes must wait until the ConfigMaps have been listed. The flow is woken when they have.
   bool is_awaited() const { return watch_ && watch_->versions() == nullptr && watch_->refusal().empty(); }
   // Brings facts() up to date, and returns whether any of the ConfigMaps has changed since the last call.
   bool refresh();

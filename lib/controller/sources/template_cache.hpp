@@ -1,4 +1,5 @@
-// The specs of JobTemplates and JobFlowTemplates. The second go by their model::flow_template_key().
+// Caches the specs of JobTemplates and JobFlowTemplates. The name of a JobFlowTemplate here is its
+// model::flow_template_key().
 #pragma once
 
 #include <unordered_map>

@@ -21,7 +21,7 @@ class TemplatePins {
 
   // Whether the version that this item must start from is stored. If not, a pass follows once more is known.
   bool ensure(const model::NodeRecord& item, const model::Step& step, const Template& today);
-  // Once ensure() has returned true.
+  // Call only once ensure() has returned true for an item of the step.
   const Template& version_for(const model::Step& step) const { return pins_.at(model::node_id(step.name)).version; }
   // Why the last try failed, if the server gave an answer.
   const std::optional<model::Note>& obstacle(model::NodeId step) const { return pins_.at(step).obstacle; }
@@ -38,7 +38,7 @@ class TemplatePins {
     bool busy = false;
     std::string uid;
     std::string template_name;
-    std::string step_settings;  // a change of these lets the step take a newer version
+    std::string step_settings;  // a change of the step's settings lets it take a newer version
     Template version;
     std::optional<model::Note> obstacle;
     Backoff failing;
