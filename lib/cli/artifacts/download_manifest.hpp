@@ -1,4 +1,4 @@
-// The pod through which an artifact is downloaded.
+// Builds the manifest of the pod through which `cp` downloads an artifact.
 #pragma once
 
 #include "cli/artifacts/find_artifact.hpp"
@@ -6,7 +6,7 @@
 
 namespace jobflow::cli {
 
-// An image that is empty in `chosen` is that of the artifact's job, or else the usual one.
+// Where `chosen` names no image, the pod takes that of the job which made the artifact, or else the default.
 json::Document download_manifest(Cluster& cluster, const StoredFlow& stored, const FoundArtifact& artifact,
                                  const jobs::HelperImages& chosen);
 

@@ -21,8 +21,8 @@ class DownloadPod {
   DownloadPod(const DownloadPod&) = delete;
   DownloadPod& operator=(const DownloadPod&) = delete;
 
-  // Returns once it runs, or throws. Fetching from a bucket does not count towards `timeout`, of which zero means none.
-  // `meanwhile` is called several times a second, and may throw to give up.
+  // Creates the pod and returns once it runs, or throws. Fetching from a bucket does not count towards `timeout`, and a
+  // zero `timeout` means none. `meanwhile` is called several times a second, and may throw to give up.
   void start(Duration timeout, const std::function<void(PodStart::State)>& meanwhile);
   const std::string& name() const { return name_; }
 

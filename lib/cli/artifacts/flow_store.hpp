@@ -1,4 +1,4 @@
-// Where a flow keeps its artifacts, as the operator chooses it.
+// Finds where a flow keeps its artifacts, by the same rules as the operator.
 #pragma once
 
 #include <map>
@@ -10,11 +10,11 @@
 
 namespace jobflow::cli {
 
-// By name.
+// ArtifactStore objects, by name.
 using ArtifactStores = std::map<std::string, json::Document, std::less<>>;
 
-// `applied` are stores that count in place of the cluster's. Throws RequestError, with the code 404 if the flow's store
-// or that store's claim does not exist.
+// `applied` holds stores that are about to be applied, which count in place of the cluster's. Throws RequestError, with
+// the code 404 if the flow's store or that store's claim does not exist.
 model::ArtifactLocation artifact_location(Cluster& cluster, const model::Flow& flow, const model::StoredStatus& stored,
                                           const ArtifactStores& applied = {});
 

@@ -1,4 +1,4 @@
-// A folder that appears whole, or not at all.
+// Writes a folder so that it appears whole, or not at all.
 #pragma once
 
 #include <filesystem>
@@ -13,7 +13,8 @@ class NewFolder {
   NewFolder(const NewFolder&) = delete;
   NewFolder& operator=(const NewFolder&) = delete;
 
-  // Where to write. It is a hidden sibling, which is deleted unless it is finished.
+  // The folder to write to. It is a hidden sibling of `path`, which finish() renames and the destructor otherwise
+  // deletes.
   const std::filesystem::path& draft() const { return draft_; }
   void finish() const;
 

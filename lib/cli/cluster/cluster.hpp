@@ -1,4 +1,4 @@
-// The API server, for commands that ask one thing after another.
+// A blocking client of the API server, for commands that send one request after another.
 #pragma once
 
 #include <functional>
@@ -25,7 +25,8 @@ inline constexpr kube::Resource job_flow_templates{model::flow_group_version, "j
 inline constexpr kube::Resource job_kinds{model::flow_group_version, "jobkinds"};
 inline constexpr kube::Resource history_entries{model::flow_group_version, "historyentries"};
 
-// Flux undoes what a manager named kubectl-anything has written.
+// The name under which the plugin writes. It avoids the prefix kubectl, since Flux undoes what such managers have
+// written.
 inline constexpr std::string_view field_manager = "jobflow";
 
 namespace http {
@@ -49,6 +50,7 @@ struct ClusterOptions {
   std::shared_ptr<Session> session;  // if set, its login and connections are used again
 };
 
+// A login and its connections, which several Clusters can share.
 struct Session {
   explicit Session(const ClusterOptions& options);
 
@@ -70,26 +72,26 @@ class Cluster {
   net::EventLoop& loop() { return loop_; }
   kube::Client& api() { return client_; }
 
-  // For a request that the caller sends itself: the user's --request-timeout, or else `usual`.
+  // The timeout for a request that the caller sends through api(): the user's --request-timeout, or else `usual`.
   Duration timeout_or(Duration usual) const { return request_timeout_ == Duration::zero() ? usual : request_timeout_; }
 
   // None of the functions below may be called while the loop runs.
   kube::Response send(kube::Request request);
   void sleep(Duration delay);
 
-  // These throw RequestError unless the server agrees.
+  // These throw RequestError unless the request succeeds.
   json::Document call(kube::Request request);
   json::Document get(std::string target);
   // Empty if the API server says that there is no such object.
   std::optional<json::Document> find(std::string target);
-  // Asks for a page at a time.
+  // Calls `visit` with each object of the list, which it reads a page at a time.
   void list(const std::string& target, const std::function<void(const json::Value&)>& visit);
 
-  // From discovery, since a 404 may as well be a proxy's.
+  // Whether the server has this resource. It asks the discovery API, since a 404 could also come from a proxy.
   bool serves(const kube::Resource& resource);
-  // The first answer, for a command that asks for each step.
+  // Like serves(), but asks only once, for commands that need the answer for each step.
   bool serves_cached(const kube::Resource& resource);
-  // The same for an object. The answer may be a refusal.
+  // Sends a GET only once for each target. The reply may be a failure.
   const kube::Response& get_cached(const std::string& target);
   // Has get_cached() give an object that is about to be applied.
   void assume(const std::string& target, const json::Value& object);

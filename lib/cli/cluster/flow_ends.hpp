@@ -19,7 +19,7 @@ class FlowEnds {
   FlowEnds(Cluster& cluster, const std::vector<std::string>& names);
 
   State state(const std::string& name) const { return flows_.at(name).state; }
-  // The flow exists at this version, though the watch may have yet to show it.
+  // Notes that the flow exists at this version, though the watch may have yet to show it.
   void note_created(const std::string& name, kube::Version version);
   // Call this before an edit that gives the flow this generation. Only an end of that, or of a later one, then counts.
   void reopen(const std::string& name, std::int64_t generation);

@@ -1,4 +1,4 @@
-// The jobs of a flow in the cluster, whatever their kinds.
+// Lists a flow's jobs in the cluster, whatever their kinds.
 #pragma once
 
 #include <memory>
@@ -11,16 +11,16 @@
 
 namespace jobflow::cli {
 
-// It points into `kind`.
+// The result points into `kind`, which must outlive it.
 kube::Resource resource_of(const model::JobKind& kind);
 
-// Where the JobKind object of a kind that is not built in would be.
+// Returns the API path of the JobKind object that would describe this kind.
 std::string description_path(const model::JobKind& kind);
-// The same kind, with its description if it needs one and the user may read that.
+// Returns the kind with its description, if it needs one and the user may read that.
 model::JobKind described(Cluster& cluster, const model::JobKind& kind);
 // The kind that a step's job is written as. What a JobTemplate becomes depends on the cluster.
 model::JobKind job_kind_in(Cluster& cluster, const model::Step& step);
-// The kind that is created for it, which differs under `runAs: Pod`.
+// The kind of the object that is created for the step. It differs from job_kind_in() only under `runAs: Pod`.
 model::JobKind created_kind_in(Cluster& cluster, const model::Step& step);
 
 struct FlowJobs {
@@ -28,9 +28,10 @@ struct FlowJobs {
   std::optional<RequestError> refusal;  // the user may not read some kind, so `jobs` may lack some, or their states
 };
 
-// Those that the flow owns, or only those of one step.
+// Lists the jobs that the flow owns, or only those of `step` if that is given.
 FlowJobs list_jobs(Cluster& cluster, const StoredFlow& stored, std::string_view step = {});
-// For plan::preview(), which can do without them: null, after a warning, unless the user may see them all.
+// Lists the jobs for plan::preview(), which can do without them. Warns and returns null unless the user may see them
+// all.
 std::unique_ptr<model::JobTable> jobs_for_preview(Cluster& cluster, const StoredFlow& stored, const Console& console);
 
 }  // namespace jobflow::cli

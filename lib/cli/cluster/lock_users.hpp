@@ -1,4 +1,4 @@
-// Who holds the locks of a namespace, and who waits for them.
+// Finds who holds the locks of a namespace, and who waits for them.
 #pragma once
 
 #include <map>
@@ -13,20 +13,21 @@ namespace jobflow::cli {
 struct LockUsers {
   std::uint32_t limit = 0;           // the lowest that any of them names
   std::vector<std::string> holders;  // each as FLOW/STEP
-  std::vector<std::string> waiters;  // the same, by name and not in the order of the line
+  std::vector<std::string> waiters;  // each as FLOW/STEP too, and not in the order of their turns
 };
 using Locks = std::map<std::string, LockUsers>;
 
 // Whether a step or an item of it, at any level that has been read, holds or awaits a lock.
 bool uses_locks(const FlowView& flow);
 
-// Gathers them from the flows of the cluster's namespace.
+// Gathers holders and waiters. Call add_flow() with each flow of the namespace, and then locks_of().
 class LockSurvey {
  public:
   explicit LockSurvey(Cluster& cluster) : cluster_(cluster) {}
 
   void add_flow(const json::Value& object);
-  // Those that this flow or a flow below it holds or awaits. A step whose job is gone holds on while its pods stop.
+  // Returns the locks that this flow, or a sub-flow of it, holds or awaits. A step whose job is gone still holds its
+  // locks while its pods stop.
   Locks locks_of(const FlowView& flow);
 
  private:

@@ -1,4 +1,4 @@
-// The writes of `retry`: JSON patches that fail if the spec has changed since it was read.
+// Builds the JSON patches that `retry` sends. They fail if the spec has changed since it was read.
 #pragma once
 
 #include <algorithm>
@@ -16,19 +16,19 @@ namespace jobflow::cli {
 
 inline constexpr std::string_view retry_manager = "jobflow-retry";
 
-// One counter to raise.
+// One counter to raise: a step's `rerun` or `retry`, or an item's entry in `rerunItems`.
 struct Rerun {
   enum class Counter : std::uint8_t { Rerun, Retry, Item };
   model::StepIndex step = 0;  // in the spec
   std::int64_t value = 0;
   Counter counter = Counter::Rerun;
   model::NodeId node = 0;
-  std::string item;  // its label
+  std::string item;  // the item's label, for Counter::Item
 
-  // In the spec's step, and as far as the operator has seen it.
+  // The counter's value in the spec, and the highest value that the operator has recorded.
   std::int64_t in_spec(const model::Step& of) const;
   std::int64_t in_record(const std::optional<model::Record>& record) const;
-  // Above both, since an apply may have removed a value that the operator has seen.
+  // The new value is above both, since an apply may have removed from the spec a value that the operator has seen.
   std::int64_t next(const model::Step& of, const std::optional<model::Record>& record) const {
     return std::max(in_spec(of), in_record(record)) + 1;
   }

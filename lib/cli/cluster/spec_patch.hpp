@@ -1,4 +1,4 @@
-// JSON patches of a flow that fail if its spec has changed since it was read.
+// Builds a JSON patch of a flow that fails if the flow's spec has changed since it was read.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-// A flow in the cluster.
+// Fetches a flow from the cluster, and decodes its spec and status.
 #pragma once
 
 #include <optional>
@@ -26,11 +26,12 @@ struct StoredFlow {
   std::optional<model::Note> awaited_restore;
 };
 
-// One whose record is damaged has that as a problem, so that it hides no others.
+// Unlike StoredFlow, this does not throw for a damaged record but lists it as a problem, so that one such flow does not
+// keep others from being shown.
 FlowView view_any_flow(const json::Value& object);
 
 std::runtime_error no_such_flow(const Cluster& cluster, std::string_view name);
-// From the cluster's namespace. Throws if there is no such flow.
+// Looks in the cluster's namespace, and throws if there is no such flow.
 json::Document get_flow(Cluster& cluster, std::string_view name);
 
 }  // namespace jobflow::cli

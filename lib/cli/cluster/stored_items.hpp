@@ -1,4 +1,4 @@
-// The items of a flow in the cluster, as users name them.
+// Finds the steps and items of a stored flow by the names that users give them.
 #pragma once
 
 #include "cli/cluster/flow_jobs.hpp"
@@ -6,7 +6,7 @@
 
 namespace jobflow::cli {
 
-// "train", or "train[rate=0.1,size=small]".
+// A name such as "train" or "train[rate=0.1,size=small]", split into the step and the text in brackets.
 struct StepOrItem {
   explicit StepOrItem(std::string_view text);
 
@@ -16,13 +16,14 @@ struct StepOrItem {
 
 // These throw if the flow has no such step.
 model::StepIndex find_step(const model::Flow& flow, std::string_view name);
-// All of them. Without `jobs`, a live one shows as Pending.
+// Lists every item of the step. Without `jobs`, a live item shows as Pending.
 std::vector<plan::ListedItem> list_items(const StoredFlow& stored, std::string_view step,
                                          const model::JobTable* jobs = nullptr);
 
-// Whether an item with this label has all of these values, which commas part.
+// Whether an item with this label has all of `values`, which are separated by commas.
 bool has_values(const std::string& label, std::string_view values);
-// Takes the item's values in any order, and only as many as tell it from the others. Throws unless there is just one.
+// The user may give the item's values in any order, and only as many as tell it from the others. Throws unless exactly
+// one item matches.
 const plan::ListedItem& find_item(const std::vector<plan::ListedItem>& items, const StepOrItem& wanted);
 
 // The step, or the item, as the status shows it.

@@ -1,3 +1,4 @@
+// Fetches the CronJobFlow that a command's argument names.
 #pragma once
 
 #include "cli/cluster/cluster.hpp"
@@ -10,7 +11,7 @@ std::string_view schedule_named_by(std::string_view argument);
 
 schedule::Instant present_second(Cluster& cluster);
 
-// Throws if there is none, or it is invalid.
+// Throws if there is no such schedule, or it is invalid.
 schedule::CronFlow get_schedule(Cluster& cluster, std::string_view name);
 
 }  // namespace jobflow::cli

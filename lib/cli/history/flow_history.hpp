@@ -1,4 +1,4 @@
-// All that is known of the past of one flow, and what `history` prints of it.
+// Gathers a flow's past edits and attempts, and renders them for `history`.
 #pragma once
 
 #include <string>
@@ -19,7 +19,7 @@ struct HistoryView {
 
 HistoryView read_history(Cluster& cluster, const json::Value& flow);
 
-// Of many attempts, these have only the last ones, unless the layout has no limit.
+// These show only the last `most_lines` attempts, if the layout sets that.
 std::string render_history(const HistoryView& history, const LogUrl& links, const FlowLayout& layout);
 std::string render_history_json(const HistoryView& history, const LogUrl& links, const FlowLayout& layout);
 std::string render_log_links(const HistoryView& history, const LogUrl& links, const FlowLayout& layout);

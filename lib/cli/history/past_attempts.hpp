@@ -1,4 +1,4 @@
-// A flow's attempts. History has those that did not succeed, and the jobs and the status have the others.
+// Gathers a flow's attempts. History has those that did not succeed, and the jobs and the status have the others.
 #pragma once
 
 #include <optional>
@@ -12,14 +12,14 @@ namespace jobflow::cli {
 
 struct PastAttempt {
   std::string step;
-  std::string item;  // its label
+  std::string item;  // the item's label, or empty
   model::Attempt number = 0;
   std::string job;
   model::StepState state = model::StepState::Pending;
   model::Note cause;
   std::optional<model::Time> start;
   std::optional<model::Time> end;
-  std::string pod;  // whose log has been saved, if any
+  std::string pod;  // the pod whose log was saved, if any
 
   std::string name() const { return item.empty() ? step : step + "[" + item + "]"; }
 };
@@ -27,7 +27,7 @@ struct PastAttempt {
 PastAttempt attempt_of(const model::Job& job);
 PastAttempt attempt_of(const store::AttemptHistory& saved, model::Time end);
 
-// In the order in which they began.
+// Returns the attempts in the order in which they began.
 std::vector<PastAttempt> attempts_of(const StoredFlow& stored, const std::vector<model::Job>& jobs,
                                      const std::vector<store::HistoryEntry>& entries);
 

@@ -14,18 +14,21 @@ namespace jobflow::cli {
 // A revision's number is its generation.
 struct Revision : store::EditHistory {
   model::Time time;
-  std::int64_t unseen_before = 0;   // generations just before it, which the operator never saw or no longer keeps
-  std::vector<FieldChange> params;  // that differ from the last known spec before it; all of them in the first
+  // How many generations just before this one the operator never saw, or no longer keeps.
+  std::int64_t unseen_before = 0;
+  // The parameters that differ from the last known spec before this one. The first revision lists them all.
+  std::vector<FieldChange> params;
 };
 
-// The oldest first. The last is the flow's present one. Entries of other flows are passed over.
+// Returns the revisions, oldest first, so the last is the flow's present one. Entries of other flows are ignored.
 std::vector<Revision> revisions_of(const json::Value& flow, const std::vector<store::HistoryEntry>& entries);
-// Throws if its spec is not known.
+// Throws if the history lacks the revision or its spec.
 const Revision& find_revision(const std::vector<Revision>& revisions, std::int64_t number);
 
-// `spec` with what steers the run taken from `present`: stop, suspend, and the counters that rerun steps and items.
+// Returns `spec` with the controls of the spec `present`: stop, suspend, and the counters that rerun steps and items.
 json::Document with_controls_of(const json::Value& present, const json::Value& spec);
-// The last revision that differs from the present one in more than that. Throws if there is none, or a gap comes first.
+// Returns the last revision that was not refused and differs from the present one in more than those controls. Throws
+// if there is none, or a gap in the history comes first.
 const Revision& previous_revision(const std::vector<Revision>& revisions);
 
 }  // namespace jobflow::cli

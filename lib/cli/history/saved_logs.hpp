@@ -1,4 +1,4 @@
-// The ends of logs that the operator has saved, for attempts whose pods are gone.
+// Prints the ends of logs that the operator has saved, for attempts whose pods are gone.
 #pragma once
 
 #include <string>
@@ -8,13 +8,13 @@
 
 namespace jobflow::cli {
 
-// With U+FFFD for each byte that is no UTF-8, since a log may hold any, and is cut anywhere.
+// Replaces invalid UTF-8 by U+FFFD, since a log may hold any bytes and may be cut anywhere.
 std::string as_utf8(std::string_view bytes);
 
-// Its last lines, or all for a negative count.
+// Returns the last `count` lines, or all for a negative count.
 std::string_view tail_of(std::string_view log, std::int64_t count);
 
-// False if it has no log of the wanted container. `prefix` must be safe to show.
+// Returns false if no log of the wanted container was saved. `prefix` must be safe to show.
 bool print_saved_log(const store::AttemptHistory& saved, const std::string& name, const std::string& prefix,
                      const LogsOptions& options, const Console& console);
 
@@ -22,8 +22,8 @@ struct SavedFlow {
   std::string name;
   std::string root_uid;
 };
-// Goes by history alone, through any sub-flows. Prints the last saved attempt, or the wanted one, of each step and item
-// that `path` names. An empty path names all. False if there is none.
+// Prints the last saved attempt, or the wanted one, of each step and item that `path` names. An empty path names all.
+// It reads only history, also for sub-flows, and returns false if it finds no log.
 bool print_saved_logs(Cluster& cluster, const SavedFlow& flow, const std::string& path, const LogsOptions& options,
                       const Console& console);
 

@@ -1,4 +1,4 @@
-// The file that `kubectl jobflow backup` prints.
+// Reads the file that `kubectl jobflow backup` prints.
 #pragma once
 
 #include <string>

@@ -13,8 +13,8 @@ struct FileOptions {
   bool recursive = false;
 };
 
-// A folder gives its .yaml, .yml and .json files by name. A path that cannot be read is one of the result's problems.
-// Throws if the files hold nothing at all.
+// Reads a folder's .yaml, .yml and .json files in the order of their names. A path that cannot be read is one of the
+// result's problems. Throws if the files hold nothing at all.
 ManifestSet read_files(const FileOptions& options);
 
 }  // namespace jobflow::cli

@@ -1,4 +1,4 @@
-// What the CRD of JobKinds would refuse, for `lint`, which has no cluster to ask.
+// Checks a JobKind as its CRD would, for `lint`, which has no cluster to ask.
 #pragma once
 
 #include "json/json.hpp"

@@ -1,4 +1,4 @@
-// Label selectors, for objects that the API server no longer has.
+// Matches label selectors locally, for objects that the API server no longer has.
 #pragma once
 
 #include <string_view>

@@ -1,4 +1,4 @@
-// The objects that bear on flows in a text, and what is wrong with them.
+// Parses YAML or JSON into the objects that matter to flows, and says what is wrong with them.
 #pragma once
 
 #include <cstddef>
@@ -44,13 +44,13 @@ struct Manifest {
 struct ManifestSet {
   std::vector<Manifest> manifests;
   std::vector<Manifest> config_maps;  // which are only read, and not judged
-  std::size_t others = 0;             // objects of other groups, those included
+  std::size_t others = 0;             // objects that are not in `manifests`, ConfigMaps included
   Problems problems;                  // texts that do not parse, and documents that are no usable object
 
   void add(const std::string& file, std::string_view text);
 };
 
-// All that can be found without a cluster, in the order of the lines.
+// Returns every problem that can be found without a cluster, in the order of the lines.
 Problems lint(const Manifest& manifest);
 
 }  // namespace jobflow::cli

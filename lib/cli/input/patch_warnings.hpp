@@ -1,3 +1,4 @@
+// Checks each step's `patch` for tasks and containers that match none in the job that it patches.
 #pragma once
 
 #include "cli/input/manifest.hpp"

@@ -21,11 +21,11 @@ struct Problem {
 
 using Problems = std::vector<Problem>;
 
-// A line for each, which starts with `file:line:` as editors expect.
+// Renders a line for each problem, which starts with `file:line:` as editors expect.
 std::string render_problems(const Problems& problems, const Style& style);
-// For Console::warn().
+// Returns the problem as one line for Console::warn().
 std::string as_warning(const Problem& problem);
-// Adds them to the object as a list.
+// Adds the problems to the object, as a list under `key`.
 void write_problems(const Problems& problems, json::Editor& object, std::string_view key = "errors");
 
 }  // namespace jobflow::cli

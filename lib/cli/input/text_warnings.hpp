@@ -1,4 +1,4 @@
-// What a file says that its author probably did not mean.
+// Warns of values in a file that its author probably did not mean.
 #pragma once
 
 #include "cli/input/manifest.hpp"
@@ -6,7 +6,7 @@
 
 namespace jobflow::cli {
 
-// Finds the values that YAML changes, as it makes 3.1 of 3.10, and adds the validator's warnings about texts.
+// Finds the values that YAML changes, such as 3.10 into 3.1, and adds the validator's warnings about texts.
 Problems text_warnings(const Manifest& manifest, const validate::FindTemplate& find_template = {});
 
 }  // namespace jobflow::cli

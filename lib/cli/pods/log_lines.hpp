@@ -16,7 +16,7 @@ class LogLines {
   LogLines(std::string prefix, bool for_terminal, bool has_timestamps = false);
 
   std::string feed(std::string_view piece);
-  // A last line that has no end.
+  // Returns what is still held back, such as a last line with no line end.
   std::string finish();
 
  private:

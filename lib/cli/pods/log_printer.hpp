@@ -12,7 +12,7 @@ namespace jobflow::cli {
 
 struct LogsOptions {
   std::string name;
-  std::string step;            // or item. Empty: all.
+  std::string step;            // a step or an item; empty: all
   std::string container;       // empty: all
   model::Attempt attempt = 0;  // 0: the latest
   std::int64_t tail = -1;      // negative: all lines
@@ -31,8 +31,8 @@ struct NoPods : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Under `--follow`, `look` is asked again each second. False if some log could not be read. Throws if there is none,
-// and then NoPods if there is not even a pod.
+// `look` says which jobs to show, and under `--follow` is called again each second. Returns false if some log could not
+// be read. Throws NoPods if there is no pod, and std::runtime_error if no container has started.
 bool print_logs(Cluster& cluster, const std::function<LogSource()>& look, const LogsOptions& options,
                 const Console& console);
 

@@ -13,7 +13,7 @@ struct Exec {
   std::function<void()> meanwhile;  // is called several times a second
 };
 
-// Throws unless the command succeeds. Either function may throw to give up.
+// Throws unless the command succeeds. `take_output` and `meanwhile` may throw to give up.
 void exec_in_pod(Cluster& cluster, const Exec& exec);
 
 }  // namespace jobflow::cli

@@ -1,4 +1,4 @@
-// What `get` adds from the pods themselves. Neither throws for what the user may not read.
+// Renders what `get` adds from the pods themselves. If the user may not read them, the text says so and nothing throws.
 #pragma once
 
 #include <string>

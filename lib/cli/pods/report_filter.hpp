@@ -7,7 +7,8 @@
 
 namespace jobflow::cli {
 
-// It holds text back only while that may yet be such a line, or the empty line that the helper puts before them.
+// The filter holds text back only while that may yet be such a line, or the empty line that the helper puts before
+// them.
 class ReportFilter {
  public:
   explicit ReportFilter(bool has_timestamps) : has_timestamps_(has_timestamps) {}
@@ -22,8 +23,8 @@ class ReportFilter {
 
   bool has_timestamps_;
   Line line_ = Line::Undecided;
-  std::string start_;       // of an undecided line
-  std::string empty_line_;  // just before that
+  std::string start_;       // the start of a line that is still undecided
+  std::string empty_line_;  // an empty line that came just before it
 };
 
 }  // namespace jobflow::cli

@@ -1,4 +1,4 @@
-// The Events of one step: those of its flow that speak of it, and those of its job and pods.
+// Finds the Events of one step: those of its flow that speak of it, and those of its job and pods.
 #pragma once
 
 #include <optional>
@@ -20,10 +20,11 @@ struct ListedEvent {
 // Goes by the object's uid, since another object may have had its name.
 std::vector<ListedEvent> list_events(Cluster& cluster, std::string_view uid);
 
-// What an Event of a flow says of this step or of its items, if anything. These two read the words of
-// controller/save/flow_events.cpp.
+// Returns what a flow's Event says of this step or its items, if anything. This and the next function depend on the
+// wording in controller/save/flow_events.cpp.
 std::optional<ListedEvent> part_about(const ListedEvent& of_flow, std::string_view step);
-// An Event names an item by its job, since its values must stay in the flow.
+// Whether the Event is about the item that has this job. Events name an item by its job, since they must not show its
+// values.
 bool is_about_item(const ListedEvent& of_flow, std::string_view step, std::string_view job);
 
 }  // namespace jobflow::cli

@@ -1,4 +1,4 @@
-// The pods of some steps' jobs, whatever their kinds.
+// Lists the pods of steps' jobs, whatever their kinds, and chooses which log to show.
 #pragma once
 
 #include <cstdint>
@@ -16,12 +16,12 @@ namespace jobflow::cli {
 
 struct Container {
   std::string name;
-  std::int64_t restarts = 0;  // each has a log of its own
+  std::int64_t restarts = 0;  // each restart begins a new log
   bool has_log = false;       // it has started
   bool running = false;
   bool init = false;
-  bool is_helper = false;        // it has nothing to say unless something goes wrong
-  std::size_t report_lines = 0;  // at the end of its log, which are not shown
+  bool is_helper = false;        // the helper's containers matter only if something goes wrong
+  std::size_t report_lines = 0;  // lines of the helper's report at the end of its log, which are not shown
   bool failed = false;           // its last run ended with an error, and it is no sidecar, which is killed in the end
   std::optional<model::Time> started;
   std::string state;  // "running", or the kubelet's reason why it waits or has ended
@@ -49,16 +49,17 @@ struct StepJob {
 };
 StepJob job_of(const StepView& work);
 
-// In the order of `jobs`.
+// Returns the pods in the order of `jobs`.
 std::vector<Pod> list_pods(Cluster& cluster, const std::vector<StepJob>& jobs);
 
 struct ContainerLog {
   const Pod* pod;
   std::string container;
 };
-// These choose among the pods of one job. The first gives the container that made it fail, if that is still there.
+// Among the pods of one job, finds the container that made the job fail, if that is still there.
 std::optional<ContainerLog> failed_log(std::span<const Pod> pods);
-// The container that does the job's work, or the init container that holds it up. Empty if none has started.
+// Among the pods of one job, finds the container that does the work, or the init container that holds it up. Returns
+// nothing if none has started.
 std::optional<ContainerLog> main_log(std::span<const Pod> pods);
 
 kube::Request log_request(const Cluster& cluster, const Pod& pod, const std::string& container);

@@ -1,11 +1,12 @@
-// What a client-side `kubectl apply` sends for a custom resource.
+// Builds what a client-side `kubectl apply` sends for a custom resource.
 #pragma once
 
 #include "json/json.hpp"
 
 namespace jobflow::cli {
 
-// `manifest` with a copy of itself in kubectl's last-applied annotation. This is what creates an object.
+// Returns `manifest` with a copy of itself in kubectl's last-applied annotation, which is what kubectl sends for a new
+// object.
 json::Document with_last_applied(const json::Value& manifest);
 
 // A JSON merge patch that sets all of `manifest`, and removes what the last apply to `live` set and this one does

@@ -1,4 +1,4 @@
-// The spec that the operator would give a child flow which it edits in place.
+// Works out the spec that the operator would give a child flow which it edits in place.
 #pragma once
 
 #include <optional>
@@ -15,7 +15,7 @@ struct ChildEdit {
   std::string child;  // the name of its flow
 
   std::string body;     // JSON text of the child, as it would be rendered
-  std::string problem;  // why it cannot be, if `body` is empty
+  std::string problem;  // why the child cannot be rendered, if `body` is empty
 };
 
 // `store_name` is the ArtifactStore that the parent has chosen, if any. `head` is the step's own node after the edit.

@@ -10,7 +10,7 @@
 
 namespace jobflow::cli {
 
-// As kubectl apply's flags of the same names.
+// These mean the same as the flags of `kubectl apply` with these names.
 struct ApplyOptions {
   bool server_side = false;
   bool force_conflicts = false;
@@ -26,7 +26,7 @@ struct DryRun {
 // Why the server has refused a write of this manifest, with the lines that are to blame.
 Problems refusals_of(const kube::Response& response, const Manifest& manifest);
 
-// Drops the server's warnings: those of the operator's webhook say less exactly what a plan says.
+// Ignores the server's warnings, since the plan says more exactly what the operator's webhook would warn of.
 DryRun dry_run(Cluster& cluster, const Manifest& manifest, const std::string& ns, const ApplyOptions& options);
 
 }  // namespace jobflow::cli

@@ -1,3 +1,4 @@
+// Works out what an edit of one stored flow would do, for commands that make the edit themselves.
 #pragma once
 
 #include "cli/cluster/cluster.hpp"

@@ -14,13 +14,13 @@ class NamespaceConfigMaps {
   NamespaceConfigMaps(Cluster& cluster, std::string ns, const Console& console)
       : cluster_(cluster), ns_(std::move(ns)), console_(console) {}
 
-  // One of the user's files, which takes the place of the cluster's. Add them all before reading any.
+  // Adds a ConfigMap from the user's files, which takes the place of the cluster's. Add them all before reading any.
   void add(const json::Value& object);
   bool has_files() const { return !of_files_.empty(); }
 
-  // Puts these in versions(). False, after a warning, if the user may not read some.
+  // Reads these ConfigMaps into versions(). Warns and returns false if the user may not read one of them.
   bool read(const jobs::ConfigMapNames& names);
-  // Whether the files change one of these that the cluster has.
+  // Whether the user's files change one of these ConfigMaps that exists in the cluster.
   bool files_change(const jobs::ConfigMapNames& names);
   const model::ConfigMapVersions& versions() const { return versions_; }
 
@@ -32,7 +32,7 @@ class NamespaceConfigMaps {
   const Console& console_;
   model::ConfigMapVersions of_files_;
   model::ConfigMapVersions versions_;
-  std::map<std::string, bool> is_known_;  // of each that has been asked for
+  std::map<std::string, bool> is_known_;  // whether each name that was asked for could be read
   std::set<std::string> changed_;
   bool has_warned_ = false;
 };

@@ -1,5 +1,4 @@
-// A namespace's JobTemplates and JobFlowTemplates, by the names that steps know them by, as they will be after an
-// apply.
+// Holds a namespace's JobTemplates and JobFlowTemplates as they will be after an apply, under the names that steps use.
 #pragma once
 
 #include <map>
@@ -13,13 +12,13 @@ namespace jobflow::cli {
 
 class NamespaceTemplates {
  public:
-  // Of two with one name the first counts, so add those of the files before listing.
+  // If two templates have one name the first counts, so add those of the user's files before listing.
   void add(const json::Value& object);
-  // Of each of these, only the first call asks the server.
+  // Each of these asks the server only on its first call.
   void list(Cluster& cluster, const std::string& ns);
   void list_flow_templates(Cluster& cluster, const std::string& ns);
 
-  // False if the user may not list them, so that some may be lacking.
+  // False before list(), and if the user may not list templates, since some may then be missing.
   bool complete() const { return listed_ && !is_refused_; }
   const json::Value* find(std::string_view name) const;
   const model::TemplateDigests& digests() const { return digests_; }

@@ -26,7 +26,7 @@ class Previewer {
   // Whether the step reads a ConfigMap that those objects change.
   bool has_changed_config_map(const model::Flow& flow, const model::Step& step);
 
-  // Goes on into each child that the operator would edit in place. It takes `jobs` to know of any.
+  // Also previews each child flow that the operator would edit in place. Without `jobs` it knows of no children.
   TreePreview preview(const model::Flow& flow, model::StoredStatus stored, const model::JobTable* jobs);
 
  private:

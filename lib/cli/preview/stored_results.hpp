@@ -17,7 +17,8 @@ struct KeySources {
   const model::ArtifactLocation* artifacts;  // null if it is not known
 };
 
-// The result points to all of these. It gives up with a warning if results cannot be read, or after many lookups.
+// The returned function refers to the arguments, which must outlive it. It gives up with a warning if results cannot be
+// read, or after many lookups.
 plan::FindResult result_finder(Cluster& cluster, const model::Flow& flow, const KeySources& sources,
                                const Console& console);
 

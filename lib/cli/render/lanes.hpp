@@ -15,7 +15,8 @@
 
 namespace jobflow::cli {
 
-// A cell for each step, all of one width. Empty if the graph has no edges, is not sound or needs too many lanes.
+// Returns a cell for each step, all of one width. Returns nothing if the graph has no edges, is invalid or needs too
+// many lanes.
 std::optional<std::vector<Cell>> draw_lanes(const FlowView& flow, std::size_t most_lanes);
 
 }  // namespace jobflow::cli

@@ -13,7 +13,7 @@ namespace jobflow::cli {
 // Every state that occurs gets some of the bar, so one failure among thousands of steps shows.
 Cell progress_bar(const FlowView& flow);
 
-// Of a step that has some.
+// Draws the same bar for the items of a step, which must have some.
 Cell items_bar(const model::ItemCounts& items);
 
 struct Excerpt {
@@ -21,7 +21,8 @@ struct Excerpt {
   std::string rest;                // "480 succeeded, 470 waiting"
 };
 
-// Keeps to where the flow is now: the last of the steps that have succeeded, and the first of all others.
+// Chooses up to `rows` steps that show where the flow is now: the last ones that have succeeded, and the first ones in
+// each other state.
 Excerpt choose_steps(const FlowView& flow, std::size_t rows);
 
 }  // namespace jobflow::cli

@@ -1,4 +1,4 @@
-// The form of `-o json`.
+// Formats JSON for `-o json`.
 #pragma once
 
 #include <string>
@@ -7,7 +7,7 @@
 
 namespace jobflow::cli {
 
-// Indented as kubectl does it, with a final newline. Every control character is escaped, DEL and C1 too.
+// Indents as kubectl does, and ends with a newline. Every control character is escaped, DEL and C1 too.
 std::string pretty_json(const json::Value& value);
 
 }  // namespace jobflow::cli

@@ -8,7 +8,7 @@
 
 namespace jobflow::cli {
 
-// A file's steps have no state.
+// Whether a graph shows the steps' states. A flow that is read from a file has none.
 enum class States : std::uint8_t { Shown, Hidden };
 
 // Nodes are numbered, so names appear only in labels, where they are escaped.

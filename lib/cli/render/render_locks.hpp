@@ -1,4 +1,4 @@
-// Who holds locks and who waits, for `get`.
+// Renders who holds locks and who waits for them, for `get`.
 #pragma once
 
 #include <string>
@@ -8,7 +8,7 @@
 
 namespace jobflow::cli {
 
-// Empty if there are none.
+// The text is empty if there are no locks.
 std::string render_locks(const Locks& locks, const Style& style);
 
 }  // namespace jobflow::cli

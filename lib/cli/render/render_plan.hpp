@@ -14,7 +14,7 @@ struct PlanLayout {
   bool all = false;  // else a long list names the first steps of each action and counts the rest
 };
 
-// Without the plan's problems, which belong on standard error.
+// Leaves out the plan's problems, which belong on standard error.
 std::string render_plan(const PlanView& plan, const PlanLayout& layout);
 std::string render_step_plans(const std::vector<StepPlan>& steps, const PlanLayout& layout);
 // Adds the list `steps` to the object.

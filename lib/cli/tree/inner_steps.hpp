@@ -1,4 +1,4 @@
-// Reads the children of a flow, to show one tree.
+// Reads a flow's child flows, so that their steps can be shown as one tree.
 #pragma once
 
 #include <cstddef>

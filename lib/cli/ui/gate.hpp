@@ -11,15 +11,16 @@ namespace jobflow::cli::ui {
 class Gate {
  public:
   const std::string& token() const { return token_; }
-  // For the browser's command line, which others can read. It is good for one exchange against the token.
+  // The browser is started with this ticket in place of the token, since others can read its command line. The ticket
+  // can be exchanged for the token once.
   const std::string& ticket() const { return ticket_; }
 
-  // Whether it was sent to a loopback name, by our own page or by no page at all.
+  // Whether the request was sent to a loopback name, by our own page or by no page at all.
   static bool is_local(const net::ServerRequest& request);
   bool has_token(const net::ServerRequest& request) const;
   bool take_ticket(const net::ServerRequest& request);
 
-  // For every reply. `nonce` lets the editor add its styles.
+  // The security headers of every reply. `nonce` lets the editor add its styles.
   static std::string headers(std::string_view nonce);
 
  private:

@@ -1,4 +1,4 @@
-// The files of lib/page, built into the plugin.
+// Serves the files of lib/page, which are built into the plugin.
 #pragma once
 
 #include <optional>
@@ -8,7 +8,7 @@
 
 namespace jobflow::cli::ui {
 
-// Empty for any other path, and for all in a build without the page.
+// Returns nothing for a path that is not one of the page's files, and always in a build without the page.
 std::optional<net::ServerReply> page_file(std::string_view path, std::string_view nonce);
 
 }  // namespace jobflow::cli::ui

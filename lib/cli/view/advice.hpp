@@ -1,4 +1,4 @@
-// What to do about a flow that waits or has failed.
+// Advises the user on a flow that waits or has failed.
 #pragma once
 
 #include <string>
@@ -13,12 +13,12 @@ struct Advice {
   std::string action;
 };
 
-// What needs attention, or else what runs.
+// Returns one line that says what needs attention, or else which steps run.
 std::string headline(const FlowView& flow);
 
 // Empty if the step needs nothing.
 std::string advise_on(const FlowView& flow, const StepView& step);
-// One for each cause. Empty if the flow needs nothing.
+// Returns one piece of advice for each cause, and none if the flow needs nothing.
 std::vector<Advice> advise(const FlowView& flow);
 
 }  // namespace jobflow::cli

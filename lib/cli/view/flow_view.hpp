@@ -24,7 +24,7 @@ struct StepView {
   model::Attempt attempt = 0;  // the latest; 0 before the first
   std::string job;             // of that attempt
   bool finally = false;
-  bool stuck = false;    // its job is live, and the note says why that gets no further
+  bool stuck = false;    // its job is live but gets no further, and the note says why
   std::string approval;  // the token that it waits for
   model::PodFailure pod_failure;
   bool outdated = false;
@@ -41,10 +41,10 @@ struct StepView {
   model::Sparse<model::StepShortForm> short_form;  // empty for an item
   model::NodeId node = 0;
   model::JobKind kind = model::JobKind::Batch;  // as the spec has it, so Batch for a JobTemplate
-  std::string flow_template;                    // that a sub-flow runs
-  // Of a sub-flow whose child has been read: its steps, each named by its path, such as "region[value=eu]/load".
+  std::string flow_template;                    // the JobFlowTemplate that a sub-flow runs, if any
+  // The steps of a sub-flow whose child has been read, each named by its path, such as "region[value=eu]/load".
   std::vector<StepView> inner;
-  std::string child_uid;  // of a step among those: the flow that it belongs to
+  std::string child_uid;  // for an inner step, the uid of the child flow that it belongs to
 
   bool is_sub_flow() const { return kind == model::JobKind::Flow; }
 
@@ -73,8 +73,8 @@ struct FlowView {
   std::string uid;
   std::string root;                    // of a child: the flow at the top of its tree
   std::string path;                    // of a child that was reached from there, such as "region[value=eu]/"
-  std::optional<model::Time> deleted;  // if only its history is left
-  model::TextMap outputs;              // that it hands to its caller, with its artifacts
+  std::optional<model::Time> deleted;  // set if only its history is left
+  model::TextMap outputs;              // the outputs and artifacts that it hands to its caller
 
   bool ended() const { return observed && (phase == model::Phase::Succeed || phase == model::Phase::Failed); }
   bool succeeded() const { return ended() && phase == model::Phase::Succeed && problems.empty(); }
@@ -88,7 +88,7 @@ struct FlowView {
   const StepView* find(std::string_view step) const;
 };
 
-// Also serves a flow that is invalid, has no status, or is run by Volcano's controller.
+// Also works for a flow that is invalid, has no status, or is run by Volcano's controller.
 FlowView view_flow(const model::Flow& flow, const model::StoredStatus& stored);
 StepView view_item(std::string_view step, std::string label, const model::NodeRecord& record,
                    const model::StepStatus& status);

@@ -37,10 +37,11 @@ struct StepPlan {
   std::string job;  // of its latest attempt
   std::size_t cancelled_items = 0;
   bool adds_items = false;
-  std::size_t cached = 0;         // the step or its items, which a stored result would spare a job
+  std::size_t cached = 0;         // how many of its jobs a stored result would replace
   bool template_changed = false;  // its run stays, though its template or a ConfigMap is no longer the same
   std::vector<std::string> replaced_artifacts;
-  std::vector<StepPlan> inner;  // of a sub-flow that is edited in place: the steps of all levels below, by their paths
+  // For a sub-flow that is edited in place, the steps of all levels below, each named by its path.
+  std::vector<StepPlan> inner;
 };
 
 enum class ObjectAction : std::uint8_t { Create, Update, Keep, Refuse };
@@ -62,7 +63,7 @@ struct FlowPlan {
   std::size_t jobs_cancelled() const;
 };
 
-// Of a template, an ArtifactStore or a JobKind.
+// What would happen to a template, an ArtifactStore or a JobKind.
 struct ObjectPlan {
   std::string ns;
   std::string name;
@@ -97,9 +98,9 @@ std::vector<const StepPlan*> with_inner(const std::vector<StepPlan>& steps);
 // Joins the preview with the steps that it leaves alone. `after` must be valid.
 std::vector<StepPlan> plan_steps(const FlowView& present, const model::FlowSpec& before, const model::Flow& after,
                                  const TreePreview& preview);
-// Compares two specs. Each field is the name of a parameter.
+// Compares the parameters of two specs. Each change's `field` is the name of a parameter.
 std::vector<FieldChange> changed_params(const json::Value& before, const json::Value& after);
-// Compares two whole objects.
+// Compares the specs of two flow objects, except for their steps.
 std::vector<FieldChange> changed_policies(const json::Value& before, const json::Value& after);
 
 }  // namespace jobflow::cli

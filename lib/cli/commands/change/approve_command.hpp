@@ -1,4 +1,4 @@
-// `approve`, which the web view offers too.
+// The `approve` command. It has a header because the web view runs it too.
 #pragma once
 
 #include "cli/commands/syntax/flags.hpp"
@@ -7,8 +7,8 @@ namespace jobflow::cli {
 
 struct ApproveOptions {
   std::string name;
-  std::vector<std::string> steps;  // empty: all that wait for it
-  std::string shown_token;         // if set, no other is approved
+  std::vector<std::string> steps;  // empty: all that wait for approval
+  std::string shown_token;         // if set, the step must still wait for this very token
 };
 int run_approve(const ApproveOptions& options, const ClusterOptions& where, const Console& console);
 

@@ -1,4 +1,4 @@
-// `retry`, which the web view previews and offers too.
+// The `retry` command. It has a header because the web view previews and runs it too.
 #pragma once
 
 #include "cli/commands/syntax/flags.hpp"

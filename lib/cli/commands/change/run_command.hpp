@@ -1,4 +1,4 @@
-// `run`, which the web view offers too.
+// The `run` command. It has a header because the web view runs it too.
 #pragma once
 
 #include "cli/commands/syntax/flags.hpp"
@@ -13,7 +13,7 @@ struct RunOptions {
   std::chrono::milliseconds timeout{0};  // of the watch
   std::string name_suffix;               // if set, the new flow's name ends in it, so a repeat creates nothing
   const json::Value* shown = nullptr;    // if set, the version of the flow `from` that is copied
-  std::string name;                      // if set, the name of the new flow, which a repeat of the same run finds
+  std::string name;                      // if set, the new flow's name, so the same run again starts no second flow
 };
 int run_run(const RunOptions& options, const ClusterOptions& where, const Console& console);
 

@@ -1,4 +1,4 @@
-// `undo`, which the web view previews and offers too.
+// The `undo` command. It has a header because the web view previews and runs it too.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// `get`, with which `run --watch` goes on.
+// The `get` command. It has a header because `run --watch` goes on with it.
 #pragma once
 
 #include "cli/commands/syntax/flags.hpp"
@@ -7,7 +7,7 @@ namespace jobflow::cli {
 
 struct GetOptions {
   std::string name;
-  std::string step;  // or the path of one, or empty
+  std::string step;  // a step, or its path through sub-flows; empty for the whole flow
   Output output = Output::Text;
   bool all = false;
   bool watch = false;

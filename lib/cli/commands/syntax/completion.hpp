@@ -19,11 +19,11 @@ FlowParts steps_where(bool (*test)(const StepView&));
 
 // What is offered for a command's arguments.
 struct Completion {
-  const kube::Resource* names = nullptr;  // for the first
-  std::string name_flag;                  // if set, this flag takes the name in place of the first
-  FlowParts parts;                        // for the second
-  bool repeats = false;                   // later ones are like the second
-  bool ends_with_path = false;            // the third is a file or a folder
+  const kube::Resource* names = nullptr;  // the kind whose names are offered for the first argument
+  std::string name_flag;                  // if set, this flag takes the name, in place of the first argument
+  FlowParts parts;                        // gives the candidates for the second argument
+  bool repeats = false;                   // later arguments are like the second
+  bool ends_with_path = false;            // the third argument is a file or a folder
 };
 
 struct FlagSyntax {

@@ -29,9 +29,9 @@ class Flag {
   Flag& only_once();
   // Refuses control characters, which could not be sent in a header.
   Flag& printable_only();
-  // In any case of letters.
+  // Takes only these words, in upper or lower case.
   Flag& among(const std::vector<std::string>& words);
-  // For a flag that needs no value: the values that may follow its `=`.
+  // Names the words that may follow the `=` of a flag which needs no value.
   Flag& with_words(const std::vector<std::string>& for_true, const std::vector<std::string>& for_false);
 
  private:
@@ -45,7 +45,7 @@ struct FlagText {
   std::string help;
 };
 
-// Declares the flags of one command. What their values are stored in must outlive the parser.
+// Declares the flags of one command. The variables that receive their values must outlive the parser.
 class Command {
  public:
   using Action = std::function<int(const ClusterOptions&, const Console&)>;
@@ -56,7 +56,8 @@ class Command {
 
   Command(CLI::App& app, Behaviour& behaviour) : app_(app), behaviour_(behaviour) {}
 
-  // Returns the options that `run` will get. That returns the exit status, or throws with a message for the user.
+  // Makes `run` the command's action, and returns the options that it will get, for flags to fill. `run` returns the
+  // exit status, or throws with a message for the user.
   template <class Options>
   Options& runs(int (*run)(const Options&, const ClusterOptions&, const Console&)) {
     const auto options = std::make_shared<Options>();
@@ -78,7 +79,7 @@ class Command {
               std::int64_t most = std::numeric_limits<Number>::max()) {
     return in_range(text, least, most, [&value](std::int64_t given) { value = static_cast<Number>(given); });
   }
-  // Of the flags that are declared on the result, just one must be given.
+  // Returns a group of flags, of which exactly one must be given.
   Command one_of(const std::string& title);
 
  private:
@@ -96,11 +97,11 @@ class Parser {
   Parser(const Parser&) = delete;
   Parser& operator=(const Parser&) = delete;
 
-  // For the flags that every command takes.
+  // Declare on the result the flags that every command takes.
   Command common();
   Command add(const std::string& name, const std::string& summary, const std::vector<std::string>& examples);
 
-  // `where` is read once the arguments are.
+  // Parses the arguments and runs their command. `where` is read only after parsing, so flags may fill it.
   int run(std::vector<std::string> arguments, const ClusterOptions& where, const Console& console);
   std::vector<CommandSyntax> syntax() const;
 

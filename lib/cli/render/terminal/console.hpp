@@ -1,4 +1,4 @@
-// Standard output and standard error.
+// Writes to standard output and standard error, and knows what the terminal can do.
 #pragma once
 
 #include <cstddef>
@@ -28,7 +28,7 @@ class Console {
   void note(std::string_view message) const;
   void warn(std::string_view message) const;
   void error(std::string_view message) const;
-  // Only if standard error is a terminal. The next such line, or any diagnostic, takes its place.
+  // Shows the line only if standard error is a terminal. The next such line, or any diagnostic, takes its place.
   void show_progress(std::string_view line) const;
 
  private:

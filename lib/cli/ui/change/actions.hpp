@@ -5,7 +5,7 @@
 
 namespace jobflow::cli::ui {
 
-// What `retry` or `undo` says under --dry-run, with all that the page must send back to have exactly this done.
+// Previews a `retry` or an `undo`. The reply holds what the page must send back to have exactly this done.
 std::string describe_retry(const ClusterOptions& where, const Call& call);
 // Acts only while the flow or schedule has the call's uid and generation.
 std::string act(const ClusterOptions& where, const Call& call);

@@ -1,4 +1,4 @@
-// What the user may change, so that the page offers nothing else.
+// Asks the API server what the user may change, so that the page offers nothing else.
 #pragma once
 
 #include <map>

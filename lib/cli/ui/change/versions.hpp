@@ -5,16 +5,16 @@
 
 namespace jobflow::cli::ui {
 
-// The write was sent, and may or may not have taken effect. The page then asks for its outcome.
+// The HTTP code for a write that was sent, and may or may not have taken effect. The page then asks for its outcome.
 inline constexpr int outcome_unknown = 504;
 
 // Reads the object afresh. Throws a conflict unless it has the call's uid and generation.
 json::Document get_shown(Cluster& cluster, const kube::Resource& resource, const Call& call);
 
-// A preview gives this for the spec that its change would leave.
+// A preview returns this digest of the spec that its change would leave, and describe_outcome() compares it.
 std::string spec_digest(const json::Value& flow);
 
-// Runs a function that writes, and tells the failures that leave the write in doubt from the others.
+// Runs a function that writes. A failure that leaves the write in doubt is thrown with the code `outcome_unknown`.
 template <class Write>
 auto write_once(const Write& write) try {
   return write();

@@ -1,4 +1,4 @@
-// The attempts of one step or item, which only their jobs, pods and Events tell in full.
+// Answers the page's request for the panel of one step or item, which takes its jobs, pods and Events.
 #pragma once
 
 #include "cli/history/log_url.hpp"
@@ -6,7 +6,7 @@
 
 namespace jobflow::cli::ui {
 
-// Its attempts with their pods, the log to open first, its locks and its Events.
+// Returns JSON with the attempts and their pods, the log to open first, the locks and the Events.
 std::string describe_step(Cluster& cluster, Browser& browser, const Call& call, const LogUrl& links);
 
 }  // namespace jobflow::cli::ui

@@ -1,4 +1,4 @@
-// Answers that need no request: the lists, one flow, and its items.
+// Answers from watches alone the page's requests for the lists, for one flow, and for its items.
 #pragma once
 
 #include "cli/cluster/stored_flow.hpp"
@@ -19,17 +19,18 @@ class Browser {
   std::string source(const Call& call);
   std::string items(const Call& call);
 
-  // Each lasts until the next call, and throws RequestError if there is no such flow, or the cluster cannot be asked.
+  // A returned reference is valid until the next call. These throw RequestError if there is no such flow, or the
+  // cluster cannot be asked.
   const StoredFlow& stored(const Call& call);
   const std::vector<plan::ListedItem>& items_of(const Call& call);
 
   json::Document object(const Call& call);
 
-  // Each flow of the namespace that may have locks.
+  // Visits each flow of the namespace that may have locks.
   void visit_flows_with_locks(const std::string& ns, const std::function<void(const json::Value&)>& visit);
 
  private:
-  // Or else the last deleted flow that had the name.
+  // Finds the call's flow, or else the last deleted flow that had its name.
   const LiveObjects::Object& find(const Call& call);
   void write_parents(json::Editor out, const Call& call);
 

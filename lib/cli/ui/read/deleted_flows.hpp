@@ -1,4 +1,4 @@
-// The flows of which only history is left, kept up to date by a watch of that.
+// Follows the deleted flows that history still holds, by a watch of their HistoryEntries.
 #pragma once
 
 #include <map>

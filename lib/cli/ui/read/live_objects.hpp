@@ -13,8 +13,8 @@ class LiveObjects {
   struct Object {
     std::string text;
     kube::Version version = 0;
-    std::string summary;  // for a list; empty until it is first asked for
-    bool listed = true;   // by the list that is under way
+    std::string summary;  // its row in the page's list; empty until it is first asked for
+    bool listed = true;   // false while a list that is under way has yet to show it
   };
   struct Scope {
     std::unique_ptr<kube::Reflector> reflector;
@@ -26,12 +26,13 @@ class LiveObjects {
   LiveObjects(Cluster& cluster, kube::Resource resource, std::string_view labels = {})
       : cluster_(cluster), resource_(resource), labels_(labels) {}
 
-  // An empty namespace stands for all. Returns the scope that covers it.
+  // Starts to watch the namespace unless a scope covers it already, and returns its scope. An empty namespace stands
+  // for all.
   const Scope& watch(const std::string& ns);
 
   const std::map<std::string, Scope>& scopes() const { return scopes_; }
   std::map<Name, Object>& objects() { return objects_; }
-  // Changes whenever any of those does.
+  // This number changes whenever a scope or an object does.
   std::uint64_t revision() const { return revision_; }
 
  private:

@@ -10,11 +10,12 @@ namespace jobflow::cli::ui {
 
 class LogTails {
  public:
-  // Its loop must be the one that keeps running.
+  // The logs stream on the loop of `cluster`, so that must be the loop which keeps running between requests.
   explicit LogTails(Cluster& cluster) : cluster_(cluster) {}
 
-  // Gives what has come since the call's offset, or all if the call knows another tail, and says if some of that is no
-  // longer kept. `asked` checks that the pod is a flow's.
+  // Returns the text that has come since the call's offset, and says if some of it is no longer kept. If the call's
+  // `known` is not the id of this stream, it returns all the text. `asked` is used to check that the pod belongs to a
+  // flow.
   std::string read(Cluster& asked, const Call& call);
 
  private:

@@ -1,4 +1,4 @@
-// One row of a list, as JSON.
+// Sums up a flow or a schedule as one row of the page's lists, in JSON.
 #pragma once
 
 #include "json/json.hpp"

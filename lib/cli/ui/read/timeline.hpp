@@ -1,4 +1,4 @@
-// When each attempt of a flow waited and ran.
+// Answers the page's request for the timeline, which shows when each attempt of a flow waited and ran.
 #pragma once
 
 #include "cli/cluster/stored_flow.hpp"
