@@ -9,7 +9,7 @@ namespace jobflow::admission {
 
 // For each step, the first field that its kind cannot honour.
 model::Errors unsupported_fields(const model::Flow& flow, const Lookups& lookups);
-// These are no errors, since such a step starts by itself once its kind can be used.
+// An unusable kind is only a warning, since its steps start by themselves once it can be used.
 void warn_of_unusable_kinds(const model::Flow& flow, const Lookups& lookups, Warnings& warnings);
 
 }  // namespace jobflow::admission

@@ -1,3 +1,4 @@
+// Warns of what an edit will do: first which steps it cancels or reruns and why, and then which it adds.
 #pragma once
 
 #include <vector>

@@ -1,4 +1,4 @@
-// Decides on the creation or update of an object.
+// Decides whether to allow the creation or update of an object, and what to warn of.
 #pragma once
 
 #include "admission/review.hpp"

@@ -1,4 +1,4 @@
-// What is allowed in an object, but is unlikely to do what its author meant.
+// Warns of what is allowed in an object, but is unlikely to do what its author meant.
 #pragma once
 
 #include "admission/warnings.hpp"
@@ -8,14 +8,14 @@
 
 namespace jobflow::admission {
 
-// `what` introduces each error: "the flow is still invalid".
+// Turns errors into warnings. `what` introduces each, as in "the flow is still invalid".
 void warn_of_errors(std::string_view what, const model::Errors& errors, Warnings& warnings);
-// Leaves out those that are misspelt, since the validator refuses them.
+// Leaves out fields that look like misspellings of known ones, since the validator refuses those.
 void warn_of_unknown_fields(const json::Value& object, Warnings& warnings);
 void warn_of_size(const model::Flow& flow, Warnings& warnings);
 void warn_of_texts(const json::Value& object, Warnings& warnings);
 void warn_of_missing_templates(const model::Flow& flow, const Lookups& lookups, Warnings& warnings);
-// The operator names each job itself, and puts it in its flow's namespace.
+// Warns of an inline job's own name, namespace, owners and finalizers, which the operator ignores.
 void warn_of_overridden_names(const json::Value& flow, std::string_view ns, Warnings& warnings);
 
 }  // namespace jobflow::admission

@@ -1,4 +1,4 @@
-// AdmissionReview v1: the request that comes in, and the verdict that goes out.
+// Decodes the AdmissionReview (v1) that the API server sends, and encodes the verdict that goes back.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +14,7 @@ namespace jobflow::admission {
 
 enum class Operation : std::uint8_t { Create, Update, Other };
 
-// Its views and references point into the review.
+// The request in an AdmissionReview. Its views and references point into the parsed review, which must outlive it.
 struct Review {
   std::string_view uid;
   Operation operation = Operation::Other;  // also for any write to a subresource
@@ -35,14 +35,14 @@ json::Document parse_review(std::string_view body);
 Review read_request(const json::Value& review);
 
 struct Ruling {
-  model::Errors errors;  // allowed if there are none
+  model::Errors errors;  // the request is allowed if there are none
   Warnings warnings;
 };
 
 std::string encode_verdict(const Review& request, const Ruling& verdict);
 // Denies a request that should not have been sent here.
 std::string encode_misdirected(const Review& request, std::string_view message);
-// A bare Status, for what is no review.
+// Encodes a bare Status, for a request that is not a valid review or has an unknown path.
 std::string encode_failure(int code, std::string_view reason, std::string_view message);
 
 }  // namespace jobflow::admission

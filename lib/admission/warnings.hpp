@@ -1,3 +1,5 @@
+// Collects a verdict's warnings as lines that the API server passes on whole. The server would cut long ones, and drop
+// one that holds a newline.
 #pragma once
 
 #include <cstddef>
@@ -16,7 +18,7 @@ class Warnings {
 
   // Add what matters most first: lines that do not fit are only counted.
   void add(std::string_view line);
-  // The first few, and then a count such as "and 7 more unknown fields".
+  // Adds the first few lines, and then a count of the rest, such as "and 7 more unknown fields".
   void add_some(std::span<const std::string> lines, std::string_view plural);
 
   std::vector<std::string> lines() const;

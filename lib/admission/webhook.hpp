@@ -18,7 +18,7 @@ struct Reply {
 
 // What the operator's caches know. Where they cannot tell, nothing counts as missing.
 struct Lookups {
-  // A JobFlowTemplate goes by its model::flow_template_key().
+  // For a JobFlowTemplate, `name` is its model::flow_template_key().
   std::function<bool(std::string_view ns, std::string_view name)> template_exists;
   // The kind with its description, if there is one.
   std::function<std::optional<model::JobKind>(const model::JobKind&)> describe = [](const model::JobKind&) {
