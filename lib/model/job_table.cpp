@@ -17,7 +17,7 @@ void deduplicate(std::vector<NodeId>& nodes) {
 
 }  // namespace
 
-const Job* JobTable::find(JobKind kind, std::string_view name) const {
+const Job* JobTable::find(const JobKind& kind, std::string_view name) const {
   const auto [first, last] = by_name_.equal_range(hash_of(name));
   for (auto each = last; each != first;) {
     const Job& job = *(--each)->second;

@@ -26,7 +26,7 @@ class JobTable {
     if (found == by_node_.end()) return std::ranges::subrange(jobs_.end(), jobs_.end());
     return std::ranges::subrange<Jobs::const_iterator>(found->second.first, std::next(found->second.last));
   }
-  const Job* find(JobKind kind, std::string_view name) const;
+  const Job* find(const JobKind& kind, std::string_view name) const;
 
   const Job& add(Job job);
   const Job& replace(const Job& known, Job job);
