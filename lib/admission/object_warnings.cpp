@@ -50,7 +50,7 @@ void warn_of_missing_templates(const model::Flow& flow, const Lookups& lookups, 
         "{} {} was not found; step {} cannot start without it", step.is_sub_flow() ? "JobFlowTemplate" : "JobTemplate",
         model::shown(name.substr(step.is_sub_flow() ? model::flow_template_prefix.size() : 0)), step.name));
   }
-  warnings.add_some(lines, "JobTemplates were not found");
+  warnings.add_some(lines, "templates were not found");
 }
 
 void warn_of_overridden_names(const json::Value& flow, std::string_view ns, Warnings& warnings) {

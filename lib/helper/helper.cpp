@@ -90,7 +90,7 @@ int run(std::span<const std::string> arguments) {
   try {
     instructions = from_arguments(arguments);
     return follow(instructions);
-  } catch (const Problem& problem) {
+  } catch (const StepProblem& problem) {
     complain(instructions.message_path, to_message(problem), problem.what());
     return 1;
   } catch (const std::exception& error) {

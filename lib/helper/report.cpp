@@ -102,10 +102,10 @@ bool is_utf8(std::string_view text) {
   return true;
 }
 
-Delivery deliver(const Report& report, std::size_t message_limit, std::string_view nonce) {
+EncodedReport deliver(const Report& report, std::size_t message_limit, std::string_view nonce) {
   const std::string text = encode(report);
   if (in_message.size() + text.size() < message_limit) return {std::string(in_message) + text};
-  Delivery delivery;
+  EncodedReport delivery;
   for (std::size_t at = 0; at < text.size(); at += bytes_per_line)
     delivery.log_lines.push_back(mark_of(nonce) + text.substr(at, bytes_per_line) + '\n');
   delivery.message =
@@ -133,17 +133,17 @@ std::optional<Report> receive(std::string_view message, std::string_view log) {
   return checksum(text) == pointer.checksum ? decode(text) : std::nullopt;
 }
 
-std::string to_message(const Problem& problem) {
+std::string to_message(const StepProblem& problem) {
   return std::string(problem_start) + problem.reason + ' ' + problem.what();
 }
 
-std::optional<Problem> problem_in(std::string_view message) {
+std::optional<StepProblem> problem_in(std::string_view message) {
   if (!message.starts_with(problem_start)) return std::nullopt;
   message.remove_prefix(problem_start.size());
   const std::string_view word = take_until(message, ' ');
   if (word != reason::artifact_missing && word != reason::not_writable && word != reason::transfer_failed)
     return std::nullopt;
-  return Problem(word, std::string(message));
+  return StepProblem(word, std::string(message));
 }
 
 }  // namespace jobflow::helper

@@ -35,13 +35,13 @@ struct Report {
 bool is_utf8(std::string_view text);
 
 // An encoded report: the termination message, and the lines to print if the report does not fit there.
-struct Delivery {
+struct EncodedReport {
   std::string message;
   std::vector<std::string> log_lines;  // each with its line end
 };
 
 // Encodes the report. `nonce` marks its log lines, so the step's command must not be able to guess it.
-Delivery deliver(const Report& report, std::size_t message_limit, std::string_view nonce);
+EncodedReport deliver(const Report& report, std::size_t message_limit, std::string_view nonce);
 
 // How many lines at the end of the log hold the report. 0 if the message holds it, or is no report.
 std::size_t lines_in_log(std::string_view message);
@@ -49,8 +49,8 @@ std::size_t lines_in_log(std::string_view message);
 std::optional<Report> receive(std::string_view message, std::string_view log = {});
 
 // Thrown when the helper cannot do its work. The operator shows `reason` as the reason of the attempt's failure.
-struct Problem : std::runtime_error {
-  Problem(std::string_view one_word, const std::string& words) : std::runtime_error(words), reason(one_word) {}
+struct StepProblem : std::runtime_error {
+  StepProblem(std::string_view one_word, const std::string& words) : std::runtime_error(words), reason(one_word) {}
 
   std::string reason;
 };
@@ -61,7 +61,7 @@ inline constexpr std::string_view not_writable = "ArtifactStoreNotWritable";
 inline constexpr std::string_view transfer_failed = "ArtifactTransferFailed";
 }  // namespace reason
 
-std::string to_message(const Problem& problem);
-std::optional<Problem> problem_in(std::string_view message);
+std::string to_message(const StepProblem& problem);
+std::optional<StepProblem> problem_in(std::string_view message);
 
 }  // namespace jobflow::helper

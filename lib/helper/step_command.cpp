@@ -69,7 +69,7 @@ void report_outputs(const Instructions& instructions, const std::string& printed
     if (value.state == State::Read) room -= value.text.size();
   }
 
-  const Delivery delivery = deliver(report, std::stoul(instructions.message_limit), random_word());
+  const EncodedReport delivery = deliver(report, std::stoul(instructions.message_limit), random_word());
   write_file(instructions.message_path, delivery.message);
   if (delivery.log_lines.empty()) return;
   let_log_take_errors();
@@ -103,7 +103,7 @@ int run_step_command(const Instructions& instructions) {
   }
 
   std::string printed;
-  Listener listener;
+  OutputTap listener;
   if (std::ranges::count(instructions.outputs, standard_output, &OutputPath::path) > 0) {
     listener = {STDOUT_FILENO, [&](std::string_view text) {
                   printed += text.substr(0, most_read - printed.size());

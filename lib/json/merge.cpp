@@ -48,12 +48,12 @@ bool are_sole_parts(const Value& base, const Value& patch) {
 using Positions = std::unordered_map<std::string, rapidjson::SizeType>;
 
 // A value of the patch: a field, or an item of the list in that field.
-struct Place {
-  const Place* parent = nullptr;
+struct FieldPath {
+  const FieldPath* parent = nullptr;
   std::string_view field;
   std::optional<std::size_t> index;
 
-  Place item(std::size_t position) const { return {parent, field, position}; }
+  FieldPath item(std::size_t position) const { return {parent, field, position}; }
   std::string path() const {
     const std::string above = parent == nullptr ? "" : parent->path();
     return fmt::format("{}{}{}{}", above, above.empty() ? "" : ".", field, index ? fmt::format("[{}]", *index) : "");
@@ -64,7 +64,7 @@ class Merger {
  public:
   explicit Merger(Allocator& allocator) : allocator_(allocator) {}
 
-  void merge(Value& base, const Value& patch, const Place& place) {
+  void merge(Value& base, const Value& patch, const FieldPath& place) {
     if (patch.IsNull()) return;
     if (base.IsObject() && patch.IsObject()) {
       merge_objects(base, patch, place);
@@ -81,7 +81,7 @@ class Merger {
   std::vector<Unmatched> take_unmatched() { return std::move(unmatched_); }
 
  private:
-  void merge_lists(Value& base, const Value& patch, std::string_view key, const Place& place) {
+  void merge_lists(Value& base, const Value& patch, std::string_view key, const FieldPath& place) {
     Positions positions;
     for (rapidjson::SizeType index = 0; index < base.Size(); ++index) {
       positions.emplace(text(at(base[index], key)), index);
@@ -97,7 +97,7 @@ class Merger {
     }
   }
 
-  void merge_objects(Value& base, const Value& patch, const Place& place) {
+  void merge_objects(Value& base, const Value& patch, const FieldPath& place) {
     drop_excluded_fields(place.field, base, patch);
     Positions positions;
     rapidjson::SizeType index = 0;
@@ -112,7 +112,7 @@ class Merger {
     }
   }
 
-  void note_unmatched(const Place& place, std::string_view name, bool is_whole) {
+  void note_unmatched(const FieldPath& place, std::string_view name, bool is_whole) {
     constexpr std::ptrdiff_t most_noted = 20;  // of those that are whole, and of the others
     if (holds_parts(place.field) && std::ranges::count(unmatched_, is_whole, &Unmatched::is_whole) < most_noted)
       unmatched_.push_back({place.path(), std::string(name), is_whole});

@@ -20,7 +20,7 @@ namespace asio = boost::asio;
 constexpr std::size_t max_output = std::size_t{1} << 20U;
 constexpr Duration exit_poll = std::chrono::milliseconds(5);
 
-std::vector<std::string> environment_of(const Command& command) {
+std::vector<std::string> environment_of(const ProcessSpec& command) {
   std::vector<std::string> variables;
   for (char** variable = environ; *variable != nullptr; ++variable) variables.emplace_back(*variable);
   for (const auto& [name, value] : command.env) {
@@ -39,7 +39,7 @@ std::vector<char*> null_terminated(std::vector<std::string>& texts) {
   return pointers;
 }
 
-pid_t spawn(const Command& command, int output) {
+pid_t spawn(const ProcessSpec& command, int output) {
   std::vector<std::string> args = command.args;
   args.insert(args.begin(), command.program);
   std::vector<std::string> variables = environment_of(command);
@@ -63,7 +63,7 @@ class Process : public std::enable_shared_from_this<Process> {
   Process(EventLoop& loop, ProgramEnded ended) : loop_(loop), pipe_(loop.context()), ended_(std::move(ended)) {}
   ~Process() { kill(); }
 
-  void start(const Command& command) {
+  void start(const ProcessSpec& command) {
     std::array<int, 2> ends{};
     if (pipe2(ends.data(), O_CLOEXEC) != 0)
       throw std::system_error(errno, std::generic_category(), "cannot open a pipe");
@@ -128,7 +128,7 @@ class Process : public std::enable_shared_from_this<Process> {
 
 }  // namespace
 
-Pending run_program(EventLoop& loop, const Command& command, ProgramEnded ended) {
+Pending run_program(EventLoop& loop, const ProcessSpec& command, ProgramEnded ended) {
   const auto process = std::make_shared<Process>(loop, std::move(ended));
   process->start(command);
   return process;

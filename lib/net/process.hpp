@@ -10,7 +10,7 @@
 
 namespace jobflow::net {
 
-struct Command {
+struct ProcessSpec {
   std::string program;  // without a slash, it is looked for on PATH
   std::vector<std::string> args;
   std::vector<std::pair<std::string, std::string>> env;  // on top of this process's own
@@ -22,6 +22,6 @@ struct Command {
 // exited with 0. run_program() throws std::system_error if the program cannot start, and kills it at the timeout or
 // when the returned handle is dropped.
 using ProgramEnded = std::function<void(const std::string& output, const std::string& failure)>;
-[[nodiscard]] Pending run_program(EventLoop& loop, const Command& command, ProgramEnded ended);
+[[nodiscard]] Pending run_program(EventLoop& loop, const ProcessSpec& command, ProgramEnded ended);
 
 }  // namespace jobflow::net

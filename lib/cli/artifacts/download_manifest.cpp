@@ -66,10 +66,10 @@ jobs::HelperImages images_for(const jobs::HelperImages& chosen, const json::Valu
 
 // A place on a claim says all that is needed, so such an artifact can be read after its store is deleted.
 model::ArtifactLocation location_of(Cluster& cluster, const StoredFlow& stored, const model::Folder& folder) {
-  const auto is_on_claim = [](const model::Folder::Part& part) { return model::Place(part.place).is_on_claim(); };
+  const auto is_on_claim = [](const model::Folder::Part& part) { return model::FolderUrl(part.place).is_on_claim(); };
   if (!std::ranges::all_of(folder.parts, is_on_claim)) return artifact_location(cluster, stored.flow, stored.stored);
 
-  const std::string claim = model::Place(folder.parts.front().place).volume;
+  const std::string claim = model::FolderUrl(folder.parts.front().place).volume;
   model::ArtifactLocation location{.root = "pvc://" + claim, .one_node = true};
   const kube::Response reply = cluster.send({.target = kube::claims.object(cluster.ns(), claim)});
   if (reply.not_found())

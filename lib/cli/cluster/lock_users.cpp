@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 
+#include "base/numbers.hpp"
 #include "cli/cluster/flow_jobs.hpp"
 #include "jobs/lock_claim.hpp"
 #include "model/pipeline/resolve.hpp"
@@ -24,6 +26,13 @@ model::LockLimits asked_by(const model::Flow& flow, const model::Step& step) try
   return jobs::claim_locks(flow, step, model::no_item, {}, model::flow_values(flow)).limits;
 } catch (const model::InvalidValue&) {
   return {step.short_form->locks.begin(), step.short_form->locks.end()};
+}
+
+// A wait that is not stored yet has only just begun.
+std::uint64_t waiting_since(const StoredFlow& stored, const model::Step& step) {
+  const std::string key = fmt::format("{}{}", model::extension::lock_wait, step.name);
+  const std::string* time = stored.stored.record ? stored.stored.record->flow().extension(key) : nullptr;
+  return parse_integer<std::uint64_t>(time != nullptr ? *time : "").value_or(std::numeric_limits<std::uint64_t>::max());
 }
 
 }  // namespace
@@ -53,8 +62,10 @@ void LockSurvey::add_flow(const json::Value& object) {
 void LockSurvey::add_waiters(const StoredFlow& stored, const model::Step& step, const StepView& view) {
   const auto add = [&](const StepView& work) {
     if (!waits_for_lock(work)) return;
+    const std::string waiter = stored.flow.meta.name + "/" + work.name;
+    waiting_since_[waiter] = waiting_since(stored, step);
     for (const auto& [name, limit] : asked_by(stored.flow, step))
-      users_of(name, limit, stored.flow.meta.name).waiters.push_back(stored.flow.meta.name + "/" + work.name);
+      users_of(name, limit, stored.flow.meta.name).waiters.push_back(waiter);
   };
   if (view.items.empty()) add(view);
   std::ranges::for_each(view.items, add);
@@ -93,6 +104,8 @@ Locks LockSurvey::locks_of(const FlowView& flow) {
   for (const std::string& name : flows) {
     for (const std::string& lock : locks_by_flow_[name]) used[lock] = locks_.at(lock);
   }
+  for (auto& [name, users] : used)
+    std::ranges::stable_sort(users.waiters, {}, [&](const std::string& waiter) { return waiting_since_.at(waiter); });
   return used;
 }
 

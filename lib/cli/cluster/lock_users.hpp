@@ -13,7 +13,7 @@ namespace jobflow::cli {
 struct LockUsers {
   std::uint32_t limit = 0;           // the lowest that any of them names
   std::vector<std::string> holders;  // each as FLOW/STEP
-  std::vector<std::string> waiters;  // each as FLOW/STEP too, and not in the order of their turns
+  std::vector<std::string> waiters;  // each as FLOW/STEP too, the longest wait first
 };
 using Locks = std::map<std::string, LockUsers>;
 
@@ -37,6 +37,7 @@ class LockSurvey {
 
   Cluster& cluster_;
   Locks locks_;
+  std::map<std::string, std::uint64_t> waiting_since_;  // by FLOW/STEP, in milliseconds since the epoch
   std::set<std::string> known_holders_;
   std::map<std::string, std::set<std::string>> locks_by_flow_;
 };

@@ -18,16 +18,16 @@ namespace {
 
 using model::ErrorType;
 
-// By Kind.
+// By ManifestKind.
 constexpr auto kind_names = std::to_array<std::string_view>(
     {"JobFlow", "JobTemplate", "CronJobFlow", "ArtifactStore", "JobFlowTemplate", "JobKind", "ConfigMap"});
 
 // Only the kinds of our own group.
-std::optional<Kind> kind_named(std::string_view name) {
+std::optional<ManifestKind> kind_named(std::string_view name) {
   const auto* found = std::ranges::find(kind_names, name);
-  return found == kind_names.end() || name == to_string(Kind::ConfigMap)
+  return found == kind_names.end() || name == to_string(ManifestKind::ConfigMap)
              ? std::nullopt
-             : std::optional(static_cast<Kind>(found - kind_names.begin()));
+             : std::optional(static_cast<ManifestKind>(found - kind_names.begin()));
 }
 
 // Another project may have a JobTemplate of its own, but a near miss of ours is a mistake.
@@ -89,7 +89,7 @@ void add_object(ManifestSet& set, Manifest candidate, const json::Value& list) {
     set.manifests.push_back(std::move(candidate));
   } else {
     ++set.others;
-    candidate.kind = Kind::ConfigMap;
+    candidate.kind = ManifestKind::ConfigMap;
     if (api_version == "v1" && kind == to_string(candidate.kind)) set.config_maps.push_back(std::move(candidate));
   }
 }
@@ -108,7 +108,7 @@ std::string_view invisible_cause(std::string_view text, int error_line) {
 
 // A JobFlowTemplate has the fields of a JobFlow, and one more.
 model::Errors unknown_fields(const Manifest& manifest) {
-  if (manifest.kind != Kind::JobFlowTemplate) return validate::unknown_fields(*manifest.object);
+  if (manifest.kind != ManifestKind::JobFlowTemplate) return validate::unknown_fields(*manifest.object);
   json::Document flow;
   flow.CopyFrom(*manifest.object, flow.GetAllocator());
   json::Editor(flow).set("kind", "JobFlow").object("spec").erase("requiredParams");
@@ -116,19 +116,19 @@ model::Errors unknown_fields(const Manifest& manifest) {
 }
 
 model::Errors validate_strictly(const Manifest& manifest) {
-  if (manifest.kind == Kind::JobTemplate) return validate::validate_template(*manifest.object);
-  if (manifest.kind == Kind::JobFlowTemplate)
+  if (manifest.kind == ManifestKind::JobTemplate) return validate::validate_template(*manifest.object);
+  if (manifest.kind == ManifestKind::JobFlowTemplate)
     return validate::validate_flow_template(*manifest.object, {.strict = true});
-  if (manifest.kind == Kind::JobKind) return kind_errors(*manifest.object);
-  if (manifest.kind == Kind::ArtifactStore) return store_errors(*manifest.object);
-  if (manifest.kind == Kind::JobFlow) return store::load_flow(*manifest.object, {.strict = true}).errors;
+  if (manifest.kind == ManifestKind::JobKind) return kind_errors(*manifest.object);
+  if (manifest.kind == ManifestKind::ArtifactStore) return store_errors(*manifest.object);
+  if (manifest.kind == ManifestKind::JobFlow) return store::load_flow(*manifest.object, {.strict = true}).errors;
   const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
   return schedule::read_cron_flow(*manifest.object, {.strict = true}, now).errors;
 }
 
 }  // namespace
 
-std::string_view to_string(Kind kind) {
+std::string_view to_string(ManifestKind kind) {
   return kind_names.at(static_cast<std::size_t>(kind));
 }
 

@@ -14,7 +14,7 @@
 
 namespace jobflow::cli {
 
-enum class Kind : std::uint8_t {
+enum class ManifestKind : std::uint8_t {
   JobFlow,
   JobTemplate,
   CronJobFlow,
@@ -23,16 +23,16 @@ enum class Kind : std::uint8_t {
   JobKind,
   ConfigMap
 };
-std::string_view to_string(Kind kind);
+std::string_view to_string(ManifestKind kind);
 
 struct Manifest {
-  Kind kind = Kind::JobFlow;
+  ManifestKind kind = ManifestKind::JobFlow;
   std::string file;
   std::shared_ptr<const json::YamlDocument> document;
   const json::Value* object = nullptr;  // inside `document`
   std::string path;                     // of `object`: "items[2]" in a List, else empty
 
-  bool has_steps() const { return kind == Kind::JobFlow || kind == Kind::CronJobFlow; }
+  bool has_steps() const { return kind == ManifestKind::JobFlow || kind == ManifestKind::CronJobFlow; }
   std::string_view name() const;
   // Its name or, without one, its generateName.
   std::string_view title() const;

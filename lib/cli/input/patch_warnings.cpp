@@ -13,7 +13,7 @@ using json::at;
 // Calls `visit` with the path of each unmatched part, the part, and the name of its template, if it has one.
 template <class Visit>
 void for_each_unmatched(const Manifest& flow, const FindTemplate& find_template, const Visit& visit) {
-  const bool is_schedule = flow.kind == Kind::CronJobFlow;
+  const bool is_schedule = flow.kind == ManifestKind::CronJobFlow;
   const json::Value& spec = is_schedule ? at(*flow.object, "spec", "flowTemplate", "spec") : at(*flow.object, "spec");
   const auto steps = json::items(at(spec, "flows"));
   for (std::size_t index = 0; index < steps.size(); ++index) {

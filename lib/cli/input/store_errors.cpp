@@ -31,7 +31,7 @@ void check_fields(const json::Value& object, std::string_view path, std::initial
 void check_bucket(const json::Value& bucket, model::Errors& errors) {
   check_fields(bucket, "spec.bucket", {"url", "endpoint", "secretName"}, errors);
   const std::string_view url = json::text(at(bucket, "url"));
-  const model::Place place(url);
+  const model::FolderUrl place(url);
   if (place.volume.empty() || place.is_on_claim() || url.starts_with("http") || url.find('@') != std::string::npos) {
     errors.push_back({ErrorType::Invalid, "spec.bucket.url", "",
                       "must be like s3://BUCKET/PATH; the server's address goes in endpoint, and keys in a Secret"});

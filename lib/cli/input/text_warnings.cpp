@@ -42,7 +42,7 @@ void add_readings_of_step(const Manifest& manifest, const json::Value& step, con
 }
 
 Problems yaml_readings(const Manifest& manifest) {
-  const bool is_schedule = manifest.kind == Kind::CronJobFlow;
+  const bool is_schedule = manifest.kind == ManifestKind::CronJobFlow;
   const std::string path = is_schedule ? "spec.flowTemplate.spec" : "spec";
   const json::Value& spec =
       is_schedule ? at(*manifest.object, "spec", "flowTemplate", "spec") : at(*manifest.object, "spec");

@@ -21,7 +21,7 @@ ChildEdit render_child_edit(const model::Flow& flow, const model::Step& step, co
   }
   const std::string template_spec = step.job.empty() ? json::dump(*spec) : "";
   jobs::Surroundings around{.store_name = store_name, .retry = head.retry_failed, .edited_child = edit.child};
-  if (store_name.empty()) around.own_claim = model::Place(store::own_claim_of(flow).root).volume;
+  if (store_name.empty()) around.own_claim = model::FolderUrl(store::own_claim_of(flow).root).volume;
   const model::TopologyLevels no_levels;
   auto result = jobs::render(
       {flow, step, next.attempt, model::JobKind::Flow, template_spec, no_levels, next.values, next.item, around});

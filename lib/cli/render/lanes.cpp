@@ -9,8 +9,8 @@ namespace jobflow::cli {
 namespace {
 
 // What a lane does in one row. All edges that lead to one step share a lane.
-enum class Mark : std::uint8_t { Empty, Passes, Step, Opens, Joins };
-using Marks = std::vector<Mark>;
+enum class LaneMark : std::uint8_t { Empty, Passes, Step, Opens, Joins };
+using Marks = std::vector<LaneMark>;
 using Lanes = std::vector<std::optional<std::size_t>>;  // the step that each leads to
 
 std::vector<std::vector<std::size_t>> followers_of(const FlowView& flow) {
@@ -27,7 +27,9 @@ std::vector<std::vector<std::size_t>> followers_of(const FlowView& flow) {
 }
 
 std::size_t free_lane(Lanes& lanes, const Marks& row_above = {}) {
-  const auto under_a_step = [&](std::size_t lane) { return lane < row_above.size() && row_above[lane] == Mark::Step; };
+  const auto under_a_step = [&](std::size_t lane) {
+    return lane < row_above.size() && row_above[lane] == LaneMark::Step;
+  };
   std::size_t lane = 0;
   while (lane < lanes.size() && (lanes[lane] || under_a_step(lane))) ++lane;
   if (lane == lanes.size()) lanes.emplace_back();
@@ -45,35 +47,35 @@ Marks advance(Lanes& lanes, std::size_t step, const std::vector<std::size_t>& fo
   lanes[own].reset();
 
   Marks marks;
-  for (const auto& lane : lanes) marks.push_back(lane ? Mark::Passes : Mark::Empty);
+  for (const auto& lane : lanes) marks.push_back(lane ? LaneMark::Passes : LaneMark::Empty);
   for (const std::size_t follower : followers) {
     std::size_t lane = lane_to(lanes, follower);
     const bool joins = lane < lanes.size();
     if (!joins) lane = lanes[own] ? free_lane(lanes) : own;
     lanes[lane] = follower;
     marks.resize(lanes.size());
-    marks[lane] = joins ? Mark::Joins : Mark::Opens;
+    marks[lane] = joins ? LaneMark::Joins : LaneMark::Opens;
   }
-  marks[own] = Mark::Step;
+  marks[own] = LaneMark::Step;
   return marks;
 }
 
-std::string_view glyph(Mark mark, bool from_left, bool to_right) {
-  if (mark == Mark::Opens) return from_left && to_right ? "┬" : from_left ? "╮" : "╭";
-  if (mark == Mark::Joins) return from_left && to_right ? "┼" : from_left ? "┤" : "├";
-  if (mark == Mark::Passes) return "│";
+std::string_view glyph(LaneMark mark, bool from_left, bool to_right) {
+  if (mark == LaneMark::Opens) return from_left && to_right ? "┬" : from_left ? "╮" : "╭";
+  if (mark == LaneMark::Joins) return from_left && to_right ? "┼" : from_left ? "┤" : "├";
+  if (mark == LaneMark::Passes) return "│";
   return from_left && to_right ? "─" : " ";
 }
 
 Cell draw_row(const Marks& marks, model::StepState state) {
-  const auto connected = [](Mark mark) { return mark != Mark::Empty && mark != Mark::Passes; };
+  const auto connected = [](LaneMark mark) { return mark != LaneMark::Empty && mark != LaneMark::Passes; };
   const std::size_t first = std::ranges::find_if(marks, connected) - marks.begin();
   const std::size_t last = marks.rend() - std::find_if(marks.rbegin(), marks.rend(), connected) - 1;
   Cell row{{.colour = Colour::Dim}};
   for (std::size_t lane = 0; lane < marks.size(); ++lane) {
     const bool from_left = lane > first && lane <= last;
     if (lane > 0) row.back().text += from_left ? "─" : " ";
-    if (marks[lane] == Mark::Step) {
+    if (marks[lane] == LaneMark::Step) {
       row.push_back({std::string(symbol_of(state)), colour_of(state)});
       row.push_back({.colour = Colour::Dim});
     } else {

@@ -16,13 +16,13 @@ struct Release {
 };
 
 // Whether a target has reached the state that is waited for, or has ended in another.
-enum class Verdict : std::uint8_t { Open, Holds, Never };
+enum class Reached : std::uint8_t { Open, Holds, Never };
 
-Verdict judge(const StepView& target, When when, bool overlaps) {
-  if (overlaps && target.start_time) return Verdict::Holds;
-  if (!target.ended()) return Verdict::Open;
+Reached judge(const StepView& target, When when, bool overlaps) {
+  if (overlaps && target.start_time) return Reached::Holds;
+  if (!target.ended()) return Reached::Open;
   const StepState awaited = when == When::Failed ? StepState::Failed : StepState::Succeeded;
-  return when == When::Finished || target.state == awaited ? Verdict::Holds : Verdict::Never;
+  return when == When::Finished || target.state == awaited ? Reached::Holds : Reached::Never;
 }
 
 // Times are whole seconds, so ties are common. The later step in dependency order then counts as the later one.
@@ -91,9 +91,9 @@ class Waits {
       const auto found = steps_.find(name);
       if (found == steps_.end()) continue;
       const StepView& target = *found->second;
-      const Verdict verdict = judge(target, depends_on.when, overlaps);
+      const Reached verdict = judge(target, depends_on.when, overlaps);
       const Release release = overlaps && target.start_time ? Release{*target.start_time, &target} : ends_[&target];
-      if (verdict != Verdict::Open) (verdict == Verdict::Holds ? holding : lost).push_back(release);
+      if (verdict != Reached::Open) (verdict == Reached::Holds ? holding : lost).push_back(release);
     }
     const bool any = depends_on.strategy == model::Quantifier::Any;
     Release release = any ? earliest(holding) : latest(holding);

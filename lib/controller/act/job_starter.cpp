@@ -223,7 +223,7 @@ jobs::Order JobStarter::order_for(const model::Step& step, const plan::NextJob& 
   if (step.is_sub_flow()) {
     const model::Record& record = records_.record();
     around.store_name = *record.flow().extension(model::extension::artifact_store);
-    if (around.store_name.empty()) around.own_claim = model::Place(store::own_claim_of(flow).root).volume;
+    if (around.store_name.empty()) around.own_claim = model::FolderUrl(store::own_claim_of(flow).root).volume;
     around.retry = record[model::node_id(step.name)].retry_failed;
     if (next.edited_child != nullptr) around.edited_child = next.edited_child->name;
   }

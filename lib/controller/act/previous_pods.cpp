@@ -1,8 +1,9 @@
 #include "controller/act/previous_pods.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
-#include "base/log.hpp"
 #include "controller/act/job_pods.hpp"
 
 namespace jobflow::controller {
@@ -21,6 +22,11 @@ std::string unstopped_pods(std::string_view ns, const model::JobKind& kind, std:
   return kind == model::JobKind::Flow
              ? pods_with_label(ns, model::key::created_by_flow, fmt::format("{}.{}", ns, job), pods_not_stopped, 1)
              : pods_of_job(ns, kind, job, pods_not_stopped, 1);
+}
+
+model::Note cannot_look(std::string_view job, const kube::Response& refusal) {
+  return {"WaitingForPreviousJob",
+          fmt::format("Cannot see whether the pods of job {} have stopped: {}", job, refusal.message())};
 }
 
 }  // namespace
@@ -73,8 +79,9 @@ void PreviousPods::on_list(Wait wait, const kube::Response& reply) {
   if (launch == nullptr || launch->state != plan::Launch::State::AwaitingPods) return;
 
   const json::Document list = object_in(reply);
-  if (reply.code == 403)
-    log::warning("{}: cannot look for the pods of {}: {}", context_.name(), wait.job, reply.message());
+  const model::Note cause = reply.code == 403 ? cannot_look(wait.job, reply) : model::Note();
+  if (cause != *launch->cause)
+    launches_.enter(wait.node, wait.next_attempt, plan::Launch::State::AwaitingPods).cause = model::Sparse(cause);
   const bool none = shows_no_pods(list);
   if (none) wait.kinds.pop_back();
   if (wait.kinds.empty()) {

@@ -77,7 +77,7 @@ bool FlowStore::use_store(const std::string& name) {
 
 void FlowStore::create_own_claim() {
   const model::Flow& flow = context_.flow;
-  const std::string name = model::Place(store::own_claim_of(flow).root).volume;
+  const std::string name = model::FolderUrl(store::own_claim_of(flow).root).volume;
   send(
       {.method = kube::Method::Post,
        .target = kube::with_query(kube::claims.collection(flow.meta.ns), "fieldValidation", "Strict"),

@@ -62,7 +62,7 @@ void rclone(std::vector<std::string> words, std::string_view reason, const std::
   if (code > killed_by_signal) _exit(code);
   if ((code == folder_not_found || code == file_not_found) && reason != reason::not_writable) return;
   complaint.erase(complaint.find_last_not_of('\n') + 1);
-  throw Problem(reason, "Cannot " + task + ": " + complaint.substr(complaint.rfind('\n') + 1));
+  throw StepProblem(reason, "Cannot " + task + ": " + complaint.substr(complaint.rfind('\n') + 1));
 }
 
 // Returns false if the mark is cut short.

@@ -1,6 +1,6 @@
 // Moves artifacts to and from a bucket with rclone. Beside each artifact lies a mark, a file that is uploaded last and
 // lists the others. The mark also holds what a bucket cannot: empty folders, links and executable bits. All of these
-// functions throw Problem.
+// functions throw StepProblem.
 #pragma once
 
 #include "helper/instructions.hpp"

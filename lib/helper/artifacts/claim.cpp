@@ -27,7 +27,7 @@ void make_artifact_folder(const fs::path& folder, bool empties) {
 
 }  // namespace
 
-Problem lost_input(const Transfer& input) {
+StepProblem lost_input(const Transfer& input) {
   return {reason::artifact_missing, "The artifact " + input.place + " is lost; rerun step " + input.step};
 }
 
@@ -42,8 +42,8 @@ void prepare_claim(const Instructions& instructions) {
     try {
       make_artifact_folder(artifact.folder, empties);
     } catch (const std::system_error& error) {
-      throw Problem(reason::not_writable, "User " + std::to_string(getuid()) + " cannot make the folder " +
-                                              artifact.place + ": " + error.code().message());
+      throw StepProblem(reason::not_writable, "User " + std::to_string(getuid()) + " cannot make the folder " +
+                                                  artifact.place + ": " + error.code().message());
     }
   }
 }

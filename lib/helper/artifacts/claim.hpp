@@ -6,9 +6,9 @@
 
 namespace jobflow::helper {
 
-Problem lost_input(const Transfer& input);
+StepProblem lost_input(const Transfer& input);
 
-// Makes a folder with a mark file for each artifact, and checks that each input still has its mark. Throws Problem.
+// Makes a folder with a mark file for each artifact, and checks that each input still has its mark. Throws StepProblem.
 void prepare_claim(const Instructions& instructions);
 
 // Takes the folder away in one step, so that no reader finds half of it, and then deletes it.

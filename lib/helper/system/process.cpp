@@ -82,7 +82,7 @@ std::optional<int> reap(pid_t child) {
 }
 
 // Only what is there now, since a child that the command has left behind may keep the pipe open and print for ever.
-bool pass_on(const File& pipe, const Listener& listener) {
+bool pass_on(const File& pipe, const OutputTap& listener) {
   int waiting = 0;
   if (ioctl(pipe.descriptor(), FIONREAD, &waiting) != 0 || waiting == 0) return false;
   listener.take(pipe.read(static_cast<std::size_t>(waiting)));
@@ -91,7 +91,7 @@ bool pass_on(const File& pipe, const Listener& listener) {
 
 }  // namespace
 
-int run_process(const std::vector<std::string>& command, const Listener& listener) {
+int run_process(const std::vector<std::string>& command, const OutputTap& listener) {
   std::array<int, 2> ends = {-1, -1};
   if (listener.descriptor >= 0 && pipe2(ends.data(), O_CLOEXEC) != 0)
     throw std::system_error(errno, std::generic_category(), "pipe");

@@ -9,14 +9,14 @@
 namespace jobflow::helper {
 
 // Takes what a command prints to one of its outputs, piece by piece.
-struct Listener {
+struct OutputTap {
   int descriptor = -1;  // the output to listen to, or -1 for none
   std::function<void(std::string_view)> take;
 };
 
 // Forwards every signal to the command, and reaps all children. Returns the command's exit code, or 128 plus the signal
 // that ended it, as soon as the command itself has ended. Throws std::system_error if it cannot start.
-int run_process(const std::vector<std::string>& command, const Listener& listener = {});
+int run_process(const std::vector<std::string>& command, const OutputTap& listener = {});
 
 // Ends what a command has left running, as the end of its container would. Does nothing unless this is process 1.
 void end_other_processes();

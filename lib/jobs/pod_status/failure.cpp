@@ -36,7 +36,7 @@ const json::Value* failed_container(const json::Value& pod) {
 }
 
 // A pod may be ended while the container that complained waits for its restart.
-std::optional<helper::Problem> first_helper_problem(const json::Value& pod) {
+std::optional<helper::StepProblem> first_helper_problem(const json::Value& pod) {
   for (const std::string_view list : {"initContainerStatuses", "containerStatuses"}) {
     for (const json::Value& status : json::items(at(pod, "status", list))) {
       if (auto problem = helper_problem_in(status)) return problem;

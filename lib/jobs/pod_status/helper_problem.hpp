@@ -9,7 +9,7 @@
 namespace jobflow::jobs {
 
 // `status` is that of one container. A container that waits to be restarted has the complaint in its last state.
-inline std::optional<helper::Problem> helper_problem_in(const json::Value& status) {
+inline std::optional<helper::StepProblem> helper_problem_in(const json::Value& status) {
   const bool waits = json::at(status, "state", "waiting").IsObject();
   const json::Value& end = json::at(status, waits ? "lastState" : "state", "terminated");
   if (json::integer(json::at(end, "exitCode")).value_or(0) == 0) return std::nullopt;

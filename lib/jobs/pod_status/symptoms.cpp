@@ -111,7 +111,7 @@ std::optional<Symptom> with_helper_problem(Symptom symptom, const json::Value& p
   if (json::text(at(pod, "spec", "restartPolicy")) == "Never") return std::nullopt;
   for (const std::string_view list : {"initContainerStatuses", "containerStatuses"}) {
     for (const json::Value& status : json::items(at(pod, "status", list))) {
-      const std::optional<helper::Problem> problem = helper_problem_in(status);
+      const std::optional<helper::StepProblem> problem = helper_problem_in(status);
       if (!problem) continue;
       const std::string_view name = json::text(at(status, "name"));
       symptom.fatal = name == helper_container::prepare ||

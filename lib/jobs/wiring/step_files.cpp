@@ -34,7 +34,7 @@ class PodWiring {
 
   void add_input(const std::string& path, const Input& input) {
     const std::string own_folder = fmt::format("in/{}", folders_++);
-    const auto on_claim = [](const model::Folder::Part& part) { return model::Place(part.place).is_on_claim(); };
+    const auto on_claim = [](const model::Folder::Part& part) { return model::FolderUrl(part.place).is_on_claim(); };
     // It holds what is downloaded, or the points at which the items' folders are mounted.
     if (input.folder.is_gathered() || !on_claim(input.folder.parts.front())) {
       prepare_.folders.push_back(shared_path(input.folder.is_gathered() ? own_folder : "in"));
@@ -54,7 +54,7 @@ class PodWiring {
 
   void add_artifact(const std::string& path, const std::string& place) {
     run_.artifacts.push_back({.folder = path});
-    if (model::Place(place).is_on_claim()) {
+    if (model::FolderUrl(place).is_on_claim()) {
       prepare_.signal_folder = shared_path(signals);
       prepare_.artifacts.push_back({"", place, mount_from_claim(place, path, false)});
       return;
@@ -109,7 +109,7 @@ class PodWiring {
 
   // Returns the artifact's folder as the first init container has it.
   std::string mount_from_claim(const std::string& url, const std::string& path, bool read_only) {
-    const model::Place place(url);
+    const model::FolderUrl place(url);
     std::string& volume = volumes_[place.volume];
     if (volume.empty()) volume = add_claim_volume(pod_, place.volume);
     mounts_.push_back({volume, path, fmt::format("{}/{}", place.path, helper::files_name), read_only});
@@ -194,7 +194,7 @@ void add_step_files(json::Editor pod_template, const StepFiles& files) {
   PodWiring wiring(pod_template.object("spec"), files);
   for (const auto& [path, input] : files.inputs) wiring.add_input(path, input);
   for (const auto& [path, place] : files.artifacts) wiring.add_artifact(path, place);
-  const std::string claim = model::Place(files.location.root).volume;
+  const std::string claim = model::FolderUrl(files.location.root).volume;
   const bool stays_on_one_node = files.location.one_node && wiring.uses_claim(claim);
   std::move(wiring).apply();
   if (stays_on_one_node) keep_with_claim(pod_template, claim);

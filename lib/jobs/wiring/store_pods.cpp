@@ -44,7 +44,7 @@ void set_limits(json::Editor container) {
 }
 
 void add_claim_sweeper(json::Editor pod_template, const SweepOrder& order) {
-  const model::Place root(order.location.root);
+  const model::FolderUrl root(order.location.root);
   json::Editor pod = pod_template.object("spec");
   if (order.as_root) pod.object("securityContext").set("runAsUser", 0);
   // It joins the group that the steps got. As its fsGroup, that would be given to every file of the claim.
@@ -117,7 +117,7 @@ std::string render_sweep_job(const SweepOrder& order) {
   json::Editor pod = spec.object("template").object("spec");
   begin_pod(pod);
   pod.append_object("volumes").set("name", shared_volume).object("emptyDir");
-  if (model::Place(order.location.root).is_on_claim()) {
+  if (model::FolderUrl(order.location.root).is_on_claim()) {
     add_claim_sweeper(spec.object("template"), order);
   } else {
     add_bucket_sweeper(pod, order);
@@ -139,7 +139,7 @@ std::string render_download_pod(const HelperImages& images, const model::Artifac
   root.set("apiVersion", "v1").set("kind", "Pod").object("metadata").set("generateName", "jobflow-cp-");
   json::Editor pod = root.object("spec").set("activeDeadlineSeconds", longest_download_seconds);
   begin_pod(pod);
-  const auto on_claim = [](const model::Folder::Part& part) { return model::Place(part.place).is_on_claim(); };
+  const auto on_claim = [](const model::Folder::Part& part) { return model::FolderUrl(part.place).is_on_claim(); };
   if (std::ranges::any_of(folder.parts, on_claim)) follow_claim_to_any_node(pod);
   json::Value value = make_helper_container(pod, helper_container::prepare, images.helper);
   json::Editor container(value, pod.allocator());

@@ -30,7 +30,7 @@ auto within(std::string_view subject, const Read& read) {
 }
 
 // A cluster, user or context, and the folder at which its relative paths start.
-struct Entry {
+struct NamedEntry {
   const json::Value* fields;
   fs::path folder;
 
@@ -67,7 +67,7 @@ class Kubeconfig {
     for (const std::string kind : {"cluster", "user", "context"}) {
       for (const json::Value& item : json::items(json::at(file, kind + "s"))) {
         entries_.try_emplace({kind, std::string(json::text(json::at(item, "name")))},
-                             Entry{&json::at(item, kind), fs::absolute(path).parent_path()});
+                             NamedEntry{&json::at(item, kind), fs::absolute(path).parent_path()});
       }
     }
     files_.push_back(std::move(documents));
@@ -75,7 +75,7 @@ class Kubeconfig {
 
   const std::string& current_context() const { return current_context_; }
 
-  const Entry& entry(const std::string& kind, const std::string& name) const {
+  const NamedEntry& entry(const std::string& kind, const std::string& name) const {
     const auto found = entries_.find({kind, name});
     if (found == entries_.end()) throw ConfigError(fmt::format("the kubeconfig has no {} \"{}\"", kind, name));
     return found->second;
@@ -83,7 +83,7 @@ class Kubeconfig {
 
  private:
   std::vector<std::vector<json::YamlDocument>> files_;
-  std::map<std::pair<std::string, std::string>, Entry> entries_;
+  std::map<std::pair<std::string, std::string>, NamedEntry> entries_;
   std::string current_context_;
 };
 
@@ -95,7 +95,7 @@ void set_server(Config& config, std::string_view server, std::string_view defaul
       proxy.empty() ? net::proxy_from_environment(url) : within("proxy-url", [&] { return net::parse_proxy(proxy); });
 }
 
-Config read_cluster(const Entry& cluster) {
+Config read_cluster(const NamedEntry& cluster) {
   if (cluster.text("server").empty()) throw ConfigError("no server is set");
   Config config{.trust = {.ca = cluster.pem("certificate-authority"),
                           .server_name = cluster.text("tls-server-name"),
@@ -110,7 +110,7 @@ Config read_cluster(const Entry& cluster) {
   return config;
 }
 
-std::string cluster_info(const Entry& cluster) {
+std::string cluster_info(const NamedEntry& cluster) {
   json::Document document;
   json::Editor info(document);
   for (const char* key : {"server", "tls-server-name", "insecure-skip-tls-verify", "proxy-url"}) {
@@ -133,7 +133,7 @@ ExecPlugin::Terminal read_terminal(const std::string& mode) {
   throw ConfigError("exec.interactiveMode must be Never, IfAvailable or Always");
 }
 
-ExecPlugin read_exec(const Entry& exec, const Entry& cluster) {
+ExecPlugin read_exec(const NamedEntry& exec, const NamedEntry& cluster) {
   ExecPlugin plugin{.api_version = exec.text("apiVersion"),
                     .command = exec.text("command"),
                     .terminal = read_terminal(exec.text("interactiveMode")),
@@ -155,7 +155,7 @@ ExecPlugin read_exec(const Entry& exec, const Entry& cluster) {
   return plugin;
 }
 
-std::vector<std::pair<std::string, std::string>> read_impersonation(const Entry& user) {
+std::vector<std::pair<std::string, std::string>> read_impersonation(const NamedEntry& user) {
   if (!json::members(user.at("as-user-extra")).empty()) throw ConfigError("as-user-extra is not supported");
   std::vector<std::pair<std::string, std::string>> headers;
   if (!user.text("as").empty()) headers.emplace_back("Impersonate-User", user.text("as"));
@@ -166,7 +166,7 @@ std::vector<std::pair<std::string, std::string>> read_impersonation(const Entry&
   return headers;
 }
 
-Identity read_user(const Entry& user, const Entry& cluster) {
+Identity read_user(const NamedEntry& user, const NamedEntry& cluster) {
   Identity identity{.token = user.text("token"),
                     .token_file = user.path("tokenFile"),
                     .username = user.text("username"),
@@ -193,13 +193,13 @@ Kubeconfig merge_files(const std::vector<std::string>& paths) {
 }
 
 Config from_context(const Kubeconfig& kubeconfig, const std::string& context_name, const std::string& default_ns) {
-  const Entry& context = kubeconfig.entry("context", context_name);
-  const Entry& cluster = kubeconfig.entry("cluster", context.text("cluster"));
+  const NamedEntry& context = kubeconfig.entry("context", context_name);
+  const NamedEntry& cluster = kubeconfig.entry("cluster", context.text("cluster"));
   Config config = within(fmt::format("cluster \"{}\"", context.text("cluster")), [&] { return read_cluster(cluster); });
   config.ns = context.text("namespace").empty() ? default_ns : context.text("namespace");
   // Credentials never travel in the clear.
   if (context.text("user").empty() || !config.server.starts_with("https:")) return config;
-  const Entry& user = kubeconfig.entry("user", context.text("user"));
+  const NamedEntry& user = kubeconfig.entry("user", context.text("user"));
   config.identity = within(fmt::format("user \"{}\"", context.text("user")), [&] { return read_user(user, cluster); });
   config.certificate_files.certificate = user.path("client-certificate");
   config.certificate_files.key = user.path("client-key");

@@ -21,7 +21,7 @@ using namespace std::chrono_literals;
 constexpr Duration token_file_period = 50s;
 constexpr Duration plugin_timeout = 5min;  // even without a terminal, a person may be logging in with a browser
 
-net::Command plugin_command(const ExecPlugin& plugin) {
+net::ProcessSpec plugin_command(const ExecPlugin& plugin) {
   const bool interactive = plugin.terminal != ExecPlugin::Terminal::Never && isatty(STDIN_FILENO) == 1;
   if (plugin.terminal == ExecPlugin::Terminal::Always && !interactive) {
     throw std::runtime_error("needs a terminal, and standard input is not one");
@@ -32,11 +32,11 @@ net::Command plugin_command(const ExecPlugin& plugin) {
   spec.set_flag("interactive", interactive);
   if (!plugin.cluster_info.empty()) spec.copy("cluster", json::parse(plugin.cluster_info));
 
-  net::Command command{.program = plugin.command,
-                       .args = plugin.args,
-                       .env = plugin.env,
-                       .share_input = interactive,
-                       .timeout = plugin_timeout};
+  net::ProcessSpec command{.program = plugin.command,
+                           .args = plugin.args,
+                           .env = plugin.env,
+                           .share_input = interactive,
+                           .timeout = plugin_timeout};
   command.env.emplace_back("KUBERNETES_EXEC_INFO", json::dump(info));
   return command;
 }

@@ -36,7 +36,7 @@ Products::Products(const TextMap& outputs) {
   }
 }
 
-Place::Place(std::string_view url) {
+FolderUrl::FolderUrl(std::string_view url) {
   const std::size_t end = url.find("://");
   if (end == std::string_view::npos) return;
   scheme = url.substr(0, end);

@@ -34,8 +34,8 @@ struct Products {
 };
 
 // A folder's URL: pvc://CLAIM/PATH, or one in a bucket such as s3://BUCKET/PATH.
-struct Place {
-  explicit Place(std::string_view url);
+struct FolderUrl {
+  explicit FolderUrl(std::string_view url);
 
   bool is_on_claim() const { return scheme == "pvc"; }
 

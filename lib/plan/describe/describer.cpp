@@ -57,6 +57,7 @@ model::Note hold_note(const Pass& pass, const model::NodeRecord& node, Hold hold
       return {"WaitingForPreviousJob",
               fmt::format("Waits until job {} is gone", pass.occupied(node) ? node.job : pass.record[node.group].job)};
     case Hold::PreviousPods:
+      if (const model::Note& cause = *pass.launch(node)->cause; !cause.reason.empty()) return cause;
       return {"WaitingForPreviousJob", fmt::format("Waits until the pods of job {} have stopped", node.job)};
     case Hold::Suspended:
       return {"FlowSuspended", "Waits until the flow is resumed"};

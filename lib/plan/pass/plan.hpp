@@ -39,7 +39,7 @@ struct Launch {
   model::Attempt attempt = 0;
   model::Time retry_at;
   std::uint32_t refusals = 0;
-  model::Sparse<model::Note> cause;  // set in the states Unusable and AwaitingLock
+  model::Sparse<model::Note> cause;  // set in Unusable and AwaitingLock, and in AwaitingPods if they cannot be listed
   std::shared_ptr<const Lookup> lookup;
 };
 using Launches = std::map<model::NodeId, Launch>;

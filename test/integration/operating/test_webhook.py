@@ -203,7 +203,7 @@ def test_a_restored_flow_comes_back_though_it_breaks_a_rule(namespace, webhook):
 def test_a_chain_of_5000_steps_is_admitted(namespace, webhook):
     chain = graph("s0 " + " ".join(f"s{number}:s{number - 1}" for number in range(1, 5000)))
     done = apply(namespace, flow_object(chain), DRY_RUN, "--server-side")
-    assert warnings(done)[-1] == "and 4995 more JobTemplates were not found"
+    assert warnings(done)[-1] == "and 4995 more templates were not found"
 
 
 def test_a_dry_run_says_what_an_edit_then_does(namespace, webhook):

@@ -45,7 +45,7 @@ std::string replaced(std::string text, std::string_view from, std::string_view t
 
 TEST_CASE("The examples pass lint") {
   const ManifestSet set = read_files({.paths = {JOBFLOW_SOURCE_DIR "/manifests/examples"}});
-  CHECK(std::ranges::count(set.manifests, Kind::JobFlow, &Manifest::kind) >= 3);
+  CHECK(std::ranges::count(set.manifests, ManifestKind::JobFlow, &Manifest::kind) >= 3);
   CHECK(lint_all(set).empty());
   for (const Manifest& manifest : set.manifests) CHECK(render_problems(text_warnings(manifest), {}).empty());
 }

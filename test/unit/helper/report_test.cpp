@@ -43,7 +43,7 @@ TEST_CASE("a report arrives whole or not at all") {
 TEST_CASE("the largest report is still looked for in the log") {
   Report given;
   for (const char* name : {"a", "b", "c", "d"}) given.files[name].text.assign(max_value_bytes, '\1');
-  const Delivery delivery = deliver(given, limit, "1");
+  const EncodedReport delivery = deliver(given, limit, "1");
   CHECK((receive(delivery.message, log_of(delivery.log_lines)) == given));
 }
 
@@ -53,7 +53,8 @@ TEST_CASE("only UTF-8 is text") {
 }
 
 TEST_CASE("a message can give only one of the helper's reasons") {
-  const Problem found = problem_in(to_message({reason::artifact_missing, "It is gone"})).value_or(Problem("", ""));
+  const StepProblem found =
+      problem_in(to_message({reason::artifact_missing, "It is gone"})).value_or(StepProblem("", ""));
   CHECK(found.reason == "ArtifactMissing");
   CHECK(found.what() == "It is gone"sv);
   CHECK_FALSE(problem_in(to_message({"Cached", "Trust me"})));

@@ -68,10 +68,10 @@ void set_name(json::Document& flow, const std::string& suffix) {
 
 Manifest only_flow(const ManifestSet& files, const Console& console) {
   Problems problems = files.problems;
-  const auto flows = std::ranges::count(files.manifests, Kind::JobFlow, &Manifest::kind);
+  const auto flows = std::ranges::count(files.manifests, ManifestKind::JobFlow, &Manifest::kind);
   if (problems.empty() && flows != 1)
     throw std::runtime_error(fmt::format("the files must hold one JobFlow, and hold {}", flows));
-  const auto flow = std::ranges::find(files.manifests, Kind::JobFlow, &Manifest::kind);
+  const auto flow = std::ranges::find(files.manifests, ManifestKind::JobFlow, &Manifest::kind);
   if (problems.empty()) {
     for (const Problem& warning : text_warnings(*flow)) console.warn(as_warning(warning));
     problems = flow->problems(validate::unknown_fields(*flow->object));
@@ -88,8 +88,8 @@ Manifest only_flow(const ManifestSet& files, const Console& console) {
 // The flow would run the cluster's version of a template, and not the one beside it in the file.
 void require_applied_templates(Cluster& cluster, const ManifestSet& files) {
   for (const Manifest& manifest : files.manifests) {
-    const bool is_of_flow = manifest.kind == Kind::JobFlowTemplate;
-    if ((manifest.kind != Kind::JobTemplate && !is_of_flow) || manifest.name().empty()) continue;
+    const bool is_of_flow = manifest.kind == ManifestKind::JobFlowTemplate;
+    if ((manifest.kind != ManifestKind::JobTemplate && !is_of_flow) || manifest.name().empty()) continue;
     const auto stored =
         cluster.find((is_of_flow ? job_flow_templates : job_templates).object(cluster.ns(), manifest.name()));
     const auto digest_of = is_of_flow ? store::flow_template_digest : store::template_digest;

@@ -25,7 +25,7 @@ Problems check_together(const std::vector<Manifest>& manifests, const Console& c
   Problems problems;
   std::map<std::pair<std::string_view, std::string_view>, const json::Value*> templates;
   for (const Manifest& each : manifests) {
-    if (each.kind == Kind::JobTemplate) templates[{each.ns(), each.name()}] = &json::at(*each.object, "spec");
+    if (each.kind == ManifestKind::JobTemplate) templates[{each.ns(), each.name()}] = &json::at(*each.object, "spec");
   }
   for (const Manifest& flow : manifests) {
     const auto find_template = [&](std::string_view name) {
@@ -35,7 +35,7 @@ Problems check_together(const std::vector<Manifest>& manifests, const Console& c
     std::ranges::move(misfit_patches(flow, find_template), std::back_inserter(problems));
     for (const Problem& problem : unmatched_patches(flow, find_template)) console.warn(as_warning(problem));
     for (const Problem& problem : text_warnings(flow, find_template)) console.warn(as_warning(problem));
-    if (flow.kind != Kind::JobFlow) continue;
+    if (flow.kind != ManifestKind::JobFlow) continue;
     for (const Problem& problem : flow.problems(validate::room_warnings(validate::read_flow(*flow.object, {}))))
       console.warn(as_warning(problem));
   }
@@ -47,12 +47,13 @@ int run_lint(const LintOptions& options, const ClusterOptions& /*where*/, const 
   Problems problems = files.problems;
   for (const Manifest& manifest : files.manifests) std::ranges::move(lint(manifest), std::back_inserter(problems));
   std::ranges::move(check_together(files.manifests, console), std::back_inserter(problems));
-  const std::int64_t flows = std::ranges::count(files.manifests, Kind::JobFlow, &Manifest::kind);
-  const std::int64_t templates = std::ranges::count(files.manifests, Kind::JobTemplate, &Manifest::kind);
-  const std::int64_t schedules = std::ranges::count(files.manifests, Kind::CronJobFlow, &Manifest::kind);
-  const std::int64_t stores = std::ranges::count(files.manifests, Kind::ArtifactStore, &Manifest::kind);
-  const std::int64_t flow_templates = std::ranges::count(files.manifests, Kind::JobFlowTemplate, &Manifest::kind);
-  const std::int64_t kinds = std::ranges::count(files.manifests, Kind::JobKind, &Manifest::kind);
+  const std::int64_t flows = std::ranges::count(files.manifests, ManifestKind::JobFlow, &Manifest::kind);
+  const std::int64_t templates = std::ranges::count(files.manifests, ManifestKind::JobTemplate, &Manifest::kind);
+  const std::int64_t schedules = std::ranges::count(files.manifests, ManifestKind::CronJobFlow, &Manifest::kind);
+  const std::int64_t stores = std::ranges::count(files.manifests, ManifestKind::ArtifactStore, &Manifest::kind);
+  const std::int64_t flow_templates =
+      std::ranges::count(files.manifests, ManifestKind::JobFlowTemplate, &Manifest::kind);
+  const std::int64_t kinds = std::ranges::count(files.manifests, ManifestKind::JobKind, &Manifest::kind);
   const auto if_any = [](std::int64_t count, std::string_view kind) {
     return count == 0 ? "" : ", " + count_of(count, kind);
   };

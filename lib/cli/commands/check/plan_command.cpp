@@ -70,13 +70,14 @@ class PlanCommand {
       edited.insert(namespace_of(config_map));
     }
     for (const Manifest& manifest : files.manifests) {
-      if (manifest.kind == Kind::JobTemplate || manifest.kind == Kind::JobFlowTemplate) plan_template(manifest);
-      if (manifest.kind == Kind::JobKind) plan_kind(manifest);
-      if (manifest.kind == Kind::ArtifactStore) plan_store(manifest);
+      if (manifest.kind == ManifestKind::JobTemplate || manifest.kind == ManifestKind::JobFlowTemplate)
+        plan_template(manifest);
+      if (manifest.kind == ManifestKind::JobKind) plan_kind(manifest);
+      if (manifest.kind == ManifestKind::ArtifactStore) plan_store(manifest);
     }
     for (const Manifest& manifest : files.manifests) {
-      if (manifest.kind == Kind::JobFlow) plan_flow(manifest, try_apply(manifest));
-      if (manifest.kind == Kind::CronJobFlow) plan_schedule(manifest);
+      if (manifest.kind == ManifestKind::JobFlow) plan_flow(manifest, try_apply(manifest));
+      if (manifest.kind == ManifestKind::CronJobFlow) plan_schedule(manifest);
     }
     for (const std::vector<ObjectPlan>* templates : {&view_.templates, &view_.flow_templates}) {
       for (const ObjectPlan& each : *templates) {
@@ -96,7 +97,7 @@ class PlanCommand {
 
  private:
   std::string namespace_of(const Manifest& manifest) const {
-    if (manifest.kind == Kind::JobKind) return "";
+    if (manifest.kind == ManifestKind::JobKind) return "";
     return manifest.ns().empty() ? cluster_.ns() : std::string(manifest.ns());
   }
 
@@ -133,7 +134,7 @@ class PlanCommand {
 
   void plan_template(const Manifest& manifest) {
     const DryRun run = try_apply(manifest);
-    (manifest.kind == Kind::JobTemplate ? view_.templates : view_.flow_templates)
+    (manifest.kind == ManifestKind::JobTemplate ? view_.templates : view_.flow_templates)
         .push_back({namespace_of(manifest), std::string(manifest.title()), action_of(run)});
     if (run.after) previewer_of(namespace_of(manifest)).add_template(*run.after);
   }
@@ -146,8 +147,9 @@ class PlanCommand {
 
   bool is_in_files(const std::string& ns, const std::string& template_name) const {
     if (!template_name.starts_with(model::flow_template_prefix))
-      return seen_.contains({Kind::JobTemplate, ns, template_name});
-    return seen_.contains({Kind::JobFlowTemplate, ns, template_name.substr(model::flow_template_prefix.size())});
+      return seen_.contains({ManifestKind::JobTemplate, ns, template_name});
+    return seen_.contains(
+        {ManifestKind::JobFlowTemplate, ns, template_name.substr(model::flow_template_prefix.size())});
   }
 
   void plan_store(const Manifest& manifest) {
@@ -212,7 +214,7 @@ class PlanCommand {
     std::vector<StoredFlow> users;
     cluster_.list(job_flows.collection(ns), [&](const json::Value& object) {
       const model::Flow flow = store::load_flow(object, {});
-      if (!flow.errors.empty() || seen_.contains({Kind::JobFlow, ns, flow.meta.name})) return;
+      if (!flow.errors.empty() || seen_.contains({ManifestKind::JobFlow, ns, flow.meta.name})) return;
       const auto is_edited = [&](const model::Step& step) {
         return is_in_files(ns, step.template_name) || previewer_of(ns).has_changed_config_map(flow, step);
       };
@@ -269,7 +271,7 @@ class PlanCommand {
   const std::string chosen_ns_;
   const Console& console_;
   Cluster cluster_;
-  std::set<std::tuple<Kind, std::string, std::string>> seen_;
+  std::set<std::tuple<ManifestKind, std::string, std::string>> seen_;
   std::map<std::string, Previewer> previewers_;  // by namespace
   std::size_t most_trials_ = model::max_steps;
   PlanView view_;

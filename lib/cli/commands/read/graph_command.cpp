@@ -37,7 +37,7 @@ const Manifest& choose_flow(const ManifestSet& files, const std::string& name) {
 
 // Of a schedule, the flow that it would make now, with the schedule's errors.
 model::Flow flow_in(const Manifest& manifest) {
-  if (manifest.kind == Kind::JobFlow) return store::load_flow(*manifest.object, {});
+  if (manifest.kind == ManifestKind::JobFlow) return store::load_flow(*manifest.object, {});
   const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
   const schedule::CronFlow cron = schedule::read_cron_flow(*manifest.object, {}, now);
   model::Flow flow = cron.flow_template.empty() ? model::Flow() : store::load_flow(schedule::make_flow(cron, now), {});

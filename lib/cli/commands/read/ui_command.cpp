@@ -46,8 +46,8 @@ std::vector<std::string> readable_namespaces(Cluster& cluster, bool only_its_own
 
 // xdg-open may last as long as the browser, which must outlive this program.
 Pending open_browser(net::EventLoop& loop, const std::string& address, const Console& console) {
-  const net::Command command{"sh",
-                             {"-c", R"(command -v xdg-open && { setsid xdg-open "$0" >/dev/null 2>&1 & })", address}};
+  const net::ProcessSpec command{
+      "sh", {"-c", R"(command -v xdg-open && { setsid xdg-open "$0" >/dev/null 2>&1 & })", address}};
   return net::run_program(loop, command, [&console](const std::string& /*output*/, const std::string& failure) {
     if (!failure.empty()) console.note("There is no xdg-open here, so open the address yourself.");
   });

@@ -29,7 +29,7 @@ class Edit {
   }
 
   bool holds_one_flow() const {
-    return draft_.manifests.size() == 1 && draft_.others == 0 && manifest().kind == Kind::JobFlow;
+    return draft_.manifests.size() == 1 && draft_.others == 0 && manifest().kind == ManifestKind::JobFlow;
   }
   const Manifest& manifest() const { return draft_.manifests[0]; }
 
