@@ -126,6 +126,7 @@ class Controller::Parts {
   void let_go(const FlowKey& key) {
     reconcilers_.erase(key);
     if (acting_) {
+      locks_.note_listed(key);
       locks_.leave_all(key);
       for (const model::Job& job : jobs_.of(key).all()) {
         if (job.is_held && job.presence == model::Presence::Deleting)
@@ -134,7 +135,7 @@ class Controller::Parts {
         if (job.started && !job.started->artifacts.empty()) sweeper_.note_change(std::string(namespace_of(key)));
       }
     }
-    jobs_.use_kinds(key, {});
+    jobs_.release_kinds(key);
     jobs_.drop_unwatched(key);
   }
 

@@ -83,6 +83,7 @@ void Reconciler::reconcile() {
   if (const auto found = obstacle()) {
     has_actions_ = true;
     writer_.give_up();
+    starter_.locks().step_aside();
     return events_.report_obstacle(*found);
   }
   if (!take_in_spec()) return;
@@ -134,7 +135,10 @@ bool Reconciler::take_in_spec() {
   spec_changed_ = spec_changed_ || new_spec;
   blocks_may_have_lifted_ = blocks_may_have_lifted_ || new_record || new_spec;
   if (blocks_may_have_lifted_) kinds_.review();
-  if (const auto overdue = kinds_.why_overdue()) events_.report_obstacle(*overdue);
+  if (const auto overdue = kinds_.why_overdue()) {
+    events_.report_obstacle(*overdue);
+    starter_.locks().step_aside();
+  }
   if (kinds_.is_awaited()) return false;
   if (blocks_may_have_lifted_ || templates_changed_) config_maps_.find_names(services_.kinds);
   if (config_maps_.is_awaited()) return false;
@@ -188,15 +192,17 @@ void Reconciler::report(const plan::Plan& plan, std::int64_t generation_before, 
 void Reconciler::save_edits(const plan::Plan& plan, bool edited) {
   constexpr std::size_t max_summary_bytes = 1000;
   std::vector<store::HistoryEntry>& edits = cached_.edits;
-  const bool has_news = edits.size() > 1 || (edited && !edits.empty() && !cached_.has_saved_first_edit);
+  const bool has_news = edits.size() > 1 || (edited && !edits.empty());
   if (!has_news || (plan.deferred && !edited)) return;
   const model::FlowRecord& flow = cached_.records.record().flow();
   auto& latest = std::get<store::EditHistory>(edits.back().content);
   latest.summary = latest.generation == flow.generation
                        ? flow.last_edit
                        : "refused: " + model::to_string(plan.errors, max_summary_bytes);
-  for (const store::HistoryEntry& edit : edits | std::views::drop(cached_.has_saved_first_edit ? 1 : 0))
-    services_.history.save(cached_.flow.meta.ns, edit);
+  for (std::size_t index = cached_.has_saved_first_edit ? 1 : 0; index + 1 < edits.size(); ++index)
+    services_.history.save(cached_.flow.meta.ns, edits[index]);
+  // An edit that is taken now may have been saved as refused.
+  services_.history.save(cached_.flow.meta.ns, edits.back(), edited);
   edits.erase(edits.begin(), edits.end() - 1);
   cached_.has_saved_first_edit = true;
 }

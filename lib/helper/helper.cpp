@@ -35,13 +35,9 @@ void prepare(const Instructions& instructions) {
 void sweep(const Instructions& instructions) {
   std::exception_ptr first_failure;
   for (const std::string& folder : instructions.folders) {
-    if (!folder.starts_with('/')) {
-      delete_from_bucket(instructions, folder);
-      continue;
-    }
     try {
-      delete_from_claim(folder);
-    } catch (const fs::filesystem_error&) {
+      folder.starts_with('/') ? delete_from_claim(folder) : delete_from_bucket(instructions, folder);
+    } catch (const std::exception&) {
       if (!first_failure) first_failure = std::current_exception();
     }
   }
@@ -59,8 +55,10 @@ int follow(const Instructions& instructions) {
       fetch_from_bucket(instructions);
       break;
     case Verb::Upload:
-      // If the command has failed, its own container fails the pod.
-      if (await_step_command(instructions)) upload_to_bucket(instructions);
+      // If the command has failed, its own container fails the pod. Where the kubelet may restart that instead, this
+      // one fails too, so that it is restarted with it.
+      if (!await_step_command(instructions)) return instructions.may_restart ? 1 : 0;
+      upload_to_bucket(instructions);
       break;
     case Verb::Sweep:
       sweep(instructions);

@@ -20,8 +20,9 @@ constexpr auto texts = std::to_array<Flag<std::string>>({{"--message", &Instruct
                                                          {"--install", &Instructions::install_path},
                                                          {"--signals", &Instructions::signal_folder},
                                                          {"--endpoint", &Instructions::endpoint}});
-constexpr auto switches =
-    std::to_array<Flag<bool>>({{"--sole-pod", &Instructions::sole_pod}, {"--restarts", &Instructions::restarts}});
+constexpr auto switches = std::to_array<Flag<bool>>({{"--sole-pod", &Instructions::sole_pod},
+                                                     {"--restarts", &Instructions::restarts},
+                                                     {"--may-restart", &Instructions::may_restart}});
 constexpr auto transfers = std::to_array<Flag<std::vector<Transfer>>>(
     {{"--input", &Instructions::inputs}, {"--artifact", &Instructions::artifacts}});
 

@@ -42,6 +42,7 @@ struct Instructions {
   std::string endpoint;       // of an S3 server other than Amazon's
   bool sole_pod = false;      // no other pod of the job writes the artifacts
   bool restarts = false;      // the kubelet starts the command again if it fails
+  bool may_restart = false;   // it is not known whether it does
   std::vector<OutputPath> outputs;
   std::vector<Transfer> inputs;
   std::vector<Transfer> artifacts;

@@ -204,28 +204,6 @@ model::TextMap places_of_artifacts(const Order& order) {
   return places;
 }
 
-// Such a kind mostly has a count of replicas beside each template. Without one, it may have any number of pods.
-bool has_one_result_pod(const model::KindDescription& description, json::Value& spec) {
-  std::string_view holder = description.result_template;
-  holder = holder.substr(0, holder.rfind('.'));
-  holder.remove_prefix(std::min(std::string_view("spec.").size(), holder.size()));
-  const std::vector<json::Value*> found = find_all(spec, holder);
-  return found.size() == 1 && json::integer(at(*found.front(), "replicas")) == 1;
-}
-
-// Pods that run one after another count as several, since each must leave the files of the others alone.
-bool has_one_pod(const Order& order, json::Value& spec) {
-  if (!order.kind->is_built_in) return order.kind->description && has_one_result_pod(*order.kind->description, spec);
-  json::Document object;
-  json::Editor(object).copy("spec", spec);
-  model::Job job;
-  kind_of(order.kind).read_state(object, job);
-  if (job.tasks.size() != 1 || job.tasks.front().pods != 1) return false;
-  const auto replicated = json::items(at(spec, "replicatedJobs"));
-  const json::Value& batch_spec = replicated.empty() ? spec : at(replicated.front(), "template", "spec");
-  return json::integer(at(batch_spec, "completions")).value_or(1) == 1;
-}
-
 void add_files(const Order& order, const model::TextMap& places, json::Editor spec) {
   static const HelperImages usual_images;
   const model::StepShortForm& form = *order.step.short_form;
@@ -234,7 +212,7 @@ void add_files(const Order& order, const model::TextMap& places, json::Editor sp
                   .location = location_of(order),
                   .inputs = resolve_inputs(form.inputs, order.values),
                   .output_files = form.output_files,
-                  .sole_pod = has_one_pod(order, spec.value())};
+                  .writers = writers_of(order.kind, spec.value())};
   for (const auto& [name, path] : form.artifacts) files.artifacts[path] = places.at(name);
   const StepFiles only_inputs{.images = files.images, .location = files.location, .inputs = files.inputs};
   for (json::Value* pod : pod_templates_of(order.kind, spec.value()))
@@ -321,7 +299,9 @@ std::string key_or_throw(const Order& order, std::string_view made_by_targets) {
     add("input", path + ":" + input.folder.text());
   for (const auto& [name, digest] : describe_config_maps(order, built.spec, &model::ConfigMapVersion::digest))
     add("configMap." + name, digest);
-  add("targets", made_by_targets);
+  // The first steps of a sub-flow follow the targets of the step that calls it.
+  add("targets",
+      made_by_targets.empty() ? std::string_view(order.flow.spec.short_form->caller.made_by_targets) : made_by_targets);
   return hex_digest(text);
 }
 

@@ -28,8 +28,10 @@ struct Surroundings {
   // that it shares with the flows above it.
   std::string store_name;
   std::string own_claim;
-  std::uint32_t retry = 0;        // the highest `retry` that the step has had
-  std::string_view edited_child;  // the child flow that this attempt edits in place, or empty
+  std::uint32_t retry = 0;           // the highest `retry` that the step has had
+  std::string_view edited_child;     // the child flow that this attempt edits in place, or empty
+  std::string_view made_by_targets;  // what the step's targets have made
+  bool must_run = false;             // the step's `rerun` was raised
 };
 
 // All that is needed to render the job of one attempt.

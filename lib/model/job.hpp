@@ -143,6 +143,8 @@ struct Job {
   // Whether the job's pods have to be read, for its outputs or the cause of its failure, before its attempt can end.
   bool has_result_in_pods() const { return has_outputs() || phase == JobPhase::Failed; }
   bool may_be_stuck() const { return !ended() && (phase == JobPhase::Pending || pods != PodReadiness::Ready); }
+  // Without a description of its kind, a job seems to be pending for ever. Only the record says that it has ended.
+  bool shows_its_end() const { return kind->is_built_in || kind->description; }
   bool ended() const { return phase == JobPhase::Succeeded || phase == JobPhase::Failed; }
 };
 

@@ -212,9 +212,10 @@ NextJob Planner::next_job(const Inputs& inputs, model::Record& record, model::No
   return {next_attempt(pass, next),
           next.item(),
           start_values(pass, next, outcome_of(pass, scheduler_->counters())),
-          has_cache ? scheduler_->made_by_targets().of(next, inputs.flow.meta.uid) : "",
+          has_cache || next.step().is_sub_flow() ? scheduler_->made_by_targets().of(next, inputs.flow.meta.uid) : "",
           has_cache ? latest_attempt_name(inputs.flow, next.record) : "",
-          pass.keeps_child(next.record) ? pass.latest_job(next.record) : nullptr};
+          pass.keeps_child(next.record) ? pass.latest_job(next.record) : nullptr,
+          next.record.must_run};
 }
 
 model::Item Planner::item_of(model::NodeId node) const {

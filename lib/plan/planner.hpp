@@ -18,9 +18,10 @@ struct NextJob {
   model::AttemptRecord attempt;
   model::Item item;
   model::Resolve values;
-  std::string made_by_targets;               // what its targets made, for the cache key of a step with `cache`
+  std::string made_by_targets;               // what its targets made, for its cache key or those in its sub-flow
   std::string previous_attempt;              // with `cache`: its last attempt, as a StepResult names it
   const model::Job* edited_child = nullptr;  // the child flow that the attempt keeps, in place of making one
+  bool must_run = false;                     // its `rerun` was raised
 };
 
 // Each flow has its own Planner. The first pass, one that applies an edit and one that reads a list walk the whole

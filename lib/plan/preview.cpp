@@ -122,8 +122,9 @@ void play_reuse(const Inputs& inputs, model::Record& record, const FindResult& f
     missed.clear();
     for (const auto [id, index] : plan.starts) {
       const model::Step& step = played.flow.spec.steps[index];
-      const auto found =
-          may_reuse(step, record[id]) ? find_result(step, planner.next_job(played, record, id)) : std::nullopt;
+      const auto found = may_reuse(played.flow, step, record[id])
+                             ? find_result(step, planner.next_job(played, record, id))
+                             : std::nullopt;
       if (found && serves(*found, step, played.now)) {
         planner.reuse(played, record, id, *found);
         ++result.reused[step.name];

@@ -20,7 +20,11 @@ ChildEdit render_child_edit(const model::Flow& flow, const model::Step& step, co
     return edit;
   }
   const std::string template_spec = step.job.empty() ? json::dump(*spec) : "";
-  jobs::Surroundings around{.store_name = store_name, .retry = head.retry_failed, .edited_child = edit.child};
+  jobs::Surroundings around{.store_name = store_name,
+                            .retry = head.retry_failed,
+                            .edited_child = edit.child,
+                            .made_by_targets = next.made_by_targets,
+                            .must_run = next.must_run};
   if (store_name.empty()) around.own_claim = model::FolderUrl(store::own_claim_of(flow).root).volume;
   const model::TopologyLevels no_levels;
   auto result = jobs::render(

@@ -225,6 +225,8 @@ jobs::Order JobStarter::order_for(const model::Step& step, const plan::NextJob& 
     around.store_name = *record.flow().extension(model::extension::artifact_store);
     if (around.store_name.empty()) around.own_claim = model::FolderUrl(store::own_claim_of(flow).root).volume;
     around.retry = record[model::node_id(step.name)].retry_failed;
+    around.made_by_targets = next.made_by_targets;
+    around.must_run = next.must_run;
     if (next.edited_child != nullptr) around.edited_child = next.edited_child->name;
   }
   return {flow,        step,      next.attempt,     neighbours_.kinds.of(step), template_spec, options.topology_levels,

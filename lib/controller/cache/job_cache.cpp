@@ -81,6 +81,15 @@ void JobCache::use_kinds(const FlowKey& owner, const std::vector<model::JobKind>
   });
 }
 
+void JobCache::release_kinds(const FlowKey& owner) {
+  std::vector<model::JobKind> kept;
+  for (const model::Job& job : of(owner).all()) {
+    const bool exists = job.presence == Presence::Present || job.presence == Presence::Deleting;
+    if (exists && job.locks && !job.ended() && !job.kind->is_built_in) kept.push_back(watches_.at(job.kind)->kind);
+  }
+  use_kinds(owner, kept);
+}
+
 // A new watch counts its lists from the start.
 void JobCache::forget_lists(const model::JobKind& kind) {
   for (model::JobTable& jobs : std::views::values(owners_)) {

@@ -38,6 +38,8 @@ class JobCache {
   WatchSet& watch(const model::JobKind& kind) const { return watches_.at(kind)->set; }
   // Watches these kinds, which are not built in, for as long as this flow or another uses them.
   void use_kinds(const FlowKey& owner, const std::vector<model::JobKind>& kinds);
+  // For a flow that is gone. A kind stays watched while one of the flow's jobs of that kind holds a lock.
+  void release_kinds(const FlowKey& owner);
   // Every kind that the flow's jobs may have and that may be served. Batch comes first.
   std::vector<model::JobKind> kinds_of(const FlowKey& owner) const;
   // Asks the server again for the kinds that it did not serve.

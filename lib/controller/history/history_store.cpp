@@ -64,11 +64,11 @@ bool HistoryStore::takes_entries(const std::string& ns) const {
          (state->second.unsaved.size() < max_unsaved_entries && state->second.unsaved_bytes < max_unsaved_bytes);
 }
 
-void HistoryStore::save(const std::string& ns, const store::HistoryEntry& entry) {
+void HistoryStore::save(const std::string& ns, const store::HistoryEntry& entry, bool replaces) {
   if (!takes_entries(ns)) return;
   Namespace& state = namespaces_[ns];
   state.unsaved_bytes +=
-      state.unsaved.emplace_back(Write{without_texts(entry), store::encode_history_entry(entry)}).body.size();
+      state.unsaved.emplace_back(Write{without_texts(entry), store::encode_history_entry(entry), replaces}).body.size();
   queue_.add(ns);
 }
 
@@ -111,8 +111,11 @@ void HistoryStore::work(const std::string& ns) {
   const Slot slot = slots_.take(ns, ns);
   if (!slot) return;
   state.busy = true;
-  if (doomed.empty()) return write_next(ns, state, slot);
-  delete_entry(ns, doomed, slot);
+  if (!doomed.empty()) return delete_entry(ns, doomed, slot);
+  Write& next = state.unsaved.front();
+  const std::string name = store::name_of(next.entry);
+  if (std::exchange(next.replaces, false) && state.index.contains(name)) return delete_entry(ns, name, slot);
+  write_next(ns, state, slot);
 }
 
 void HistoryStore::write_next(const std::string& ns, Namespace& state, const Slot& slot) {

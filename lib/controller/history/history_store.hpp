@@ -21,7 +21,8 @@ class HistoryStore {
   void poll();
   // Whether an entry would be written at present, so that it is worth fetching a log for.
   bool takes_entries(const std::string& ns) const;
-  void save(const std::string& ns, const store::HistoryEntry& entry);
+  // With `replaces`, an entry of the same name is deleted first.
+  void save(const std::string& ns, const store::HistoryEntry& entry, bool replaces = false);
 
   // Saves a flow that the operator is about to delete. Call it repeatedly until it returns true, which it does once the
   // flow is saved, need not be, or has waited too long.
@@ -36,6 +37,7 @@ class HistoryStore {
   struct Write {
     store::HistoryEntry entry;  // without its long texts
     std::string body;
+    bool replaces = false;
     std::uint32_t tries = 0;
   };
   struct Namespace {

@@ -13,6 +13,13 @@ using State = plan::Launch::State;
 // Keeps the walks of a long line to a small part of the operator's time.
 constexpr Duration sweep_pause_per_waiter = std::chrono::microseconds(50);
 
+// A flow whose status cannot be stored must not keep a lock from the others.
+constexpr Duration longest_unsaved_turn = std::chrono::seconds(20);
+
+bool waits_in_line(const plan::Launch* launch) {
+  return launch != nullptr && (launch->state == State::AskingLock || launch->state == State::AwaitingLock);
+}
+
 std::string wait_key(std::string_view step) {
   return fmt::format("{}{}", model::extension::lock_wait, step);
 }
@@ -37,7 +44,11 @@ bool rejoin_locks(Locks& locks, const FlowKey& flow, const model::Record& record
   bool has_waited = false;
   for_each_extension(record, model::extension::lock_wait, [&](const auto&, const auto&) { has_waited = true; });
   for_each_extension(record, model::extension::lock_intent, [&](const std::string& node, const std::string& claim) {
-    locks.ask({flow, parse_integer<model::NodeId>(node).value_or(0), jobs::decode_lock_claim(claim), true}, {});
+    locks.ask({.flow = flow,
+               .node = parse_integer<model::NodeId>(node).value_or(0),
+               .claim = jobs::decode_lock_claim(claim),
+               .may_have_job = true},
+              {});
   });
   return has_waited;
 }
@@ -83,17 +94,26 @@ void FlowLocks::take_in_news(bool spec_changed) {
   // Each asks again if it still wants to start, perhaps for other locks.
   if (!entries_.empty()) keep_places_in_line();
   for (const auto& [node, entry] : entries_) {
-    const plan::Launch* launch = launches_.find(node, entry.attempt);
-    if (launch != nullptr && launch->state == State::AwaitingLock) launches_.erase(node);
+    if (waits_in_line(launches_.find(node, entry.attempt))) launches_.erase(node);
+    to_review_.insert(node);
+  }
+}
+
+void FlowLocks::step_aside() {
+  if (!has_taken_over_) locks_.leave_all(context_.key());
+  for (auto& [node, entry] : entries_) {
+    if (launches_.is_creating(node)) continue;
+    locks_.leave(context_.key(), entry.holder, entry.may_have_job);
+    if (waits_in_line(launches_.find(node, entry.attempt))) launches_.erase(node);
     to_review_.insert(node);
   }
 }
 
 void FlowLocks::show(model::NodeId node, const Entry& entry, const LockWaiter& waiter) {
   if (waiter.has_turn) to_review_.insert(node);
-  const plan::Launch* launch = launches_.find(node, entry.attempt);
-  if (launch == nullptr || launch->state != State::AwaitingLock) return;
-  launches_.enter(node, entry.attempt, waiter.has_turn ? State::Idle : State::AwaitingLock).cause =
+  if (!waits_in_line(launches_.find(node, entry.attempt))) return;
+  const State state = waiter.has_turn ? State::Idle : waiter.message.empty() ? State::AskingLock : State::AwaitingLock;
+  launches_.enter(node, entry.attempt, state).cause =
       model::Sparse(model::Note{std::string(model::waiting::for_lock), waiter.message});
 }
 
@@ -121,9 +141,15 @@ FlowLocks::Answer FlowLocks::ask(const model::NodeRecord& node, model::LockClaim
   if (!entry.intent) {
     record.set_extension(intent_key(node.id), jobs::encode_lock_claim(waiter.claim));
     entry.intent = record.revision();
+    entry.save_due = context_.now() + longest_unsaved_turn;
   }
   to_review_.insert(node.id);
-  return *entry.intent <= records_.stored() ? Answer::Taken : Answer::AwaitsSave;
+  if (*entry.intent <= records_.stored()) return Answer::Taken;
+  if (!context_.wait_until(entry.save_due)) {
+    stored_waits_.erase(step);
+    leave(node.id);
+  }
+  return Answer::AwaitsSave;
 }
 
 void FlowLocks::note_lost_create(model::NodeId node) {
@@ -136,8 +162,7 @@ bool FlowLocks::still_asks(model::NodeId node, const Entry& entry, const plan::P
   if (recorded == nullptr || recorded->attempt >= entry.attempt) return false;
   const plan::Launch* launch = launches_.find(node, entry.attempt);
   if (launch != nullptr && launch->state != State::Idle)
-    return launch->state == State::AwaitingLock || launch->state == State::LookingUp ||
-           launch->state == State::AwaitingPods;
+    return waits_in_line(launch) || launch->state == State::LookingUp || launch->state == State::AwaitingPods;
   // A plan that names only some of its starts may name this one next time.
   return plan.deferred || plan.more_starts || plan.awaits_save ||
          std::ranges::count(plan.starts, node, &plan::Start::node) > 0;
@@ -150,9 +175,7 @@ void FlowLocks::drop_skipped() {
   next_sweep_ = context_.now() + entries_.size() * sweep_pause_per_waiter;
   for (const auto& [node, entry] : entries_) {
     const model::NodeRecord* recorded = records_.find(node);
-    const plan::Launch* launch = launches_.find(node, entry.attempt);
-    if (launch == nullptr || launch->state != State::AwaitingLock || (recorded != nullptr && !recorded->finished()))
-      continue;
+    if (!waits_in_line(launches_.find(node, entry.attempt)) || (recorded != nullptr && !recorded->finished())) continue;
     launches_.erase(node);
     to_review_.insert(node);
   }
@@ -163,10 +186,9 @@ void FlowLocks::review(const plan::Plan& plan) {
   for (const model::NodeId node : std::exchange(to_review_, {})) {
     const auto entry = entries_.find(node);
     if (entry == entries_.end()) continue;
-    const plan::Launch* launch = launches_.find(node, entry->second.attempt);
     if (!still_asks(node, entry->second, plan)) {
       leave(node);
-    } else if (launch == nullptr || launch->state != State::AwaitingLock) {
+    } else if (!waits_in_line(launches_.find(node, entry->second.attempt))) {
       to_review_.insert(node);
     }
   }

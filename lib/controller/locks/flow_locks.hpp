@@ -11,7 +11,7 @@
 
 namespace jobflow::controller {
 
-// After a restart, takes the locks again for the nodes that the record shows as about to create a job. Returns whether
+// After a restart, puts first in line the nodes that the record shows as about to create a job. Returns whether
 // the record shows any step that waits for a lock.
 bool rejoin_locks(Locks& locks, const FlowKey& flow, const model::Record& record);
 
@@ -26,6 +26,8 @@ class FlowLocks {
 
   // Call before each pass. Tells the planner whose turn has come, and why the others wait.
   void take_in_news(bool spec_changed);
+  // Call in place of a pass that cannot run. Takes the flow's nodes out of line, until they ask again.
+  void step_aside();
   // Asks for the locks of a node that the planner would start. The node joins the line unless it is there already.
   Answer ask(const model::NodeRecord& node, model::LockClaim claim);
   // Notes that the node's create got no answer. The job may yet appear, so its locks must not be freed at once.
@@ -43,6 +45,7 @@ class FlowLocks {
     // The revision from which the record shows that the node is about to create its job.
     std::optional<model::Revision> intent;
     bool may_have_job = false;
+    Instant save_due;  // unless that revision is stored by then, the node goes to the back of the line
   };
 
   void take_over_record();

@@ -69,6 +69,14 @@ std::vector<std::string> LockLine::holders_of(const std::string& flow) const {
   return holders;
 }
 
+std::vector<const model::LockClaim*> LockLine::claims_that_may_have_jobs() const {
+  std::vector<const model::LockClaim*> claims;
+  for (const LockWaiter& waiter : std::views::values(line_)) {
+    if (waiter.may_have_job) claims.push_back(&waiter.claim);
+  }
+  return claims;
+}
+
 std::vector<const LockWaiter*> LockLine::serve(const std::vector<const model::LockClaim*>& holders) {
   Tallies tallies;
   for (const model::LockClaim* claim : holders) add_holder(tallies, *claim);

@@ -13,8 +13,9 @@ struct LockWaiter {
   std::string flow;  // its FlowKey
   model::NodeId node = 0;
   model::LockClaim claim;
-  bool has_turn = false;  // once it has its turn, it counts as a holder
-  std::string message;    // why it waits
+  bool may_have_job = false;  // the process before this one may have sent its create
+  bool has_turn = false;      // once it has its turn, it counts as a holder
+  std::string message;        // why it waits
 };
 
 class LockLine {
@@ -25,6 +26,7 @@ class LockLine {
   // Returns null unless that holder is in line.
   const LockWaiter* find(const std::string& holder) const;
   std::vector<std::string> holders_of(const std::string& flow) const;
+  std::vector<const model::LockClaim*> claims_that_may_have_jobs() const;
   std::size_t size() const { return line_.size(); }
 
   // Gives the turn to each step whose locks have room for it beside `holders` and all the steps ahead of it, so that no

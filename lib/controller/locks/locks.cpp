@@ -82,7 +82,6 @@ void Locks::leave(const FlowKey& flow, const std::string& holder, bool may_have_
 }
 
 void Locks::leave_all(const FlowKey& flow) {
-  note_listed(flow);
   const auto state = namespaces_.find(namespace_of(flow));
   if (state == namespaces_.end()) return;
   for (const std::string& holder : state->second.line.holders_of(flow)) leave(flow, holder, true);
@@ -112,7 +111,7 @@ void Locks::work(const std::string& ns) {
   if (const Instant first = first_turn_in(ns); now < first) return queue_.add(ns, first - now);
 
   // To name a holder that is only being checked would cost each of the first in line a write.
-  if (state.has_listed && state.unchecked.empty()) serve(state);
+  if (state.has_listed && state.unchecked.empty()) serve(ns, state);
   if (state.has_listed && state.unchecked.empty() && state.pods.empty()) return;
   if (now < state.next_list && (state.unchecked.empty() || !state.has_listed))
     return queue_.add(ns, state.next_list - now);
@@ -141,7 +140,7 @@ void Locks::list_pods(const std::string& ns, Namespace& state) {
         same.next_list = context_.loop.now() + backoff(same.futile_lists, 4 * longest_list_interval) / 4;
         if (same.has_listed) {
           same.being_checked.clear();
-          serve(same);
+          serve(ns, same);
         }
         queue_.add(ns);
       });
@@ -165,8 +164,13 @@ void Locks::list_unmarked_pods(const std::string& ns, Namespace& state) {
   }
 }
 
-void Locks::serve(Namespace& state) {
+void Locks::serve(const std::string& ns, Namespace& state) {
   std::vector<const model::LockClaim*> holders;
+  // Such a step holds its locks against the others. It still needs a turn, since it may have given its last one back.
+  if (const Duration rest = not_before_ + longest_create - context_.loop.now(); rest > Duration::zero()) {
+    holders = state.line.claims_that_may_have_jobs();
+    if (!holders.empty()) queue_.add(ns, rest);
+  }
   const auto add = [&](const auto& claims) {
     for (const model::LockClaim& claim : claims) holders.push_back(&claim);
   };

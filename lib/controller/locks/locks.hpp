@@ -33,7 +33,7 @@ class Locks {
   const LockWaiter* find(const FlowKey& flow, const std::string& holder) const;
   // With `may_have_job`, a create has been sent that could still land, so the locks stay taken for a while.
   void leave(const FlowKey& flow, const std::string& holder, bool may_have_job);
-  // Takes all of a flow's steps out of line. This is for a flow that is gone before its FlowLocks could do so.
+  // Takes all of a flow's steps out of line. This is for a flow whose FlowLocks has never learnt of them.
   void leave_all(const FlowKey& flow);
   std::set<model::NodeId> take_news(const FlowKey& flow);
 
@@ -65,7 +65,7 @@ class Locks {
   Instant first_turn_in(const std::string& ns) const;
   void list_pods(const std::string& ns, Namespace& state);
   void list_unmarked_pods(const std::string& ns, Namespace& state);
-  void serve(Namespace& state);
+  void serve(const std::string& ns, Namespace& state);
 
   const Context& context_;
   kube::WorkQueue queue_;  // of namespaces

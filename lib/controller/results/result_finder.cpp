@@ -21,7 +21,7 @@ bool may_have_lost_artifacts(const model::Step& step, const plan::Lookup& lookup
 
 bool ResultFinder::needs_job(const model::NodeRecord& node, const model::Step& step, const Key& key,
                              const Reuse& reuse) {
-  if (!plan::may_reuse(step, node)) return true;
+  if (!plan::may_reuse(context_.flow, step, node)) return true;
   const model::Attempt attempt = node.attempt + 1;
   const plan::Launch* launch = launches_.find(node.id, attempt);
   const std::shared_ptr<const plan::Lookup> lookup = launch != nullptr ? launch->lookup : nullptr;

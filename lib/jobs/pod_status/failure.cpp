@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "jobs/built_in/fields.hpp"
 #include "jobs/pod_status/helper_problem.hpp"
+#include "jobs/wiring/helper_containers.hpp"
 
 namespace jobflow::jobs {
 namespace {
@@ -20,7 +21,8 @@ bool is_sidecar(const json::Value& pod, std::string_view container) {
   });
 }
 
-// The status of the first that ran out of memory, or else of the first that failed. Null if there is none.
+// The status of the first that ran out of memory, or else of the first that failed. The container that uploads may
+// fail only because another has, so it comes last. Null if there is none.
 const json::Value* failed_container(const json::Value& pod) {
   const json::Value* first = nullptr;
   for (const std::string_view list : {"initContainerStatuses", "containerStatuses"}) {
@@ -29,7 +31,7 @@ const json::Value* failed_container(const json::Value& pod) {
       if (json::integer(at(end, "exitCode")).value_or(0) == 0 || is_sidecar(pod, json::text(at(status, "name"))))
         continue;
       if (json::text(at(end, "reason")) == model::failure::oom_killed) return &status;
-      if (first == nullptr) first = &status;
+      if (first == nullptr || json::text(at(*first, "name")) == helper_container::upload) first = &status;
     }
   }
   return first;

@@ -67,7 +67,8 @@ bool has_put_off_reruns(const json::Value& status) {
 void read_success(const json::Value& object, model::Job& job) {
   const json::Value& status = at(object, "status");
   const json::Value& spec = at(object, "spec");
-  if (json::too_deep(spec) ||
+  // Under another policy it may have kept the work of a spec that has since been put back.
+  if (json::too_deep(spec) || json::text(at(spec, "updatePolicy")) != "Rerun" ||
       digest_of_work(spec) != json::text(at(object, "metadata", "annotations", key::child_work))) {
     return fail(
         job,

@@ -33,6 +33,9 @@ void write_caller(json::Editor caller, const Order& order) {
   for (const auto& [name, input] : resolve_inputs(order.step.short_form->inputs, order.values))
     caller.object("inputs").set(name, input.folder.text());
   if (!order.around.own_claim.empty()) caller.set("claimName", order.around.own_claim);
+  if (const std::string made = above.made_by_targets + std::string(order.around.made_by_targets); !made.empty())
+    caller.set("madeByTargets", hex_digest(made));
+  if (above.must_run || order.around.must_run) caller.set_flag("mustRun", true);
 }
 
 // The parent decides about these.
@@ -46,7 +49,8 @@ void take_over_controls(json::Editor spec, const Order& order) {
     spec.copy("artifactClaim", json::parse(claim));
   if (order.around.retry == 0) return;
   // Raising the step's `retry` raises that of each step inside, past any value that a person has given it since.
-  constexpr std::int64_t stride = 1000;
+  // The strides multiply from level to level, and the deepest must still fit 32 bits.
+  const std::int64_t stride = order.flow.spec.short_form->caller.path.empty() ? 1000 : 10;
   for (json::Value& step : json::items(spec.list("flows")))
     json::Editor(step, spec.allocator())
         .set("retry", json::integer(at(step, "retry")).value_or(0) + stride * order.around.retry);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/digest.hpp"
+#include "jobs/containers.hpp"
 #include "jobs/keys.hpp"
 #include "model/names.hpp"
 
@@ -52,6 +53,16 @@ void size_like_step(json::Editor container, const json::Value& pod, bool runs_rc
   }
 }
 
+// The step's own mounts of the volume stay read-only, and new ones can write.
+void move_read_only_to_mounts(json::Editor pod, json::Editor volume) {
+  volume.object("persistentVolumeClaim").erase("readOnly");
+  for_each_container(pod, [&](json::Editor container) {
+    for_each_in(container, "volumeMounts", [&](json::Editor mount) {
+      if (at(mount.value(), "name") == at(volume.value(), "name")) mount.set_flag("readOnly", true);
+    });
+  });
+}
+
 }  // namespace
 
 std::string shared_path(std::string_view folder) {
@@ -91,11 +102,12 @@ void add_mount(json::Editor container, std::string_view volume, std::string_view
 }
 
 // A pod that has one claim as two volumes never starts, so one that the step has already is used.
-std::string add_claim_volume(json::Editor pod, std::string_view claim) {
-  for (const json::Value& volume : json::items(at(pod.value(), "volumes"))) {
+std::string add_claim_volume(json::Editor pod, std::string_view claim, bool only_reads) {
+  for (json::Value& volume : json::items(pod.list("volumes"))) {
     const json::Value& source = at(volume, "persistentVolumeClaim");
-    if (json::text(at(source, "claimName")) == claim && !json::is_true(at(source, "readOnly")))
-      return std::string(json::text(at(volume, "name")));
+    if (json::text(at(source, "claimName")) != claim) continue;
+    if (!only_reads && json::is_true(at(source, "readOnly"))) move_read_only_to_mounts(pod, {volume, pod.allocator()});
+    return std::string(json::text(at(volume, "name")));
   }
   std::string name = "jobflow-" + digest(claim, 6);
   pod.append_object("volumes").set("name", name).object("persistentVolumeClaim").set("claimName", claim);

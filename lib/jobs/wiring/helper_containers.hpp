@@ -46,7 +46,7 @@ void add_bucket_access(json::Editor container, const model::ArtifactLocation& lo
 void add_mount(json::Editor container, std::string_view volume, std::string_view path, std::string_view sub_path,
                bool read_only);
 // Adds a volume for the claim unless the pod has one already, and returns the volume's name.
-std::string add_claim_volume(json::Editor pod, std::string_view claim);
+std::string add_claim_volume(json::Editor pod, std::string_view claim, bool only_reads);
 // Lets a user who is not root write to a fresh volume.
 void add_file_system_group(json::Editor pod);
 // Adds pod affinity, so that all pods which mount the claim at the same time run on one node.

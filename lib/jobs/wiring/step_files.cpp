@@ -16,6 +16,7 @@ namespace {
 using helper::Instructions;
 using helper::Verb;
 using json::at;
+using Restart = Writers::Restart;
 
 constexpr std::string_view signals = "signals";
 // A webhook may add containers to the pod, as Istio's does, and each takes a share of the room for messages.
@@ -25,10 +26,14 @@ constexpr std::size_t injected_containers = 4;
 class PodWiring {
  public:
   PodWiring(json::Editor pod, const StepFiles& files) : pod_(pod), files_(files) {
-    for (Instructions* each : {&prepare_, &fetch_, &run_, &upload_}) each->sole_pod = files.sole_pod;
+    for (Instructions* each : {&prepare_, &fetch_, &run_, &upload_}) each->sole_pod = files.writers.sole_pod;
     for (Instructions* each : {&fetch_, &run_, &upload_}) each->signal_folder = shared_path(signals);
     fetch_.endpoint = upload_.endpoint = files.location.endpoint;
-    upload_.restarts = json::text(at(pod.value(), "restartPolicy")) != "Never";
+    Restart restart = files.writers.restart;
+    if (restart == Restart::AsTemplateSays)
+      restart = json::text(at(pod.value(), "restartPolicy")) == "Never" ? Restart::Never : Restart::InPlace;
+    upload_.restarts = restart == Restart::InPlace;
+    upload_.may_restart = restart == Restart::Unknown;
     for (const auto& [name, path] : files.output_files) run_.outputs.push_back({name, path});
   }
 
@@ -59,6 +64,10 @@ class PodWiring {
       prepare_.artifacts.push_back({"", place, mount_from_claim(place, path, false)});
       return;
     }
+    if (files_.writers.may_be_cut_short) {
+      throw CannotConvert(
+          "its job can succeed while some of its pods still upload, so its artifacts need a store on a claim");
+    }
     const std::string own_folder = fmt::format("out/{}", folders_++);
     prepare_.folders.push_back(shared_path(own_folder));
     mounts_.push_back({std::string(shared_volume), path, own_folder, false, true});
@@ -68,10 +77,12 @@ class PodWiring {
 
   void apply() && {
     bool is_first = true;
-    for_each_in(pod_, "containers",
-                [&](json::Editor container) { mount_folders(container, !std::exchange(is_first, false)); });
+    for_each_in(pod_, "containers", [&](json::Editor container) {
+      mount_folders(container, std::exchange(is_first, false) ? Runs::Command : Runs::BesideCommand);
+    });
     for_each_in(pod_, "initContainers", [&](json::Editor container) {
-      mount_folders(container, json::text(at(container.value(), "restartPolicy")) == "Always");
+      const bool is_sidecar = json::text(at(container.value(), "restartPolicy")) == "Always";
+      mount_folders(container, is_sidecar ? Runs::BesideCommand : Runs::BeforeCommand);
     });
     const bool wraps = wraps_command();
     const bool fetches = !fetch_.inputs.empty() || !fetch_.artifacts.empty();
@@ -99,11 +110,17 @@ class PodWiring {
     bool is_uploaded = false;
   };
 
-  // The upload starts when the first container's command ends, so it would miss what another container writes later.
-  void mount_folders(json::Editor container, bool may_outlast_command) const {
+  enum class Runs : std::uint8_t { BeforeCommand, Command, BesideCommand };
+
+  bool empties_on_restart() const { return files_.writers.sole_pod && (upload_.restarts || upload_.may_restart); }
+
+  // A container may not write what could be lost. The upload starts when the command ends, and a restart of the command
+  // empties the folder without running the init containers again.
+  void mount_folders(json::Editor container, Runs runs) const {
     for (const Mount& mount : mounts_) {
-      add_mount(container, mount.volume, mount.path, mount.sub_path,
-                mount.read_only || (mount.is_uploaded && may_outlast_command));
+      const bool could_be_lost =
+          runs == Runs::BesideCommand ? mount.is_uploaded : runs == Runs::BeforeCommand && empties_on_restart();
+      add_mount(container, mount.volume, mount.path, mount.sub_path, mount.read_only || could_be_lost);
     }
   }
 
@@ -111,7 +128,7 @@ class PodWiring {
   std::string mount_from_claim(const std::string& url, const std::string& path, bool read_only) {
     const model::FolderUrl place(url);
     std::string& volume = volumes_[place.volume];
-    if (volume.empty()) volume = add_claim_volume(pod_, place.volume);
+    if (volume.empty() || !read_only) volume = add_claim_volume(pod_, place.volume, read_only);
     mounts_.push_back({volume, path, fmt::format("{}/{}", place.path, helper::files_name), read_only});
     return fmt::format("/claims/{}/{}", place.volume, place.path);
   }
@@ -126,7 +143,7 @@ class PodWiring {
     };
     if (!run_.outputs.empty()) refuse("with outputFiles");
     if (!upload_.artifacts.empty()) refuse("that writes artifacts to a bucket");
-    if (!run_.artifacts.empty() && upload_.restarts && files_.sole_pod)
+    if (!run_.artifacts.empty() && empties_on_restart())
       refuse("with artifacts, and a restartPolicy other than Never,");
     return false;
   }

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "jobs/wiring/helper_containers.hpp"
+#include "jobs/wiring/writers.hpp"
 #include "model/spec.hpp"
 
 namespace jobflow::jobs {
@@ -25,12 +26,12 @@ struct StepFiles {
   Inputs inputs;
   std::map<std::string, std::string> artifacts;  // the URL of each artifact, by its path in the container
   model::TextMap output_files;
-  bool sole_pod = true;  // the job has no other pod that writes these artifacts
+  Writers writers;
 
   bool empty() const { return inputs.empty() && artifacts.empty() && output_files.empty(); }
 };
 
-// Throws CannotConvert if the helper has to run a command that the pod does not name.
+// Throws CannotConvert if the helper has to run a command that the pod does not name, or an upload could be cut short.
 void add_step_files(json::Editor pod_template, const StepFiles& files);
 
 }  // namespace jobflow::jobs

@@ -59,7 +59,7 @@ void add_claim_sweeper(json::Editor pod_template, const SweepOrder& order) {
   run_helper(container, helper_in_image, sweep);
   if (order.as_root) container.object("securityContext").object("capabilities").append("add", "DAC_OVERRIDE");
   // It cannot even see what lies outside the store's own folder.
-  add_mount(container, add_claim_volume(pod, root.volume), "/store", root.path, false);
+  add_mount(container, add_claim_volume(pod, root.volume, false), "/store", root.path, false);
   pod.list("containers").PushBack(value, pod.allocator());
   if (order.location.one_node) keep_with_claim(pod_template, root.volume);
 }

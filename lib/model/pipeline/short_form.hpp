@@ -73,6 +73,8 @@ struct Caller {
   std::vector<std::string> path;  // for each level below that: its template, or the name of its inline step
   TextMap inputs;                 // the text of each input's Folder, by the input's name
   std::string claim_name;         // the root flow's own claim, if the tree keeps its artifacts there
+  std::string made_by_targets;    // a digest of what the targets of each calling step have made, for cache keys
+  bool must_run = false;          // the `rerun` of a calling step was raised, so no stored result may replace a job
 
   bool operator==(const Caller&) const = default;
 };

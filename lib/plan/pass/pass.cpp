@@ -45,9 +45,14 @@ bool Pass::create_in_flight(model::NodeId id) const {
 }
 
 bool Pass::occupied(const model::NodeRecord& node) const {
-  const auto is_live = [](const model::Job& job) { return job.presence != model::Presence::Gone && !job.ended(); };
-  return node.cancelling || node.state == model::NodeState::Live || is_launch(node, Launch::State::Creating) ||
-         is_launch(node, Launch::State::AwaitingPods) || is_launch(node, Launch::State::LookingUp) ||
+  const auto is_live = [&](const model::Job& job) {
+    return job.presence != model::Presence::Gone && !job.ended() && (job.shows_its_end() || job.attempt > node.attempt);
+  };
+  using enum Launch::State;
+  const Launch* next = launch(node);
+  const Launch::State state = next != nullptr ? next->state : Idle;
+  return node.cancelling || node.state == model::NodeState::Live || state == Creating || state == AwaitingPods ||
+         state == LookingUp || state == AskingLock ||
          (!keeps_child(node) && std::ranges::any_of(in.jobs.of(node.id), is_live));
 }
 

@@ -28,6 +28,7 @@ struct Launch {
     Idle,
     AwaitingPods,  // the pods of the previous job may still be running
     LookingUp,     // a stored result may take the job's place
+    AskingLock,    // it has joined a line, and keeps its slot of `parallelism` until it hears whether it must wait
     AwaitingLock,  // it waits for a lock, and takes no slot of `parallelism` meanwhile
     Creating,      // the job is asked for, and not yet known to exist
     Blocked,       // no job can be made until the spec, a template or the served kinds change
@@ -39,7 +40,7 @@ struct Launch {
   model::Attempt attempt = 0;
   model::Time retry_at;
   std::uint32_t refusals = 0;
-  model::Sparse<model::Note> cause;  // set in Unusable and AwaitingLock, and in AwaitingPods if they cannot be listed
+  model::Sparse<model::Note> cause;  // why it is unusable, waits for a lock, or cannot list the awaited pods
   std::shared_ptr<const Lookup> lookup;
 };
 using Launches = std::map<model::NodeId, Launch>;

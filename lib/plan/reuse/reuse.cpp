@@ -24,7 +24,7 @@ bool has_same_config_maps(const Pass& pass, const model::Job& job) {
 
 bool asks_store(const Pass& pass, const model::Step& step, const model::NodeRecord& node) {
   const Launch* launch = pass.launch(node);
-  return may_reuse(step, node) && (launch == nullptr || !launch->lookup || launch->lookup->found);
+  return may_reuse(pass.in.flow, step, node) && (launch == nullptr || !launch->lookup || launch->lookup->found);
 }
 
 bool serves(const model::StepResult& result, const model::Step& step, model::Time now) {

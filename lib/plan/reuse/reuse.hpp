@@ -7,8 +7,8 @@
 namespace jobflow::plan {
 
 // Whether a stored result may replace the node's job. It never replaces a retry, or a rerun that the user asked for.
-inline bool may_reuse(const model::Step& step, const model::NodeRecord& node) {
-  return step.has_cache() && !node.has_run() && !node.must_run;
+inline bool may_reuse(const model::Flow& flow, const model::Step& step, const model::NodeRecord& node) {
+  return step.has_cache() && !node.has_run() && !node.must_run && !flow.spec.short_form->caller.must_run;
 }
 // Whether the node's next start will look up or take a stored result, and so makes no job.
 bool asks_store(const Pass& pass, const model::Step& step, const model::NodeRecord& node);

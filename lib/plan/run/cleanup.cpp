@@ -37,7 +37,7 @@ std::optional<Deletion::Kind> why_delete(const Pass& pass, const model::NodeReco
   if (!can_be_deleted(job) || pass.create_in_flight(node.id)) return std::nullopt;
   const bool latest = pass.latest_job(node) == &job;
   const bool cancelled = latest && node.cancelling;
-  const bool stray = !job.ended() && (!latest || node.state != model::NodeState::Live);
+  const bool stray = !job.ended() && job.shows_its_end() && (!latest || node.state != model::NodeState::Live);
   // A child flow is cancelled by being stopped. It stays afterwards, since it is the record of its steps.
   const bool is_child = job.kind == model::JobKind::Flow;
   if (is_child && ((latest && (job.ended() || pass.keeps_child(node))) || (job.is_stopping && !job.ended())))

@@ -27,6 +27,7 @@ std::optional<Hold> Scheduler::own_hold(const Pass& pass, const Node& node) cons
   const model::NodeRecord& record = node.record;
   if (pass.create_in_flight(record.id) || pass.is_launch(record, Launch::State::LookingUp)) return Hold::Starting;
   if (pass.is_launch(record, Launch::State::AwaitingPods)) return Hold::PreviousPods;
+  if (pass.is_launch(record, Launch::State::AskingLock)) return Hold::Lock;
   if (pass.occupied(record) || (node.is_item() && gates_.at(node.group.index).occupied)) return Hold::PreviousJob;
   if (pass.suspended()) return Hold::Suspended;
   if (record.state == model::NodeState::Backoff && record.run.retry_at > pass.in.now) return Hold::Backoff;

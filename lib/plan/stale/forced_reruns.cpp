@@ -37,7 +37,8 @@ void force_rerun(Walk& walk, const Node& node, Raised raised) {
 
 // Whoever raises `rerun` wants a real run, and no stored result. The first spec raises nothing.
 void refuse_reuse(Walk& walk, const Node& node) {
-  if (node.step().has_cache() && walk.pass.record.flow().generation != 0) walk.pass.record.refuse_reuse(node.record.id);
+  const bool could_reuse = node.step().has_cache() || node.step().is_sub_flow();
+  if (could_reuse && walk.pass.record.flow().generation != 0) walk.pass.record.refuse_reuse(node.record.id);
 }
 
 // An item has its step's `rerun`, or a higher one of its own.

@@ -49,7 +49,9 @@ model::Caller read_caller(const json::Value& given) {
   model::Caller caller{.root = as_text(at(given, "root")),
                        .root_uid = as_text(at(given, "rootUID")),
                        .inputs = read_map(at(given, "inputs")),
-                       .claim_name = as_text(at(given, "claimName"))};
+                       .claim_name = as_text(at(given, "claimName")),
+                       .made_by_targets = as_text(at(given, "madeByTargets")),
+                       .must_run = json::is_true(at(given, "mustRun"))};
   std::ranges::transform(json::items(at(given, "path")), std::back_inserter(caller.path), as_text);
   return caller;
 }

@@ -59,16 +59,25 @@ void read_definition(const Field& field, model::Step& step) {
   }
 }
 
+// Nothing would end a bare pod that restarts for ever.
+bool restarts_in_place(const Field& pod_spec) {
+  const json::Value& policy = json::at(pod_spec.value(), "restartPolicy");
+  return !policy.IsNull() && json::text(policy) != "Never";
+}
+
 // A patch of anything but the pod asks for what only a Job can do.
 bool runs_as_pod(const Field& step, const Field& spec) {
   const auto patched = json::members(step["patch"]["jobSpec"].value());
-  const bool can = is_lone_container(step.value()) &&
-                   std::ranges::all_of(patched, [](const auto& field) { return json::text(field.name) == "template"; });
+  const bool can =
+      is_lone_container(step.value()) &&
+      std::ranges::all_of(patched, [](const auto& field) { return json::text(field.name) == "template"; }) &&
+      !restarts_in_place(spec["pod"]) && !restarts_in_place(step["pod"]) &&
+      !restarts_in_place(step["patch"]["jobSpec"]["template"]["spec"]);
   const Field own = step["runAs"];
   if (own.word() == "Pod" && !can) {
-    own.report(
-        model::ErrorType::Forbidden,
-        "only a step that is one container, with no template, job or patch of the job's own fields, can be a Pod");
+    own.report(model::ErrorType::Forbidden,
+               "only a step that is one container, with no template, job or patch of the job's own fields, can be a "
+               "Pod, and only under restartPolicy Never");
   }
   return can && json::text((own.present() ? own : spec["runAs"]).value()) == "Pod";
 }

@@ -113,3 +113,8 @@ def test_the_next_step_starts_on_a_pods_success_and_a_crash_then_repeats_nothing
         assert flow.is_untouched("make")
     finally:
         namespace.plane.controller_manager.send(signal.SIGCONT)
+
+
+def test_a_step_that_restarts_in_place_stays_a_job(namespace, operator):
+    flow = namespace.submit([step("again", pod={"restartPolicy": "OnFailure"})], runAs="Pod")
+    assert flow.job("again")["kind"] == "Job"

@@ -78,3 +78,16 @@ def test_keep_for_decides_what_a_flow_leaves_when_its_ttl_deletes_it(namespace, 
     kept = json.loads(entries(namespace, "deleted", flows[0])[0]["object"])
     assert name_of(kept) == "failed" and kept["status"]["steps"][0]["state"] == "Failed"
     assert [each["step"] for each in entries(namespace, "attempt", flows[0])] == ["a"]
+
+
+def test_an_edit_that_is_refused_and_later_taken_does_not_stay_refused(namespace, operator):
+    def summaries():
+        return [each["summary"] for each in entries(namespace, "edit", flow) if each["generation"] == 2]
+
+    flow = namespace.submit(graph("busy"), updatePolicy="Reject")
+    flow.run("busy")
+    flow.wait_for_states(busy="Running")
+    flow.edit(graph("next"))
+    assert until(summaries, "the edit to be saved")[0].startswith("refused: ")
+    flow.finish("busy")
+    until(lambda: [text for text in summaries() if not text.startswith("refused: ")], "the edit to be saved as taken")

@@ -3,6 +3,7 @@
 import json
 import signal
 import struct
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -80,3 +81,20 @@ def test_a_missing_program_is_named(tmp_path):
 def test_gigabytes_of_output_are_passed_on_and_not_kept(tmp_path):
     run = Run(tmp_path, "head -c 2G /dev/zero", before="ulimit -v 65536; exec >/dev/null")
     assert run.end() == (0, "tooLarge")
+
+
+@pytest.mark.parametrize(("flags", "exit_code"), [([], 0), (["--may-restart"], 1)])
+def test_the_upload_fails_with_its_command_only_if_both_may_be_restarted(tmp_path, flags, exit_code):
+    for name in ("started", "running"):
+        (tmp_path / name).touch()
+    upload = subprocess.run([PROGRAM, "upload", "--signals", tmp_path, *flags, "--"], capture_output=True, timeout=60)
+    assert (upload.returncode, upload.stderr) == (exit_code, b"")
+
+
+def test_a_folder_that_a_bucket_will_not_delete_does_not_keep_the_others(tmp_path):
+    rclone = tmp_path / "rclone"
+    rclone.write_text(f'#!/bin/sh\necho "$2" >> {tmp_path}/purged\ntest "$2" != :s3:b/locked\n')
+    rclone.chmod(0o755)
+    command = [PROGRAM, "sweep", "--folder", "s3://b/locked", "--folder", "s3://b/old", "--"]
+    assert subprocess.run(command, env={"PATH": str(tmp_path)}, timeout=60).returncode == 1
+    assert (tmp_path / "purged").read_text().split() == [":s3:b/locked", ":s3:b/old"]

@@ -223,6 +223,7 @@ def test_live_jobs_outlast_a_change_and_the_deletion_of_their_description(namesp
     report(namespace, flow.job("d"), conditions("Succeeded"))
     flow.wait_for_phase("Succeed")
     flow.assert_ran("a b c d")
+    assert all("deletionTimestamp" not in namespace.api.get(job_path(flow.job(step)))["metadata"] for step in "ab")
 
 
 def test_a_kind_is_watched_only_while_a_flow_uses_it(namespace, shipped, operators):

@@ -1,14 +1,16 @@
 """Locks, within a flow and across the flows of a namespace."""
 
+import re
 from typing import Any
 
 from cluster.api import JOB_FLOW, POD, Json
 from cluster.ports import reserve_port
 from cluster.waiting import until
-from integration.support.builders import graph, name_of, volcano_job
+from integration.support.builders import batch_job, graph, name_of, volcano_job
 from integration.support.flow import Flow
 from integration.support.namespace import Namespace
 from integration.support.operators import http_get
+from integration.support.plugin import Plugin
 
 
 def locks(*names: str, limit: int = 1) -> Json:
@@ -75,6 +77,13 @@ def test_a_step_that_waits_uses_no_slot_and_items_take_turns(namespace, operator
     flow.wait_for_phase("Succeed")
 
 
+def test_a_step_whose_lock_is_free_keeps_its_slot(namespace, operator):
+    flow = namespace.submit(graph("a b", a=locks("x")), parallelism=1)
+    flow.finish("a")
+    flow.job("b")
+    assert flow.started() == ["a", "b"]
+
+
 def test_a_deleted_holders_pods_and_the_order_outlast_a_restart(namespace, operators):
     def waiting() -> str:
         return http_get(port, "/metrics")[1].partition("\njobflow_steps_waiting_for_lock ")[2].partition("\n")[0]
@@ -87,6 +96,8 @@ def test_a_deleted_holders_pods_and_the_order_outlast_a_restart(namespace, opera
     namespace.api.delete(first.path)
     first.wait_until_deleted("a")
     line[0].assert_ran("")
+    until(lambda: re.search("z/a.*m/a.*gone/a.*b/a", Plugin(namespace).run("get", "m").stdout, re.DOTALL),
+          "get to show the line in its order")
 
     operators.kill(operator)
     port = reserve_port()
@@ -140,3 +151,31 @@ def test_a_lock_on_a_sub_flow_covers_the_child_and_allows_none_inside(namespace,
     assert outside.started() == []
     child.finish("two")
     outside.job("a")
+
+
+def test_a_turn_that_was_given_back_just_before_a_crash_is_no_turn_afterwards(namespace, proxy, operators):
+    operator = operators.start(port=proxy.port)
+    first = holder(namespace, "first", locks("x"))
+    refused = waiter(namespace, "refused", {**locks("x"), "job": batch_job()})
+    second = waiter(namespace, "second", locks("x"))
+    proxy.refuse(r"^POST /apis/batch/v1/", [403])
+    first.finish("a")
+    second.job("a")
+    operators.kill(operator)
+    operators.start()
+    waits(refused, words="held by step a of flow second")
+    second.finish("a")
+    refused.job("a")
+
+
+def test_a_flow_whose_status_cannot_be_stored_does_not_keep_the_lock(namespace, proxy, operators):
+    operators.start(port=proxy.port)
+    first = holder(namespace, "first", locks("x"))
+    stuck, last = (waiter(namespace, name, locks("x")) for name in ("stuck", "last"))
+    proxy.refuse(r"^PATCH .*/jobflows/stuck\b", [403])
+    first.finish("a")
+    last.job("a", seconds=60)
+    assert stuck.started() == []
+    proxy.heal()
+    last.finish("a")
+    stuck.job("a", seconds=60)

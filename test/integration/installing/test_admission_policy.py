@@ -117,6 +117,9 @@ def test_without_the_right_a_user_may_call_a_flow_template_and_give_it_only_para
     assert guest.patches("jobflow/mixed", spec={"flows": [{**call, "retry": 1}, own]}) == ""
     assert REFUSAL in guest.patches("jobflow/mixed", spec={"flows": [changed, own]})
     assert REFUSAL in guest.patches("jft/giving", spec={"flows": [changed]})
+    namespace.create(JOB_FLOW_TEMPLATE, "files",
+                     spec={"flows": [call], "artifacts": {"x": "$(steps.call.artifacts.x)"}})
+    assert REFUSAL in guest.patches("jft/files", spec={"flows": [changed]})
 
 
 def step_of_kind(kind: str, **spec: Any) -> Json:

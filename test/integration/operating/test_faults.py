@@ -284,3 +284,16 @@ def test_a_404_from_a_proxy_is_no_proof_that_anything_is_gone(namespace, proxy, 
     until(lambda: fault.struck > 10, "the operator to meet the fault")
     proxy.heal()
     finish_chain(flow)
+
+
+def test_a_step_says_when_the_pods_of_its_last_job_cannot_be_listed(namespace, proxy, operators):
+    operators.start(port=proxy.port)
+    flow = namespace.submit(graph("a"))
+    flow.fail("a")
+    flow.wait_for_phase("Failed")
+    proxy.refuse(rf"^GET /api/v1/namespaces/{namespace.name}/pods", [403])
+    flow.edit(graph("a", a=CHANGED))
+    until(lambda: "Cannot see whether" in flow.steps().get("a", {}).get("message", ""), "the step to say why it waits")
+    flow.assert_ran("a")
+    proxy.heal()
+    flow.job("a", 2)

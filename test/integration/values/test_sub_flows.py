@@ -71,6 +71,51 @@ def test_a_failure_is_named_two_levels_up_and_retry_keeps_what_succeeded(namespa
     leaf.assert_ran("good bad bad bad slow")
 
 
+def test_a_cached_step_inside_runs_again_for_a_raised_rerun_and_for_a_new_run_of_a_target(namespace):
+    def run_newest_child(count):
+        until(lambda: len(children(namespace, flow)) == count, "the next child")
+        (newest,) = (name_of(each) for each in children(namespace, flow) if name_of(each) not in seen)
+        seen.add(newest)
+        namespace.flow(newest).finish("train")
+        flow.wait_for_step("call", state="Succeeded", attempt=count)
+
+    call, seen = calls(namespace, "train", train={"cache": {"maxAge": "1h"}}), set()
+    flow = namespace.submit(graph("ingest call:ingest", call=call))
+    flow.finish("ingest")
+    run_newest_child(1)
+    flow.edit(graph("ingest call:ingest", call={**call, "rerun": 1}))
+    run_newest_child(2)
+    flow.edit(graph("ingest call:ingest", ingest={"rerun": 1}, call={**call, "rerun": 1}))
+    flow.finish("ingest", 2)
+    run_newest_child(3)
+
+
+def test_retry_reaches_through_the_most_levels_that_a_tree_may_have(namespace):
+    call = calls(namespace, "work")
+    for _ in range(3):
+        call = calls(namespace, "inner", inner=call)
+    leaf = flow = namespace.submit(graph("outer", outer=call))
+    for _ in range(4):
+        leaf = child(namespace, leaf)
+    leaf.fail("work")
+    flow.wait_for_phase("Failed")
+    flow.edit(graph("outer", outer={**call, "retry": 3}))
+    leaf.finish("work", 2)
+    flow.wait_for_phase("Succeed")
+
+
+def test_a_child_cannot_keep_other_work_under_another_update_policy(namespace):
+    flow = namespace.submit(graph("call", call=calls(namespace, "work")))
+    inner = child(namespace, flow)
+    inner.job("work")
+    steps = namespace.api.get(inner.path)["spec"]["flows"]
+    inner.edit(graph("work", work=CHANGED))
+    inner.job("work", 2)
+    inner.edit(steps, updatePolicy="KeepStarted")
+    inner.finish("work", 2)
+    assert "edited by hand" in flow.wait_for_step("call", state="Failed")["message"]
+
+
 def test_a_child_is_suspended_with_its_parent_and_stopped_for_a_new_target(namespace):
     call = calls(namespace, "work tidy", tidy={"finally": True})
     flow = namespace.submit(graph("deploy", deploy=call))

@@ -19,7 +19,8 @@ TEST_CASE("instructions survive their trip as arguments, even where a text looks
                      .signal_folder = word(),
                      .endpoint = word(),
                      .sole_pod = dice.below(2) == 0,
-                     .restarts = dice.below(2) == 0};
+                     .restarts = dice.below(2) == 0,
+                     .may_restart = dice.below(2) == 0};
   while (dice.below(2) == 0) given.outputs.push_back({word(), word()});
   while (dice.below(2) == 0) given.inputs.push_back({word(), word(), word()});
   while (dice.below(2) == 0) given.artifacts.push_back({word(), word(), word()});

@@ -134,26 +134,89 @@ TEST_CASE("the helper is told where its signals are, and a limit that leaves roo
              Catch::Contains(R"("--message-limit","2048")"));
 }
 
-TEST_CASE("a pod empties its folder only if its job is known to have no other") {
-  const auto is_sole = [](const model::JobKind& kind, std::string spec) {
-    spec.replace(spec.find("POD"), 3, "template: {spec: {containers: [{name: c, image: a}]}}");
-    const std::string text = json::dump(testing::from_yaml(spec));
-    const auto rendered = ask_about({}, [&](const Order& order) {
-      model::Step step = order.step;
-      step.job = fmt::format(R"({{"apiVersion":"{}","kind":"{}","spec":{}}})", kind->api_version, kind->kind, text);
-      return render({order.flow, step, order.attempt, kind, "", {}, order.values, {}, order.around});
-    });
-    return std::get<Rendered>(rendered).body.find("--sole-pod") != std::string::npos;
-  };
-  CHECK(is_sole(model::JobKind::JobSet, "{replicatedJobs: [{name: r, template: {spec: {POD}}}]}"));
-  CHECK_FALSE(
-      is_sole(model::JobKind::JobSet, "{replicatedJobs: [{name: r, template: {spec: {completions: 2, POD}}}]}"));
-  const model::JobKind described = read_job_kind(
+// Returns the job of a step that writes an artifact, or why there is none. POD stands for a pod template.
+std::string rendered_as(const model::JobKind& kind, std::string spec, const Given& given = {}) {
+  for (std::size_t at = spec.find("POD"); at != std::string::npos; at = spec.find("POD"))
+    spec.replace(at, 3, "template: {spec: {containers: [{name: c, image: a}], initContainers: [{name: init}]}}");
+  const std::string text = json::dump(testing::from_yaml(spec));
+  const auto rendered = ask_about(given, [&](const Order& order) {
+    model::Step step = order.step;
+    step.job = fmt::format(R"({{"apiVersion":"{}","kind":"{}","spec":{}}})", kind->api_version, kind->kind, text);
+    return render({order.flow, step, order.attempt, kind, "", {}, order.values, {}, order.around});
+  });
+  const auto* job = std::get_if<Rendered>(&rendered);
+  return job != nullptr ? job->body : std::get<model::Note>(rendered).message;
+}
+
+model::JobKind described_kind() {
+  return read_job_kind(
       testing::from_yaml("{metadata: {name: trains.example.com}, spec: {apiVersion: example.com/v1, kind: Train, "
                          "resultTemplate: spec.roles.chief.template}}"));
-  CHECK(is_sole(described, "{roles: {chief: {replicas: 1, POD}}}"));
-  CHECK_FALSE(is_sole(described, "{roles: {chief: {replicas: 2, POD}}}"));
-  CHECK_FALSE(is_sole(described, "{roles: {chief: {POD}}}"));
+}
+
+TEST_CASE("a pod empties its folder only if its job is known to have no other") {
+  const auto sole = Catch::Contains("--sole-pod");
+  const auto shared = Catch::Contains("--artifact") && !sole;
+  CHECK_THAT(rendered_as(model::JobKind::JobSet, "{replicatedJobs: [{name: r, template: {spec: {POD}}}]}"), sole);
+  CHECK_THAT(
+      rendered_as(model::JobKind::JobSet, "{replicatedJobs: [{name: r, template: {spec: {completions: 2, POD}}}]}"),
+      shared);
+  CHECK_THAT(rendered_as(described_kind(), "{roles: {chief: {replicas: 1, POD}}}"), sole);
+  CHECK_THAT(rendered_as(described_kind(), "{roles: {chief: {replicas: 2, POD}}}"), shared);
+  CHECK_THAT(rendered_as(described_kind(), "{roles: {chief: {POD}}}"), shared);
+}
+
+TEST_CASE("the restart policy beside a described kind's template tells the upload whether to wait") {
+  const auto flags_for = [](std::string_view policy) {
+    const std::string job =
+        rendered_as(described_kind(), fmt::format("{{roles: {{chief: {{{} POD}}}}}}", policy), {.location = bucket()});
+    REQUIRE_THAT(job, Catch::Contains("jobflow-upload"));
+    return std::pair(job.find("--restarts") != std::string::npos, job.find("--may-restart") != std::string::npos);
+  };
+  CHECK(flags_for("restartPolicy: Never,") == std::pair(false, false));
+  CHECK(flags_for("restartPolicy: ExitCode,") == std::pair(false, false));
+  CHECK(flags_for("restartPolicy: OnFailure,") == std::pair(true, false));
+  CHECK(flags_for("") == std::pair(false, true));
+}
+
+TEST_CASE("an init container cannot write what a restart would empty") {
+  const auto mount_for = [](std::string_view policy) {
+    const json::Document job = json::parse(
+        rendered_as(described_kind(), fmt::format("{{roles: {{chief: {{replicas: 1, {} POD}}}}}}", policy)));
+    const json::Value& pod = at(job, "spec", "roles", "chief", "template", "spec");
+    return json::dump(at(json::items(at(pod, "initContainers")).back(), "volumeMounts"));
+  };
+  CHECK_THAT(mount_for("restartPolicy: Never,"), Catch::Contains("/out") && !Catch::Contains("readOnly"));
+  CHECK_THAT(mount_for("restartPolicy: OnFailure,"), Catch::Contains("readOnly"));
+}
+
+TEST_CASE("a job that can succeed before its pods have ended writes to a claim, but not to a bucket") {
+  const std::string spec =
+      "{tasks: [{name: a, replicas: 1, policies: [{event: TaskCompleted, action: CompleteJob}], POD}, "
+      "{name: b, replicas: 1, POD}]}";
+  CHECK_THAT(rendered_as(model::JobKind::Volcano, spec), Catch::Contains("--artifact"));
+  const auto refused = Catch::Contains("need a store on a claim");
+  CHECK_THAT(rendered_as(model::JobKind::Volcano, spec, {.location = bucket()}), refused);
+  CHECK_THAT(rendered_as(model::JobKind::Batch, "{completions: 2, successPolicy: {}, POD}", {.location = bucket()}),
+             refused);
+}
+
+TEST_CASE("a step that has the store's claim read-only gets no second volume of it, and can still write") {
+  const std::string step =
+      std::string(writes) +
+      ", patch: {jobSpec: {template: {spec: {containers: [{name: main, volumeMounts: [{name: v, mountPath: /data}]}], "
+      "volumes: [{name: v, persistentVolumeClaim: {claimName: claim, readOnly: true}}]}}}}";
+  const json::Document pod = pod_of({.step = step});
+  std::string claims;
+  for (const json::Value& volume : json::items(at(pod, "volumes"))) {
+    if (volume.HasMember("persistentVolumeClaim")) claims += json::dump(at(volume, "persistentVolumeClaim"));
+  }
+  CHECK(claims == R"({"claimName":"claim"})");
+  std::map<std::string_view, bool> read_only;
+  for (const json::Value& mount : json::items(at(at(pod, "containers")[0], "volumeMounts")))
+    read_only[json::text(at(mount, "mountPath"))] = json::is_true(at(mount, "readOnly"));
+  CHECK(read_only.at("/data"));
+  CHECK_FALSE(read_only.at("/out"));
 }
 
 TEST_CASE("a key takes what a step reads and where it writes, but no folder of its own and no image of ours") {

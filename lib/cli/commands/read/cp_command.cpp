@@ -53,7 +53,6 @@ int run_cp(const CpOptions& options, const ClusterOptions& where, const Console&
   const Reached reached = follow_path(cluster, get_flow(cluster, options.name), options.artifact);
   const StoredFlow stored(reached.flow);
   const FoundArtifact artifact = find_artifact(stored, reached.rest);
-  json::Document manifest = download_manifest(cluster, stored, artifact, options.images);
   cluster.loop().on_termination([&interrupted] { interrupted = true; });
   const auto show = [&](std::string_view progress) {
     if (interrupted) throw std::runtime_error("interrupted, so nothing was copied");
@@ -64,7 +63,9 @@ int run_cp(const CpOptions& options, const ClusterOptions& where, const Console&
   if (artifact.other_items > 0)
     console.warn(fmt::format("leaving out {} without that artifact", count_of(artifact.other_items, "item")));
   helper::Unpacker unpacker(folder.draft());
-  download(cluster, std::move(manifest), options.timeout, unpacker, show, console);
+  if (!artifact.folder.parts.empty())
+    download(cluster, download_manifest(cluster, stored, artifact, options.images), options.timeout, unpacker, show,
+             console);
   folder.finish();
   console.show_progress("");
   console.print(fmt::format("copied {} ({}) to {}\n", count_of(unpacker.files(), "file"),

@@ -74,9 +74,10 @@ spec:
     - name: guardedFlowFields
       expression: variables.flowSpec.filter(field, !(field in variables.openFlowFields))
     # An item's values reach the guarded fields of its step, of that step's twins, and through `results` of any step.
-    # What a sub-flow is given can come back as its outputs. A flow's own outputs reach the steps of its caller.
+    # What a sub-flow is given can come back as its outputs. A flow's outputs and artifacts reach its caller's steps.
     - name: itemsAreGuarded
-      expression: size(variables.guardedSteps) > 0 || has(variables.flowSpec.outputs)
+      expression: >-
+        size(variables.guardedSteps) > 0 || has(variables.flowSpec.outputs) || has(variables.flowSpec.artifacts)
     - name: stepsToCompare
       expression: >-
         variables.steps == variables.oldSteps ? []
