@@ -86,7 +86,8 @@ void Reconciler::reconcile() {
     starter_.locks().step_aside();
     return events_.report_obstacle(*found);
   }
-  if (!take_in_spec()) return;
+  if (!take_in_spec()) return await_lists();
+  held_up_since_.reset();
   std::vector<model::NodeId> changed = gather_changes();
   plan::Findings findings = inspector_ ? inspector_->take_findings() : plan::Findings();
   merge_into(changed, successes_.review(changed, findings));
@@ -122,6 +123,13 @@ void Reconciler::reconcile() {
   forget_gone_jobs(changed);
 }
 
+// A list that keeps failing must not keep other flows from a lock.
+void Reconciler::await_lists() {
+  constexpr Duration patience = std::chrono::seconds(10);
+  if (!held_up_since_) held_up_since_ = context_.now();
+  if (!context_.wait_until(*held_up_since_ + patience)) starter_.locks().step_aside();
+}
+
 bool Reconciler::take_in_spec() {
   const bool new_record = cached_.records.open(cached_.flow, jobs_);
   const bool new_spec = std::exchange(decodes_, cached_.decodes) != cached_.decodes;
@@ -135,10 +143,7 @@ bool Reconciler::take_in_spec() {
   spec_changed_ = spec_changed_ || new_spec;
   blocks_may_have_lifted_ = blocks_may_have_lifted_ || new_record || new_spec;
   if (blocks_may_have_lifted_) kinds_.review();
-  if (const auto overdue = kinds_.why_overdue()) {
-    events_.report_obstacle(*overdue);
-    starter_.locks().step_aside();
-  }
+  if (const auto overdue = kinds_.why_overdue()) events_.report_obstacle(*overdue);
   if (kinds_.is_awaited()) return false;
   if (blocks_may_have_lifted_ || templates_changed_) config_maps_.find_names(services_.kinds);
   if (config_maps_.is_awaited()) return false;
@@ -235,6 +240,7 @@ void Reconciler::act(const plan::Inputs& inputs, const plan::Plan& plan) {
                                const model::StepResult& result) { planner_.reuse(inputs, record, node, result); }},
                  news_since_.value_or(context_.now()));
   starter_.locks().review(plan);
+  starter_.locks().free_ended(jobs_, inputs.changed);
   if (starter_.awaits_save()) writer_.note_change(Urgency::Awaited);
   held_pods_.review(inputs.changed);
   children_.follow_suspend(inputs.changed);

@@ -45,6 +45,7 @@ class Reconciler {
   std::optional<model::Note> obstacle() const;
   // False if the pass has to wait for a first list of something that the spec names.
   bool take_in_spec();
+  void await_lists();
   std::vector<model::NodeId> gather_changes();
   void store_results(const plan::Plan& plan);
   void report(const plan::Plan& plan, std::int64_t generation_before, model::Phase phase_before);
@@ -81,8 +82,9 @@ class Reconciler {
   std::vector<model::NodeId> with_gone_jobs_;
   // When the oldest change came whose starts have not all been sent.
   std::optional<Instant> news_since_;
-  std::uint32_t decodes_ = 0;  // CachedFlow::decodes when the planner was last made
-  bool spec_changed_ = false;  // since the last pass
+  std::optional<Instant> held_up_since_;  // set while passes wait for a list
+  std::uint32_t decodes_ = 0;             // CachedFlow::decodes when the planner was last made
+  bool spec_changed_ = false;             // since the last pass
   bool blocks_may_have_lifted_ = false;
   bool templates_changed_ = false;
   bool has_overlapping_steps_ = false;

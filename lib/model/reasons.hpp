@@ -42,6 +42,7 @@ inline constexpr std::string_view disrupted = "Disrupted";
 namespace waiting {
 inline constexpr std::string_view for_approval = "WaitingForApproval";
 inline constexpr std::string_view for_lock = "WaitingForLock";
+inline constexpr std::string_view for_lock_words = "Waits for the lock ";  // its quoted name follows
 inline constexpr std::string_view kind_not_described = "KindNotDescribed";
 inline constexpr std::string_view kind_not_served = "KindNotServed";
 inline constexpr std::string_view kind_not_permitted = "KindNotPermitted";

@@ -42,6 +42,10 @@ std::vector<StepView> items_of(const StoredFlow& stored, const StepView& step) {
 
 }  // namespace
 
+bool is_attempt_of(const StepOrItem& wanted, const PastAttempt& attempt) {
+  return attempt.step == wanted.step && (!wanted.item || has_values(attempt.item, *wanted.item));
+}
+
 PastAttempt attempt_of(const model::Job& job) {
   constexpr std::array states = {StepState::Pending, StepState::Running, StepState::Succeeded, StepState::Failed};
   // A child flow can be older than its attempt, which may be an edit of it.

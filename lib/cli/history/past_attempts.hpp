@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/cluster/flow_jobs.hpp"
+#include "cli/cluster/stored_items.hpp"
 #include "store/history_entry.hpp"
 
 namespace jobflow::cli {
@@ -23,6 +24,8 @@ struct PastAttempt {
 
   std::string name() const { return item.empty() ? step : step + "[" + item + "]"; }
 };
+
+bool is_attempt_of(const StepOrItem& wanted, const PastAttempt& attempt);
 
 PastAttempt attempt_of(const model::Job& job);
 PastAttempt attempt_of(const store::AttemptHistory& saved, model::Time end);

@@ -112,7 +112,9 @@ void FlowLocks::step_aside() {
 void FlowLocks::show(model::NodeId node, const Entry& entry, const LockWaiter& waiter) {
   if (waiter.has_turn) to_review_.insert(node);
   if (!waits_in_line(launches_.find(node, entry.attempt))) return;
-  const State state = waiter.has_turn ? State::Idle : waiter.message.empty() ? State::AskingLock : State::AwaitingLock;
+  // One that only takes its old place again gives up its slot at once, so that the flow's others can take theirs.
+  const bool is_asking = waiter.message.empty() && !stored_waits_.contains(entry.step);
+  const State state = waiter.has_turn ? State::Idle : is_asking ? State::AskingLock : State::AwaitingLock;
   launches_.enter(node, entry.attempt, state).cause =
       model::Sparse(model::Note{std::string(model::waiting::for_lock), waiter.message});
 }
@@ -141,15 +143,9 @@ FlowLocks::Answer FlowLocks::ask(const model::NodeRecord& node, model::LockClaim
   if (!entry.intent) {
     record.set_extension(intent_key(node.id), jobs::encode_lock_claim(waiter.claim));
     entry.intent = record.revision();
-    entry.save_due = context_.now() + longest_unsaved_turn;
   }
   to_review_.insert(node.id);
-  if (*entry.intent <= records_.stored()) return Answer::Taken;
-  if (!context_.wait_until(entry.save_due)) {
-    stored_waits_.erase(step);
-    leave(node.id);
-  }
-  return Answer::AwaitsSave;
+  return *entry.intent <= records_.stored() ? Answer::Taken : Answer::AwaitsSave;
 }
 
 void FlowLocks::note_lost_create(model::NodeId node) {
@@ -181,6 +177,33 @@ void FlowLocks::drop_skipped() {
   }
 }
 
+void FlowLocks::give_up_unsaved_turns(const plan::Plan& plan) {
+  const bool awaits_save = std::ranges::any_of(to_review_, [&](model::NodeId node) {
+    return !launches_.is_creating(node) && (plan.awaits_save || entries_.at(node).intent > records_.stored());
+  });
+  if (!awaits_save) return unsaved_.reset();
+  if (!unsaved_ || unsaved_->stored != records_.stored())
+    unsaved_ = {records_.stored(), context_.now() + longest_unsaved_turn};
+  if (context_.wait_until(unsaved_->deadline)) return;
+  unsaved_.reset();
+  stored_waits_.clear();
+  step_aside();
+  context_.wake();
+}
+
+void FlowLocks::free_ended(const model::JobTable& jobs, std::span<const model::NodeId> changed) {
+  for (const model::NodeId id : changed) {
+    const model::NodeRecord* node = records_.find(id);
+    if (node == nullptr || node->state == model::NodeState::Live || node->cancelling) continue;
+    for (const model::Job& job : jobs.of(id)) {
+      if (!job.locks || job.shows_its_end() || job.attempt > node->attempt) continue;
+      model::Job ended = job;
+      ended.phase = model::JobPhase::Succeeded;
+      locks_.note_job(context_.key(), ended);
+    }
+  }
+}
+
 void FlowLocks::review(const plan::Plan& plan) {
   drop_skipped();
   for (const model::NodeId node : std::exchange(to_review_, {})) {
@@ -192,6 +215,7 @@ void FlowLocks::review(const plan::Plan& plan) {
       to_review_.insert(node);
     }
   }
+  give_up_unsaved_turns(plan);
   if (plan.deferred || plan.more_starts || plan.awaits_save || !plan.starts.empty()) return;
   for (const std::string& step : std::views::keys(stored_waits_)) {
     if (!waiters_.contains(step)) records_.record().set_extension(wait_key(step), std::nullopt);

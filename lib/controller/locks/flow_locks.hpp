@@ -34,6 +34,8 @@ class FlowLocks {
   void note_lost_create(model::NodeId node);
   // Call after each pass. Takes out of line the nodes that have their job, or cannot use their turn.
   void review(const plan::Plan& plan);
+  // Frees the locks of jobs whose end only the record shows, since nothing describes their kind any more.
+  void free_ended(const model::JobTable& jobs, std::span<const model::NodeId> changed);
 
   bool idle() const { return entries_.empty() && stored_waits_.empty(); }
 
@@ -45,12 +47,19 @@ class FlowLocks {
     // The revision from which the record shows that the node is about to create its job.
     std::optional<model::Revision> intent;
     bool may_have_job = false;
-    Instant save_due;  // unless that revision is stored by then, the node goes to the back of the line
+  };
+
+  // A turn waits for the record to be stored. Unless a later revision is by the deadline, the flow's nodes go to the
+  // back of the line.
+  struct UnsavedTurn {
+    model::Revision stored = 0;
+    Instant deadline;
   };
 
   void take_over_record();
   void keep_places_in_line();
   void drop_skipped();
+  void give_up_unsaved_turns(const plan::Plan& plan);
   void show(model::NodeId node, const Entry& entry, const LockWaiter& waiter);
   bool still_asks(model::NodeId node, const Entry& entry, const plan::Plan& plan) const;
   void leave(model::NodeId node);
@@ -64,6 +73,7 @@ class FlowLocks {
   std::map<std::string, std::size_t> waiters_;  // how many entries each step has
   // Since when each step has waited. It keeps their places until they are back in line after a restart or an edit.
   std::map<std::string, model::Time> stored_waits_;
+  std::optional<UnsavedTurn> unsaved_;
   model::Revision swept_at_ = 0;
   Instant next_sweep_;
   bool has_taken_over_ = false;

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "base/text.hpp"
+#include "model/reasons.hpp"
 
 namespace jobflow::controller {
 namespace {
@@ -36,7 +37,7 @@ bool has_room(const Tally& tally, const model::LockClaim& claim, std::uint32_t o
 }
 
 std::string why_waiting(std::string_view lock, const Tally& tally) {
-  std::string start = fmt::format("Waits for the lock {}", quote(lock));
+  std::string start = std::string(model::waiting::for_lock_words) + quote(lock);
   if (tally.ahead >= waiters_told_more) return start;
   if (tally.holders.empty()) return start + ", behind a step that has waited longer";
   const model::LockClaim& first = *tally.holders.begin()->second;

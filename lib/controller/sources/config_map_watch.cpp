@@ -9,6 +9,7 @@ ConfigMapWatch::ConfigMapWatch(const Context& context, const std::string& ns)
                  {.listing =
                       [this] {
                         unlisted_ = {std::views::keys(versions_).begin(), std::views::keys(versions_).end()};
+                        set_broken(synced_);
                       },
                   .changed = [this](const json::Value& object) { on_changed(object); },
                   .listed = [this](kube::Version) { on_listed(); },
@@ -17,12 +18,20 @@ ConfigMapWatch::ConfigMapWatch(const Context& context, const std::string& ns)
                         versions_.erase(std::string(metadata_text(object, "name")));
                         notify(metadata_text(object, "name"));
                       },
-                  .failed =
-                      [this](const kube::Response& reply) {
-                        if (synced_ || reply.code != 403 || !refusal_.empty()) return;
-                        refusal_ = reply.message();
-                        notify("");
-                      }}) {}
+                  .watching = [this] { set_broken(false); },
+                  .failed = [this](const kube::Response& reply) { on_failed(reply); }}) {}
+
+void ConfigMapWatch::on_failed(const kube::Response& reply) {
+  set_broken(synced_);
+  if (reply.code != 403 || !refusal_.empty()) return;
+  refusal_ = reply.message();
+  notify("");
+}
+
+void ConfigMapWatch::set_broken(bool is_broken) {
+  if (!is_broken && synced_) refusal_.clear();
+  if (std::exchange(is_broken_, is_broken) != is_broken) notify("");
+}
 
 void ConfigMapWatch::on_changed(const json::Value& object) {
   const std::string name(metadata_text(object, "name"));
@@ -34,7 +43,7 @@ void ConfigMapWatch::on_changed(const json::Value& object) {
 void ConfigMapWatch::on_listed() {
   const bool is_news = !std::exchange(synced_, true) || !unlisted_.empty();
   for (const std::string& name : std::exchange(unlisted_, {})) versions_.erase(name);
-  refusal_.clear();
+  set_broken(false);
   if (is_news) notify("");
 }
 

@@ -17,8 +17,8 @@ class ConfigMapWatch {
  public:
   ConfigMapWatch(const Context& context, const std::string& ns);
 
-  // Null until the first list is whole.
-  const model::ConfigMapVersions* versions() const { return synced_ ? &versions_ : nullptr; }
+  // Null until the first list is whole, and while the watch is broken: a cache key must not name old code.
+  const model::ConfigMapVersions* versions() const { return synced_ && !is_broken_ ? &versions_ : nullptr; }
   // Why the operator may not list the ConfigMaps, or empty.
   const std::string& refusal() const { return refusal_; }
 
@@ -29,12 +29,15 @@ class ConfigMapWatch {
  private:
   void on_changed(const json::Value& object);
   void on_listed();
+  void on_failed(const kube::Response& reply);
+  void set_broken(bool is_broken);
   void notify(std::string_view name) const;
 
   model::ConfigMapVersions versions_;
   std::set<std::string> unlisted_;  // known, and not yet seen in the list that is under way
   std::string refusal_;
   bool synced_ = false;
+  bool is_broken_ = false;
   kube::Reflector reflector_;
 };
 

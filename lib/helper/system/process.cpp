@@ -9,6 +9,7 @@
 
 #include <array>
 #include <cerrno>
+#include <chrono>
 #include <csignal>
 #include <cstring>
 #include <optional>
@@ -89,6 +90,18 @@ bool pass_on(const File& pipe, const OutputTap& listener) {
   return true;
 }
 
+// A process that the command has left behind, such as `tee`, may still pass on what the command has printed. One that
+// merely holds the pipe open must not hold up the step for long.
+void pass_on_rest(const File& pipe, const OutputTap& listener) {
+  using namespace std::chrono;
+  const auto deadline = steady_clock::now() + 2s;
+  while (pipe.descriptor() >= 0) {
+    const auto rest = static_cast<int>(ceil<milliseconds>(deadline - steady_clock::now()).count());
+    pollfd watched{pipe.descriptor(), POLLIN, 0};
+    if (rest <= 0 || (poll(&watched, 1, rest) > 0 && !pass_on(pipe, listener))) return;
+  }
+}
+
 }  // namespace
 
 int run_process(const std::vector<std::string>& command, const OutputTap& listener) {
@@ -119,8 +132,8 @@ int run_process(const std::vector<std::string>& command, const OutputTap& listen
     if (ppoll(&watched, 1, nullptr, &none) > 0 && !pass_on(pipe, listener)) pipe.close();
   }
   running_child = 0;
-  pass_on(pipe, listener);
   exit_on_termination();
+  pass_on_rest(pipe, listener);
   return *exit_code;
 }
 

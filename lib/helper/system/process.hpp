@@ -15,7 +15,8 @@ struct OutputTap {
 };
 
 // Forwards every signal to the command, and reaps all children. Returns the command's exit code, or 128 plus the signal
-// that ended it, as soon as the command itself has ended. Throws std::system_error if it cannot start.
+// that ended it, once the command itself has ended and its tapped output is closed, or two seconds have passed. Throws
+// std::system_error if it cannot start.
 int run_process(const std::vector<std::string>& command, const OutputTap& listener = {});
 
 // Ends what a command has left running, as the end of its container would. Does nothing unless this is process 1.

@@ -38,7 +38,9 @@ bool may_continue(std::string_view line, std::string_view value) {
   const std::size_t sign = line.find('=');
   if (sign == std::string_view::npos) return line.find_first_not_of(spaces) != std::string_view::npos;
   const bool ends_in_padding = line.find_first_not_of('=', sign) == std::string_view::npos;
-  return !model::is_value_name(line.substr(0, sign)) || value.starts_with(line.substr(0, sign + 1)) ||
+  std::string name(line.substr(0, sign));
+  std::ranges::replace(name, '.', '_');  // as in val.loss
+  return !model::is_value_name(name) || value.starts_with(line.substr(0, sign + 1)) ||
          (ends_in_padding && value.size() >= shortest_wrapped_line);
 }
 

@@ -49,7 +49,11 @@ Writers writers_of(const model::JobKind& kind, json::Value& spec) {
                         json::integer(at(batch_spec, "completions")).value_or(1) == 1;
   const auto tasks = json::items(at(spec, "tasks"));
   const bool one_task_decides = tasks.size() > 1 && (completes_job(spec) || std::ranges::any_of(tasks, completes_job));
-  return {.sole_pod = sole_pod, .may_be_cut_short = !sole_pod && (job.may_succeed_early || one_task_decides)};
+  std::int64_t pods = 0;
+  for (const model::Task& task : job.tasks) pods += task.pods;
+  const bool some_pods_decide = json::integer(at(spec, "minSuccess")).value_or(pods) < pods;
+  return {.sole_pod = sole_pod,
+          .may_be_cut_short = !sole_pod && (job.may_succeed_early || one_task_decides || some_pods_decide)};
 }
 
 }  // namespace jobflow::jobs

@@ -21,19 +21,23 @@ std::uint64_t hash_of(const Item& item) {
 }
 
 // 3.1 and 3.10 have the same shortest form, and are two items. Of such entries, the first in byte order keeps the key.
-void tell_spellings_apart(ItemList::Axis& axis) {
+// Returns whether there were any.
+bool tell_spellings_apart(ItemList::Axis& axis) {
   const auto is_as_written = [](const ItemValue& value) { return value.key_text.empty(); };
-  if (std::ranges::all_of(std::views::join(axis), is_as_written)) return;
+  if (std::ranges::all_of(std::views::join(axis), is_as_written)) return false;
   std::unordered_map<std::uint64_t, std::string> first_labels;
   for (const Item& entry : axis) {
     const std::string label = item_label(entry);
     std::string& first = first_labels.try_emplace(hash_of(entry), label).first->second;
     first = std::min(first, label);
   }
+  bool has_any = false;
   for (Item& entry : axis) {
     if (first_labels.at(hash_of(entry)) == item_label(entry)) continue;
     for (ItemValue& value : entry) value.key_text = quote(value.text);
+    has_any = true;
   }
+  return has_any;
 }
 
 Item counted_item(std::size_t position) {
@@ -68,7 +72,7 @@ ItemList::ItemList(std::vector<Axis> axes) {
     std::vector<std::uint64_t>& hashes = matrix.axes.emplace_back();
     std::unordered_set<std::uint64_t> seen;
     for (Item& entry : given) std::ranges::sort(entry, {}, &ItemValue::name);
-    tell_spellings_apart(given);
+    if (tell_spellings_apart(given)) has_second_spellings_ = true;
     for (Item& entry : given) {
       const std::uint64_t hash = hash_of(entry);
       if (!seen.insert(hash).second) continue;
@@ -77,6 +81,14 @@ ItemList::ItemList(std::vector<Axis> axes) {
     }
   }
   keys_ = ItemKeys(std::move(matrix));
+}
+
+std::shared_ptr<const ItemList> ItemList::with_spellings_merged() const {
+  if (!has_second_spellings_) return nullptr;
+  std::vector<Axis> axes = axes_;
+  for (Axis& axis : axes)
+    std::erase_if(axis, [](const Item& entry) { return entry.front().key_text == quote(entry.front().text); });
+  return std::make_shared<const ItemList>(std::move(axes));
 }
 
 Item ItemList::operator[](std::size_t position) const {

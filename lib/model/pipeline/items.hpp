@@ -52,12 +52,15 @@ class ItemList {
   const ItemKeys& keys() const { return keys_; }
   // The digest is the same for any order of the same items. It goes into stored hashes, so it must not change.
   std::uint64_t digest() const;
+  // The list in which entries that spell one number, as 3.1 and 3.10 do, count once. Null if it has no such entries.
+  std::shared_ptr<const ItemList> with_spellings_merged() const;
   // A list that was made from a count has no axes.
   const std::vector<Axis>& axes() const { return axes_; }
 
  private:
   std::vector<Axis> axes_;
   ItemKeys keys_;
+  bool has_second_spellings_ = false;
 };
 
 struct ForEach {

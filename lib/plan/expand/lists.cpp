@@ -21,6 +21,16 @@ List read_list(const Pass& pass, const model::ForEach& for_each) try {
   return {.refusal = {std::string(model::failure::invalid_value), fmt::format("forEach: {}", error.what())}};
 }
 
+// Release 0.2 ran 3.1 and 3.10 as one item. A step that has succeeded so gains the other only from an edit.
+void keep_items_as_run(const model::Record& record, model::NodeId step, List& list) {
+  const model::NodeRecord& head = record[step];
+  if (!list.items || head.state != model::NodeState::Succeeded || record.backlog_of(step) != nullptr) return;
+  const std::shared_ptr<const model::ItemList> merged = list.items->with_spellings_merged();
+  for (std::size_t position = 0; merged && position < list.items->size(); ++position) {
+    if (!record.in_spec(model::item_id(step, list.items->key(position)))) list.items = merged;
+  }
+}
+
 // Holds lists from outputs to the flow's limits, of which the spec's own lists have had their share.
 class Admission {
  public:
@@ -96,7 +106,9 @@ Lists read_lists(const Pass& pass, bool in_edit) {
     if (for_each == nullptr) continue;
     roots[step] = for_each->of.empty() ? step : roots.at(*pass.record.step_of(model::node_id(for_each->of)));
     families[roots[step]].push_back(step);
-    if (for_each->of.empty()) lists[step] = read_list(pass, *for_each);
+    if (!for_each->of.empty()) continue;
+    lists[step] = read_list(pass, *for_each);
+    if (!in_edit) keep_items_as_run(pass.record, pass.record.steps()[step], lists[step]);
   }
 
   Admission admission(pass, lists);

@@ -20,6 +20,7 @@ void compare(Pass& pass, const model::NodeRecord& node, const model::Step& step)
   // A run that was recorded without a source is taken to have used today's.
   model::TemplateUse use = node.run.made_from;
   use.digest = with_gaps_filled(use.digest, known);
+  if (use.newer != 0) use.newer = with_gaps_filled(use.newer, use.digest);
   if (model::config_map_part(use.digest) != model::config_map_part(node.run.made_from.digest)) {
     pass.record.set_template_use(node.id, use);
   } else if (use != node.run.made_from) {

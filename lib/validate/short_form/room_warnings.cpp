@@ -37,12 +37,21 @@ model::Errors warn_of_outputs(const model::Flow& flow) {
   return {};
 }
 
+// A described kind mostly counts the pods of each role in `replicas`.
+std::int64_t sum_of_replicas(const json::Value& value) {
+  std::int64_t sum = std::clamp<std::int64_t>(json::integer(at(value, "replicas")).value_or(0), 0, 2);
+  for (const auto& member : json::members(value)) sum += sum_of_replicas(member.value);
+  for (const json::Value& item : json::items(value)) sum += sum_of_replicas(item);
+  return sum;
+}
+
 // A JobTemplate is not at hand here, so only a step's own job is looked at.
 bool has_several_pods(const model::Step& step) {
   if (step.job.empty()) return false;
   json::Document job = json::parse(step.job);
   json::Value& spec = json::Editor(job).object("spec").value();
   if (!step.patch.empty()) json::merge(spec, json::parse(step.patch), job.GetAllocator());
+  if (!step.job_kind->is_built_in) return sum_of_replicas(spec) > 1;
   const auto parts = json::items(at(spec, step.job_kind == model::JobKind::Volcano ? "tasks" : "replicatedJobs"));
   const auto is_several = [](const json::Value& count) { return json::integer(count).value_or(1) > 1; };
   return is_several(at(spec, "parallelism")) || parts.size() > 1 ||

@@ -91,3 +91,15 @@ def test_an_edit_that_is_refused_and_later_taken_does_not_stay_refused(namespace
     assert until(summaries, "the edit to be saved")[0].startswith("refused: ")
     flow.finish("busy")
     until(lambda: [text for text in summaries() if not text.startswith("refused: ")], "the edit to be saved as taken")
+
+
+def test_a_missing_right_to_logs_costs_only_the_log(namespace, proxy, operators):
+    operators.start(port=proxy.port)
+    refusal = proxy.refuse(r"^GET .*/pods/.*/log\?", [403])
+    flow = namespace.submit(graph("a"))
+    with FakeKubelet(namespace) as kubelet:
+        kubelet.run_pod(flow.job("a"), "a", main="never read\n")
+        kubelet.report("a", "Failed", main=1)
+        flow.fail("a")
+        assert saved_log(namespace, flow, "a") == "" and refusal.struck > 0
+    flow.wait_for_phase("Failed")

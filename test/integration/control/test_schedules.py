@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from cluster.api import CRON_JOB_FLOW, EVENT, JOB_FLOW, ApiError, Resource
+from cluster.api import CRON_JOB_FLOW, EVENT, JOB_FLOW, JOB_FLOW_TEMPLATE, ApiError, Resource
 from cluster.waiting import until
 from integration.support.audit import Audit
 from integration.support.builders import batch_job, env_of, graph, name_of
@@ -204,3 +204,16 @@ def test_a_schedule_is_valid_where_it_is_in_a_cronjob(namespace):
     texts += ["* * * *", "* * * * * *", "@hourly", "@midnight", "@annually", "@Daily", "@reboot", "@every 1h30m",
               "@every 1d", "@every", "TZ=UTC * * * * *", "CRON_TZ=UTC @daily", "*\t*  * * *"]
     assert [text for text in texts if cronjob_takes(text) != lint_takes(text)] == []
+
+
+def test_a_schedule_runs_a_flow_template(namespace, operator):
+    steps = graph("a", a={"env": {"DAY": "$(params.day)"}})
+    namespace.define_missing(steps)
+    namespace.create(JOB_FLOW_TEMPLATE, "etl", spec={"requiredParams": ["day"], "flows": steps})
+    call = {"name": "etl", "flow": {"template": "etl", "params": {"day": "$(params.scheduledDate)"}}}
+    schedule = Schedule(namespace, "@every 1s", [call], concurrencyPolicy="Forbid")
+    parent = schedule.flow_after()
+    inner = namespace.flow(parent.wait_for_step("etl", attempt=1)["job"])
+    assert env_of(inner.job("a"))["DAY"] == time.strftime("%Y-%m-%d", time.gmtime(seconds_of(parent)))
+    inner.finish("a")
+    parent.wait_for_phase("Succeed")

@@ -66,6 +66,7 @@ def test_a_signal_reaches_the_command_which_decides_the_exit_code(tmp_path, name
     pytest.param("kill -KILL $$", (137, ""), id="killed"),
     pytest.param("echo early; exec >&- 2>&-; sleep 0.2", (0, "early"), id="closed output"),
     pytest.param("sleep 600 & echo done", (0, "done"), id="child left behind"),
+    pytest.param("(sleep 0.1; echo late) &", (0, "late"), id="child that passes on the last words"),
     pytest.param("yes >&2 & echo done", (0, "done"), id="child that prints for ever"),
     pytest.param("pid=$(sleep 0.1 >/dev/null & echo $!); while [ -e /proc/$pid ]; do sleep 0.02; done; echo $PPID",
                  (0, "1"), id="orphan is reaped"),

@@ -205,7 +205,8 @@ def test_live_jobs_outlast_a_change_and_the_deletion_of_their_description(namesp
         return str(namespace.api.get(PYTORCH_KIND).get("status", {}).get("conditions", [{}])[0].get("reason"))
 
     operator = operators.start()
-    flow = namespace.submit(graph("a b c d:b", **dict.fromkeys("abcd", job_of())))
+    flow = namespace.submit(graph("a b c d:b", a={**job_of(), "locks": [{"name": "x"}]},
+                                  **dict.fromkeys("bcd", job_of())))
     report(namespace, flow.job("a"), conditions("Done"))
     namespace.api.patch(PYTORCH_KIND, {"spec": {"succeeded": [{"condition": "Done"}]}})
     flow.wait_for_states(a="Succeeded")
@@ -218,6 +219,7 @@ def test_live_jobs_outlast_a_change_and_the_deletion_of_their_description(namesp
     operators.kill(operator)
     operators.start()
     flow.wait_for_step("c", reason="KindNotDescribed")
+    namespace.submit(graph("a", a={"locks": [{"name": "x"}]}), "next").job("a")
     report(namespace, flow.job("c"), conditions("Succeeded"))
     namespace.kubectl("apply", "--filename", KIND_FILES / "pytorchjob.yaml")
     report(namespace, flow.job("d"), conditions("Succeeded"))

@@ -77,6 +77,13 @@ def test_a_step_that_waits_uses_no_slot_and_items_take_turns(namespace, operator
     flow.wait_for_phase("Succeed")
 
 
+def test_get_shows_an_item_under_the_lock_that_its_value_names(namespace, operator):
+    holder(namespace, "first", locks("db-eu"))
+    namespace.submit(graph("a", a={**locks("db-$(item.value)"), "forEach": {"items": ["eu"]}}), "sweep")
+    until(lambda: ["db-eu", "1", "first/a", "sweep/a[value=eu]"] in map(
+        str.split, Plugin(namespace).run("get", "sweep").stdout.splitlines()), "get to show the waiter")
+
+
 def test_a_step_whose_lock_is_free_keeps_its_slot(namespace, operator):
     flow = namespace.submit(graph("a b", a=locks("x")), parallelism=1)
     flow.finish("a")

@@ -8,12 +8,12 @@ import time
 
 import pytest
 
-from cluster.api import CONFIG_MAP, JOB_FLOW, JOB_TEMPLATE, VOLCANO_JOB, Api, Resource
+from cluster.api import CONFIG_MAP, JOB_FLOW, JOB_TEMPLATE, STEP_RESULT, VOLCANO_JOB, Api, Resource
 from cluster.operator_process import OPERATOR_NAME, SYSTEM_NAMESPACE, operator_kubeconfig, service_account_token
 from cluster.paths import MANIFESTS
 from cluster.waiting import until
 from integration.support.builders import CHANGED, graph
-from integration.support.flow import Flow
+from integration.support.flow import Flow, job_path, volcano_status
 
 CHAIN = "a b:a c:b"
 JOB_CREATES = r"^POST .*/jobs"
@@ -297,3 +297,42 @@ def test_a_step_says_when_the_pods_of_its_last_job_cannot_be_listed(namespace, p
     flow.assert_ran("a")
     proxy.heal()
     flow.job("a", 2)
+
+
+def test_a_broken_watch_of_config_maps_gives_no_result_of_old_code(namespace, proxy, operators):
+    operators.start(port=proxy.port)
+    namespace.define("work")
+    namespace.create(CONFIG_MAP, "code", data={"main": "old"})
+    reads = {"template": "work", "container": {"envFrom": [{"configMapRef": {"name": "code"}}]}}
+    steps = graph("a", a={**reads, "cache": {"maxAge": "1h"}})
+    namespace.submit(steps, "first").finish("a")
+    until(lambda: namespace.items(STEP_RESULT), "a result")
+    refusal = proxy.refuse(r"^GET .*/configmaps\?", [403])
+    proxy.cut()
+    until(lambda: refusal.struck, "the watch to be refused")
+    namespace.api.patch(namespace.path(CONFIG_MAP, "code"), {"data": {"main": "new"}})
+    second = namespace.submit(steps, "second")
+    second.wait_for_step("a", reason="ConfigMapNotFound")
+    proxy.heal()
+    second.job("a")
+
+
+def test_a_sweep_that_ran_two_spellings_of_a_number_as_one_item_is_not_reopened(namespace, operators):
+    operator = operators.start()
+    flow = namespace.submit(graph("list each last:each", list={"outputs": ["v"]},
+                                  each={"forEach": {"items": "$(steps.list.outputs.v)"}}))
+    namespace.give_outputs(flow.job("list"), "v=[3.1, 3.1, 3.1]")
+    flow.finish("list")
+    namespace.api.patch(f"{job_path(flow.job('each'))}/status", volcano_status("Completed"))
+    flow.finish("last")
+    flow.wait_for_phase("Succeed")
+    operators.kill(operator)
+    # As release 0.2.0 has stored it.
+    stored = json.dumps(flow.status()["record"])
+    assert "3.1]" in stored
+    namespace.api.patch(f"{flow.path}/status", {"status": {"record": json.loads(stored.replace("3.1]", "3.10]"))}})
+    operators.start()
+    namespace.submit(graph("a"), "other").job("a")
+    flow.assert_ran("list each last")
+    flow.edit(parallelism=5)
+    flow.job("each", 2)

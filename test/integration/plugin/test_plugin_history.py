@@ -32,6 +32,8 @@ def test_history_lists_edits_and_attempts_and_undo_keeps_the_controls(namespace)
     plugin.run("suspend", "flow")
     until(lambda: "effect" in plugin.json("history", "flow")["revisions"][-1], "the last edit in the history")
 
+    links = plugin.run("get", "flow", "a", "--log-url=https://logs.test/$(job)").stdout
+    assert "logs.test/flow-a" in links and "logs.test/flow-b" not in links
     history = plugin.json("history", "flow", "--log-url=https://logs.test/?q=$(pod)&from=$(start)")
     edit = history["revisions"][1]
     assert (edit["manager"], edit["changedParams"]) == ("jobflow", [{"name": "rate", "from": '"1"', "to": '"2"'}])

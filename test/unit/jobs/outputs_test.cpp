@@ -65,7 +65,7 @@ TEST_CASE("a JSON output keeps the text that was written") {
 TEST_CASE("an output that may not be what the step meant fails the attempt, with the cause") {
   using Catch::Contains;
   CHECK_THAT(failure_after("files=a.csv\nb.csv\nc.csv\n"), Contains("output files") && Contains("line 2 has no `=`"));
-  CHECK_THAT(failure_after("files=a.csv\nyear=2024\n\nc.csv"), Contains("line 4 has no `=`"));
+  CHECK_THAT(failure_after("files=a.csv\nval.loss=0.3\n\nc.csv"), Contains("line 4 has no `=`"));
   for (const std::string& rest :
        {std::string("dt=01\ndt=02"), std::string("a\nb c=d"), std::string(76, 'A') + "\nAB=="})
     CHECK_THAT(failure_after("files=" + rest), Contains("line 2 is no declared output"));

@@ -156,14 +156,14 @@ model::JobKind described_kind() {
 
 TEST_CASE("a pod empties its folder only if its job is known to have no other") {
   const auto sole = Catch::Contains("--sole-pod");
-  const auto shared = Catch::Contains("--artifact") && !sole;
   CHECK_THAT(rendered_as(model::JobKind::JobSet, "{replicatedJobs: [{name: r, template: {spec: {POD}}}]}"), sole);
   CHECK_THAT(
       rendered_as(model::JobKind::JobSet, "{replicatedJobs: [{name: r, template: {spec: {completions: 2, POD}}}]}"),
-      shared);
+      Catch::Contains("--artifact") && !sole);
   CHECK_THAT(rendered_as(described_kind(), "{roles: {chief: {replicas: 1, POD}}}"), sole);
-  CHECK_THAT(rendered_as(described_kind(), "{roles: {chief: {replicas: 2, POD}}}"), shared);
-  CHECK_THAT(rendered_as(described_kind(), "{roles: {chief: {POD}}}"), shared);
+  CHECK_THAT(rendered_as(described_kind(), "{roles: {chief: {replicas: 2, POD}}}"),
+             Catch::Contains("--artifact") && !sole);
+  CHECK_THAT(rendered_as(described_kind(), "{roles: {chief: {POD}}}"), Catch::Contains("--artifact") && !sole);
 }
 
 TEST_CASE("the restart policy beside a described kind's template tells the upload whether to wait") {
@@ -197,6 +197,9 @@ TEST_CASE("a job that can succeed before its pods have ended writes to a claim, 
   CHECK_THAT(rendered_as(model::JobKind::Volcano, spec), Catch::Contains("--artifact"));
   const auto refused = Catch::Contains("need a store on a claim");
   CHECK_THAT(rendered_as(model::JobKind::Volcano, spec, {.location = bucket()}), refused);
+  CHECK_THAT(rendered_as(model::JobKind::Volcano, "{minSuccess: 1, tasks: [{name: a, replicas: 4, POD}]}",
+                         {.location = bucket()}),
+             refused);
   CHECK_THAT(rendered_as(model::JobKind::Batch, "{completions: 2, successPolicy: {}, POD}", {.location = bucket()}),
              refused);
 }

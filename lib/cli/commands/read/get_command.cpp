@@ -205,8 +205,17 @@ int run_get(const GetOptions& options, const ClusterOptions& where, const Consol
   FoundFlow found = get_flow_or_history(cluster, options.name);
   const Reached reached = follow_path(cluster, std::move(found.object), options.step, Enter::Last);
   const StoredFlow stored(reached.flow);
+  const auto print_links = [&] {
+    if (links.empty() || options.output == Output::Json) return;
+    HistoryView history = read_history(cluster, reached.flow);
+    if (!reached.rest.empty())
+      std::erase_if(history.attempts,
+                    [&](const PastAttempt& each) { return !is_attempt_of(StepOrItem(reached.rest), each); });
+    console.print(render_log_links(history, links, layout_for(options, console)));
+  };
   if (!reached.rest.empty()) {
     console.print(render_step(cluster, stored, StepOrItem(reached.rest), options, console));
+    print_links();
     return EXIT_SUCCESS;
   }
   FlowView flow = stored.view();
@@ -216,8 +225,7 @@ int run_get(const GetOptions& options, const ClusterOptions& where, const Consol
     return Watch(cluster, options, console, stored).run() ? EXIT_SUCCESS : EXIT_FAILURE;
   }
   console.print(render_in_full(cluster, flow, options, console));
-  if (!links.empty() && options.output != Output::Json)
-    console.print(render_log_links(read_history(cluster, reached.flow), links, layout_for(options, console)));
+  print_links();
   return !options.watch || flow.succeeded() ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

@@ -23,9 +23,7 @@ struct HistoryOptions {
 constexpr std::size_t usual_most_attempts = 50;
 
 void keep_attempts_of(const json::Value& flow, const StepOrItem& wanted, HistoryView& history) {
-  std::erase_if(history.attempts, [&](const PastAttempt& attempt) {
-    return attempt.step != wanted.step || (wanted.item && !has_values(attempt.item, *wanted.item));
-  });
+  std::erase_if(history.attempts, [&](const PastAttempt& attempt) { return !is_attempt_of(wanted, attempt); });
   if (history.attempts.empty()) find_step(StoredFlow(flow).flow, wanted.step);
   history.revisions.clear();
 }
