@@ -21,20 +21,23 @@ bool has_work_under_way(const StepView& step) {
   return step.live() || waits_for_lock(step) || std::ranges::any_of(step.items, has_work_under_way);
 }
 
-// A name that takes an output or an item's value is read from the message, if that lock is the one that is awaited.
-model::LockLimits asked_by(const model::Flow& flow, const model::Step& step, std::string_view message) try {
+// A name that takes an output or an item's value stays as it is written.
+model::LockLimits locks_in_spec(const model::Flow& flow, const model::Step& step) try {
   return jobs::claim_locks(flow, step, model::no_item, {}, model::flow_values(flow)).limits;
 } catch (const model::InvalidValue&) {
-  const std::size_t start = message.rfind(model::waiting::for_lock_words);
-  message.remove_prefix(start == std::string_view::npos ? message.size()
-                                                        : start + model::waiting::for_lock_words.size() + 1);
+  return {step.short_form->locks.begin(), step.short_form->locks.end()};
+}
+
+// Gives such a name as the waiter's message has it, if that lock is the one that is awaited.
+model::LockLimits with_awaited_name(model::LockLimits limits, std::string_view message) {
+  constexpr std::string_view words = model::waiting::for_lock_words;
+  const std::size_t start = message.rfind(words);
+  if (start == std::string_view::npos) return limits;
+  message.remove_prefix(std::min(message.size(), start + words.size() + 1));
   const std::string awaited(message.substr(0, message.find('"')));
-  model::LockLimits limits(step.short_form->locks.begin(), step.short_form->locks.end());
   const auto has_reference = [](const auto& lock) { return lock.first.find("$(") != std::string::npos; };
-  if (!awaited.empty() && !limits.contains(awaited) && std::ranges::count_if(limits, has_reference) == 1) {
-    auto lock = limits.extract(std::ranges::find_if(limits, has_reference));
-    limits.emplace(awaited, lock.mapped());
-  }
+  if (limits.contains(awaited) || std::ranges::count_if(limits, has_reference) != 1) return limits;
+  limits.emplace(awaited, limits.extract(std::ranges::find_if(limits, has_reference)).mapped());
   return limits;
 }
 
@@ -74,7 +77,7 @@ void LockSurvey::add_waiters(const StoredFlow& stored, const model::Step& step, 
     if (!waits_for_lock(work)) return;
     const std::string waiter = stored.flow.meta.name + "/" + work.name;
     waiting_since_[waiter] = waiting_since(stored, step);
-    for (const auto& [name, limit] : asked_by(stored.flow, step, work.note.message))
+    for (const auto& [name, limit] : with_awaited_name(locks_in_spec(stored.flow, step), work.note.message))
       users_of(name, limit, stored.flow.meta.name).waiters.push_back(waiter);
   };
   if (view.items.empty()) add(view);

@@ -220,12 +220,12 @@ def test_live_jobs_outlast_a_change_and_the_deletion_of_their_description(namesp
     operators.start()
     flow.wait_for_step("c", reason="KindNotDescribed")
     namespace.submit(graph("a", a={"locks": [{"name": "x"}]}), "next").job("a")
+    assert all("deletionTimestamp" not in namespace.api.get(job_path(flow.job(step)))["metadata"] for step in "ab")
     report(namespace, flow.job("c"), conditions("Succeeded"))
     namespace.kubectl("apply", "--filename", KIND_FILES / "pytorchjob.yaml")
     report(namespace, flow.job("d"), conditions("Succeeded"))
     flow.wait_for_phase("Succeed")
     flow.assert_ran("a b c d")
-    assert all("deletionTimestamp" not in namespace.api.get(job_path(flow.job(step)))["metadata"] for step in "ab")
 
 
 def test_a_kind_is_watched_only_while_a_flow_uses_it(namespace, shipped, operators):

@@ -91,7 +91,7 @@ def test_a_new_format_loads_each_region_again_and_extracts_none(namespace):
     plugin.run("set", "regions", "format=parquet")
     plugin.run("get", "regions", "--watch")
     assert re.findall(r"orders of \w+ as \w+", plugin.run("logs", "regions", "report").stdout) == [
-        f"orders of {region} as parquet" for region in ("eu", "us", "ap")]
+        f"orders of {region} as parquet" for region in ("ap", "eu", "us")]
     children = [flow for flow in namespace.items(JOB_FLOW) if flow["metadata"]["name"] != "regions"]
     assert [{step["name"]: step["attempt"] for step in child["status"]["steps"]}
             for child in children] == [{"extract": 1, "count": 1, "convert": 2, "load": 2}] * 3

@@ -168,7 +168,7 @@ def test_a_described_kind_has_logs_and_trials_and_a_user_without_its_description
 
         namespace.kubectl("create", "rolebinding", "ann", "--user=ann", "--clusterrole=jobflow-view")
         shown = until(lambda: plugin.run("history", "flow", "--as=ann", status=None).stdout, "ann's role")
-        assert "Pending" in shown
+        assert ["train", "1"] in [line.split()[:2] for line in shown.splitlines()]
         assert "jobkinds" in plugin.run("history", "flow", "--as=ann").stderr
 
 

@@ -198,7 +198,8 @@ def test_each_trouble_says_what_happened_and_passes_by_itself(page, proxy, view_
     namespace.submit(graph("a"))
     page.open(again, place_of(flow, "view=edit"))
     page.find(".node")
-    assert page.texts("button") == ["−", "+", "Fit"] and page.texts(".tabs a") == ["Graph", "Timeline"]
+    assert page.texts("button") == ["−", "+", "Fit"]
+    assert page.texts(".tabs a") == ["Graph", "Timeline", "History"]
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])

@@ -36,8 +36,10 @@ def test_all_items_keep_the_first_version_through_a_restart_a_retry_and_a_longer
     operators.kill(first)
     operators.start()
     flow.fail("a[x]")
-    flow.finish("a[y]")
-    flow.finish("a[x]", 2)
+    # The one slot goes to the retry if its backoff is over by then.
+    until(lambda: len(flow.attempts("a")) == 2, "the next job")
+    for item, attempt in sorted([("a[x]", 2), ("a[y]", 1)], reverse=bool(flow.attempts("a[y]"))):
+        flow.finish(item, attempt)
     flow.wait_for_phase("Succeed")
     flow.edit(sweep("x y z"))
     assert [script_of(flow, "a[x]", 2), script_of(flow, "a[y]"), script_of(flow, "a[z]")] == ["true"] * 3
