@@ -133,7 +133,10 @@ void Reconciler::await_lists() {
 bool Reconciler::take_in_spec() {
   const bool new_record = cached_.records.open(cached_.flow, jobs_);
   const bool new_spec = std::exchange(decodes_, cached_.decodes) != cached_.decodes;
-  if (new_record) events_.drop();
+  if (new_record) {
+    events_.drop();
+    starter_.locks().note_new_record();
+  }
   if (new_record || new_spec) {
     planner_ = {};
     passing_probes_.clear();

@@ -69,7 +69,7 @@ MUTANTS = [
     Mutant("a child's status from before its edit is taken for its result", "jobs/sub_flow/read_child.cpp",
            'at(object, "metadata", "generation");', 'at(status, "observedGeneration");', "trees"),
     Mutant("a child that was edited by hand succeeds for its parent", "jobs/sub_flow/read_child.cpp",
-           "if (json::too_deep(spec) ||", "if (false &&", "trees"),
+           "digest_of_work(spec) !=", "false && digest_of_work(spec) !=", "trees"),
     Mutant("a child that is suspended before it reruns succeeds for its parent", "jobs/sub_flow/read_child.cpp",
            "job.is_suspended && has_put_off_reruns(status)", "false", "trees"),
     Mutant("an edit of a child can land twice", "jobs/sub_flow/render_child.cpp",
@@ -117,6 +117,10 @@ def is_caught(mutant: Mutant) -> bool:
         run = subprocess.run([program, mutant.mode, "--histories", str(HISTORIES)], capture_output=True, text=True,
                              check=False, timeout=LONGEST_SECONDS)
     verdict = next((line for line in run.stderr.splitlines() if "--seed" in line), "")
+    # A history that fails without the fault too shows nothing.
+    if verdict and subprocess.run([BUILD / "bin/simulate", *verdict.rpartition("simulate ")[2].split()],
+                                  capture_output=True, check=False).returncode != 0:
+        verdict = ""
     print(f"{mutant.fault}\n  {verdict.replace('FAILED', 'caught') or 'MISSED'}", flush=True)
     return bool(verdict)
 

@@ -140,6 +140,7 @@ bool JobStarter::prepare(const model::NodeRecord& node, const model::Step& step)
 }
 
 bool JobStarter::take_locks(const model::NodeRecord& node, const model::Step& step, const Planned& planned) try {
+  if (locks_.may_have_lost_outer_locks()) return false;
   if (step.short_form->locks.empty()) return true;
   if (!context_.flow.meta.locks.empty()) {
     const model::LockClaim outer = jobs::decode_lock_claim(context_.flow.meta.locks);

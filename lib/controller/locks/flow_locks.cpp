@@ -72,9 +72,11 @@ void FlowLocks::keep_places_in_line() {
 void FlowLocks::take_over_record() {
   keep_places_in_line();
   locks_.note_listed(context_.key());
+  for (Entry& entry : std::views::values(entries_)) entry.intent.reset();
   const model::Record& record = records_.record();
   for_each_extension(record, model::extension::lock_intent, [&](const std::string& id, const std::string& claim) {
     const model::NodeId node = parse_integer<model::NodeId>(id).value_or(0);
+    if (entries_.contains(node)) return;
     const model::NodeRecord* recorded = record.find(node);
     entries_[node] = {jobs::decode_lock_claim(claim).holder, "", recorded != nullptr ? recorded->attempt + 1 : 1, 0,
                       true};

@@ -26,8 +26,12 @@ class FlowLocks {
 
   // Call before each pass. Tells the planner whose turn has come, and why the others wait.
   void take_in_news(bool spec_changed);
+  // Call when the record has been replaced by one that another process has written.
+  void note_new_record() { has_taken_over_ = false; }
   // Call in place of a pass that cannot run. Takes the flow's nodes out of line, until they ask again.
   void step_aside();
+  // Whether the locks that a calling step holds for this whole flow may have been freed.
+  bool may_have_lost_outer_locks() const { return context_.wait_until(locks_.doubted_until(context_.flow.meta.uid)); }
   // Asks for the locks of a node that the planner would start. The node joins the line unless it is there already.
   Answer ask(const model::NodeRecord& node, model::LockClaim claim);
   // Notes that the node's create got no answer. The job may yet appear, so its locks must not be freed at once.

@@ -15,6 +15,7 @@ using namespace std::chrono_literals;
 // The API server gives up on a write after 34 seconds.
 constexpr Duration longest_create = 45s;
 constexpr Duration longest_list_interval = 2s;
+constexpr Duration longest_lag = 60s;
 // A flow that cannot have a pass must not stop the others for ever.
 constexpr Duration longest_first_list = 60s;
 
@@ -46,11 +47,20 @@ void Locks::note_job(const FlowKey& owner, const model::Job& job) {
   // A job may be seen for the first time when it has ended, with pods that still run.
   if (known != state.jobs.end()) state.unchecked.push_back(std::move(state.jobs.extract(known).mapped()));
   if (!holds && job.locks && state.line.find(job.locks->holder) != nullptr) state.unchecked.push_back(*job.locks);
+  if (job.kind == model::JobKind::Flow && job.presence == model::Presence::Gone && !job.ended()) {
+    std::erase_if(gone_children_, [&](const auto& child) { return child.second < context_.loop.now(); });
+    gone_children_[job.uid] = context_.loop.now() + longest_lag;
+  }
   if (holds) state.jobs.emplace(job.uid, *job.locks);
   if (!holds && job.locks && job.kind->description && !job.kind->description->pod_label.empty())
     state.unmarked.try_emplace(job.uid,
                                UnmarkedPods{*job.locks, pods_of_job(ns, job.kind, job.name, pods_not_stopped, 1)});
   queue_.add(ns);
+}
+
+Instant Locks::doubted_until(const std::string& flow_uid) const {
+  const auto child = gone_children_.find(flow_uid);
+  return child == gone_children_.end() ? Instant() : child->second;
 }
 
 const LockWaiter& Locks::ask(LockWaiter waiter, model::Time since) {

@@ -27,6 +27,10 @@ class Locks {
   // Call for each change of a job that has locks.
   void note_job(const FlowKey& owner, const model::Job& job);
 
+  // The watch of flows may show a child flow after the watch of jobs has shown its deletion, and so freed its locks.
+  // Returns the time until which such a flow must start nothing.
+  Instant doubted_until(const std::string& flow_uid) const;
+
   // Puts the waiter in line, and returns its entry. Whenever that entry changes, the flow is woken and finds the node
   // in take_news().
   const LockWaiter& ask(LockWaiter waiter, model::Time since);
@@ -72,6 +76,7 @@ class Locks {
   std::map<std::string, Namespace, std::less<>> namespaces_;
   std::map<FlowKey, std::set<model::NodeId>> news_;
   std::set<FlowKey> unlisted_;
+  std::map<std::string, Instant> gone_children_;  // by uid
   Instant not_before_ = Instant::max();
 };
 
