@@ -220,7 +220,11 @@ void Reconciler::delete_jobs(const plan::Plan& plan, std::span<const model::Node
       logs_.review(plan, [this](model::NodeId node) { return model::item_label(planner_.item_of(node)); });
   // Such a Job may be one whose pod has succeeded, and whose step the process before this one has recorded so.
   const auto may_have_succeeded = [&](const plan::Deletion& each) {
-    return each.kind == plan::Deletion::Kind::Stray && each.job->is_decided_by_pod && services_.pods.is_starting();
+    if (each.kind != plan::Deletion::Kind::Stray || !each.job->is_decided_by_pod) return false;
+    const model::NodeRecord* node = cached_.records.find(each.job->node);
+    const bool is_recorded_so = node != nullptr && node->state == model::NodeState::Succeeded &&
+                                node->attempt == each.job->attempt && node->job == each.job->name;
+    return is_recorded_so || services_.pods.is_starting();
   };
   if (std::erase_if(deletions, may_have_succeeded) > 0) context_.wake(poll_interval);
   deleter_.delete_jobs(deletions);

@@ -85,7 +85,7 @@ MUTANTS = [
     Mutant("a bare pod that was told to stop succeeds if it exits with 0", "jobs/built_in/bare_pod.cpp",
            "if (end.evicted_before_end || was_deleted_while_running(pod))", "if (false)", "pods"),
     Mutant("a new process deletes a Job whose pod has succeeded", "controller/reconciler.cpp",
-           "services_.pods.is_starting();", "false;", "pods"),
+           "return is_recorded_so || services_.pods.is_starting();", "return false;", "pods"),
 ]
 
 

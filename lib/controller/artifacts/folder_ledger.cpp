@@ -28,6 +28,7 @@ bool FolderUse::needs(const std::string& folder) const {
 
 // A place may have been written by hand, in a flow's `caller` or in a result.
 void FolderLedger::add_folders(const FolderUse& use) {
+  flows_ = use.flows;
   std::erase_if(deleted_, [&](const std::string& folder) { return !use.written.contains(folder); });
   for (const std::string& folder : use.needed) {
     if (!store::is_own_folder(folder)) continue;
@@ -94,6 +95,12 @@ store::FolderTimes FolderLedger::to_store() const {
     const auto& [folder, unused_since] = entry;
     if (is_flow_folder(folder) ? ++flows <= max_stored_flows : unused_since && ++attempts <= max_stored_attempts)
       kept.insert(entry);
+  }
+  // After a restart, no record would name those of a flow that is gone, should their last user go meanwhile.
+  for (const auto& entry : folders_) {
+    if (attempts < max_stored_attempts && !is_flow_folder(entry.first) &&
+        !flows_.contains(flow_folder_of(entry.first)) && kept.insert(entry).second)
+      ++attempts;
   }
   return kept;
 }

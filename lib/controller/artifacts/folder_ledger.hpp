@@ -43,6 +43,7 @@ class FolderLedger {
 
   store::FolderTimes folders_;
   // Folders that were deleted while their flow still exists, so that they are not deleted again and again.
+  std::set<std::string> flows_;  // those that exist, by uid
   std::set<std::string> deleted_;
 };
 
