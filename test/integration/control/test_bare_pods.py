@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from cluster.api import POD
+from cluster.api import POD, Json
 from cluster.waiting import until
 from integration.support.builders import IMAGE, QUICK_RETRY, env_of, name_of
 from integration.support.job_pods import container
@@ -12,8 +12,8 @@ from integration.support.pods import pod_of
 
 pytestmark = pytest.mark.install("native")
 
-CONTINUE = {"action": "Continue"}
-RETRY_IF_DISRUPTED = {"action": "RetryUncounted", "onReasons": ["Disrupted"]}
+CONTINUE: Json = {"action": "Continue"}
+RETRY_IF_DISRUPTED: Json = {"action": "RetryUncounted", "onReasons": ["Disrupted"]}
 EVICTED = [{"type": "DisruptionTarget", "status": "True", "reason": "EvictionByEvictionAPI"}]
 
 

@@ -96,6 +96,6 @@ def test_a_folder_that_a_bucket_will_not_delete_does_not_keep_the_others(tmp_pat
     rclone = tmp_path / "rclone"
     rclone.write_text(f'#!/bin/sh\necho "$2" >> {tmp_path}/purged\ntest "$2" != :s3:b/locked\n')
     rclone.chmod(0o755)
-    command = [PROGRAM, "sweep", "--folder", "s3://b/locked", "--folder", "s3://b/old", "--"]
+    command = [str(PROGRAM), "sweep", "--folder", "s3://b/locked", "--folder", "s3://b/old", "--"]
     assert subprocess.run(command, env={"PATH": str(tmp_path)}, timeout=60).returncode == 1
     assert (tmp_path / "purged").read_text().split() == [":s3:b/locked", ":s3:b/old"]

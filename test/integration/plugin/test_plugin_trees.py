@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from cluster.api import JOB_FLOW, POD, Resource
+from cluster.api import JOB_FLOW, POD, Json, Resource
 from cluster.waiting import until
 from integration.support.builders import IMAGE, graph, pod_template
 from integration.support.fake_kubelet import FakeKubelet
@@ -143,9 +143,10 @@ def test_a_described_kind_has_logs_and_trials_and_a_user_without_its_description
     rules = [{"apiGroups": [group], "resources": ["*"], "verbs": ["*"]}]
     everyone = {"subjects": [{"kind": "Group", "name": "system:authenticated"}],
                 "roleRef": {"kind": "ClusterRole", "name": f"trainings.{group}"}}
-    objects = [(Resource("apiextensions.k8s.io/v1", "CustomResourceDefinition"), {"spec": crd}),
-               (Resource(rbac, "ClusterRole"), {"rules": rules}), (Resource(rbac, "ClusterRoleBinding"), everyone),
-               (Resource(JOB_FLOW.api_version, "JobKind"), {"spec": description})]
+    objects: list[tuple[Resource, Json]] = [
+        (Resource("apiextensions.k8s.io/v1", "CustomResourceDefinition"), {"spec": crd}),
+        (Resource(rbac, "ClusterRole"), {"rules": rules}), (Resource(rbac, "ClusterRoleBinding"), everyone),
+        (Resource(JOB_FLOW.api_version, "JobKind"), {"spec": description})]
 
     def steps(workers):
         spec = {"workers": workers, "template": pod_template()}

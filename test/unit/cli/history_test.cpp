@@ -40,18 +40,21 @@ TEST_CASE("undo passes over edits of the controls, and stops at a gap") {
 }
 
 TEST_CASE("an earlier spec keeps the present stop, suspend and counters") {
-  const json::Document present =
-      json::parse(R"({"suspend":true,"flows":[{"name":"a","rerun":3,"retry":2,"forEach":{"rerunItems":{"index=0":4}}}]})");
-  const json::Document earlier = json::parse(R"({"stop":true,"flows":[{"name":"b"},{"name":"a","rerun":1,"forEach":{"count":2}}]})");
+  const json::Document present = json::parse(
+      R"({"suspend":true,"flows":[{"name":"a","rerun":3,"retry":2,"forEach":{"rerunItems":{"index=0":4}}}]})");
+  const json::Document earlier =
+      json::parse(R"({"stop":true,"flows":[{"name":"b"},{"name":"a","rerun":1,"forEach":{"count":2}}]})");
   CHECK(with_controls_of(present, earlier) == json::parse(R"({"suspend":true,"flows":[{"name":"b"},
       {"name":"a","rerun":3,"retry":2,"forEach":{"count":2,"rerunItems":{"index=0":4}}}]})"));
 }
 
 TEST_CASE("a link to a log search escapes its values, and is only ever http or https") {
   const PastAttempt attempt{.step = "a&b=\"/", .job = "job", .start = model::Time(60s)};
-  CHECK(LogUrl("https://logs/$(namespace)?s=$(step)&p=$(pod)&t=$(startMs)-$(end)").of({.ns = "team"}, attempt, model::Time(61s)) ==
+  CHECK(LogUrl("https://logs/$(namespace)?s=$(step)&p=$(pod)&t=$(startMs)-$(end)")
+            .of({.ns = "team"}, attempt, model::Time(61s)) ==
         "https://logs/team?s=a%26b%3D%22%2F&p=job&t=60000-1970-01-01T00%3A01%3A02Z");
-  for (const char* bad : {"javascript:alert(1)", "https://$(flow).test/", "https://logs/$(nope)", "https://logs/$(flow", "https://logs/\x1b", "https://"})
+  for (const char* bad : {"javascript:alert(1)", "https://$(flow).test/", "https://logs/$(nope)", "https://logs/$(flow",
+                          "https://logs/\x1b", "https://"})
     CHECK_THROWS_WITH(LogUrl(bad), Contains("--log-url"));
 }
 
@@ -72,9 +75,11 @@ TEST_CASE("a path is split at its first slash that is not among an item's values
 
 TEST_CASE("selectors match the labels of deleted flows") {
   const json::Document labels = json::parse(R"({"team":"vision","tier":"gold"})");
-  for (const char* selector : {"", "team=vision,tier", "team == vision", "zone!=a,!zone", "tier in (gold, tin),team notin (a)"})
+  for (const char* selector :
+       {"", "team=vision,tier", "team == vision", "zone!=a,!zone", "tier in (gold, tin),team notin (a)"})
     CHECK(matches_selector(labels, selector));
-  for (const char* selector : {"team=vis", "zone", "!team", "team!=vision", "tier in (a,b),team", "team,tier notin (gold)"})
+  for (const char* selector :
+       {"team=vis", "zone", "!team", "team!=vision", "tier in (a,b),team", "team,tier notin (gold)"})
     CHECK_FALSE(matches_selector(labels, selector));
 }
 
@@ -101,7 +106,8 @@ spec:
   for (const Manifest& manifest : files.manifests) {
     for (const Problem& problem : lint(manifest)) fields.insert(problem.field);
   }
-  CHECK(fields == std::set<std::string>{"metadata.name", "spec.podTemplates[1]", "spec.succeeded[1]", "spec.failed", "spec.flows[0].env[B]"});
+  CHECK(fields == std::set<std::string>{"metadata.name", "spec.podTemplates[1]", "spec.succeeded[1]", "spec.failed",
+                                        "spec.flows[0].env[B]"});
 }
 
 TEST_CASE("a graph draws a sub-flow as a box") {

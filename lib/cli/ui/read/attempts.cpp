@@ -185,7 +185,7 @@ std::string describe_step(Cluster& cluster, Browser& browser, const Call& call, 
         find_item(browser.items_of(call), StepOrItem(fmt::format("{}[{}]", call.step, call.item)));
     item = listed.status.node;
     work = view_item(call.step, listed.label, listed.record, listed.status);
- work.kind = step.job_kind;
+    work.kind = step.job_kind;
   }
   Notes notes;
   std::vector<model::Job> jobs;
