@@ -41,7 +41,7 @@ class InstantKubelet:
         self._rig.api.patch(f"{POD.path(NAMESPACE, pod)}/status", {"status": {"phase": phase, **containers}})
 
     def start(self, pod: str) -> None:
-        self._report(pod, "Running", container("running"))
+        self._report(pod, "Running", {**container("running"), "conditions": [{"type": "Ready", "status": "True"}]})
 
     def succeed(self, pod: str) -> None:
         self._report(pod, "Succeeded", container("terminated", exitCode=0, message="value=1"))
@@ -124,6 +124,6 @@ def pod_hold(rig: Rig, size: int = 5000) -> Figures:
     kubelet = InstantKubelet(rig)
     for number in range(size // 5):
         _submit(rig, f"f{number}", graph("a b c d e"), "Pod")
-    kubelet.run_next(size, succeed=False)
+        kubelet.run_next(5, succeed=False)
     rig.wait_until_quiet()
     return {"peak MiB": rig.operator.memory_kib("VmHWM") / 1024}

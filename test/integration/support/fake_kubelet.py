@@ -31,6 +31,9 @@ class FakeKubelet:
             def do_GET(self) -> None:
                 answer(self)
 
+            def log_message(self, format: str, *args: object) -> None:
+                pass
+
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         tls.load_cert_chain(self._namespace.plane.cert_file, self._namespace.plane.key_file)
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
