@@ -14,7 +14,11 @@ CORES := $(shell nproc)
 
 INSTALL := test/install-packages.sh
 RUN_PYTHON := PYTHONPATH=test $(PYTHON) -B -m
-PYTEST := $(RUN_PYTHON) pytest test/integration --numprocesses=$(TEST_WORKERS) $(PYTEST_FLAGS)
+PYTEST := $(RUN_PYTHON) pytest --numprocesses=$(TEST_WORKERS) $(PYTEST_FLAGS)
+# The integration tests that reach what the simulation and the unit tests do not: sockets, signals and real replies.
+SANITIZED_TESTS ?= $(addprefix test/integration/,operating control/test_history.py flows/test_probes.py \
+  flows/test_described_kinds.py files/test_config_maps.py plugin/test_plugin.py plugin/test_plugin_artifacts.py \
+  plugin/test_plugin_history.py plugin/test_plugin_logs.py plugin/test_plugin_trees.py ui/test_server.py)
 CPP_FILES = $(shell find lib operator test -name node_modules -prune -o -name '*.[ch]pp' -print)
 
 .NOTPARALLEL:
@@ -51,7 +55,7 @@ cluster: build control-plane ## Keep that control plane up until Ctrl-C, to try 
 
 test: test-unit control-plane tools bucket ## Run the unit tests and the simulation, then the integration tests
 	@$(INSTALL) sandbox image browser release
-	$(PYTEST)
+	$(PYTEST) test/integration
 
 test-unit: ## Run only the unit tests and the simulation, which need no control plane
 	@$(INSTALL) build page test
@@ -65,12 +69,12 @@ test-mutants: ## Check that the simulation catches each of some deliberate fault
 	cmake --build --preset release --parallel $(CORES) --target simulate
 	$(PYTHON) -B test/simulation/mutants.py
 
-test-sanitized: control-plane bucket ## Run the tests of `make test` under AddressSanitizer and UndefinedBehaviorSanitizer
+test-sanitized: control-plane bucket ## Run the unit tests, the simulation and SANITIZED_TESTS under the sanitizers
 	@$(INSTALL) build page sandbox test browser
 	cmake --preset sanitize --log-level=WARNING -DJOBFLOW_TESTS=ON $(CMAKE_FLAGS)
 	cmake --build --preset sanitize --parallel $(CORES)
 	ctest --test-dir build/sanitize --output-on-failure --parallel $(CORES)
-	JOBFLOW_BIN=build/sanitize/bin $(PYTEST) -m 'not release_only'
+	JOBFLOW_BIN=build/sanitize/bin $(PYTEST) -m 'not release_only' $(SANITIZED_TESTS)
 
 test-node: build tools bucket ## Run the shipped Deployment and real containers on a kubelet in a virtual machine
 	@$(INSTALL) cluster image node test

@@ -160,12 +160,16 @@ def test_flow_templates_are_judged_and_a_preview_stops_at_a_sub_flow(namespace, 
     assert edit(child, params={"n": 2}) == []
 
 
-def test_a_step_is_held_against_its_kind_and_many_jobs_are_a_warning(namespace, webhook):
+def test_a_step_is_held_against_its_kind_and_many_jobs_are_a_warning(namespace, webhook, tmp_path):
     job = {"apiVersion": "trainer.kubeflow.org/v1alpha1", "kind": "TrainJob", "spec": {"x": 1}}
     step: Json = {"name": "a", "job": job}
     with_env = flow_object([{**step, "env": {"A": "1"}}])
     assert "There is no JobKind trainjobs.trainer.kubeflow.org" in warnings(apply(namespace, with_env))[0]
-    namespace.plane.install(CHART / "files" / "kinds" / "trainjob.yaml")
+    # The operator lists the jobs as soon as it knows the kind, so its rights go first.
+    kind, _, rights = (CHART / "files" / "kinds" / "trainjob.yaml").read_text().partition("---\n")
+    for text in (rights, kind):
+        (tmp_path / "part.yaml").write_text(text)
+        namespace.plane.install(tmp_path / "part.yaml")
     until(lambda: not warnings(apply(namespace, flow_object([step], "new"), DRY_RUN)), "the kind to be known")
     assert not apply(namespace, flow_object(with_env["spec"]["flows"], stop=True)).returncode
     spec = {"flows": [{**step, "outputs": ["x"]}]}

@@ -130,7 +130,7 @@ def test_approve_reaches_inside_and_get_shows_who_holds_a_lock(namespace):
     assert (step["action"], step["cancelsJob"], step["job"]) == ("rerun", True, pod)
 
 
-def test_a_described_kind_has_logs_and_trials_and_a_user_without_its_description_is_told(namespace):
+def test_a_described_kind_has_logs_and_trials_and_every_user_may_read_its_description(namespace):
     plugin, group = Plugin(namespace), f"{namespace.name}.example.com"
     schema = {"type": "object", "properties": {
         "spec": {"type": "object", "x-kubernetes-preserve-unknown-fields": True,
@@ -170,7 +170,8 @@ def test_a_described_kind_has_logs_and_trials_and_a_user_without_its_description
         namespace.kubectl("create", "rolebinding", "ann", "--user=ann", "--clusterrole=jobflow-view")
         shown = until(lambda: plugin.run("history", "flow", "--as=ann", status=None).stdout, "ann's role")
         assert ["train", "1"] in [line.split()[:2] for line in shown.splitlines()]
-        assert "jobkinds" in plugin.run("history", "flow", "--as=ann").stderr
+        complaints = plugin.run("history", "flow", "--as=ann").stderr
+        assert "historyentries" in complaints and "jobkinds" not in complaints
 
 
 def test_a_user_who_may_not_create_jobs_runs_a_template_as_one_step(namespace):
