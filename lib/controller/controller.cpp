@@ -243,10 +243,10 @@ class Controller::Parts {
 
   void poll() {
     poll_kinds();
-    poll_volcano();
     poll_crd();
     const bool looks_for_our_kinds = ++polls_ % polls_between_looks_for_our_kinds == 0;
     if (looks_for_our_kinds) {
+      poll_volcano();
       results_.poll();
       schedules_.poll();
       history_.poll();
