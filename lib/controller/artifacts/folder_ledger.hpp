@@ -42,8 +42,8 @@ class FolderLedger {
   void add_folders(const FolderUse& use);
 
   store::FolderTimes folders_;
-  // Folders that were deleted while their flow still exists, so that they are not deleted again and again.
   std::set<std::string> flows_;  // those that exist, by uid
+  // Folders that were deleted while their flow still exists, so that they are not deleted again and again.
   std::set<std::string> deleted_;
 };
 
