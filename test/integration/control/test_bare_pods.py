@@ -45,7 +45,8 @@ def value_given_to(pod):
 
 def test_a_bare_pod_gives_what_a_job_gives_and_run_as_reruns_nothing(namespace, operator):
     steps = [step("make", outputs=["x"]), step("use", env={"X": "$(steps.make.outputs.x)"}),
-             step("killed"), step("flaky", retryPolicy=QUICK_RETRY), step("evicted"), step("slow", timeout="1s"),
+             step("killed"), step("flaky", retryPolicy=QUICK_RETRY),
+             step("evicted", retryPolicy={**QUICK_RETRY, "limit": 0}), step("slow", timeout="1s"),
              step("usual", runAs="Job")]
     flow = namespace.submit(steps, runAs="Pod", failurePolicy={**CONTINUE, "rules": [RETRY_IF_DISRUPTED]},
                             metadata={"labels": {"kueue.x-k8s.io/queue-name": "gpus"}})

@@ -28,7 +28,7 @@ def events_of(flow: Flow, reason: str) -> list[str]:
     return [event["note"] for event in flow.events() if event["reason"] == reason]
 
 
-def test_a_pod_that_cannot_start_says_why_once_and_a_restart_writes_nothing(namespace, operators):
+def test_a_pod_that_cannot_start_says_why_once_and_a_restart_writes_nothing(namespace, proxy, operators):
     first = operators.start()
     flow = namespace.submit(ALL_KINDS)
     pods = {step: JobPod(namespace, flow.job(step)) for step in KINDS}
@@ -39,11 +39,11 @@ def test_a_pod_that_cannot_start_says_why_once_and_a_restart_writes_nothing(name
     until(lambda: len(events_of(flow, "Unschedulable")) == 3, "an Event for each")
 
     operators.kill(first)
-    audit = Audit(namespace.plane)
-    operators.start()
-    until(lambda: any("/pods" in request for request in audit.requests()), "the new operator to look")
+    # The audit log may yet get the last write of the first operator.
+    operators.start(port=proxy.port)
+    until(lambda: any("/pods" in request for request in proxy.requests), "the new operator to look")
     time.sleep(4)
-    assert [write for write in audit.writes() if "jobtemplates" not in write] == []
+    assert [each for each in proxy.requests if not each.startswith("GET") and namespace.name in each] == []
 
     for pod in pods.values():
         pod.report(conditions=[], **container("waiting", reason="ErrImagePull", message="no such tag"))
@@ -128,7 +128,7 @@ def test_an_evicted_pod_is_gone_and_still_counts_as_disrupted(namespace, operato
     pod = JobPod(namespace, flow.job("batch"))
     pod.run()
     flow.wait_for_states(batch="Running")
-    until(lambda: any("/pods" in request for request in audit.requests()), "the pods to be watched")
+    until(lambda: any(f"{namespace.name}/pods" in request for request in audit.requests()), "the pods to be watched")
     namespace.api.create(f"{namespace.path(POD, pod.name)}/eviction", Resource("policy/v1", "Eviction").new(pod.name))
     JobPod(namespace, flow.job("batch", 2)).fail(1)
     flow.wait_for_step("batch", state="Failed", exitCode=1, attempt=2)
@@ -160,4 +160,5 @@ def test_only_late_steps_cost_requests_and_many_cost_no_more_than_one(namespace,
     for number in range(5):
         namespace.submit(steps, f"late{number}").job("s19")
     time.sleep(LATE_SECONDS)
+    until(lambda: len(looks()) >= 3, "the operator to look")
     assert sorted(look.partition("?")[0].rpartition("/")[2] for look in looks()) == ["events", "podgroups", "pods"]

@@ -3,7 +3,6 @@
 import time
 
 from cluster.waiting import until
-from integration.support.audit import Audit
 from integration.support.builders import env_of, graph
 from integration.support.job_pods import JobPod, container
 from integration.support.plugin import Plugin
@@ -17,6 +16,7 @@ def test_finally_steps_are_told_each_outcome(namespace, operator):
     steps = graph("a b tell page", tell=TELL, page=ON_FAILURE)
     flow = namespace.submit(steps, failurePolicy={"action": "Continue"})
     plugin = Plugin(namespace)
+    flow.job("a")
     flow.job("b")
     plugin.run("stop", "flow")
     assert env_of(flow.job("tell"))["NEWS"] == "Stopped: "
@@ -72,17 +72,17 @@ def test_a_pending_timeout_keeps_the_cause_for_readers_and_rules(namespace, oper
     assert "no capitals" in flow.wait_for_step("a", state="Failed", reason="PendingTimedOut")["message"]
 
 
-def test_approve_gives_the_tokens_of_the_steps_that_wait(namespace, operators):
+def test_approve_gives_the_tokens_of_the_steps_that_wait(namespace, proxy, operators):
     first = operators.start()
     gated = {"approval": "Required"}
     flow = namespace.submit(graph("a b c d:a", a=gated, b=gated, c=gated, d=gated))
     plugin = Plugin(namespace)
     until(lambda: len([each for each in flow.events() if each["reason"] == "WaitingForApproval"]) == 3, "three Events")
     operators.kill(first)
-    audit = Audit(namespace.plane)
-    operators.start_ready()
+    # The audit log may yet get the last write of the first operator.
+    operators.start_ready(port=proxy.port)
     time.sleep(2)
-    assert audit.writes() == []
+    assert [each for each in proxy.requests if not each.startswith("GET") and namespace.name in each] == []
 
     assert "does not wait for approval" in plugin.error("approve", "flow", "a", "d")
     assert "kubectl jobflow approve flow a" in plugin.run("get", "flow").stdout

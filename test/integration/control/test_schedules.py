@@ -63,10 +63,12 @@ def test_enqueue_runs_each_time_in_turn_and_keeps_only_the_history_asked_for(nam
 
 
 def test_replace_deletes_the_flow_before_with_its_job(namespace, operator):
-    schedule = Schedule(namespace, "@every 3s", concurrencyPolicy="Replace")
+    # Until its job is there, the first flow must not be replaced.
+    schedule = Schedule(namespace, "@every 3s", concurrencyPolicy="Forbid")
     first = schedule.flow_after()
     first.job("a")
-    schedule.flow_after(first.name)
+    schedule.edit(concurrencyPolicy="Replace")
+    until(lambda: any(name > first.name for name in schedule.flows()), "a later flow")
     assert first.name not in schedule.flows() and not first.live_job("a")
 
 

@@ -271,6 +271,10 @@ def test_a_step_waits_for_its_kind_to_be_described_served_and_permitted(namespac
     def permit(*verbs: str) -> None:
         rules = [{"apiGroups": ["example.com"], "resources": ["runs"], "verbs": verbs}] if verbs else None
         namespace.api.patch(role.path(name="runs"), {"rules": rules})
+        review = {"spec": {"user": "anyone", "groups": ["system:serviceaccounts"],
+                           "resourceAttributes": {"group": "example.com", "resource": "runs", "verb": "list"}}}
+        reviews = Resource("authorization.k8s.io/v1", "SubjectAccessReview").path()
+        until(lambda: namespace.api.create(reviews, review)["status"]["allowed"] == bool(verbs), "RBAC to follow")
 
     namespace.api.create(role.path(), role.new("runs"))
     namespace.kubectl("create", "clusterrolebinding", "runs", "--clusterrole=runs", "--group=system:serviceaccounts")
@@ -288,7 +292,8 @@ def test_a_step_waits_for_its_kind_to_be_described_served_and_permitted(namespac
             "name": "v1", "served": True, "storage": True,
             "schema": {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}}]}))
     assert "on runs.example.com" in blocked("a", "KindNotPermitted")
-    assert "not namespaced" in namespace.api.get(of_cluster)["status"]["conditions"][0]["message"]
+    shown = until(lambda: namespace.api.get(of_cluster).get("status", {}).get("conditions"), "the JobKind's status")
+    assert "not namespaced" in shown[0]["message"]
     namespace.job_log.follow(run)
     permit("*")
     flow.wait_for_states(a="Running")

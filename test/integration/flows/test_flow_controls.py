@@ -6,6 +6,8 @@ from cluster.waiting import until
 from integration.support.builders import CHANGED, graph, waits
 
 pytestmark = pytest.mark.usefixtures("operator")
+# The operator may see a flow before the last of its templates, and would then give that step's slot to another.
+SHARED = {"template": "shared"}
 
 
 def test_a_suspended_flow_starts_nothing_and_tracks_its_jobs(namespace):
@@ -34,7 +36,8 @@ def test_a_suspended_flow_cancels_nothing_until_it_resumes(namespace):
 
 
 def test_parallelism_limits_live_jobs_and_can_be_raised(namespace):
-    flow = namespace.submit(graph("a b c d e"), parallelism=2)
+    namespace.define("shared")
+    flow = namespace.submit(graph("a b c d e", **dict.fromkeys("abcde", SHARED)), parallelism=2)
     flow.assert_ran("a b")
     flow.finish("a")
     flow.assert_ran("a b c")
@@ -43,7 +46,9 @@ def test_parallelism_limits_live_jobs_and_can_be_raised(namespace):
 
 
 def test_a_step_that_waits_for_a_running_target_is_exempt_from_parallelism(namespace):
-    flow = namespace.submit(graph("server client:server other", client=waits(when="Running")), parallelism=1)
+    namespace.define("shared")
+    steps = graph("server client:server other", server=SHARED, client={**SHARED, **waits(when="Running")}, other=SHARED)
+    flow = namespace.submit(steps, parallelism=1)
     flow.run("server")
     flow.assert_ran("server client")
 

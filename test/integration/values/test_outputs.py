@@ -2,6 +2,7 @@
 
 import pytest
 
+from cluster.waiting import until
 from integration.support.audit import Audit
 from integration.support.builders import CHANGED, QUICK_RETRY, env_of, graph, waits
 from integration.support.flow import Flow
@@ -35,8 +36,9 @@ def test_nothing_starts_and_no_job_goes_before_the_outputs_are_stored(namespace,
     first = operators.start(port=proxy.port)
     flow = namespace.submit(graph("a b", a={**GIVES, "patch": {"jobSpec": {"ttlSecondsAfterFinished": 0}}}, b=TAKES))
     finish_with(namespace, flow, "x=1")
+    until(lambda: refusals.struck, "a status to be refused")
     flow.assert_ran("a")
-    assert flow.is_untouched("a") and refusals.struck
+    assert flow.is_untouched("a")
     operators.kill(first)
     operators.start()
     assert env_of(flow.job("b"))["X"] == "1"

@@ -1,10 +1,12 @@
 """Results that steps with `cache` store and reuse."""
 
+from datetime import datetime, timedelta, timezone
+
 import pytest
 
 from cluster.api import STEP_RESULT, Json
 from cluster.waiting import until
-from integration.support.builders import CHANGED, container_of, env_of, graph, task
+from integration.support.builders import CHANGED, container_of, env_of, graph, name_of, task
 from integration.support.plugin import Plugin, flow_file
 
 CACHE: Json = {"cache": {"maxAge": "1h"}}
@@ -64,6 +66,7 @@ def test_an_undone_edit_runs_again_where_the_step_writes_files(namespace, operat
     flow.edit(params={"v": "B"})
     flow.finish("a", 2)
     wait_for_results(namespace, 2)
+    flow.wait_for_phase("Succeed")
     undone = flow_file(steps, "first", params={"v": "A"}, workspace=WORKSPACE)
     assert "cached" not in Plugin(namespace).json("plan", "-f", "-", stdin=undone)["flows"][0]["steps"][0]
     flow.edit(params={"v": "A"})
@@ -111,10 +114,11 @@ def test_a_raised_rerun_runs_and_replaces_the_result(namespace, operator):
 @pytest.mark.parametrize("change", ["template", "target", "deleted", "too old"])
 def test_what_must_miss(namespace, operator, change):
     text = "t a:t" if change == "target" else "a"
-    run_first(namespace, graph(text, a=CACHE), "t a" if change == "target" else "a", 1)
+    first = run_first(namespace, graph(text, a=CACHE), "t a" if change == "target" else "a", 1)
     if change == "template":
         namespace.kubectl("delete", "jobtemplate", "a")
         namespace.define("a", tasks=[task(script="other")])
+        first.wait_for_step("a", templateChanged=True)
     if change == "deleted":
         namespace.kubectl("delete", "stepresults", "--all")
     flow = namespace.submit(graph(text, a={"cache": {"maxAge": "1ms"}} if change == "too old" else CACHE), "second")
@@ -146,7 +150,14 @@ def test_each_item_has_its_own_result_and_a_join_depends_on_all(namespace, opera
 
 
 def test_a_result_is_deleted_once_it_has_expired(namespace, operator):
-    run_first(namespace, graph("a", a={"cache": {"maxAge": "5s"}}), "a", 1)
+    # A short maxAge could pass before the result is stored or seen, so the test brings the expiry forward.
+    form = "%Y-%m-%dT%H:%M:%SZ"
+    run_first(namespace, graph("a", a=CACHE), "a", 1)
+    (result,) = namespace.items(STEP_RESULT)
+    made, expires = (datetime.strptime(result["spec"][field], form) for field in ("time", "expires"))
+    assert 3600 <= (expires - made).total_seconds() <= 3601
+    soon = datetime.now(timezone.utc) + timedelta(seconds=2)
+    namespace.api.patch(namespace.path(STEP_RESULT, name_of(result)), {"spec": {"expires": soon.strftime(form)}})
     wait_for_results(namespace, 0)
 
 

@@ -69,13 +69,20 @@ def test_a_strangers_claim_blocks_the_steps_until_it_is_gone(namespace):
     flow.job("a")
 
 
+def lose_claim(namespace: Namespace) -> Json:
+    """Its controller may put the finalizer back before the delete, and the claim then lingers for a moment."""
+    path = namespace.path(CLAIM, "flow-workspace")
+    claim = namespace.api.patch(path, {"metadata": {"finalizers": None}})
+    namespace.api.delete(path)
+    until(lambda: not namespace.api.find(path), "the claim to go")
+    return claim
+
+
 def lose_claim_after_first_step(namespace: Namespace) -> tuple[Flow, Json]:
     flow = namespace.submit(graph("a"), workspace=WORKSPACE)
     flow.finish("a")
     flow.wait_for_phase("Succeed")
-    claim = namespace.api.patch(namespace.path(CLAIM, "flow-workspace"), {"metadata": {"finalizers": None}})
-    namespace.api.delete(namespace.path(CLAIM, "flow-workspace"))
-    return flow, claim
+    return flow, lose_claim(namespace)
 
 
 def test_a_lost_claim_is_made_again_only_once_no_finished_step_counts_on_it(namespace):
@@ -94,8 +101,7 @@ def test_no_result_is_reused_whose_files_were_on_a_lost_claim(namespace):
     namespace.give_outputs(flow.job("a"), "x=1")
     flow.finish("a b")
     until(lambda: namespace.items(STEP_RESULT), "the result")
-    namespace.api.patch(namespace.path(CLAIM, "flow-workspace"), {"metadata": {"finalizers": None}})
-    namespace.api.delete(namespace.path(CLAIM, "flow-workspace"))
+    lose_claim(namespace)
     flow.edit(graph("a b:a", a={"outputs": ["x"], "rerun": 1}, b=cache))
     namespace.give_outputs(flow.job("a", 2), "x=1")
     flow.finish("a", 2)
