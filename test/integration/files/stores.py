@@ -1,5 +1,6 @@
 """Makes stores of each kind, and looks into them behind the operator's back."""
 
+import os
 import shutil
 from collections.abc import Callable
 from pathlib import Path
@@ -45,7 +46,9 @@ class Stores:
         if place.startswith("s3:"):
             return self._server().objects(urlsplit(place).path.lstrip("/"))
         folder = self.folder_on_claim(place)
-        return sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file())
+        # Unlike rglob, os.walk passes over a folder that a clean-up deletes meanwhile.
+        paths = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
+        return sorted(str(path.relative_to(folder)) for path in paths if path.is_file())
 
     def lose(self, place: str) -> None:
         if place.startswith("s3:"):

@@ -3,7 +3,7 @@
 import pytest
 
 from cluster.api import ARTIFACT_STORE, BATCH_JOB, CLAIM, STEP_RESULT
-from cluster.waiting import until
+from cluster.waiting import PATIENCE, until
 from integration.files.steps import CACHE, OUT, data_of, place_of, says, script, text_of
 from integration.files.stores import KINDS
 from integration.support.builders import name_of
@@ -35,16 +35,18 @@ def test_only_unused_folders_go_though_the_operator_is_killed_meanwhile(namespac
         flow.edit(params={"v": "new"})
     for flow in deleted:
         namespace.api.delete(flow.path)
-    current = [place_of(flow, step) for flow in edited for step in ("plain", "cached")]
 
     until(lambda: sweeps(namespace), "a clean-up to begin")
     operators.kill(first)
     operators.start()
-    until(lambda: not any(map(stores.files, unused)), "the unused folders to go")
+    current = [place_of(flow, step) for flow in edited for step in ("plain", "cached")]
+    # The operator's own pauses take up to 25 seconds of this.
+    until(lambda: not any(map(stores.files, unused)), "the unused folders to go", PATIENCE + 25)
     until(lambda: not sweeps(namespace), "the clean-ups to end")
     assert all({"files/file", "mark"} <= set(stores.files(place)) for place in named_by_results + current)
     assert [store["status"]["conditions"][0]["status"] for store in namespace.items(ARTIFACT_STORE)] == ["True"] * 2
-    assert foreign.exists() and not own_claim.exists() and len(namespace.items(CLAIM)) == 2
+    until(lambda: not own_claim.exists(), "the deleted flow's claim to go")
+    assert foreign.exists() and len(namespace.items(CLAIM)) == 2
 
     heir = namespace.submit([STEPS[0], says("read", "cat /in/file", inputs=data_of("cached"))], "heir",
                             params={"v": "other"}, **fields["bucket"])

@@ -101,6 +101,9 @@ def test_a_flow_waits_for_a_store_that_was_deleted_and_then_reads_its_old_folder
     flow = namespace.submit(steps[:1], failurePolicy=CONTINUE, **stores.make("claim"))
     old_place = place_of(flow, "write")
     namespace.api.delete(namespace.path(ARTIFACT_STORE, "claim"))
+    # Stores and flows come through separate watches, so the edit could overtake the deletion. A later store cannot.
+    namespace.create(ARTIFACT_STORE, "later", spec={"claimName": "absent"})
+    until(lambda: namespace.api.get(namespace.path(ARTIFACT_STORE, "later")).get("status"), "the later store's status")
     flow.edit(steps)
     assert "no ArtifactStore claim" in flow.wait_for_step("read", reason="ArtifactStoreNotFound")["message"]
     store = namespace.create(ARTIFACT_STORE, "claim", spec={"claimName": "shared"})

@@ -218,7 +218,8 @@ def test_the_operator_and_the_garbage_collector_work_for_a_user_without_the_righ
     Plugin(namespace).run("retry", "flow", "--as=guest")
     flow.job("a", 2)
     assert guest.tries("delete", "jobflow/flow", "cjf/cron", "--cascade=foreground") == ""
-    assert namespace.items(JOB_FLOW) == namespace.items(VOLCANO_JOB) == []
+    # The collector waits only for the dependents that it has already seen, and deletes the others afterwards.
+    until(lambda: namespace.items(JOB_FLOW) == namespace.items(VOLCANO_JOB) == [], "the flows and jobs to go")
 
 
 def test_an_editor_can_forge_neither_a_result_nor_a_record(namespace, guest):

@@ -6,8 +6,9 @@ import pytest
 
 from cluster.api import JOB_FLOW, JOB_TEMPLATE, Resource
 from cluster.paths import MANIFESTS
-from cluster.waiting import until
+from cluster.waiting import PATIENCE, until
 from integration.support.builders import CHANGED, NEW_IMAGE, container_of, graph, job_set, waits
+from integration.support.flow import Flow
 from integration.support.installs import JOB_SET_CRD, STOCK_FLOW_CRDS, VOLCANO_COMMAND_CRD, VOLCANO_JOB_CRD
 from integration.support.namespace import Namespace
 
@@ -18,6 +19,11 @@ def upgrade_stock_crds(namespace: Namespace) -> None:
     namespace.plane.install(MANIFESTS / "volcano" / "crds")
     trial = JOB_FLOW.new("trial", spec={})
     until(lambda: namespace.api.create(f"{namespace.path(JOB_FLOW)}?dryRun=All", trial)["spec"], "the new defaults")
+
+
+def wait_for_full_status(flow: Flow) -> None:
+    """If the server is late in publishing the new schema, the operator sees it with its next watch, 45 seconds on."""
+    until(flow.steps, "the operator to notice the new CRD", PATIENCE + 45)
 
 
 @pytest.mark.install("native")
@@ -84,6 +90,7 @@ def test_replacing_the_stock_crds_keeps_objects_intact_and_reruns_nothing(namesp
     assert before[1].items() <= namespace.api.get(namespace.path(JOB_TEMPLATE, "a"))["spec"].items()
     # The same file again, which now gets no defaults in its patches.
     flow.edit(steps)
+    wait_for_full_status(flow)
     flow.wait_for_states(a="Succeeded", b="Running", c="Waiting")
     flow.finish("b c")
     flow.wait_for_condition("Complete")
@@ -191,6 +198,7 @@ def test_the_defaults_of_volcano_1_13_override_nothing_and_their_going_reruns_no
 
     upgrade_stock_crds(namespace)
     flow.edit(steps)
+    wait_for_full_status(flow)
     flow.wait_for_states(a="Running")
     flow.assert_ran("a")
 

@@ -30,6 +30,12 @@ def saved_flow(backup: str) -> Json:
     return next(each for each in json.loads(backup)["items"] if each["kind"] == "JobFlow")
 
 
+def stored_record(flow: Flow) -> Json:
+    stored = flow.get()
+    annotation = json.loads(stored["metadata"].get("annotations", {}).get("flow.volcano.sh/record", "null"))
+    return dict((annotation or stored["status"])["record"])
+
+
 def wait_until_it_awaits_its_status(flow: Flow) -> None:
     until(lambda: "WaitingForRestore" in [event["reason"] for event in flow.events()], "the Event")
     flow.assert_ran("")
@@ -44,6 +50,8 @@ def test_restored_flows_repeat_no_finished_step_and_take_edits(namespace, operat
     flow.finish("a", attempt=2)
     flow.fail("b")
     flow.wait_for_status(failedJobs=["flow-b"])
+    # On the stock CRD the record is written apart from the status, and may be behind it.
+    until(lambda: stored_record(flow)["phase"] == "Failed", "the record to hold the failure")
     backup = back_up_and_lose_everything(namespace)
 
     assert restore(namespace, backup).count(" restored\n") == 3

@@ -66,6 +66,7 @@ def test_a_leader_frozen_past_its_lease_exits_without_acting(plane, namespace, o
     flow.finish("a b c")
     # With the jobs gone, nothing would stop the old leader from creating b a second time.
     flow.wait_until_deleted("b")
+    flow.wait_for_phase("Succeed")
     leader.send(signal.SIGCONT)
     assert operators.wait_for_exit(leader) > 0
     flow.assert_ran("a b c")

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from cluster import binaries
+from cluster.api import LEASE
+from cluster.operator_process import SYSTEM_NAMESPACE
 from cluster.paths import CHART
 from cluster.ports import reserve_port
 from cluster.waiting import until
@@ -32,8 +34,8 @@ def test_each_alert_fires_when_it_should_and_each_panel_parses(tmp_path):
 
 def test_metrics_tell_namespaces_apart_and_all_that_is_queried_exists(namespace, operators):
     port = reserve_port()
-    operators.start("--bind-address=127.0.0.1", f"--metrics-port={port}", "--leader-elect",
-                    "--leader-elect-namespace=jobflow-system")
+    operator = operators.start("--bind-address=127.0.0.1", f"--metrics-port={port}", "--leader-elect",
+                               f"--leader-elect-namespace={SYSTEM_NAMESPACE}")
     flow = namespace.submit(graph("a"))
     flow.run("a")
     flow.wait_for_states(a="Running")
@@ -45,3 +47,6 @@ def test_metrics_tell_namespaces_apart_and_all_that_is_queried_exists(namespace,
     served = set(re.findall(r"^\w+", http_get(port, "/metrics")[1], re.MULTILINE))
     queries = " ".join(QUERIES) + (MONITORING / "alerts.yaml").read_text()
     assert set(re.findall(r"\b(?:jobflow|rest_client|process|leader_election)_\w+", queries)) <= served
+    # Other tests expect no Lease on the shared plane.
+    assert operator.terminate() == 0
+    namespace.api.delete(LEASE.path(SYSTEM_NAMESPACE))

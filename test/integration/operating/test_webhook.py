@@ -19,6 +19,7 @@ from cluster.operator_process import OPERATOR_NAME, SYSTEM_NAMESPACE
 from cluster.paths import CHART, MANIFESTS
 from cluster.ports import reserve_port
 from cluster.waiting import PATIENCE, until
+from integration.support.audit import OPERATOR_USER
 from integration.support.builders import CHANGED, IMAGE, batch_job, graph, patched, task
 from integration.support.flow import Flow
 from integration.support.namespace import Namespace
@@ -160,17 +161,23 @@ def test_flow_templates_are_judged_and_a_preview_stops_at_a_sub_flow(namespace, 
     assert edit(child, params={"n": 2}) == []
 
 
-def test_a_step_is_held_against_its_kind_and_many_jobs_are_a_warning(namespace, webhook, tmp_path):
+def test_a_step_is_held_against_its_kind_and_many_jobs_are_a_warning(namespace, webhook):
     job = {"apiVersion": "trainer.kubeflow.org/v1alpha1", "kind": "TrainJob", "spec": {"x": 1}}
     step: Json = {"name": "a", "job": job}
     with_env = flow_object([{**step, "env": {"A": "1"}}])
+    # The operator is ready without the list of JobKinds, and warns only once it has that.
+    until(lambda: warnings(apply(namespace, with_env, DRY_RUN)), "the JobKinds to be listed")
     assert "There is no JobKind trainjobs.trainer.kubeflow.org" in warnings(apply(namespace, with_env))[0]
     # The operator lists the jobs as soon as it knows the kind, so its rights go first.
     kind, _, rights = (CHART / "files" / "kinds" / "trainjob.yaml").read_text().partition("---\n")
-    for text in (rights, kind):
-        (tmp_path / "part.yaml").write_text(text)
-        namespace.plane.install(tmp_path / "part.yaml")
-    until(lambda: not warnings(apply(namespace, flow_object([step], "new"), DRY_RUN)), "the kind to be known")
+    namespace.plane.kubectl("apply", "--filename=-", stdin=rights)
+    may_list = ("auth", "can-i", "list", "trainjobs.trainer.kubeflow.org", f"--as={OPERATOR_USER}")
+    until(lambda: namespace.kubectl(*may_list, check=False).stdout.strip() == "yes", "the rights to take effect")
+    namespace.plane.kubectl("apply", "--filename=-", stdin=kind)
+    # The warning goes before the description is used, so only a refusal proves that the kind is known.
+    until(lambda: "spec.env: Forbidden" in apply(namespace, flow_object([step], "new", env={"A": "1"}), DRY_RUN).stderr,
+          "the kind to be known")
+    assert warnings(apply(namespace, flow_object([step], "new"), DRY_RUN)) == []
     assert not apply(namespace, flow_object(with_env["spec"]["flows"], stop=True)).returncode
     spec = {"flows": [{**step, "outputs": ["x"]}]}
     schedule = {"schedule": "@yearly", "flowTemplate": {"spec": spec}}
