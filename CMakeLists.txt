@@ -76,6 +76,20 @@ function(jobflow_precompile target)
   endif()
 endfunction()
 
+# With CMAKE_UNITY_BUILD, the files of a folder are compiled as one, which takes a third of the time. So no two of
+# them may define the same name, even in an unnamed namespace.
+function(jobflow_unite_folders target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(files ${target} SOURCES)
+  foreach(file IN LISTS files)
+    cmake_path(ABSOLUTE_PATH file)
+    cmake_path(GET file PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY "${PROJECT_SOURCE_DIR}")
+    string(REPLACE / _ group "${folder}")
+    set_source_files_properties("${file}" PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 include(GNUInstallDirs)
 add_subdirectory(lib)
 add_subdirectory(operator)

@@ -70,7 +70,7 @@ test-mutants: ## Check that the simulation catches each of some deliberate fault
 	$(PYTHON) -B test/simulation/mutants.py
 
 test-sanitized: control-plane bucket ## Run the unit tests, the simulation and SANITIZED_TESTS under the sanitizers
-	@$(INSTALL) build page sandbox test browser
+	@$(INSTALL) build page sandbox test browser sanitize
 	cmake --preset sanitize --log-level=WARNING -DJOBFLOW_TESTS=ON $(CMAKE_FLAGS)
 	cmake --build --preset sanitize --parallel $(CORES)
 	ctest --test-dir build/sanitize --output-on-failure --parallel $(CORES)
@@ -123,7 +123,7 @@ lint-cpp:
 	@clang-format-16 --dry-run --Werror $(CPP_FILES)
 	cmake --preset lint --log-level=WARNING -DJOBFLOW_TESTS=ON $(CMAKE_FLAGS)
 	cmake --build --preset lint
-	run-clang-tidy-22 -p build/lint -j $(CORES) -quiet '\.cpp$$'
+	run-clang-tidy-22 -p build/lint -j $(CORES) -quiet '(\.cpp|_cxx\.cxx)$$'
 
 format: ## Format the C++ code and the page
 	@$(INSTALL) lint

@@ -18,6 +18,7 @@ function(jobflow_library name)
   list(TRANSFORM arg_USES PREPEND jobflow_)
   target_link_libraries(jobflow_${name} PUBLIC ${arg_USES} PRIVATE ${arg_LINKS})
   jobflow_precompile(jobflow_${name})
+  jobflow_unite_folders(jobflow_${name})
 endfunction()
 
 # Each of these folders of a library may include only those that are named before it.

@@ -18,6 +18,7 @@ function(jobflow_unit_test name)
     target_precompile_headers(test_${name} REUSE_FROM test_base)
   endif()
   target_compile_options(test_${name} PRIVATE -O0)
+  jobflow_unite_folders(test_${name})
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
@@ -51,3 +52,4 @@ add_library(fuzz_sources OBJECT fuzz/cron_fuzzer.cpp fuzz/flow_fuzzer.cpp fuzz/j
 target_include_directories(fuzz_sources PRIVATE .)
 target_link_libraries(fuzz_sources PRIVATE jobflow_json)
 target_compile_options(fuzz_sources PRIVATE -O0)
+set_target_properties(fuzz_sources PROPERTIES UNITY_BUILD OFF)

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the Debian or Ubuntu packages that are missing, or says which to install where it has no right to.
 # Usage: install-packages.sh GROUP...   where a group is build, page, browser, cluster, sandbox, image, release,
-# node, test, fuzz or lint.
+# node, test, sanitize, fuzz or lint.
 #
 # Only Debian 12 is tested. Ubuntu 24.04 and Debian 13 have the libraries to build with, but their Catch2 is
 # version 3, and the unit tests need version 2. Ubuntu 22.04 has too old a Boost.
@@ -33,6 +33,7 @@ packages_of() {
     release) echo dpkg-dev file python3-yaml ;;
     node) echo qemu-system-x86 socat mmdebstrap uidmap fakeroot e2fsprogs ;;
     test) echo catch2 python3-pytest python3-pytest-xdist python3-jsonschema python3-yaml lua5.1 git ;;
+    sanitize) echo clang-22 libclang-rt-22-dev ;;
     fuzz) echo clang-16 libclang-rt-16-dev ;;
     lint) echo clang-22 clang-format-16 clang-tidy-22 mypy flake8 yamllint shellcheck ;;
     *) echo "unknown group: $1" >&2 && return 1 ;;

@@ -13,7 +13,7 @@ using Urgency = StatusWriter::Urgency;
 // A machine that sleeps, or whose clock is set, would stretch one long timer.
 constexpr model::Duration longest_sleep = std::chrono::minutes(10);
 
-constexpr Duration poll_interval = std::chrono::milliseconds(100);
+constexpr Duration short_wait = std::chrono::milliseconds(100);
 
 void merge_into(std::vector<model::NodeId>& nodes, const std::vector<model::NodeId>& more) {
   if (more.empty()) return;
@@ -226,7 +226,7 @@ void Reconciler::delete_jobs(const plan::Plan& plan, std::span<const model::Node
                                 node->attempt == each.job->attempt && node->job == each.job->name;
     return is_recorded_so || services_.pods.is_starting();
   };
-  if (std::erase_if(deletions, may_have_succeeded) > 0) context_.wake(poll_interval);
+  if (std::erase_if(deletions, may_have_succeeded) > 0) context_.wake(short_wait);
   deleter_.delete_jobs(deletions);
   const std::vector<plan::Deletion> lingering = lingering_.review(changed);
   if (logs_.idle()) deleter_.delete_jobs(lingering);
@@ -234,7 +234,7 @@ void Reconciler::delete_jobs(const plan::Plan& plan, std::span<const model::Node
 
 void Reconciler::delete_flow() {
   if (services_.schedules.needs_flow(cached_.flow.meta)) return context_.wake(std::chrono::seconds(1));
-  if (!services_.history.is_ready_for_deletion(context_.key())) return context_.wake(poll_interval);
+  if (!services_.history.is_ready_for_deletion(context_.key())) return context_.wake(short_wait);
   deleter_.delete_flow(cached_, services_.flows);
 }
 

@@ -3,6 +3,7 @@ add_executable(compare_planner ${sources})
 target_include_directories(compare_planner PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}/..")
 target_link_libraries(compare_planner PRIVATE jobflow_plan jobflow_store)
 jobflow_precompile(compare_planner)
+jobflow_unite_folders(compare_planner)
 
 if(JOBFLOW_SANITIZERS)
   add_test(NAME reference_sample COMMAND compare_planner sample 10)

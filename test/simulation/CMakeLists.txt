@@ -3,6 +3,7 @@ add_executable(simulate ${sources})
 target_include_directories(simulate PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}/..")
 target_link_libraries(simulate PRIVATE jobflow_controller)
 jobflow_precompile(simulate)
+jobflow_unite_folders(simulate)
 if(JOBFLOW_SANITIZERS)
   # Unoptimised and instrumented, a history takes far longer.
   add_test(NAME simulation COMMAND simulate --histories 300)

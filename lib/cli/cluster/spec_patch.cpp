@@ -14,7 +14,7 @@ constexpr std::size_t max_operations = 10'000;
 
 using Named = std::map<std::string_view, const json::Value*>;
 
-std::string_view name_of(const json::Value& item) {
+std::string_view merge_key(const json::Value& item) {
   return json::text(json::at(item, "name"));
 }
 
@@ -27,7 +27,7 @@ Named fields_of(const json::Value& object) {
 // The result is shorter than the list if an item has no name, or shares one.
 Named items_by_name(const json::Value& list) {
   Named items;
-  for (const json::Value& item : json::items(list)) items.emplace(name_of(item), &item);
+  for (const json::Value& item : json::items(list)) items.emplace(merge_key(item), &item);
   items.erase("");
   return items;
 }
@@ -62,8 +62,8 @@ void compare_by_name(SpecPatch& patch, const std::string& path, const json::Valu
   const Named new_items = items_by_name(after);
   std::vector<std::string_view> names;  // of the list, as the operations so far leave it
   for (const json::Value& item : json::items(before)) {
-    if (new_items.contains(name_of(item))) {
-      names.push_back(name_of(item));
+    if (new_items.contains(merge_key(item))) {
+      names.push_back(merge_key(item));
     } else {
       patch.add("remove", path_of(path, names.size()));
     }
@@ -71,15 +71,15 @@ void compare_by_name(SpecPatch& patch, const std::string& path, const json::Valu
   for (std::size_t index = 0; const json::Value& item : json::items(after)) {
     const auto place = names.begin() + static_cast<std::ptrdiff_t>(index);
     const std::string item_path = path_of(path, index++);
-    const auto found = std::find(place, names.end(), name_of(item));
+    const auto found = std::find(place, names.end(), merge_key(item));
     if (found == names.end()) {
       patch.add("add", item_path).copy("value", item);
-      names.insert(place, name_of(item));
+      names.insert(place, merge_key(item));
       continue;
     }
     if (found != place) patch.add("move", item_path).set("from", path_of(path, std::size_t(found - names.begin())));
     std::rotate(place, found, found + 1);
-    compare(patch, item_path, *old_items.at(name_of(item)), item);
+    compare(patch, item_path, *old_items.at(merge_key(item)), item);
   }
 }
 

@@ -11,7 +11,7 @@
 namespace jobflow::cli {
 namespace {
 
-constexpr std::size_t longest_message = 80;
+constexpr std::size_t longest_headline = 80;
 
 Colour colour_of_summary(std::string_view summary) {
   if (summary == "Succeed") return Colour::Green;
@@ -38,7 +38,7 @@ std::string render_list(const std::vector<FlowView>& flows, const FlowLayout& la
          cell(fmt::format("{}{}", flow.summary(), flow.deleted ? " (deleted)" : ""), colour_of_summary(flow.summary())),
          cell(flow.progress()), cell(start ? timestamp(*start) : ""),
          cell(start ? elapsed(*start, flow.completion_time.value_or(layout.now)) : ""),
-         cell(layout.wide ? headline(flow) : shorten(headline(flow), longest_message))});
+         cell(layout.wide ? headline(flow) : shorten(headline(flow), longest_headline))});
   }
   const bool has_times = std::ranges::any_of(flows, [](const FlowView& flow) { return !scheduled_time(flow).empty(); });
   for (Row& row : rows) {

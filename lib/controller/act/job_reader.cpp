@@ -7,7 +7,7 @@ namespace jobflow::controller {
 namespace {
 
 constexpr Duration poll_interval = std::chrono::seconds(5);
-constexpr Duration retry_delay = std::chrono::seconds(2);
+constexpr Duration next_search_delay = std::chrono::seconds(2);
 
 }  // namespace
 
@@ -54,7 +54,7 @@ void JobReader::on_read(const JobName& name, const std::string& uid, const kube:
   if (const auto poll = polls_.find(name); poll != polls_.end() && poll->second.uid == uid) {
     poll->second.busy = false;
     poll->second.failed = found.empty();
-    poll->second.next_read = context_.now() + (found.empty() ? retry_delay : poll_interval);
+    poll->second.next_read = context_.now() + (found.empty() ? next_search_delay : poll_interval);
   }
   const model::Job* job = jobs().find(name.first, name.second);
   if (job == nullptr || job->uid != uid || job->presence != model::Presence::Unconfirmed) return;

@@ -36,12 +36,14 @@ bool has_room(const Tally& tally, const model::LockClaim& claim, std::uint32_t o
   return (holds_it ? tally.holders.size() - 1 : tally.holders.size() + tally.ahead) < std::min(tally.limit, own_limit);
 }
 
-std::string why_waiting(std::string_view lock, const Tally& tally) {
+std::string why_waiting(std::string_view lock, const Tally& tally, const model::LockClaim& waiter) {
   std::string start = std::string(model::waiting::for_lock_words) + quote(lock);
   if (tally.ahead >= waiters_told_more) return start;
-  if (tally.holders.empty()) return start + ", behind a step that has waited longer";
-  const model::LockClaim& first = *tally.holders.begin()->second;
-  const std::size_t others = tally.holders.size() - 1;
+  // After a restart, the waiter may count among the holders, in case its create is still on its way.
+  const auto holder = std::ranges::find_if(tally.holders, [&](const auto& each) { return each.first != waiter.holder; });
+  if (holder == tally.holders.end()) return start + ", behind a step that has waited longer";
+  const model::LockClaim& first = *holder->second;
+  const std::size_t others = tally.holders.size() - 1 - tally.holders.count(waiter.holder);
   return fmt::format("{}, which is held by step {} of flow {}{}", start, first.step, first.flow,
                      others == 0 ? "" : fmt::format(" and {} more", others));
 }
@@ -92,7 +94,7 @@ std::vector<const LockWaiter*> LockLine::serve(const std::vector<const model::Lo
     const auto full = std::ranges::find_if(
         limits, [&](const auto& lock) { return !has_room(tallies[lock.first], waiter.claim, lock.second); });
     waiter.has_turn = full == limits.end();
-    std::string message = waiter.has_turn ? "" : why_waiting(full->first, tallies[full->first]);
+    std::string message = waiter.has_turn ? "" : why_waiting(full->first, tallies[full->first], waiter.claim);
     if (waiter.has_turn || message != waiter.message) changed.push_back(&waiter);
     waiter.message = std::move(message);
     if (waiter.has_turn) {

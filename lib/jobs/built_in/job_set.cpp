@@ -26,7 +26,7 @@ std::size_t coordinator_suffix_length(const json::Value& spec) {
 }
 
 // Pods are named <set>-<replicated job>-<job index>-<pod index>-xxxxx, and claims <template>-<set>.
-NameRules name_rules(const model::JobKind& /*kind*/, const json::Value& spec) {
+NameRules name_rules_of_set(const model::JobKind& /*kind*/, const json::Value& spec) {
   NameRules rules{.suffix_length = coordinator_suffix_length(spec), .no_dots = true, .starts_with_letter = true};
   for (const json::Value& policy : json::items(at(spec, "volumeClaimPolicies"))) {
     for (const json::Value& claim : json::items(at(policy, "templates"))) {
@@ -44,7 +44,7 @@ NameRules name_rules(const model::JobKind& /*kind*/, const json::Value& spec) {
   return rules;
 }
 
-std::vector<json::Value*> pod_templates(const model::JobKind& /*kind*/, json::Value& spec) {
+std::vector<json::Value*> pod_templates_of_set(const model::JobKind& /*kind*/, json::Value& spec) {
   std::vector<json::Value*> pods;
   if (json::Value* replicated_jobs = json::find(spec, "replicatedJobs")) {
     for (json::Value& replicated : json::items(*replicated_jobs)) {
@@ -60,14 +60,14 @@ model::Task read_task(const json::Value& replicated) {
           .pods = static_cast<std::uint32_t>(std::min<std::uint64_t>(pods, std::numeric_limits<std::int32_t>::max()))};
 }
 
-bool has_started(const json::Value& status) {
+bool has_started_jobs(const json::Value& status) {
   return std::ranges::any_of(json::items(at(status, "replicatedJobsStatus")), [](const json::Value& jobs) {
     return count(at(jobs, "ready")) > 0 || count(at(jobs, "succeeded")) > 0;
   });
 }
 
 // Its status counts Jobs, and a Job is active once it has a pod.
-model::PodReadiness readiness(const json::Value& spec, const json::Value& status) {
+model::PodReadiness readiness_of_jobs(const json::Value& spec, const json::Value& status) {
   std::int64_t unfinished = 0;
   std::int64_t active = 0;
   std::int64_t ready = 0;
@@ -81,7 +81,7 @@ model::PodReadiness readiness(const json::Value& spec, const json::Value& status
   return active < unfinished ? model::PodReadiness::Missing : model::PodReadiness::Starting;
 }
 
-void read_state(const json::Value& object, model::Job& job) {
+void read_state_of_set(const json::Value& object, model::Job& job) {
   const json::Value& spec = at(object, "spec");
   const json::Value& status = at(object, "status");
   for (const json::Value& replicated : tasks_to_read(at(spec, "replicatedJobs"))) {
@@ -100,17 +100,17 @@ void read_state(const json::Value& object, model::Job& job) {
     job.note = model::Sparse(suspension_note(object));
     job.in_queue = true;
   } else {
-    set_phase(job, has_started(status) ? model::JobPhase::Running : model::JobPhase::Pending);
-    job.pods = readiness(spec, status);
+    set_phase(job, has_started_jobs(status) ? model::JobPhase::Running : model::JobPhase::Pending);
+    job.pods = readiness_of_jobs(spec, status);
   }
 }
 
 }  // namespace
 
 const Kind job_set = {
-    .name_rules = name_rules,
-    .pod_templates = pod_templates,
-    .read_state = read_state,
+    .name_rules = name_rules_of_set,
+    .pod_templates = pod_templates_of_set,
+    .read_state = read_state_of_set,
 };
 
 }  // namespace jobflow::jobs

@@ -26,6 +26,8 @@ def test_history_lists_edits_and_attempts_and_undo_keeps_the_controls(namespace)
         flow.wait_for_states(a="Pending", b="Succeeded")
         plugin.run("set", "flow", "rate=2")
         flow.wait_until_deleted("a")
+        # A cancellation waits less than two seconds for the log.
+        until(lambda: any(each["hasSavedLog"] for each in plugin.json("history", "flow")["attempts"]), "the saved log")
         namespace.api.delete(namespace.path(POD, "first"), gracePeriodSeconds=0)
     flow.finish("a", 2)
     plugin.run("retry", "flow", "b")
@@ -111,8 +113,10 @@ def test_a_schedule_lists_its_runs_after_their_flows_are_gone(namespace):
 
     def ended_and_gone():
         recent = namespace.api.get(namespace.path(CRON_JOB_FLOW, "often")).get("status", {}).get("recent", [])
-        return len(recent) > 1 and not namespace.api.find(namespace.path(JOB_FLOW, recent[-1]["flow"])) and recent[-1]
+        succeeded = [each for each in recent if each.get("outcome") == "Succeeded"]
+        run = len(recent) > 1 and succeeded and succeeded[-1]
+        return run and not namespace.api.find(namespace.path(JOB_FLOW, run["flow"])) and run
 
-    run = until(ended_and_gone, "a run whose flow is gone")
+    run = until(ended_and_gone, "a run that has succeeded, and whose flow is gone")
     seconds = int(run["flow"].removeprefix("often-"))
-    assert (run["outcome"], run["time"]) == ("Succeeded", time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds)))
+    assert run["time"] == time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))

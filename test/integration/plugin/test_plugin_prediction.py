@@ -21,6 +21,8 @@ from integration.support.random_spec import TEMPLATES, RandomSpec
 
 FLOWS = 20
 ROUNDS = 7
+# Else each call loads the whole OpenAPI document. A custom resource gets the same patch without it.
+APPLY = ("apply", "--validate=false", "--openapi-patch=false")
 LIVE = ("Pending", "Running")
 ENDED = ("Succeeded", "Failed", "Skipped", "Cancelled")
 
@@ -65,11 +67,23 @@ class Snapshot:
 
 
 def at_rest(namespace: Namespace) -> dict[str, Snapshot]:
+    def rests(name: str) -> bool:
+        flow = namespace.api.get(namespace.path(JOB_FLOW, name))
+        selector = f"labelSelector=volcano.sh/createdByJobFlow={namespace.name}.{name}"
+        jobs = namespace.api.items(f"{namespace.path(VOLCANO_JOB)}?{selector}")
+        return Snapshot(flow, {name_of(job): job for job in jobs}).at_rest()
+
     def look() -> dict[str, Snapshot]:
         flows = {name_of(flow): Snapshot(flow, {}) for flow in namespace.items(JOB_FLOW)}
         for job in namespace.items(VOLCANO_JOB):
             flows[job["metadata"]["ownerReferences"][0]["name"]].jobs[name_of(job)] = job
-        return flows if all(flow.at_rest() for flow in flows.values()) else {}
+        restless = [name for name, flow in flows.items() if not flow.at_rest()]
+        if not restless:
+            return flows
+        # To list them all again and again would take the API server's time from the operator.
+        last = max(restless, key=lambda name: int(name.removeprefix("flow")))
+        until(lambda: rests(last), f"{last} to come to rest")
+        return {}
 
     return until(look, "the flows to come to rest")
 
@@ -87,8 +101,9 @@ def end_some_jobs(namespace: Namespace, flows: dict[str, Snapshot], random: Rand
 def wait_for_template(namespace: Namespace, before: dict[str, Snapshot], plans: list[Json]) -> None:
     """No generation tells that the operator has seen a template, but the record of each flow that ran it changes."""
     for plan in plans:
-        flow, record = namespace.flow(plan["name"]), before[plan["name"]].flow["status"]["record"]
-        until(lambda: flow.status()["record"]["write"] != record["write"], f"{flow.name} to see the template")
+        name = plan["name"]
+        path, write = namespace.path(JOB_FLOW, name), before[name].flow["status"]["record"]["write"]
+        until(lambda: namespace.api.get(path)["status"]["record"]["write"] != write, f"{name} to see the template")
 
 
 def states_after(plan: Json) -> tuple[str, ...]:
@@ -140,7 +155,7 @@ def test_plan_predicts_what_the_operator_does(namespace, operator, seed):
         return json.dumps({"apiVersion": "v1", "kind": "List",
                            "items": [JOB_FLOW.new(name, spec=spec.spec()) for name, spec in specs.items()]})
 
-    namespace.kubectl("apply", how, "-f", "-", stdin=file())
+    namespace.kubectl(*APPLY, how, "-f", "-", stdin=file())
     flows = at_rest(namespace)
     predicted: Counter[str] = Counter()
     for number in range(ROUNDS):
@@ -155,9 +170,11 @@ def test_plan_predicts_what_the_operator_does(namespace, operator, seed):
         edit = json.dumps(JOB_TEMPLATE.new(TEMPLATES[0], spec={"tasks": [task(script=f"echo {number}")]}))
         command = ("--server-side=false", "-f", "-") if edits_template else (how, "-f", "-")
         plans = Plugin(namespace).json("plan", *command, stdin=edit if edits_template else file(), status=None)["flows"]
-        namespace.kubectl("apply", *command, stdin=edit if edits_template else file())
+        # A write that came late must not pass for the effect of the template.
+        latest = at_rest(namespace) if edits_template else {}
+        namespace.kubectl(*APPLY, *command, stdin=edit if edits_template else file())
         if edits_template:
-            wait_for_template(namespace, before, plans)
+            wait_for_template(namespace, latest, plans)
         flows = at_rest(namespace)
         assert edits_template or len(plans) == FLOWS
         for plan in plans:

@@ -62,7 +62,7 @@ def test_paths_previews_and_retries_go_through_the_levels(namespace):
     assert "retry flow 'region[value=eu]' --all-items" in plugin.error("retry", "flow", f"{path}/extract")
 
     assert f"{path}/load" in plugin.run("retry", "flow", f"{path}/load").stdout
-    leaf.job("load", 2)
+    leaf.wait_for_step("load", attempt=2)
     flow.wait_for_states(region="Running")
     plan = plugin.json("plan", "-f", "-", stdin=flow_file(steps, params={"format": "orc"}, templatePolicy="Follow"))
     assert inner_actions(plan) == {path: "rerun", f"{path}/extract": "keep", f"{path}/load": "rerun"}
@@ -152,14 +152,23 @@ def test_a_described_kind_has_logs_and_trials_and_every_user_may_read_its_descri
         spec = {"workers": workers, "template": pod_template()}
         return [{"name": "train", "job": {"apiVersion": f"{group}/v1", "kind": "Training", "spec": spec}}]
 
+    def is_usable():
+        reviews = Resource("authorization.k8s.io/v1", "SubjectAccessReview")
+        asked = {"groups": ["system:authenticated"],
+                 "resourceAttributes": {"group": group, "resource": "trainings", "verb": "list"}}
+        return (namespace.api.create(reviews.path(), {"spec": asked})["status"]["allowed"]
+                and namespace.api.answers(namespace.path(Resource(f"{group}/v1", "Training"))))
+
     assert "no JobKind describes" in plugin.run("plan", "-f", "-", stdin=flow_file(steps(1))).stderr
     with ExitStack() as cleanup:
         for resource, fields in objects:
+            # The operator may list a kind as soon as it is described.
+            if resource.kind == "JobKind":
+                until(is_usable, "the CRD and the role to hold")
             namespace.api.create(resource.path(), resource.new(f"trainings.{group}", **fields))
             # The rights stay, since the operator may yet ask after a job.
             if resource.api_version != rbac:
                 cleanup.callback(namespace.api.delete, resource.path(None, f"trainings.{group}"))
-        namespace.kubectl("wait", "--for=condition=Established", f"crd/trainings.{group}")
         namespace.submit(steps(1)).wait_for_step("train", attempt=1)
         job = namespace.items(Resource(f"{group}/v1", "Training"))[0]
         namespace.create(POD, "worker", **job["spec"]["template"])

@@ -10,12 +10,23 @@ from selenium.common.exceptions import (ElementClickInterceptedException, NoSuch
 from selenium.webdriver.chrome.service import Service
 
 from cluster.paths import ROOT
-from cluster.waiting import until
+from cluster.waiting import PATIENCE, until
 from cluster.web_view import WebView
 from integration.support.flow import Flow
 
 AXE = ROOT / "lib" / "page" / "node_modules" / "axe-core" / "axe.min.js"
 CONTROLS = ":is(a, button:enabled:not([aria-disabled=true]))"
+# One round trip, however many elements there are. It also notes whether the next click reaches the one that it finds.
+AIM = """
+    const [selector, start, part] = arguments;
+    const nameOf = (each) => each.getAttribute("aria-label") || (each.innerText ?? each.textContent);
+    const target = [...document.querySelectorAll(selector)].find((each) => each.checkVisibility() &&
+      each.textContent.includes(part) && nameOf(each).trim().replace(/\\s+/g, " ").startsWith(start));
+    window.wasHit = false;
+    addEventListener("click", window.noteHit ??= (event) => {
+      window.wasHit ||= event.composedPath().includes(window.aimedAt) && window.aimedAt.ariaDisabled !== "true";
+    }, true);
+    return window.aimedAt = target;"""
 Result = TypeVar("Result")
 
 
@@ -26,6 +37,10 @@ class Page:
     def open(self, view: WebView, place: str = "") -> None:
         self.driver.get("about:blank")
         self.driver.get(f"{view.address}#/{place}")
+
+    def go(self, place: str) -> None:
+        """As a link does, without loading the page again."""
+        self.driver.execute_script("location.hash = arguments[0]", f"#/{place}")
 
     @contextmanager
     def second_tab(self) -> Iterator[None]:
@@ -59,14 +74,16 @@ class Page:
 
     def click(self, text: str, inside: str = "body") -> None:
         """A button or link whose name starts with the text, once it is enabled."""
-        def clicked() -> bool:
-            for each in self.driver.find_elements("css selector", f"{inside} {CONTROLS}"):
-                if (each.get_attribute("aria-label") or each.text).startswith(text):
-                    each.click()
-                    return True
-            return False
+        self.click_on(f"{inside} {CONTROLS}", named=text)
 
-        self._until(clicked, f"a control called {text!r}")
+    def click_on(self, selector: str, named: str = "", holding: str = "") -> None:
+        """Tries again if the element has moved or been disabled between the aim and the click."""
+        def clicked() -> bool:
+            if target := self.driver.execute_script(AIM, selector, named, holding):
+                target.click()
+            return bool(target) and self.driver.execute_script("return wasHit")
+
+        self._until(clicked, f"a click on {selector} {named or holding!r}")
 
     def press(self, *keys: str) -> None:
         webdriver.ActionChains(self.driver).send_keys(*keys).perform()
@@ -106,8 +123,10 @@ class Page:
                                     {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})
 
     def accessibility_faults(self) -> list[str]:
-        self.driver.execute_script(AXE.read_text())
-        found = self.driver.execute_async_script("axe.run({preload: false}).then(arguments[0])")["violations"]
+        if not self.driver.execute_script("return 'axe' in window"):
+            self.driver.execute_cdp_cmd("Runtime.evaluate", {"expression": f"{AXE.read_text()}\n;0"})
+        found = self.driver.execute_script(
+            "return axe.run({preload: false, resultTypes: ['violations']}).then((all) => all.violations)")
         return [f"{rule['id']}: {node['html'][:150]} {node['failureSummary']}" for rule in found
                 for node in rule["nodes"]]
 
@@ -121,14 +140,16 @@ def place_of(flow: Flow, query: str = "") -> str:
 
 
 @contextmanager
-def chromium() -> Iterator[Page]:
+def chromium(*more_flags: str) -> Iterator[Page]:
     options = webdriver.ChromeOptions()
     # Its sandbox cannot start as root, as in CI.
-    for flag in ("--headless=new", "--no-sandbox", "--disable-dev-shm-usage", "--disable-background-networking"):
+    for flag in ("--headless=new", "--no-sandbox", "--disable-dev-shm-usage", "--disable-background-networking",
+                 *more_flags):
         options.add_argument(flag)
     options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
     driver = webdriver.Chrome(service=Service("/usr/bin/chromedriver"), options=options)
     try:
+        driver.set_script_timeout(PATIENCE)
         yield Page(driver)
     finally:
         driver.quit()

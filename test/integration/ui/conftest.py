@@ -38,7 +38,9 @@ def kubelet(namespace):
 @pytest.fixture(scope="package")
 def browser():
     """Tests can share it, since each view has a port of its own, and so has its own storage there."""
-    with chromium() as page:
+    # An emulated GPU and the hidden pages of the address bar only cost time.
+    with chromium("--disable-gpu", "--disable-software-rasterizer",
+                  "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup") as page:
         yield page
 
 

@@ -18,11 +18,20 @@ def wait_for_rest(page):
     until(lambda: not page.texts("[aria-disabled=true], dialog"), "the buttons to be ready")
 
 
+def catch_up(page, view, flow):
+    """A button acts only on the generation that the page has, which can be some seconds old."""
+    metadata = flow.get()["metadata"]
+    until(lambda: view.call("flow", namespace=metadata["namespace"], name=flow.name)[1].get("generation")
+          == metadata["generation"], "the plugin to see the edit")
+    page.driver.refresh()
+
+
 def test_each_action_acts_once_on_a_slow_double_click(page, view, namespace, operator):
     flow = namespace.submit(graph("a", a={"approval": "Required"}))
     page.open(view, place_of(flow, "step=a"))
     page.click("Approve")
     flow.run("a")
+    page.wait_for("a\nRunning", ".graph")
     page.double_click("Suspend")
     page.wait_for("Resume", ".flow-header")
     wait_for_rest(page)
@@ -83,6 +92,7 @@ def test_the_page_finds_out_what_happened_when_a_reply_is_lost(page, proxy, view
         page.click("Apply")
         page.find(".tabs a[aria-current=page]:first-child")
         wait_for_rest(page)
+        catch_up(page, view_by_proxy, flow)
     assert flow.get()["spec"]["params"] == {"rate": "123"}
 
     proxy.refuse(writes, [503], times=1)
@@ -93,6 +103,7 @@ def test_the_page_finds_out_what_happened_when_a_reply_is_lost(page, proxy, view
     page.click("Retry failed")
     page.click("Retry failed", "dialog")
     flow.job("a", 2)
+    page.wait_for("attempt 2", ".graph")
     page.click("Run again")
     page.wait_for("/ flow-", "h1")
     assert lost.struck == 2 and len(namespace.items(JOB_FLOW)) == 2 and generation_of(flow) == 4

@@ -15,9 +15,7 @@ AWKWARD = ["0o755", "010", "1_2", "3.10", "NO", "1:30", "", " a\n b \n\n", "a\r\
 
 def paste(page, after, text):
     """Puts the text at the end of the first line that holds `after`."""
-    until(lambda: page.driver.execute_script("""
-        const line = [...document.querySelectorAll(".cm-line")].find((each) => each.textContent.includes(arguments[0]));
-        return line;""", after), f"a line with {after}").click()
+    page.click_on(".cm-line", holding=after)
     page.press(Keys.END)
     page.driver.execute_script("""
         const clipboardData = new DataTransfer();
@@ -71,7 +69,7 @@ def test_changes_merge_by_field_and_a_conflict_shows_both_values(page, view, nam
     page.wait_for("Yoursx-mine\n Theirs, as the flow is nowx-theirs", "dialog")
     assert page.texts("dialog legend") == ["spec.params.third"] and not page.find("dialog .danger").is_enabled()
     assert page.accessibility_faults() == []
-    page.find("dialog label:last-child input").click()
+    page.click_on("dialog label:last-child input")
     page.click("Merge", "dialog")
     spec = apply(page, flow)
     assert spec["flows"] == graph("new a", a={"env": {"MINE": "one", "THEIRS": "two"}})

@@ -45,5 +45,5 @@ def test_a_sub_flow_opens_with_a_path_back_and_a_step_names_who_holds_its_lock(p
     page.wait_for("Held by first/deploy", ".locks")
     page.wait_for("Waiting: flow-outer/deploy", ".locks")
     assert page.accessibility_faults() == []
-    page.find("h1 a[href$='flow?step=outer']").click()
+    page.click_on("h1 a[href$='flow?step=outer']")
     page.wait_for("Open sub-flow", ".panel")

@@ -29,7 +29,9 @@ def test_the_list_is_live_and_its_filters_outlast_a_reload_and_the_back_button(p
     page.driver.refresh()
     until(lambda: page.texts("td.name a") == ["bad"], "only the failed flow")
     page.driver.back()
+    until(lambda: len(page.texts("td.name a")) == 2, "the filter to be gone")
     page.click("Name")
+    page.find("th.name[aria-sort=ascending]")
     page.click("Name")
     until(lambda: page.texts("td.name a") == ["good", "bad"], "both, by name")
     page.find("input[type=search]").send_keys("goo")
@@ -134,8 +136,8 @@ def test_each_step_has_advice_that_names_it(page, view, namespace):
 
 
 def test_the_timeline_and_a_steps_items_turn_their_pages_apart(page, view, namespace):
-    names = " ".join(f"s{number}" for number in range(100))
-    flow = namespace.submit(graph(f"{names} z", z={"forEach": {"count": 3}}))
+    steps = [{"name": f"s{number}", "template": "z"} for number in range(100)]
+    flow = namespace.submit(steps + graph("z", z={"forEach": {"count": 3}}))
     page.open(view, place_of(flow, "view=timeline"))
     page.click("Next")
     page.click("z", ".timeline")
@@ -156,6 +158,7 @@ def test_items_open_into_a_table(page, view, namespace):
     page.find("select[aria-label=State]").send_keys("Failed")
     until(lambda: page.texts(".items a") == ["index=1"], "only the failed item")
     page.click("index=1")
+    page.wait_for("[index=1]", ".panel h2")
     page.wait_for("ItemFailed", ".events")
     page.click("Retry", ".panel")
     page.click("Retry", "dialog")
@@ -217,7 +220,7 @@ def test_every_view_is_accessible_and_fits_its_window(page, view, namespace, sch
               place_of(flow, "step=c"): ".items", place_of(flow, "view=timeline"): ".lane",
               place_of(flow, "view=edit"): ".cm-line"}
     for place, sign in places.items():
-        page.open(view, place)
+        page.go(place)
         page.find(sign)
         assert page.accessibility_faults() == [], place
         assert page.driver.execute_script("return document.documentElement.scrollWidth") <= width, place

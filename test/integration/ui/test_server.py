@@ -2,13 +2,16 @@
 
 import json
 import os
+import secrets
+from contextlib import closing
 
 import pytest
 
-from cluster.api import POD
+from cluster.api import NAMESPACE, POD
 from cluster.waiting import until
 from cluster.web_view import WebView
 from integration.support.builders import graph, pod_template
+from integration.support.namespace import Namespace
 from integration.support.plugin import flow_file
 
 
@@ -101,8 +104,18 @@ def test_it_gives_no_log_of_a_pod_that_is_no_flows(view, namespace):
     assert view.call("log", namespace=namespace.name, name="stranger", container="main")[0] == 403
 
 
+@pytest.fixture
+def early_namespace(plane):
+    """The plugin tries only the first 200 namespaces, and earlier tests may have left more than that."""
+    name = f"early-{secrets.token_hex(4)}"
+    plane.api.create(NAMESPACE.path(), NAMESPACE.new(name))
+    with closing(Namespace(plane, name)) as namespace:
+        yield namespace
+
+
 @pytest.mark.parametrize("may_list_namespaces", [True, False])
-def test_it_finds_the_namespaces_that_the_user_may_read(namespace, may_list_namespaces):
+def test_it_finds_the_namespaces_that_the_user_may_read(early_namespace, may_list_namespaces):
+    namespace = early_namespace
     user = f"reader-{namespace.name}"
     namespace.submit(graph("a"))
     namespace.kubectl("create", "rolebinding", user, "--clusterrole=jobflow-view", f"--user={user}")

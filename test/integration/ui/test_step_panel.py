@@ -33,6 +33,7 @@ def test_the_log_that_opens_is_the_main_one_and_then_the_one_that_failed(page, v
         page.click(step, ".graph")
         page.wait_for("exit code 7", ".panel")
         page.wait_for(f"{step} 1 helps", ".log")
+    flow.wait_for_states(volcano="Failed", set="Failed")
     assert "Last lines of set (set-1/helper)" in Plugin(namespace).run("get", "flow").stdout
 
 
@@ -66,13 +67,16 @@ def test_a_step_has_only_its_own_events_and_says_why_it_cannot_be_scheduled(page
     deleted.fail("train")
     until(lambda: any(event["reason"] == "StepFailed" for event in deleted.events()), "the first flow's Event")
     namespace.api.delete(deleted.path)
+    # An old job would block the step of its name, and that is an Event too.
+    for step in steps:
+        deleted.wait_until_deleted(step["name"])
     flow = namespace.submit(steps)
     unschedulable = {"type": "PodScheduled", "status": "False", "message": "0/3 nodes have a GPU"}
     JobPod(namespace, flow.job("train")).report(conditions=[unschedulable])
     flow.fail("train-eval")
     page.open(view, place_of(flow, "step=train-eval"))
     page.wait_for("StepFailed", ".events")
-    page.find(".graph a[href$='=train']").click()
+    page.click_on(".graph a[href$='=train']")
     page.wait_for("0/3 nodes have a GPU", ".panel .notice")
     page.wait_for("Ask for less in container.resources", ".panel .notice")
     until(lambda: page.texts(".events b") == ["Unschedulable"], "its one Event")

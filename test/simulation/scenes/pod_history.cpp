@@ -10,7 +10,7 @@ namespace {
 using json::at;
 
 constexpr std::string_view flow_name = "chain";
-constexpr std::array<std::string_view, 3> step_names = {"fetch", "train", "report"};
+constexpr std::array<std::string_view, 3> chain_steps = {"fetch", "train", "report"};
 
 bool is_held(const Object& pod) {
   const json::Document body = json::parse(pod.text);
@@ -39,10 +39,10 @@ class PodHistory : public PodScene {
   void submit() {
     apply(Kind::Flow, flow_name, [&](json::Editor spec) {
       retry_every_failure(spec.set("jobRetainPolicy", retains_jobs_ ? "retain" : "deleteSucceeded"));
-      for (std::size_t step = 0; step < step_names.size(); ++step) {
-        json::Editor env = add_container_step(spec, step_names.at(step), as_pods_.at(step)).object("env");
+      for (std::size_t step = 0; step < chain_steps.size(); ++step) {
+        json::Editor env = add_container_step(spec, chain_steps.at(step), as_pods_.at(step)).object("env");
         env.set("VERSION", std::to_string(versions_.at(step)));
-        if (step > 0) env.set("FROM", fmt::format("$(steps.{}.outputs.job)", step_names.at(step - 1)));
+        if (step > 0) env.set("FROM", fmt::format("$(steps.{}.outputs.job)", chain_steps.at(step - 1)));
       }
     });
   }
@@ -94,8 +94,8 @@ class PodHistory : public PodScene {
     require(phase_of(*flow) == "Succeed", "the flow is stuck");
     const json::Document body = json::parse(flow->text);
     std::string from;
-    for (std::size_t step = 0; step < step_names.size(); ++step) {
-      const json::Value& shown = named(at(body, "status", "steps"), step_names.at(step));
+    for (std::size_t step = 0; step < chain_steps.size(); ++step) {
+      const json::Value& shown = named(at(body, "status", "steps"), chain_steps.at(step));
       const Start& start = check_success(json::text(at(shown, "outputs", "job")));
       require(start.variable("VERSION") == std::to_string(versions_.at(step)) && start.variable("FROM") == from,
               "{} is stale", start.job->name);
@@ -151,7 +151,7 @@ class PodHistory : public PodScene {
 
   // Nothing keeps the pod of a Job once that has counted it, so its output goes with it.
   void judge(const Start& start) override {
-    if (start.step != step_names[0]) check_success(start.variable("FROM"));
+    if (start.step != chain_steps[0]) check_success(start.variable("FROM"));
     const Start* before = previous(start);
     if (!start.is_retry || before == nullptr || is_crossed(start)) return;
     const bool may_be_lost = before->job->kind == Kind::BatchJob && robbed_jobs_.contains(before->job->uid);
@@ -173,8 +173,8 @@ class PodHistory : public PodScene {
   }
 
   const bool retains_jobs_ = dice_.percent(70);
-  std::array<bool, step_names.size()> as_pods_{};
-  std::array<int, step_names.size()> versions_{};
+  std::array<bool, chain_steps.size()> as_pods_{};
+  std::array<int, chain_steps.size()> versions_{};
   std::set<std::string> robbed_jobs_;  // the uids of those whose pod the user has deleted or evicted
   Instant calm_since_ = Instant::max();
   Agenda crashes_{stage_.loop};

@@ -11,12 +11,12 @@ namespace {
 
 using json::at;
 
-constexpr std::array<std::string_view, 3> step_names = {"fetch", "prepare", "train"};
+constexpr std::array<std::string_view, 3> cached_steps = {"fetch", "prepare", "train"};
 constexpr Duration max_age = 1h;
 
 struct Pipeline {
-  std::array<int, step_names.size()> versions{};
-  std::array<int, step_names.size()> reruns{};
+  std::array<int, cached_steps.size()> versions{};
+  std::array<int, cached_steps.size()> reruns{};
 };
 
 struct Job {
@@ -31,7 +31,7 @@ struct Job {
 struct Flow {
   std::string name;
   std::vector<Pipeline> specs;
-  std::array<std::vector<Job>, step_names.size()> jobs;
+  std::array<std::vector<Job>, cached_steps.size()> jobs;
 };
 
 class ReuseHistory : public Scene {
@@ -70,7 +70,7 @@ class ReuseHistory : public Scene {
   void submit(Flow& flow, const Pipeline& pipeline) {
     const ObjectPtr stored = apply(Kind::Flow, flow.name, [&](json::Editor spec) {
       spec.object("retryPolicy").set("limit", 100).object("backoff").set("duration", "1s").set("factor", 1);
-      for (std::size_t step = 0; step < step_names.size(); ++step)
+      for (std::size_t step = 0; step < cached_steps.size(); ++step)
         write_step(spec.append_object("flows"), pipeline, step);
     });
     if (stored->generation != std::ssize(flow.specs)) flow.specs.push_back(pipeline);
@@ -78,13 +78,13 @@ class ReuseHistory : public Scene {
 
   // No job is given its target's outputs, so only the key can tell that those have changed.
   void write_step(json::Editor out, const Pipeline& pipeline, std::size_t step) const {
-    out.set("name", step_names.at(step)).set("rerun", pipeline.reruns.at(step));
-    out.object("container").set("image", step_names.at(step));
+    out.set("name", cached_steps.at(step)).set("rerun", pipeline.reruns.at(step));
+    out.object("container").set("image", cached_steps.at(step));
     out.object("env").set(fmt::format("FROM_{}", echo_name), std::to_string(pipeline.versions.at(step)));
     if (has_outputs_.at(step)) out.append("outputs", step == 0 ? echo_name : output_name);
     if (step == 0) return;
     out.object("cache").set("maxAge", "1h");
-    out.object("dependsOn").append("targets", step_names.at(step - 1));
+    out.object("dependsOn").append("targets", cached_steps.at(step - 1));
   }
 
   json::Document shown_step(const Flow& flow, std::size_t step) const {
@@ -94,7 +94,7 @@ class ReuseHistory : public Scene {
 
   // A step starts only once the status shows the outputs of its target.
   std::string inputs_of(const Flow& flow, const Pipeline& pipeline, std::size_t step) const {
-    std::string own = fmt::format("{} {}", step_names.at(step), pipeline.versions.at(step));
+    std::string own = fmt::format("{} {}", cached_steps.at(step), pipeline.versions.at(step));
     if (step == 0) return own;
     if (has_outputs_.at(step - 1)) return own + " on " + json::dump(at(shown_step(flow, step - 1), "outputs"));
     return own + " on " + (step == 1 ? flow.jobs[0].back().object->uid : inputs_of(flow, pipeline, step - 1));
@@ -105,7 +105,7 @@ class ReuseHistory : public Scene {
     const json::Value& annotations = at(body, "metadata", "annotations");
     Flow& flow = flows_.at(object->name.starts_with(flows_[0].name) ? 0 : 1);
     const std::size_t step =
-        std::ranges::find(step_names, json::text(at(annotations, "flow.volcano.sh/step"))) - step_names.begin();
+        std::ranges::find(cached_steps, json::text(at(annotations, "flow.volcano.sh/step"))) - cached_steps.begin();
     Job job{object, jobs::decode_attempt(json::text(at(annotations, "flow.volcano.sh/attempt"))).value(), "",
             &cluster_.life(*object)};
     tally_.count_attempt(job.claim.attempt, job.claim.run);
@@ -135,7 +135,7 @@ class ReuseHistory : public Scene {
   void check_at_rest() {
     director_.come_to_rest();
     for (const Flow& flow : flows_) {
-      for (std::size_t step = 0; step < step_names.size(); ++step) check_step(flow, step);
+      for (std::size_t step = 0; step < cached_steps.size(); ++step) check_step(flow, step);
     }
   }
 
@@ -153,13 +153,13 @@ class ReuseHistory : public Scene {
     };
     const auto has_made_it = [&](const Flow& maker) { return std::ranges::any_of(maker.jobs.at(step), made_it); };
     require(json::text(at(shown, "state")) == "Succeeded" && std::ranges::any_of(flows_, has_made_it),
-            "{} of {} has no result of '{}'", step_names.at(step), flow.name, inputs);
+            "{} of {} has no result of '{}'", cached_steps.at(step), flow.name, inputs);
     const int rerun = flow.specs.back().reruns.at(step);
     require(rerun == 0 ||
                 std::ranges::any_of(flow.jobs.at(step),
                                     [&](const Job& job) { return job.claim.rerun == rerun && job.succeeded(); }) ||
                 is_raised_at_first(flow, step),
-            "{} of {} has not run for its rerun", step_names.at(step), flow.name);
+            "{} of {} has not run for its rerun", cached_steps.at(step), flow.name);
     ++tally_.steps;
     tally_.reused_steps += cached ? 1 : 0;
   }
@@ -174,7 +174,7 @@ class ReuseHistory : public Scene {
     return false;
   }
 
-  const std::array<bool, step_names.size()> has_outputs_ = {dice_.percent(70), dice_.percent(50), true};
+  const std::array<bool, cached_steps.size()> has_outputs_ = {dice_.percent(70), dice_.percent(50), true};
   std::array<Flow, 2> flows_ = {Flow{"monday"}, Flow{"tuesday"}};
   std::map<std::string, std::string> inputs_by_key_;
   std::map<std::string, std::string> keys_by_inputs_;

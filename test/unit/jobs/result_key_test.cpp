@@ -11,7 +11,7 @@ namespace {
 constexpr std::string_view trainer =
     R"({"tasks":[{"name":"t","template":{"spec":{"containers":[{"name":"c","image":"a"}]}}}]})";
 
-struct Given {
+struct KeyInputs {
   std::string step = "container: {image: a}";
   std::string flow;
   std::string uid = "1";
@@ -21,7 +21,7 @@ struct Given {
 };
 
 template <class Ask>
-auto ask_about(const Given& given, const Ask& ask) {
+auto with_order(const KeyInputs& given, const Ask& ask) {
   const json::Document object = testing::flow_with(
       fmt::format("flows: [{{name: s{}, {}}}], {}", given.uid, given.step, given.flow), "uid: u" + given.uid);
   const model::Flow flow = store::load_flow(object, {});
@@ -31,8 +31,8 @@ auto ask_about(const Given& given, const Ask& ask) {
   return ask(Order{flow, step, {}, kind, given.template_spec, {}, model::flow_values(flow), given.item});
 }
 
-std::string key_of(const Given& given) {
-  return ask_about(given, [&](const Order& order) { return result_key(order, given.made_by_targets); });
+std::string result_key_of(const KeyInputs& given) {
+  return with_order(given, [&](const Order& order) { return result_key(order, given.made_by_targets); });
 }
 
 std::string reading_variable(std::string_view path) {
@@ -47,25 +47,25 @@ std::string mounting(std::string_view source, std::string_view mount = "") {
 }
 
 TEST_CASE("a key is a stored format") {
-  CHECK(key_of({}) == "81513d773a39c994f15246117c421d6dbffe1d26a27c3cfac9132a6bc7fefede");
-  CHECK(key_of({.step = "template: t, outputs: [x]", .made_by_targets = "key abc\n", .item = {{"rate", "0.1"}}}) ==
+  CHECK(result_key_of({}) == "81513d773a39c994f15246117c421d6dbffe1d26a27c3cfac9132a6bc7fefede");
+  CHECK(result_key_of({.step = "template: t, outputs: [x]", .made_by_targets = "key abc\n", .item = {{"rate", "0.1"}}}) ==
         "05c816fa6cab349ad8c38038f04bc7ae7fe19a3ffa0405dae6483ff39f48429b");
 }
 
 TEST_CASE("what tells jobs apart, or only places them, is no part of a key") {
-  const Given same =
-      GENERATE(Given{.uid = "2"}, Given{.step = "container: {image: $(params.i)}", .flow = "params: {i: a, other: 1}"},
-               Given{.step = "container: {image: a, resources: {limits: {memory: 1Gi}}}, pod: {nodeSelector: {a: b}}"},
-               Given{.step = "container: {image: a}, labels: {a: b}, annotations: {c: d}, rerun: 3, timeout: 1h"},
-               Given{.flow = "pod: {priorityClassName: high}, labels: {a: b}, topologyConstraint: {packDomain: zone}"});
+  const KeyInputs same =
+      GENERATE(KeyInputs{.uid = "2"}, KeyInputs{.step = "container: {image: $(params.i)}", .flow = "params: {i: a, other: 1}"},
+               KeyInputs{.step = "container: {image: a, resources: {limits: {memory: 1Gi}}}, pod: {nodeSelector: {a: b}}"},
+               KeyInputs{.step = "container: {image: a}, labels: {a: b}, annotations: {c: d}, rerun: 3, timeout: 1h"},
+               KeyInputs{.flow = "pod: {priorityClassName: high}, labels: {a: b}, topologyConstraint: {packDomain: zone}"});
   INFO(same.step << same.flow);
-  CHECK(key_of(same) == key_of({}));
+  CHECK(result_key_of(same) == result_key_of({}));
 }
 
 TEST_CASE("whatever can change a result changes its key") {
   const std::string own_claim =
       "workspace: {mountPath: /w, claim: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}";
-  const std::vector<Given> all = {
+  const std::vector<KeyInputs> all = {
       {},
       {.step = "container: {image: b}"},
       {.step = "container: {image: a, args: [x y]}"},
@@ -88,9 +88,9 @@ TEST_CASE("whatever can change a result changes its key") {
       {.item = {{"b", "1"}}},
   };
   std::set<std::string> keys;
-  for (const Given& given : all) {
+  for (const KeyInputs& given : all) {
     INFO(given.step << given.flow);
-    CHECK(keys.insert(key_of(given)).second);
+    CHECK(keys.insert(result_key_of(given)).second);
   }
 }
 
@@ -106,22 +106,22 @@ TEST_CASE("a key takes the labels and annotations that a pod reads, and no other
   const auto with = [&](const std::string& where, const char* value) {
     return fmt::format("{}: {{seed: {}}}", where, value);
   };
-  const std::string key = key_of({.step = step + ", " + with(map, "a")});
-  CHECK(key != key_of({.step = step + ", " + with(map, "b")}));
-  CHECK(key != key_of({.step = step, .flow = with(map, "b")}));
-  CHECK(key == key_of({.step = step, .flow = with(map, "a") + ", " + with(other, "b")}));
+  const std::string key = result_key_of({.step = step + ", " + with(map, "a")});
+  CHECK(key != result_key_of({.step = step + ", " + with(map, "b")}));
+  CHECK(key != result_key_of({.step = step, .flow = with(map, "b")}));
+  CHECK(key == result_key_of({.step = step, .flow = with(map, "a") + ", " + with(other, "b")}));
 }
 
 TEST_CASE("steps that read their own name from a label do not share a key") {
   const std::string label = GENERATE("flow.volcano.sh/step", "batch.kubernetes.io/job-name");
   const std::string step = reading_variable(fmt::format("metadata.labels['{}']", label));
-  CHECK(key_of({.step = step}) != key_of({.step = step, .uid = "2"}));
+  CHECK(result_key_of({.step = step}) != result_key_of({.step = step, .uid = "2"}));
 }
 
 TEST_CASE("a job writes to a shared volume unless the volume ends with its pod, or is read-only") {
   const std::string volcano_volume =
       std::string(trainer).insert(1, R"("volumes":[{"mountPath":"/v","volumeClaimName":"c"}],)");
-  const std::vector<std::pair<Given, bool>> rows = {
+  const std::vector<std::pair<KeyInputs, bool>> rows = {
       {{}, false},
       {{.flow = "workspace: {mountPath: /w, claimName: c}"}, true},
       {{.flow = "workspace: {mountPath: /w, claimName: c, readOnly: true}"}, false},
@@ -138,7 +138,7 @@ TEST_CASE("a job writes to a shared volume unless the volume ends with its pod, 
   };
   for (const auto& [given, writes] : rows) {
     INFO(given.step << given.flow);
-    CHECK(ask_about(given, writes_shared_volume) == writes);
+    CHECK(with_order(given, writes_shared_volume) == writes);
   }
 }
 

@@ -7,18 +7,18 @@
 namespace jobflow::store {
 namespace {
 
-enum class Crd : bool { Ours, Stock };
+enum class Installed : bool { Ours, Stock };
 
-model::Step load_step(std::string_view step, Crd crd) {
-  const std::string spec = fmt::format("flows: [{}], {}", step, crd == Crd::Ours ? "updatePolicy: Rerun" : "");
+model::Step load_step(std::string_view step, Installed crd) {
+  const std::string spec = fmt::format("flows: [{}], {}", step, crd == Installed::Ours ? "updatePolicy: Rerun" : "");
   return load_flow(testing::flow_with(spec), {}).spec.steps.at(0);
 }
 
 std::string definition_of(std::string_view step) {
-  return std::string(load_step(step, Crd::Ours).definition.shown());
+  return std::string(load_step(step, Installed::Ours).definition.shown());
 }
 
-model::Step patched(std::string_view job_spec, Crd crd) {
+model::Step patched(std::string_view job_spec, Installed crd) {
   return load_step(fmt::format("{{name: a, patch: {{jobSpec: {{{}}}}}}}", job_spec), crd);
 }
 
@@ -55,29 +55,29 @@ TEST_CASE("what the stock CRD injects into a patch stays out of the hash") {
         "{} tasks: [{{template: {{spec: {{containers: [{{name: c, ports: [{{containerPort: 80, {}}}]}}]}}}}}}]", more,
         protocol);
   };
-  CHECK(patched(with_port("", ""), Crd::Ours).definition.shown() ==
-        patched(with_port("queue: default, maxRetry: 3,", "protocol: TCP"), Crd::Stock).definition.shown());
+  CHECK(patched(with_port("", ""), Installed::Ours).definition.shown() ==
+        patched(with_port("queue: default, maxRetry: 3,", "protocol: TCP"), Installed::Stock).definition.shown());
 }
 
 TEST_CASE("what any version of the stock CRD injects neither overrides the template nor counts as an edit") {
-  const model::Step written = patched("networkTopology: {mode: soft}", Crd::Ours);
+  const model::Step written = patched("networkTopology: {mode: soft}", Installed::Ours);
   const model::Step injected = patched(GENERATE("networkTopology: {mode: soft}, queue: default, maxRetry: 3",
                                                 "networkTopology: {mode: soft, highestTierAllowed: 1}, maxRetry: 3"),
-                                       Crd::Stock);
+                                       Installed::Stock);
   CHECK(injected.patch == written.patch);
   CHECK_FALSE(reruns(injected, written));
   CHECK_FALSE(reruns(written, injected));
-  CHECK(reruns(injected, patched("networkTopology: {mode: soft, highestTierAllowed: 2}", Crd::Ours)));
+  CHECK(reruns(injected, patched("networkTopology: {mode: soft, highestTierAllowed: 2}", Installed::Ours)));
 }
 
 TEST_CASE("under our own CRD the same values are the user's") {
-  const model::Step plain = load_step("{name: a}", Crd::Ours);
+  const model::Step plain = load_step("{name: a}", Installed::Ours);
   for (const auto* fields : {"queue: default", "maxRetry: 3", "queue: default, maxRetry: 3"}) {
     INFO(fields);
-    CHECK(patched(fields, Crd::Ours).patch != "{}");
-    CHECK(reruns(plain, patched(fields, Crd::Ours)));
+    CHECK(patched(fields, Installed::Ours).patch != "{}");
+    CHECK(reruns(plain, patched(fields, Installed::Ours)));
   }
-  CHECK(reruns(patched("queue: default", Crd::Ours), plain));
+  CHECK(reruns(patched("queue: default", Installed::Ours), plain));
 }
 
 }  // namespace
