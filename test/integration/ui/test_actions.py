@@ -103,7 +103,8 @@ def test_the_page_finds_out_what_happened_when_a_reply_is_lost(page, proxy, view
     page.click("Retry failed")
     page.click("Retry failed", "dialog")
     flow.job("a", 2)
-    page.wait_for("attempt 2", ".graph")
+    wait_for_rest(page)
+    catch_up(page, view_by_proxy, flow)
     page.click("Run again")
     page.wait_for("/ flow-", "h1")
     assert lost.struck == 2 and len(namespace.items(JOB_FLOW)) == 2 and generation_of(flow) == 4
