@@ -177,8 +177,8 @@ class Controller::Parts {
     reconcilers_.erase(key);
     history_.note_flow_gone(key);
     const model::Record* record = flows_.find(key)->records.find_record();
-    if (record != nullptr && record->flow().extension(model::extension::artifact_store) != nullptr)
-      sweeper_.note_change(std::string(namespace_of(key)));
+    if (acting_ && record != nullptr && record->flow().extension(model::extension::artifact_store) != nullptr)
+      sweeper_.note_leaving(key);
   }
 
   void on_template(const std::string& ns, const std::string& name) {

@@ -15,13 +15,14 @@ struct Lanes {
         housekeeping({8, 8, 8, 16}, wake),
         reads({4, 8, 8, 16}, wake),
         logs({8, 16, 32, 48}, wake),
+        slow_logs({32, 32, 48, 64}, wake),
         statuses({1, 8, 12, 16}, wake),
         awaited_statuses({1, 4, 8, 12}, wake) {}
 
   // Call after each pass of the flow, so that a slot which it was offered and did not take goes to the next in line.
   void pass_turn(const std::string& flow) {
-    for (kube::FairShare* lane :
-         {&creates, &refused_creates, &cancellations, &housekeeping, &reads, &logs, &statuses, &awaited_statuses}) {
+    for (kube::FairShare* lane : {&creates, &refused_creates, &cancellations, &housekeeping, &reads, &logs, &slow_logs,
+                                  &statuses, &awaited_statuses}) {
       lane->pass_turn(flow);
     }
   }
@@ -31,7 +32,8 @@ struct Lanes {
   kube::FairShare cancellations;
   kube::FairShare housekeeping;  // other deletes, and moves between queues
   kube::FairShare reads;
-  kube::FairShare logs;  // reads of logs for the history, which a kubelet may never answer
+  kube::FairShare logs;       // reads of logs for the history
+  kube::FairShare slow_logs;  // those that take long move here, since a kubelet may never answer
   kube::FairShare statuses;
   kube::FairShare awaited_statuses;  // status writes that a start or a cancellation waits for
 };

@@ -6,11 +6,11 @@
 #include <cstdio>
 #include <limits>
 
-#include "helper/artifacts/bucket.hpp"
-#include "helper/artifacts/claim.hpp"
-#include "helper/artifacts/packing.hpp"
 #include "helper/step_command.hpp"
 #include "helper/system/process.hpp"
+#include "helper/transfer/bucket.hpp"
+#include "helper/transfer/claim.hpp"
+#include "helper/transfer/packing.hpp"
 
 namespace jobflow::helper {
 namespace {

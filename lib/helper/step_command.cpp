@@ -8,10 +8,10 @@
 
 #include <algorithm>
 
-#include "helper/artifacts/tree.hpp"
 #include "helper/report.hpp"
 #include "helper/system/file.hpp"
 #include "helper/system/process.hpp"
+#include "helper/transfer/tree.hpp"
 
 namespace jobflow::helper {
 namespace {

@@ -9,7 +9,7 @@
 #include "base/numbers.hpp"
 #include "model/names.hpp"
 #include "store/load_flow.hpp"
-#include "validate/kinds/check_metadata.hpp"
+#include "validate/inline_jobs/check_metadata.hpp"
 #include "validate/schema/unknown_fields.hpp"
 
 namespace jobflow::schedule {

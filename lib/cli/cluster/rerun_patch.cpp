@@ -42,6 +42,13 @@ std::int64_t Rerun::in_record(const std::optional<model::Record>& record) const 
   return counter == Counter::Retry ? recorded->retry_failed : recorded->rerun;
 }
 
+bool has_failed_work(const FlowView& flow, const StepView& step) {
+  const bool timed_out = flow.interruption == model::Outcome::TimedOut && step.state == model::StepState::Cancelled;
+  // A step that has succeeded has tolerated its failed items, and later steps stand on that.
+  const bool may_yet_fail = step.counts.failed > 0 && step.state != model::StepState::Succeeded;
+  return step.state == model::StepState::Failed || may_yet_fail || timed_out;
+}
+
 bool has_same_spec(const json::Value& flow, const json::Value& other) {
   return SpecPatch(flow).text() == SpecPatch(other).text();
 }

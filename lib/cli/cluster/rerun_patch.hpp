@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "cli/view/flow_view.hpp"
 #include "json/json.hpp"
 #include "model/record/record.hpp"
 #include "model/spec.hpp"
@@ -33,6 +34,9 @@ struct Rerun {
     return std::max(in_spec(of), in_record(record)) + 1;
   }
 };
+
+// Whether a bare `retry` is meant for this step: it or an item has failed, or the flow's timeout has cancelled it.
+bool has_failed_work(const FlowView& flow, const StepView& step);
 
 // Whether a patch that was made for `flow` still applies to `other`.
 bool has_same_spec(const json::Value& flow, const json::Value& other);

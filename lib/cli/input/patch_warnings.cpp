@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "validate/kinds/inline_job.hpp"
+#include "validate/inline_jobs/inline_job.hpp"
 #include "validate/strict/unmatched_parts.hpp"
 
 namespace jobflow::cli {

@@ -6,8 +6,8 @@
 #include <cstdint>
 
 #include "base/text.hpp"
-#include "cli/history/entries.hpp"
-#include "cli/history/saved_logs.hpp"
+#include "cli/past/entries.hpp"
+#include "cli/past/saved_logs.hpp"
 #include "cli/pods/log_lines.hpp"
 #include "cli/pods/step_pods.hpp"
 #include "cli/render/terminal/table.hpp"
@@ -85,12 +85,13 @@ std::string report_log(Cluster& cluster, const Pod& pod, const std::string& cont
 }
 
 std::string report_saved_log(Cluster& cluster, const FlowView& flow, const StepView& work, const Style& style) {
-  const auto saved =
+  const auto found =
       find_saved_attempt(cluster, work.child_uid.empty() ? flow.uid : work.child_uid, work.node, work.attempt);
-  if (!saved || saved->log.empty()) return "";
+  if (!found || found->attempt.log.empty()) return "";
+  const store::AttemptHistory& saved = found->attempt;
   const std::string title =
-      fmt::format("Last lines of {}, from the saved end of its log ({}/{}):", work.name, saved->pod, saved->container);
-  return fmt::format("\n{}\n{}", style.paint(Colour::Bold, title), last_lines(as_utf8(tail_of(saved->log, log_lines))));
+      fmt::format("Last lines of {}, from the saved end of its log ({}/{}):", work.name, saved.pod, saved.container);
+  return fmt::format("\n{}\n{}", style.paint(Colour::Bold, title), last_lines(as_utf8(tail_of(saved.log, log_lines))));
 }
 
 }  // namespace

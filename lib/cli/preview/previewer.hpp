@@ -2,8 +2,8 @@
 // artifacts and the stored results.
 #pragma once
 
-#include "cli/artifacts/flow_store.hpp"
 #include "cli/cluster/flow_jobs.hpp"
+#include "cli/download/flow_store.hpp"
 #include "cli/preview/child_edit.hpp"
 #include "cli/preview/namespace_config_maps.hpp"
 #include "cli/preview/namespace_templates.hpp"

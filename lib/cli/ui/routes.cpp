@@ -1,12 +1,12 @@
 #include "cli/ui/routes.hpp"
 
-#include "cli/history/flow_history.hpp"
-#include "cli/ui/change/actions.hpp"
-#include "cli/ui/change/edits.hpp"
-#include "cli/ui/change/versions.hpp"
+#include "cli/past/flow_history.hpp"
+#include "cli/ui/browsing/attempts.hpp"
+#include "cli/ui/browsing/timeline.hpp"
+#include "cli/ui/editing/actions.hpp"
+#include "cli/ui/editing/edits.hpp"
+#include "cli/ui/editing/versions.hpp"
 #include "cli/ui/page.hpp"
-#include "cli/ui/read/attempts.hpp"
-#include "cli/ui/read/timeline.hpp"
 #include "json/writer.hpp"
 
 namespace jobflow::cli::ui {

@@ -1,12 +1,12 @@
 // The web view's server: each route that the page has, and no other.
 #pragma once
 
-#include "cli/history/log_url.hpp"
-#include "cli/ui/change/drafts.hpp"
-#include "cli/ui/change/rights.hpp"
+#include "cli/past/log_url.hpp"
+#include "cli/ui/browsing/browse.hpp"
+#include "cli/ui/browsing/log_tails.hpp"
+#include "cli/ui/editing/drafts.hpp"
+#include "cli/ui/editing/rights.hpp"
 #include "cli/ui/gate.hpp"
-#include "cli/ui/read/browse.hpp"
-#include "cli/ui/read/log_tails.hpp"
 
 namespace jobflow::cli::ui {
 

@@ -126,7 +126,8 @@ void JobCreator::verify(const CreatePtr& create, const std::optional<model::Note
   const auto on_read = [this, create, refusal, tries](const kube::Response& reply, const Slot& held) {
     const model::Job& job = create->job;
     const bool is_served = std::ranges::count(cache_.kinds_of(context_.key()), job.kind) > 0;
-    if (reply.not_found() || has_turned_up(*create) || !is_served) return conclude(*create, refusal, held);
+    if (has_turned_up(*create) || !is_served) return conclude(*create, refusal, held);
+    if (reply.not_found()) return verify_flow(create, refusal, held, tries);
     if (const json::Document object = object_in(reply); kube::version_of(object) != 0) {
       cache_.read(context_.key(), job.kind, object);
       return conclude(*create, name_taken(job.name), held);
@@ -135,6 +136,21 @@ void JobCreator::verify(const CreatePtr& create, const std::optional<model::Note
   };
   context_.send({.target = resource_of(create->job.kind).object(context_.flow.meta.ns, create->job.name)}, slot,
                 on_read);
+}
+
+void JobCreator::verify_flow(const CreatePtr& create, const std::optional<model::Note>& refusal, const Slot& slot,
+                             std::uint32_t tries) {
+  const auto on_read = [this, create, refusal, tries](const kube::Response& reply, const Slot& held) {
+    const json::Document flow = object_in(reply);
+    const bool exists =
+        metadata_text(flow, "uid") == context_.flow.meta.uid && metadata_text(flow, "deletionTimestamp").empty();
+    if (exists || has_turned_up(*create)) return conclude(*create, refusal, held);
+    // Once the watch shows that the flow is gone, these tries end with it.
+    after(backoff(tries, 8s), [this, create, refusal, held, tries] { verify_flow(create, refusal, held, tries + 1); });
+  };
+  context_.send({.target = flow_resource.object(context_.flow.meta.ns, context_.flow.meta.name),
+                 .accept = kube::media::metadata_only},
+                slot, on_read);
 }
 
 bool JobCreator::has_turned_up(const Create& create) const {

@@ -60,6 +60,10 @@ class JobCreator {
   // exist.
   void verify(const CreatePtr& create, const std::optional<model::Note>& refusal, const Slot& slot,
               std::uint32_t tries);
+  // A job that is not there may have been made, and then collected because its flow was deleted. So its create is sent
+  // again only once the flow is known to exist.
+  void verify_flow(const CreatePtr& create, const std::optional<model::Note>& refusal, const Slot& slot,
+                   std::uint32_t tries);
   // Ends the create. If there is neither a job nor a refusal, the server was not reached, and the node tries again.
   void conclude(const Create& create, const std::optional<model::Note>& refusal, const Slot& slot);
   // Whether the attempt has its job already, perhaps from an earlier create that seemed lost.

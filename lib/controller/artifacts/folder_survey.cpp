@@ -13,14 +13,22 @@ constexpr model::Attempt attempts_looked_at = 100;
 class Surveyor {
  public:
   Surveyor(const SurveySources& sources, const std::string& ns, model::Time swept_until)
-      : sources_(sources), ns_(ns), swept_until_(swept_until) {}
-
-  FolderSurvey run() && {
+      : sources_(sources), ns_(ns), swept_until_(swept_until) {
     for (const CachedStore* cached : sources_.stores.in_namespace(ns_)) {
       const store::ArtifactStore& store = cached->store;
       result_.stores[store.location.root] = {
           cached->location.value_or(store.location), {"ArtifactStore", store.name, store.uid}, cached};
     }
+  }
+
+  WrittenFolders written_by(const FlowKey& key) && {
+    add_flow(key, *sources_.flows.find(key));
+    WrittenFolders written;
+    for (auto& [root, store] : result_.stores) written[root] = std::move(store.use.written);
+    return written;
+  }
+
+  FolderSurvey run() && {
     for (const auto& [key, cached] : sources_.flows.all()) {
       if (cached.flow.meta.ns == ns_) add_flow(key, cached);
     }
@@ -126,6 +134,11 @@ class Surveyor {
 
 FolderSurvey survey_folders(const SurveySources& sources, const std::string& ns, model::Time swept_until) {
   return Surveyor(sources, ns, swept_until).run();
+}
+
+WrittenFolders folders_written_by(const SurveySources& sources, const FlowKey& flow) {
+  const std::string ns(namespace_of(flow));
+  return Surveyor(sources, ns, {}).written_by(flow);
 }
 
 }  // namespace jobflow::controller

@@ -37,4 +37,9 @@ struct SurveySources {
 // with.
 FolderSurvey survey_folders(const SurveySources& sources, const std::string& ns, model::Time swept_until);
 
+using WrittenFolders = std::map<std::string, std::set<std::string>>;  // by the root of their store
+
+// The folders that the attempts of one cached flow may have made.
+WrittenFolders folders_written_by(const SurveySources& sources, const FlowKey& flow);
+
 }  // namespace jobflow::controller

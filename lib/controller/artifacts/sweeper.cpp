@@ -19,6 +19,12 @@ kube::Resource sweep_jobs() {
 
 }  // namespace
 
+void Sweeper::note_leaving(const FlowKey& flow) {
+  const std::string ns(namespace_of(flow));
+  for (auto& [root, folders] : folders_written_by(sources_, flow)) left_behind_[ns][root].merge(folders);
+  note_change(ns);
+}
+
 void Sweeper::poll() {
   if (!leading_since_) leading_since_ = context_.now();
   if (!stores_.synced()) return;
@@ -36,14 +42,17 @@ void Sweeper::look_again(const std::string& ns, model::Time time) {
 
 void Sweeper::look_at(const std::string& ns) {
   next_looks_.erase(ns);
-  const FolderSurvey survey = survey_folders(sources_, ns, *leading_since_ - 10min);
+  FolderSurvey survey = survey_folders(sources_, ns, *leading_since_ - 10min);
   std::erase_if(sweeps_, [&](const auto& entry) {
     return entry.first.first == ns && !survey.stores.contains(entry.first.second);
   });
   if (survey.is_behind || (!survey.doubt.empty() && !survey.stores.empty())) look_again(ns, {});
   if (survey.is_behind) return;
 
-  for (const auto& [root, store] : survey.stores) {
+  WrittenFolders left_behind = std::move(left_behind_[ns]);
+  left_behind_.erase(ns);
+  for (auto& [root, store] : survey.stores) {
+    store.use.written.merge(left_behind[root]);
     const auto [entry, is_new] = sweeps_.try_emplace({ns, root});
     Sweep& sweep = entry->second;
     if (is_new && store.cached != nullptr) sweep.ledger = FolderLedger(store.cached->status.folders);

@@ -17,6 +17,8 @@ class Sweeper {
 
   // Has the next poll() look at the namespace, since the folders in use there may have changed.
   void note_change(const std::string& ns) { next_looks_[ns] = model::Time(); }
+  // Call just before the flow leaves the cache. After that nothing names the folders of its last attempts.
+  void note_leaving(const FlowKey& flow);
   // Call every few seconds, once every cache is current.
   void poll();
 
@@ -43,7 +45,8 @@ class Sweeper {
   const SurveySources sources_;
   ArtifactStores& stores_;
   std::optional<model::Time> leading_since_;
-  std::map<std::string, model::Time> next_looks_;  // by namespace
+  std::map<std::string, model::Time> next_looks_;      // by namespace
+  std::map<std::string, WrittenFolders> left_behind_;  // by namespace, until the next look there
   std::map<Key, Sweep> sweeps_;
 };
 

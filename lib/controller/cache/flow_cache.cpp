@@ -18,6 +18,14 @@ std::string name_of(const CachedFlow& cached) {
   return cached.flow.meta.ns + "/" + cached.flow.meta.name;
 }
 
+// An edit that only removes fields leaves no entry in managedFields, so the newest there is of an earlier edit.
+void disown_if_unsigned(store::HistoryEntry& edit, const store::HistoryEntry& before, model::Time now) {
+  constexpr std::chrono::seconds usual_lag(5);
+  if (edit.time > before.time || now < edit.time + usual_lag) return;
+  edit.time = std::chrono::floor<std::chrono::seconds>(now);
+  std::get<store::EditHistory>(edit.content).manager.clear();
+}
+
 }  // namespace
 
 FlowCache::FlowCache(const Context& context, Listener listener)
@@ -77,7 +85,9 @@ void FlowCache::note_generation(CachedFlow& cached, const json::Value& object) c
   const bool is_known = !cached.edits.empty() && std::get<store::EditHistory>(cached.edits.back().content).generation ==
                                                      cached.flow.meta.generation;
   if (is_known || !cached.flow.spec.short_form->caller.root_uid.empty()) return;
-  cached.edits.push_back(store::edit_of(object));
+  store::HistoryEntry edit = store::edit_of(object);
+  if (!cached.edits.empty()) disown_if_unsigned(edit, cached.edits.back(), context_.now());
+  cached.edits.push_back(std::move(edit));
   // The leader saves those that a standby sees.
   if (cached.edits.size() <= (context_.leading() ? max_unsaved_edits : 1)) return;
   cached.edits.erase(cached.edits.begin());

@@ -19,23 +19,36 @@ constexpr std::size_t max_waiting_saves = 100;
 constexpr std::size_t max_text_bytes = 1000;
 constexpr Duration longest_cancel_delay = 1900ms;
 constexpr Duration longest_save = 10s;
+constexpr Duration usual_read = 200ms;
 
-// The container that failed last, or else the first of the first pod that has begun to run.
-void choose_container(const json::Value& list, const model::JobKind& kind, store::AttemptHistory& attempt) {
+// The pod's first container, or the init container that holds it up. Empty if none has begun to run.
+std::string_view working_container(const json::Value& pod) {
+  const auto containers = json::items(at(pod, "spec", "containers"));
+  if (json::text(at(pod, "status", "phase")) != "Pending")
+    return containers.empty() ? "" : json::text(at(containers.front(), "name"));
+  std::string_view last_running;
+  for (const json::Value& init : json::items(at(pod, "status", "initContainerStatuses"))) {
+    if (at(init, "state", "running").IsObject()) last_running = json::text(at(init, "name"));
+  }
+  return last_running;
+}
+
+// Takes the container that failed last, or else the first that has begun to run. Returns whether one has failed.
+bool choose_container(const json::Value& list, const model::JobKind& kind, store::AttemptHistory& attempt) {
   std::optional<model::Time> last_failure;
   for (const json::Value& pod : json::items(at(list, "items"))) {
     const std::optional<jobs::FailedPod> failed = jobs::read_failed_pod(kind, pod);
-    const auto containers = json::items(at(pod, "spec", "containers"));
     if (failed && !failed->container.empty() && last_failure < failed->time) {
       last_failure = failed->time;
       attempt.container = failed->container;
-    } else if (attempt.pod.empty() && !containers.empty() && json::text(at(pod, "status", "phase")) != "Pending") {
-      attempt.container = json::text(at(containers.front(), "name"));
+    } else if (attempt.pod.empty() && !working_container(pod).empty()) {
+      attempt.container = working_container(pod);
     } else {
       continue;
     }
     attempt.pod = metadata_text(pod, "name");
   }
+  return last_failure.has_value();
 }
 
 model::Note why_cancelled(const model::Record& record, const model::NodeRecord& node) {
@@ -112,32 +125,46 @@ void AttemptLogs::begin_saves() {
   for (const SavePtr& save : std::vector(saves_.begin(), saves_.end())) {
     if (!save->kind || !context_.wait_until(save->deadline)) {
       finish(save);
-    } else if (Slot slot = save->has_begun ? nullptr : context_.take(context_.shared.lanes.logs)) {
-      save->has_begun = true;
-      find_pod(save, std::move(slot));
+    } else if (!save->slot) {
+      save->slot = context_.take(context_.shared.lanes.logs);
+      if (save->slot) find_pod(save, "");
+    } else if (save->slow_at && !context_.wait_until(*save->slow_at)) {
+      Slot slow = context_.take(context_.shared.lanes.slow_logs);
+      if (!slow) continue;
+      save->slot = std::move(slow);
+      save->slow_at.reset();
     }
   }
 }
 
-void AttemptLogs::find_pod(const SavePtr& save, Slot slot) {
-  context_.send({.target = pods_of_job(context_.flow.meta.ns, *save->kind, save->attempt.job, "", most_pods_listed),
-                 .timeout = longest_save},
-                std::move(slot), [this, weak = std::weak_ptr(save)](const kube::Response& reply, const Slot& held) {
-                  const SavePtr asked = weak.lock();
-                  if (!asked) return;
-                  choose_container(object_in(reply), *asked->kind, asked->attempt);
-                  if (asked->attempt.pod.empty()) return finish(asked);
-                  read_log(asked, held);
-                });
+void AttemptLogs::find_pod(const SavePtr& save, std::string_view field_selector) {
+  const auto on_list = [this, weak = std::weak_ptr(save), of_all = field_selector.empty()](const kube::Response& reply,
+                                                                                           const Slot& /*held*/) {
+    const SavePtr asked = weak.lock();
+    if (!asked) return;
+    const json::Document list = object_in(reply);
+    const bool has_failure = choose_container(list, *asked->kind, asked->attempt);
+    // In a job of many pods, the one that failed may be beyond the first page.
+    if (of_all && !has_failure && !metadata_text(list, "continue").empty())
+      return find_pod(asked, "status.phase=Failed");
+    if (asked->attempt.pod.empty()) return finish(asked);
+    read_log(asked);
+  };
+  context_.send(
+      {.target = pods_of_job(context_.flow.meta.ns, *save->kind, save->attempt.job, field_selector, most_pods_listed),
+       .timeout = longest_save},
+      save->slot, on_list);
 }
 
-void AttemptLogs::read_log(const SavePtr& save, const Slot& slot) {
+void AttemptLogs::read_log(const SavePtr& save) {
+  save->slow_at = context_.now() + usual_read;
+  context_.wake(usual_read);
   store::AttemptHistory& attempt = save->attempt;
   save->stream = context_.shared.api.stream(
       {.target = kube::end_of_log(context_.flow.meta.ns, attempt.pod, attempt.container, saved_lines, most_read_bytes),
        .timeout = longest_save},
       {.chunk =
-           [&attempt, slot](std::string_view bytes) {
+           [&attempt](std::string_view bytes) {
              attempt.log += bytes.substr(bytes.size() - std::min(bytes.size(), saved_bytes));
              attempt.log.erase(0, attempt.log.size() - std::min(attempt.log.size(), saved_bytes));
            },

@@ -27,7 +27,8 @@ class AttemptLogs {
     model::Time time;
     std::optional<model::JobKind> kind;  // empty if the attempt can have no pod
     Instant deadline;
-    bool has_begun = false;
+    Slot slot;                       // set once it has begun
+    std::optional<Instant> slow_at;  // when the read of its log moves to the slow lane
     Pending stream;
     Pending hold;
   };
@@ -37,8 +38,8 @@ class AttemptLogs {
            const LabelOf& label_of);
   bool must_wait(const plan::Deletion& deletion) const;
   void begin_saves();
-  void find_pod(const SavePtr& save, Slot slot);
-  void read_log(const SavePtr& save, const Slot& slot);
+  void find_pod(const SavePtr& save, std::string_view field_selector);
+  void read_log(const SavePtr& save);
   void finish(const SavePtr& save);
 
   const FlowContext& context_;

@@ -134,6 +134,9 @@ FlowLocks::Answer FlowLocks::ask(const model::NodeRecord& node, model::LockClaim
   if (is_new && ++waiters_[step] == 1)
     record.set_extension(wait_key(step), std::to_string(since.time_since_epoch().count()));
 
+  // After an edit of its locks, a create that seemed lost may still land with the old ones.
+  const LockWaiter* before = entry.may_have_job ? locks_.find(context_.key(), entry.holder) : nullptr;
+  if (before != nullptr && before->claim.limits != claim.limits) locks_.leave(context_.key(), entry.holder, true);
   const LockWaiter& waiter = locks_.ask({context_.key(), node.id, std::move(claim)}, since);
   if (!waiter.has_turn) {
     launches_.enter(node.id, entry.attempt, State::AwaitingLock);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <set>
 
 #include "base/text.hpp"
 #include "model/reasons.hpp"
@@ -17,6 +18,7 @@ constexpr std::size_t waiters_told_more = 10;
 // One lock, as the next step in line finds it.
 struct Tally {
   std::map<std::string_view, const model::LockClaim*> holders;
+  std::set<std::string_view> with_job;  // the holders that have a live job
   std::size_t ahead = 0;
   std::uint32_t limit = std::numeric_limits<std::uint32_t>::max();
 };
@@ -30,17 +32,18 @@ void add_holder(Tallies& tallies, const model::LockClaim& claim) {
   }
 }
 
-// A step never waits for itself, and one that holds a lock already, as for an edit of its sub-flow, need not queue.
+// A step never waits for itself. One whose job holds the lock already, as for an edit of its sub-flow, need not queue.
 bool has_room(const Tally& tally, const model::LockClaim& claim, std::uint32_t own_limit) {
-  const bool holds_it = tally.holders.contains(claim.holder);
-  return (holds_it ? tally.holders.size() - 1 : tally.holders.size() + tally.ahead) < std::min(tally.limit, own_limit);
+  const std::size_t others = tally.holders.size() - tally.holders.count(claim.holder);
+  return others + (tally.with_job.contains(claim.holder) ? 0 : tally.ahead) < std::min(tally.limit, own_limit);
 }
 
 std::string why_waiting(std::string_view lock, const Tally& tally, const model::LockClaim& waiter) {
   std::string start = std::string(model::waiting::for_lock_words) + quote(lock);
   if (tally.ahead >= waiters_told_more) return start;
   // After a restart, the waiter may count among the holders, in case its create is still on its way.
-  const auto holder = std::ranges::find_if(tally.holders, [&](const auto& each) { return each.first != waiter.holder; });
+  const auto holder =
+      std::ranges::find_if(tally.holders, [&](const auto& each) { return each.first != waiter.holder; });
   if (holder == tally.holders.end()) return start + ", behind a step that has waited longer";
   const model::LockClaim& first = *holder->second;
   const std::size_t others = tally.holders.size() - 1 - tally.holders.count(waiter.holder);
@@ -72,17 +75,21 @@ std::vector<std::string> LockLine::holders_of(const std::string& flow) const {
   return holders;
 }
 
-std::vector<const model::LockClaim*> LockLine::claims_that_may_have_jobs() const {
-  std::vector<const model::LockClaim*> claims;
+LockLine::Claims LockLine::claims_that_may_have_jobs() const {
+  Claims claims;
   for (const LockWaiter& waiter : std::views::values(line_)) {
     if (waiter.may_have_job) claims.push_back(&waiter.claim);
   }
   return claims;
 }
 
-std::vector<const LockWaiter*> LockLine::serve(const std::vector<const model::LockClaim*>& holders) {
+std::vector<const LockWaiter*> LockLine::serve(const Claims& of_live_jobs, const Claims& others) {
   Tallies tallies;
-  for (const model::LockClaim* claim : holders) add_holder(tallies, *claim);
+  for (const model::LockClaim* claim : of_live_jobs) {
+    add_holder(tallies, *claim);
+    for (const std::string& name : std::views::keys(claim->limits)) tallies[name].with_job.insert(claim->holder);
+  }
+  for (const model::LockClaim* claim : others) add_holder(tallies, *claim);
   for (const LockWaiter& waiter : std::views::values(line_)) {
     if (waiter.has_turn) add_holder(tallies, waiter.claim);
   }

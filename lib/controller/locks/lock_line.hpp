@@ -20,18 +20,20 @@ struct LockWaiter {
 
 class LockLine {
  public:
+  using Claims = std::vector<const model::LockClaim*>;
+
   // A step that is in line already keeps its place.
   void join(LockWaiter waiter, model::Time since);
   void leave(const std::string& holder);
   // Returns null unless that holder is in line.
   const LockWaiter* find(const std::string& holder) const;
   std::vector<std::string> holders_of(const std::string& flow) const;
-  std::vector<const model::LockClaim*> claims_that_may_have_jobs() const;
+  Claims claims_that_may_have_jobs() const;
   std::size_t size() const { return line_.size(); }
 
-  // Gives the turn to each step whose locks have room for it beside `holders` and all the steps ahead of it, so that no
-  // step is delayed by one that came later. Returns the steps whose turn or message has changed.
-  std::vector<const LockWaiter*> serve(const std::vector<const model::LockClaim*>& holders);
+  // Gives the turn to each step whose locks have room for it beside these holders and all the steps ahead of it, so
+  // that no step is delayed by one that came later. Returns the steps whose turn or message has changed.
+  std::vector<const LockWaiter*> serve(const Claims& of_live_jobs, const Claims& others);
 
  private:
   using Place = std::pair<model::Time, std::uint64_t>;

@@ -175,7 +175,9 @@ void Locks::list_unmarked_pods(const std::string& ns, Namespace& state) {
 }
 
 void Locks::serve(const std::string& ns, Namespace& state) {
-  std::vector<const model::LockClaim*> holders;
+  LockLine::Claims of_live_jobs;
+  for (const model::LockClaim& claim : std::views::values(state.jobs)) of_live_jobs.push_back(&claim);
+  LockLine::Claims holders;
   // Such a step holds its locks against the others. It still needs a turn, since it may have given its last one back.
   if (const Duration rest = not_before_ + longest_create - context_.loop.now(); rest > Duration::zero()) {
     holders = state.line.claims_that_may_have_jobs();
@@ -184,12 +186,11 @@ void Locks::serve(const std::string& ns, Namespace& state) {
   const auto add = [&](const auto& claims) {
     for (const model::LockClaim& claim : claims) holders.push_back(&claim);
   };
-  add(std::views::values(state.jobs));
   add(std::views::values(state.lost_creates));
   add(state.unchecked);
   add(state.pods);
   add(std::views::values(state.unmarked) | std::views::transform(&UnmarkedPods::claim));
-  for (const LockWaiter* waiter : state.line.serve(holders)) {
+  for (const LockWaiter* waiter : state.line.serve(of_live_jobs, holders)) {
     news_[waiter->flow].insert(waiter->node);
     context_.wake(waiter->flow);
   }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "helper/artifacts/tree.hpp"
+#include "helper/transfer/tree.hpp"
 #include "jobs/built_in/kind.hpp"
 #include "jobs/containers.hpp"
 #include "jobs/pod_status/outputs.hpp"

@@ -120,6 +120,9 @@ struct NodeDetails {
   std::vector<PhaseChange> history;
 };
 
+// How far ahead of a walk NodeRecord::prefetch() pays off.
+inline constexpr std::uint32_t nodes_fetched_ahead = 8;
+
 // A step, one of its items, or its backlog. The backlog is one node that stands for all items which have none of their
 // own yet, so that an item costs nothing until its turn comes. It waits or is skipped as an item does, but never runs.
 struct NodeRecord {
@@ -156,6 +159,12 @@ struct NodeRecord {
   bool is_backlog() const { return item() == backlog_key; }
   // How many steps or items it counts as.
   std::size_t weight() const { return is_backlog() ? backlog_size : 1; }
+  // Has the processor fetch this node while it works on others. A walk of 100,000 nodes mostly waits for memory.
+  void prefetch() const {
+    constexpr std::size_t cache_line = 64;
+    for (std::size_t at = 0; at < sizeof(*this); at += cache_line)
+      __builtin_prefetch(reinterpret_cast<const char*>(this) + at);
+  }
   bool has_run() const { return run.number != 0; }
   bool has_run_or_skip() const { return has_run() || stopped(); }
   // Whether this is a step whose run has no job, because its items do the work.

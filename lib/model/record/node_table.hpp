@@ -3,7 +3,8 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
-#include <list>
+#include <memory>
+#include <ranges>
 
 #include "model/record/node_record.hpp"
 
@@ -13,7 +14,8 @@ namespace jobflow::model {
 using Revision = std::uint64_t;
 
 // A walk over 100,000 items takes several times as long if it jumps about in memory. So entries are kept in the order
-// in which they were added, which for items is the order in which the planner visits them.
+// in which they were added, which for items is the order in which the planner visits them, and a search tries the item
+// that was last found, and the one after it, before the index. Even reading a table is thus not safe from two threads.
 class NodeTable {
  public:
   struct Entry {
@@ -31,19 +33,30 @@ class NodeTable {
   NodeTable& operator=(NodeTable&&) noexcept = default;
   ~NodeTable() = default;
 
-  std::size_t size() const { return entries_.size(); }
-  const std::list<Entry>& entries() const { return entries_; }
-  std::list<Entry>& entries() { return entries_; }
+  std::size_t size() const { return places_.size(); }
+  // No entry may be added during a walk of these.
+  auto entries() const {
+    return entries_ | std::views::filter([](const auto& entry) { return entry != nullptr; }) |
+           std::views::transform([](const auto& entry) -> Entry& { return *entry; });
+  }
 
-  Entry* find(NodeId id) const;
-  Entry& at(NodeId id) const { return *by_id_.at(id); }
+  Entry* find(NodeId id) const { return is_at(last_item_, id) ? entries_[last_item_].get() : search(id); }
+  // Throws std::out_of_range if there is no such node.
+  Entry& at(NodeId id) const;
   // Adds the entry, or overwrites the one with the same id where that stands.
   Entry& put(Entry entry);
   void erase(NodeId id);
 
  private:
-  std::list<Entry> entries_;
-  boost::unordered_flat_map<NodeId, std::list<Entry>::iterator> by_id_;
+  bool is_at(std::size_t place, NodeId id) const {
+    return place < entries_.size() && entries_[place] && entries_[place]->node.id == id;
+  }
+  Entry* search(NodeId id) const;
+  void close_gaps();
+
+  std::vector<std::unique_ptr<Entry>> entries_;  // null where one was erased
+  boost::unordered_flat_map<NodeId, std::size_t> places_;
+  mutable std::size_t last_item_ = 0;
 };
 
 }  // namespace jobflow::model

@@ -154,15 +154,19 @@ Record::Trial::Trial(Record& record) : record_(record) {
 
 // NOLINTNEXTLINE(bugprone-exception-escape): it throws only if memory runs out, and half an undo is of no use.
 Record::Trial::~Trial() {
-  if (record_.trial_ != nullptr) {
-    for (const NodeId id : added_) record_.nodes_.erase(id);
-    for (Entry& entry : changed_) record_.nodes_.put(std::move(entry));
-    before_.nodes_ = std::move(record_.nodes_);
-    record_ = std::move(before_);
-    for (Entry& entry : record_.nodes_.entries()) entry.step.reset();
-    record_.number_steps();
+  if (record_.trial_ == nullptr) {
+    for (const Entry& entry : changed_) added_.push_back(entry.node.id);
+    for (const NodeId id : added_) {
+      if (Entry* entry = record_.nodes_.find(id)) entry->on_trial = false;
+    }
+    return;
   }
-  for (Entry& entry : record_.nodes_.entries()) entry.on_trial = false;
+  for (const NodeId id : added_) record_.nodes_.erase(id);
+  for (Entry& entry : changed_) record_.nodes_.put(std::move(entry));
+  before_.nodes_ = std::move(record_.nodes_);
+  record_ = std::move(before_);
+  for (Entry& entry : record_.nodes_.entries()) entry.step.reset();
+  record_.number_steps();
 }
 
 }  // namespace jobflow::model

@@ -80,7 +80,10 @@ class Record {
   const FlowRecord& flow() const { return flow_; }
   // The steps of the spec that was last applied, in its order. The record may also hold steps that were removed.
   const std::vector<NodeId>& steps() const { return steps_; }
-  auto nodes() const { return std::views::transform(nodes_.entries(), &Entry::node); }
+  // No node may be added during a walk of these.
+  auto nodes() const {
+    return std::views::transform(nodes_.entries(), [](const Entry& entry) -> const NodeRecord& { return entry.node; });
+  }
   std::size_t size() const { return nodes_.size(); }
   const NodeRecord& operator[](NodeId id) const { return nodes_.at(id).node; }
   const NodeRecord* find(NodeId id) const;

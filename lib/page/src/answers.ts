@@ -165,6 +165,7 @@ export interface SavedAttempt {
   message?: string;
   container?: string;
   text?: string; // the end of that container's log
+  logUrl?: string;
 }
 export interface Lock {
   name: string;

@@ -30,7 +30,10 @@ class ItemAligner {
     for (const model::StepIndex step : pass_.in.flow.graph.order) {
       if (lists_[step].items) align_list(step);
     }
-    const auto was_listed = [](const model::NodeRecord& node) { return node.is_item() && !node.unlisted; };
+    // A backlog that has run empty stays as it is, for as long as its step does.
+    const auto was_listed = [&](const model::NodeRecord& node) {
+      return node.is_item() && !node.unlisted && (node.weight() > 0 || !record_.in_spec(node.group));
+    };
     if (std::cmp_not_equal(std::ranges::count_if(record_.nodes(), was_listed), listed_.size())) {
       std::ranges::sort(listed_);
       for (const model::NodeRecord& node : record_.nodes()) {
@@ -57,8 +60,8 @@ class ItemAligner {
     const bool is_new = record_.backlog_of(step) == nullptr;
     if (is_new && left.added == 0) return;
     record_.set_backlog(step, lists_[index].items->keys(), left.kept + left.added, removed + left.added == 0);
-    listed_.push_back(model::item_id(step, model::backlog_key));
-    if (is_new) admit(record_[listed_.back()]);
+    if (left.kept + left.added > 0) listed_.push_back(model::item_id(step, model::backlog_key));
+    if (is_new) admit(*record_.backlog_of(step));
     report(Change::Kind::Added, step, left.added);
     if (removed > 0) removal_of(index).items += removed;
   }
@@ -131,7 +134,6 @@ class ItemAligner {
   void unlist(const model::NodeRecord& item) {
     const bool is_live = item.state == model::NodeState::Live;
     if (const auto index = record_.step_of(item.group)) {
-      if (item.weight() == 0) return;
       Change& removal = removal_of(*index);
       removal.items += item.weight();
       removal.cancels_job = removal.cancels_job || is_live;

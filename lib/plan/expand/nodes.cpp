@@ -162,8 +162,14 @@ void Nodes::add_items(const model::Record& record) {
 }
 
 const Node* Nodes::find(model::NodeId id) const {
+  // A change of many items names them in their order, and the index is too large for the processor's cache.
+  for (std::size_t index = last_item_; index < std::min(last_item_ + 2, nodes_.size()); ++index) {
+    if (nodes_[index].record.id == id) return &nodes_[last_item_ = index];
+  }
   const auto found = by_id_.find(id);
-  return found == by_id_.end() ? nullptr : found->second;
+  if (found == by_id_.end()) return nullptr;
+  if (found->second->is_item()) last_item_ = found->second->index;
+  return found->second;
 }
 
 std::vector<const Node*> Nodes::open_items(model::Record& record, const Group& group) {

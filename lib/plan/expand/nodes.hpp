@@ -79,7 +79,11 @@ struct Group {
   // How many items its list has.
   Position size() const { return list.items ? static_cast<Position>(list.items->size()) : 0; }
   auto items() const {
-    return std::views::transform(item_nodes, [](const Node* node) -> const Node& { return *node; });
+    return std::views::transform(item_nodes, [this](const Node* const& node) -> const Node& {
+      const std::size_t ahead = &node - item_nodes.data() + model::nodes_fetched_ahead;
+      if (ahead < item_nodes.size()) item_nodes[ahead]->record.prefetch();
+      return *node;
+    });
   }
   // The name of the item at that position, such as "train[rate=0.1]".
   std::string name_at(Position position) const { return model::item_name(step->name, (*list.items)[position]); }
@@ -126,6 +130,7 @@ class Nodes {
   std::vector<const Group*> ordered_;
   std::vector<const Group*> edges_;  // all targets and dependents, which saves thousands of allocations
   boost::unordered_flat_map<model::NodeId, const Node*> by_id_;
+  mutable std::size_t last_item_ = 0;  // the index of the item that find() gave last
   std::map<model::StepIndex, Position> opened_up_to_;
 };
 

@@ -9,17 +9,25 @@ namespace jobflow::plan {
 
 class VisitQueue {
  public:
-  bool empty() const { return heap_.empty(); }
+  bool empty() const { return in_order_.empty() && others_.empty(); }
 
   void insert(const Node& node) {
     if (node.index >= contains_.size()) contains_.resize(2 * std::size_t{node.index} + 1);
-    if (!contains_[node.index]) heap_.emplace(std::uint64_t{node.group.rank} << 32U | node.position, &node);
+    if (contains_[node.index]) return;
     contains_[node.index] = true;
+    const Entry entry{std::uint64_t{node.group.rank} << 32U | node.position, &node};
+    if (in_order_.empty() || in_order_.back() < entry) return in_order_.push_back(entry);
+    others_.push(entry);
   }
 
   const Node& take_first() {
-    const Node& first = *heap_.top().second;
-    heap_.pop();
+    const bool is_in_order = others_.empty() || (!in_order_.empty() && in_order_[taken_] < others_.top());
+    const Node& first = *(is_in_order ? in_order_[taken_++] : others_.top()).second;
+    if (!is_in_order) others_.pop();
+    if (taken_ == in_order_.size()) {
+      in_order_.clear();
+      taken_ = 0;
+    }
     contains_[first.index] = false;
     return first;
   }
@@ -27,7 +35,9 @@ class VisitQueue {
  private:
   using Entry = std::pair<std::uint64_t, const Node*>;
 
-  std::priority_queue<Entry, std::vector<Entry>, std::greater<>> heap_;
+  std::vector<Entry> in_order_;  // a whole flow is queued in its order, and then needs no sorting
+  std::size_t taken_ = 0;        // how many of those have come out
+  std::priority_queue<Entry, std::vector<Entry>, std::greater<>> others_;
   std::vector<bool> contains_;
 };
 

@@ -157,7 +157,9 @@ void Scheduler::queue_or_hold(Pass& pass, const Node& node, bool condition_holds
   if (record.state == NodeState::Waiting && !node.is_item()) note_approval(pass, record, hold == Hold::Approval);
   if (hold == Hold::Backoff) timers_.set(record.id, record.run.retry_at);
   // A block outlasts a wait for a slot, or nodes that take turns at being refused would never be shown as blocked.
-  if (record.details.block && (!condition_holds || (hold && hold != Hold::PreviousPods))) {
+  // For the same reason it outlasts the steps that lead up to the next try.
+  const bool prepares = hold == Hold::PreviousPods || pass.is_launch(record, Launch::State::AskingLock);
+  if (record.details.block && (!condition_holds || (hold && !prepares))) {
     pass.record.details(record.id).block = {};
     if (node.is_item()) recount(pass, node);
   }

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "validate/kinds/inline_job.hpp"
+#include "validate/inline_jobs/inline_job.hpp"
 #include "validate/schema/known_fields.hpp"
 
 namespace jobflow::validate {

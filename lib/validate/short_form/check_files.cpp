@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "model/pipeline/artifacts.hpp"
-#include "validate/kinds/inline_job.hpp"
+#include "validate/inline_jobs/inline_job.hpp"
 #include "validate/short_form/check_short_form.hpp"
 
 namespace jobflow::validate {

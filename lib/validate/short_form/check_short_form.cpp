@@ -8,8 +8,8 @@
 #include "model/names.hpp"
 #include "model/pipeline/reference.hpp"
 #include "model/pipeline/requirements.hpp"
-#include "validate/kinds/check_metadata.hpp"
-#include "validate/kinds/inline_job.hpp"
+#include "validate/inline_jobs/check_metadata.hpp"
+#include "validate/inline_jobs/inline_job.hpp"
 #include "validate/short_form/check_files.hpp"
 #include "values/filler.hpp"
 

@@ -7,7 +7,7 @@
 
 #include "base/text.hpp"
 #include "model/pipeline/reference.hpp"
-#include "validate/kinds/inline_job.hpp"
+#include "validate/inline_jobs/inline_job.hpp"
 #include "validate/short_form/near_miss.hpp"
 #include "validate/short_form/read_short_form.hpp"
 #include "validate/syntax.hpp"

@@ -1,7 +1,7 @@
 #include "validate/spec/read_spec.hpp"
 
 #include "base/time.hpp"
-#include "validate/kinds/inline_job.hpp"
+#include "validate/inline_jobs/inline_job.hpp"
 #include "validate/spec/check_sub_flow.hpp"
 #include "validate/spec/read_policies.hpp"
 #include "validate/spec/read_probe.hpp"

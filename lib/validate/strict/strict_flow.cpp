@@ -3,7 +3,7 @@
 #include <array>
 
 #include "json/merge.hpp"
-#include "validate/kinds/inline_job.hpp"
+#include "validate/inline_jobs/inline_job.hpp"
 #include "validate/strict/check_types.hpp"
 #include "validate/strict/unmatched_parts.hpp"
 #include "validate/strict/volcano_admission.hpp"

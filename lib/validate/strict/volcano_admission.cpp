@@ -8,7 +8,7 @@
 
 #include "base/time.hpp"
 #include "model/graph.hpp"
-#include "validate/kinds/check_volcano_job.hpp"
+#include "validate/inline_jobs/check_volcano_job.hpp"
 
 namespace jobflow::validate {
 namespace {

@@ -5,10 +5,10 @@ import time
 from cluster.api import POD, Json, Resource
 from cluster.waiting import until
 from integration.support.audit import Audit
-from integration.support.builders import QUICK_RETRY, batch_job, graph, job_set, name_of, volcano_job
+from integration.support.builders import QUICK_RETRY, batch_job, graph, job_set, name_of, pod_template, volcano_job
 from integration.support.flow import Flow
 from integration.support.job_pods import PODS_OF_JOBS, JobPod, container, owned_by
-from integration.support.namespace import QUOTA, Namespace
+from integration.support.namespace import Namespace
 
 KINDS = {"batch": {"job": batch_job()}, "volcano": {"job": volcano_job()}, "set": {"job": job_set()}}
 ALL_KINDS = graph("batch volcano set", **KINDS)
@@ -61,9 +61,7 @@ def test_a_quota_of_pods_and_a_missing_volume_are_told_by_their_events(namespace
     mounting.report(**container("waiting", reason="ContainerCreating"))
     warn(namespace, mounting.name, "FailedMount", 'secret "key" not found')
     warn(namespace, f"{name_of(flow.job('set'))}-workers-0", "FailedCreate", "violates PodSecurity")
-    none = {"pods": "0"}
-    namespace.create(QUOTA, "none", spec={"hard": none})
-    namespace.api.patch(f"{namespace.path(QUOTA, 'none')}/status", {"status": {"hard": none, "used": none}})
+    namespace.allow_none("pods", POD, **pod_template())
     flow.edit(ALL_KINDS)
 
     assert "exceeded quota" in flow.wait_for_step("batch", reason="FailedCreate")["message"]

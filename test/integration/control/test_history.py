@@ -1,8 +1,11 @@
 """What the operator keeps of edits, of attempts that did not succeed, and of flows that it has deleted."""
 
 import base64
+import itertools
 import json
 import threading
+import time
+from datetime import datetime
 
 from cluster.api import HISTORY_ENTRY
 from cluster.waiting import until
@@ -45,6 +48,49 @@ def test_the_end_of_a_log_is_saved_and_a_kubelet_that_hangs_costs_only_its_log(n
         assert saved_log(namespace, flow, "endless") == logs["endless"][-16 * 1024:]
         released.set()
         assert saved_log(namespace, flow, "hangs") == ""
+
+
+def test_many_pods_on_a_kubelet_that_hangs_do_not_cost_the_logs_of_others(namespace, operator, monkeypatch):
+    released, answer, asked = threading.Event(), FakeKubelet._answer, itertools.count()
+    slots = 8
+    monkeypatch.setattr(FakeKubelet, "_answer", lambda self, request: released.wait(60) if next(asked) < slots
+                        else answer(self, request))
+    names = [f"s{number}" for number in range(slots + 1)]
+    flow = namespace.submit(graph(" ".join(names)), failurePolicy={"action": "Continue"})
+    with FakeKubelet(namespace) as kubelet:
+        for step in names:
+            kubelet.run_pod(flow.job(step), step, main="words\n")
+            kubelet.report(step, "Failed", main=1)
+        for step in names:
+            flow.fail(step)
+        # The reads that hang end only after ten seconds.
+        assert until(lambda: entries(namespace, "attempt", flow), "the first log")[0].get("log")
+        released.set()
+
+
+def test_the_log_is_that_of_the_pod_that_failed_among_many_or_of_an_init_container_that_hangs(namespace, operator):
+    flow = namespace.submit(graph("wide stuck"), failurePolicy={"action": "Continue"})
+    with FakeKubelet(namespace) as kubelet:
+        for number in range(10, 35):
+            kubelet.run_pod(flow.job("wide"), f"wide-{number}", main=f"pod {number}\n")
+        kubelet.report("wide-33", "Failed", main=1)
+        flow.fail("wide")
+        assert saved_log(namespace, flow, "wide") == "pod 33\n"
+
+        kubelet.run_pod(flow.job("stuck"), "stuck", init="waiting for the database\n", main="")
+        kubelet.report("stuck", "Pending", init=None)
+        flow.fail("stuck")
+        assert saved_log(namespace, flow, "stuck") == "waiting for the database\n"
+
+
+def test_an_edit_that_only_removes_a_field_is_not_put_down_to_an_earlier_writer(namespace, operator):
+    flow = namespace.submit(graph("a"), params={"old": "1"})
+    created = datetime.fromisoformat(flow.get()["metadata"]["creationTimestamp"])
+    until(lambda: flow.status() and time.time() > created.timestamp() + 6, "the first write to be long past")
+    namespace.api.patch(flow.path, {"spec": {"params": None}})
+    until(lambda: len(entries(namespace, "edit", flow)) == 2, "both revisions")
+    named = {each["generation"]: bool(each.get("manager")) for each in entries(namespace, "edit", flow)}
+    assert named == {1: True, 2: False}
 
 
 def test_edits_are_kept_up_to_a_bound_and_go_with_a_flow_that_a_person_deletes(namespace, operator):

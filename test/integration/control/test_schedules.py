@@ -101,13 +101,10 @@ def test_ready_names_each_error_and_a_refusal(namespace, operator):
     (ready,) = until(schedule.status, "a status")["conditions"]
     assert ready["status"] == "False" and "never comes" in ready["message"]
     assert "spec.flowTemplate.spec.flows[0].dependsOn.targets[0]" in ready["message"]
-    none = {"count/jobflows.flow.volcano.sh": "0"}
-    quota = Resource("v1", "ResourceQuota")
-    namespace.create(quota, "none", spec={"hard": none})
-    namespace.api.patch(f"{namespace.path(quota, 'none')}/status", {"status": {"hard": none, "used": none}})
+    namespace.allow_none("count/jobflows.flow.volcano.sh", JOB_FLOW, spec={"flows": STEPS})
     schedule.edit(schedule="@every 1s", flowTemplate={"spec": {"flows": STEPS}})
     until(lambda: "exceeded quota" in schedule.status()["conditions"][0]["message"], "the refusal to show")
-    namespace.api.delete(namespace.path(quota, "none"))
+    namespace.allow_jobs()
     schedule.flow_after()
     until(lambda: schedule.status()["conditions"][0]["status"] == "True", "the schedule to be ready")
 

@@ -186,3 +186,33 @@ def test_a_flow_whose_status_cannot_be_stored_does_not_keep_the_lock(namespace, 
     proxy.heal()
     last.finish("a")
     stuck.job("a", seconds=60)
+
+
+def test_a_step_whose_creates_keep_failing_lets_the_next_in_line_pass(namespace, proxy, operators):
+    operators.start(port=proxy.port)
+    first = holder(namespace, "first", locks("x"))
+    failing = waiter(namespace, "failing", {**locks("x"), "job": batch_job()})
+    last = waiter(namespace, "last", locks("x"))
+    proxy.refuse(r"^POST /apis/batch/v1/", [500])
+    first.finish("a")
+    # After such an answer the job may yet appear, so the lock stays taken for 45 seconds.
+    last.job("a", seconds=120)
+    proxy.heal()
+    last.finish("a")
+    failing.job("a")
+
+
+def test_a_refused_step_stays_blocked_while_it_asks_for_its_lock_again(namespace, proxy, operators):
+    operators.start(port=proxy.port)
+    refusals = proxy.refuse(r"^POST /apis/batch/v1/", [403])
+    flow = namespace.submit(graph("a", a={**locks("x"), "job": batch_job()}))
+    flow.wait_for_step("a", state="Blocked")
+
+    def was_refused_twice_more() -> bool:
+        assert flow.steps()["a"]["state"] == "Blocked"
+        return refusals.struck >= so_far + 2
+
+    so_far = refusals.struck
+    until(was_refused_twice_more, "two more tries")
+    proxy.heal()
+    flow.job("a")

@@ -104,4 +104,5 @@ def test_pods_are_not_watched_for_flows_without_probes(namespace):
     flow = namespace.submit(graph("a b:a"))
     flow.finish("a b")
     flow.wait_for_phase("Succeed")
-    assert [request for request in audit.requests() if request.startswith("list") and "/pods" in request] == []
+    lists = {request for request in audit.requests() if request.startswith("list") and "/pods" in request}
+    assert lists <= {"list /api/v1/pods?labelSelector=flow.volcano.sh%2Fpod&limit=500"}  # of bare pods, at the start

@@ -50,11 +50,11 @@ def test_a_jobs_message_cannot_steer_the_terminal(namespace, operator):
 def test_watch_follows_a_flow_and_exits_with_its_outcome(namespace, operator, phase, state, status):
     flow = namespace.submit(graph("a"))
     plugin = Plugin(namespace)
-    with plugin.started("get", "flow", "--watch") as watch:
+    with plugin.started("get", "flow", "--watch", "--log-url=https://logs.test/$(job)") as watch:
         until(watch.log, "the first view")
         flow.set_job_phase("a", phase)
         assert watch.wait() == status
-        assert f" a {state} after " in watch.log()
+        assert f" a {state} after " in watch.log() and "https://logs.test/flow-a" in watch.log()
     plugin.run("get", "flow", "--watch", status=status)
 
 

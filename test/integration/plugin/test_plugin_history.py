@@ -107,6 +107,33 @@ def test_backfill_update_reruns_only_stale_and_failed_steps(namespace):
     assert "unchanged" in plugin.run(*backfill, "--update", "-p", "rate=2").stdout
 
 
+def test_backfill_update_reruns_what_the_flows_timeout_has_cancelled(namespace):
+    plugin = Plugin(namespace)
+    namespace.define("a")
+    template = {"spec": {"flows": graph("a"), "timeout": "5s"}}
+    namespace.create(CRON_JOB_FLOW, "daily", spec={"schedule": "0 0 * * *", "suspend": True, "flowTemplate": template})
+    backfill = ("backfill", "daily", "--from=2020-01-01", "--to=2020-01-01")
+    plugin.run(*backfill, status=1)
+    flow = namespace.flow(namespace.items(JOB_FLOW)[0]["metadata"]["name"])
+    with plugin.started(*backfill, "--update"):
+        flow.job("a", 2)
+
+
+def test_the_logs_of_a_flow_include_the_saved_end_of_a_step_whose_pods_are_gone(namespace):
+    plugin = Plugin(namespace)
+    flow = namespace.submit(graph("kept gone"), failurePolicy={"action": "Continue"})
+    with FakeKubelet(namespace) as kubelet:
+        for step in ("kept", "gone"):
+            kubelet.run_pod(flow.job(step), step, main=f"{step} words\n")
+            kubelet.report(step, "Failed", main=1)
+            flow.fail(step)
+        flow.wait_for_phase("Failed")
+        until(lambda: sum(each["hasSavedLog"] for each in plugin.json("history", "flow")["attempts"]) == 2, "both logs")
+        namespace.api.delete(namespace.path(POD, "gone"), gracePeriodSeconds=0)
+        shown = plugin.run("logs", "flow").stdout
+    assert shown.count("kept words") == 1 and shown.count("[gone] gone words") == 1
+
+
 def test_a_schedule_lists_its_runs_after_their_flows_are_gone(namespace):
     namespace.create(CRON_JOB_FLOW, "often", spec={"schedule": "@every 1s", "successfulFlowsHistoryLimit": 0,
                                                    "flowTemplate": {"spec": {}}})

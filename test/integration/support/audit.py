@@ -1,6 +1,7 @@
 """What the operator has asked of the API server, from the server's audit log."""
 
 import json
+from datetime import datetime, timezone
 
 from cluster.api import Json
 from cluster.control_plane import ControlPlane
@@ -19,6 +20,8 @@ class Audit:
     def __init__(self, plane: ControlPlane) -> None:
         self._file = plane.audit_log
         self._start = self._file.stat().st_size if self._file.exists() else 0
+        # The line of an earlier request may be written later.
+        self._since = datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
 
     def _entries(self) -> list[Json]:
         if not self._file.exists():
@@ -26,7 +29,8 @@ class Audit:
         with self._file.open("rb") as log:
             log.seek(self._start)
             entries = [json.loads(line) for line in log if line.startswith(b'{"kind"') and line.endswith(b"\n")]
-        return [entry for entry in entries if entry["user"].get("username") == OPERATOR_USER]
+        return [entry for entry in entries
+                if entry["user"].get("username") == OPERATOR_USER and entry["requestReceivedTimestamp"] >= self._since]
 
     def requests(self) -> list[str]:
         return [_summary(entry) for entry in self._entries()]

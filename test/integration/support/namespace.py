@@ -5,9 +5,10 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from cluster.api import CRON_JOB_FLOW, JOB_FLOW, JOB_TEMPLATE, NAMESPACE, POD, Json, Resource
+from cluster.api import CRON_JOB_FLOW, JOB_FLOW, JOB_TEMPLATE, NAMESPACE, POD, VOLCANO_JOB, ApiError, Json, Resource
 from cluster.control_plane import ControlPlane
 from cluster.simulated_node import running_status
+from cluster.waiting import until
 from integration.support.builders import name_of, pod_template, task
 from integration.support.flow import Flow
 from integration.support.job_log import JobLog
@@ -60,11 +61,22 @@ class Namespace:
         self.create(JOB_FLOW, name, metadata=metadata or {}, spec={"flows": steps, **spec})
         return self.flow(name)
 
-    def allow_no_jobs(self) -> None:
-        """Sets a quota of Volcano Jobs, and acts as the quota controller."""
-        none = {"count/jobs.batch.volcano.sh": "0"}
+    def allow_none(self, counted: str, resource: Resource, **sample: Any) -> None:
+        """Sets a quota of zero, acts as the quota controller, and waits until the server refuses such an object."""
+        def is_refused() -> bool:
+            try:
+                self.api.create(f"{self.path(resource)}?dryRun=All", resource.new("sample", **sample))
+            except ApiError as error:
+                return "exceeded quota" in str(error)
+            return False
+
+        none = {counted: "0"}
         self.create(QUOTA, "none", spec={"hard": none})
         self.api.patch(f"{self.path(QUOTA, 'none')}/status", {"status": {"hard": none, "used": none}})
+        until(is_refused, f"the quota of {counted} to hold")
+
+    def allow_no_jobs(self) -> None:
+        self.allow_none("count/jobs.batch.volcano.sh", VOLCANO_JOB, spec={"tasks": [task()]})
 
     def allow_jobs(self) -> None:
         self.api.delete(self.path(QUOTA, "none"))

@@ -94,7 +94,7 @@ def test_the_page_declares_each_field_that_the_server_sends_and_no_other(start_v
     ask("step", "holders", "tree", step="outer")
     ask("flow", "deletionTime", "expired")
     namespace.api.delete(namespace.path(POD, "last"), gracePeriodSeconds=0)
-    ask("step", "container", "expired", step="a")
+    assert ask("step", "container", "expired", step="a")["saved"][0]["logUrl"] == "https://logs.test/last"
     ask("saveDraft", id="draft", text="text")
     ask("draft")
 

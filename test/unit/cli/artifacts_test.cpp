@@ -6,8 +6,8 @@
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
-#include "cli/artifacts/download_pod.hpp"
-#include "cli/artifacts/new_folder.hpp"
+#include "cli/download/download_pod.hpp"
+#include "cli/download/new_folder.hpp"
 #include "cli/input/manifest.hpp"
 #include "cli/pods/log_lines.hpp"
 #include "cli/render/render_flow.hpp"

@@ -2,11 +2,11 @@
 #include <fmt/core.h>
 #include <catch2/catch.hpp>
 
-#include "cli/history/log_url.hpp"
-#include "cli/history/revisions.hpp"
-#include "cli/history/saved_logs.hpp"
 #include "cli/input/label_selector.hpp"
 #include "cli/input/manifest.hpp"
+#include "cli/past/log_url.hpp"
+#include "cli/past/revisions.hpp"
+#include "cli/past/saved_logs.hpp"
 #include "cli/render/render_graph.hpp"
 #include "cli/tree/paths.hpp"
 

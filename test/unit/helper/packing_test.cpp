@@ -1,11 +1,11 @@
-#include "helper/artifacts/packing.hpp"
+#include "helper/transfer/packing.hpp"
 
 #include <fcntl.h>
 
 #include <catch2/catch.hpp>
 #include <map>
 
-#include "helper/artifacts/claim.hpp"
+#include "helper/transfer/claim.hpp"
 #include "unit/helper/dice.hpp"
 
 namespace jobflow::helper {

@@ -48,16 +48,17 @@ std::string mounting(std::string_view source, std::string_view mount = "") {
 
 TEST_CASE("a key is a stored format") {
   CHECK(result_key_of({}) == "81513d773a39c994f15246117c421d6dbffe1d26a27c3cfac9132a6bc7fefede");
-  CHECK(result_key_of({.step = "template: t, outputs: [x]", .made_by_targets = "key abc\n", .item = {{"rate", "0.1"}}}) ==
-        "05c816fa6cab349ad8c38038f04bc7ae7fe19a3ffa0405dae6483ff39f48429b");
+  CHECK(
+      result_key_of({.step = "template: t, outputs: [x]", .made_by_targets = "key abc\n", .item = {{"rate", "0.1"}}}) ==
+      "05c816fa6cab349ad8c38038f04bc7ae7fe19a3ffa0405dae6483ff39f48429b");
 }
 
 TEST_CASE("what tells jobs apart, or only places them, is no part of a key") {
-  const KeyInputs same =
-      GENERATE(KeyInputs{.uid = "2"}, KeyInputs{.step = "container: {image: $(params.i)}", .flow = "params: {i: a, other: 1}"},
-               KeyInputs{.step = "container: {image: a, resources: {limits: {memory: 1Gi}}}, pod: {nodeSelector: {a: b}}"},
-               KeyInputs{.step = "container: {image: a}, labels: {a: b}, annotations: {c: d}, rerun: 3, timeout: 1h"},
-               KeyInputs{.flow = "pod: {priorityClassName: high}, labels: {a: b}, topologyConstraint: {packDomain: zone}"});
+  const KeyInputs same = GENERATE(
+      KeyInputs{.uid = "2"}, KeyInputs{.step = "container: {image: $(params.i)}", .flow = "params: {i: a, other: 1}"},
+      KeyInputs{.step = "container: {image: a, resources: {limits: {memory: 1Gi}}}, pod: {nodeSelector: {a: b}}"},
+      KeyInputs{.step = "container: {image: a}, labels: {a: b}, annotations: {c: d}, rerun: 3, timeout: 1h"},
+      KeyInputs{.flow = "pod: {priorityClassName: high}, labels: {a: b}, topologyConstraint: {packDomain: zone}"});
   INFO(same.step << same.flow);
   CHECK(result_key_of(same) == result_key_of({}));
 }

@@ -10,8 +10,8 @@
 #include "cli/cluster/stored_flow.hpp"
 #include "cli/cluster/stored_schedule.hpp"
 #include "cli/commands/syntax/flags.hpp"
-#include "cli/history/revisions.hpp"
 #include "cli/input/assignments.hpp"
+#include "cli/past/revisions.hpp"
 #include "cli/preview/edit_preview.hpp"
 #include "cli/render/render_plan.hpp"
 #include "cli/render/terminal/words.hpp"
@@ -87,7 +87,7 @@ std::string update_patch(const json::Value& flow, const json::Value& wanted) {
   for (json::Value& step : json::items(json::Editor(spec).list("flows"))) {
     const std::string name(json::text(json::at(step, "name")));
     const StepView* shown = view.find(name);
-    if (shown == nullptr || shown->state != model::StepState::Failed) continue;
+    if (shown == nullptr || !has_failed_work(view, *shown)) continue;
     const Rerun retry{.counter = Rerun::Counter::Retry, .node = model::node_id(name)};
     const std::int64_t seen =
         std::max(json::integer(json::at(step, "retry")).value_or(0), retry.in_record(stored.stored.record));

@@ -34,10 +34,7 @@ struct Retry {
 Names failed_steps(const FlowView& view) {
   Names failed;
   for (const StepView& step : view.steps) {
-    const bool timed_out = view.interruption == model::Outcome::TimedOut && step.state == model::StepState::Cancelled;
-    // A step that has succeeded has tolerated its failed items, and later steps stand on that.
-    const bool may_yet_fail = step.counts.failed > 0 && step.state != model::StepState::Succeeded;
-    if (step.state == model::StepState::Failed || may_yet_fail || timed_out) failed.insert(step.name);
+    if (has_failed_work(view, step)) failed.insert(step.name);
   }
   if (failed.empty()) {
     throw std::runtime_error(fmt::format("jobflow \"{}\" has no failed step: name the steps to run again", view.name));

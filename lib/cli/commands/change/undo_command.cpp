@@ -7,8 +7,8 @@
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "cli/cluster/spec_patch.hpp"
-#include "cli/history/entries.hpp"
-#include "cli/history/revisions.hpp"
+#include "cli/past/entries.hpp"
+#include "cli/past/revisions.hpp"
 #include "cli/preview/edit_preview.hpp"
 #include "cli/render/render_plan.hpp"
 

@@ -3,14 +3,14 @@
 #include <cstdlib>
 
 #include "base/text.hpp"
-#include "cli/artifacts/download_manifest.hpp"
-#include "cli/artifacts/download_pod.hpp"
-#include "cli/artifacts/new_folder.hpp"
 #include "cli/commands/syntax/flags.hpp"
+#include "cli/download/download_manifest.hpp"
+#include "cli/download/download_pod.hpp"
+#include "cli/download/new_folder.hpp"
 #include "cli/pods/pod_exec.hpp"
 #include "cli/render/terminal/words.hpp"
 #include "cli/tree/paths.hpp"
-#include "helper/artifacts/packing.hpp"
+#include "helper/transfer/packing.hpp"
 #include "jobs/wiring/store_pods.hpp"
 
 namespace jobflow::cli {

@@ -9,8 +9,8 @@
 
 #include "cli/cluster/lock_users.hpp"
 #include "cli/cluster/stored_items.hpp"
-#include "cli/history/entries.hpp"
-#include "cli/history/flow_history.hpp"
+#include "cli/past/entries.hpp"
+#include "cli/past/flow_history.hpp"
 #include "cli/pods/pod_report.hpp"
 #include "cli/render/render_flow.hpp"
 #include "cli/render/render_locks.hpp"
@@ -120,6 +120,9 @@ class Watch {
     return flow_.succeeded();
   }
 
+  // The flow as it was when run() returned.
+  const json::Value& ended_flow() const { return ended_flow_; }
+
  private:
   void follow() {
     const kube::Reflector reflector(cluster_.api(), cluster_.loop(),
@@ -153,7 +156,9 @@ class Watch {
       const StoredFlow stored(object);
       if (stored.flow.meta.uid != uid_) return give_up("was deleted and created again");
       show(stored.view());
-      if (flow_.ended()) finish(nullptr);
+      if (!flow_.ended()) return;
+      ended_flow_.CopyFrom(object, ended_flow_.GetAllocator());
+      finish(nullptr);
     } catch (const std::exception&) {
       finish(std::current_exception());
     }
@@ -191,6 +196,7 @@ class Watch {
   const bool redraws_;
   const std::string uid_;
   FlowView flow_;
+  json::Document ended_flow_;
   Pending timer_;
   bool listed_ = false;
   bool finished_ = false;
@@ -205,9 +211,9 @@ int run_get(const GetOptions& options, const ClusterOptions& where, const Consol
   FoundFlow found = get_flow_or_history(cluster, options.name);
   const Reached reached = follow_path(cluster, std::move(found.object), options.step, Enter::Last);
   const StoredFlow stored(reached.flow);
-  const auto print_links = [&] {
+  const auto print_links = [&](const json::Value& object) {
     if (links.empty() || options.output == Output::Json) return;
-    HistoryView history = read_history(cluster, reached.flow);
+    HistoryView history = read_history(cluster, object);
     if (!reached.rest.empty())
       std::erase_if(history.attempts,
                     [&](const PastAttempt& each) { return !is_attempt_of(StepOrItem(reached.rest), each); });
@@ -215,17 +221,20 @@ int run_get(const GetOptions& options, const ClusterOptions& where, const Consol
   };
   if (!reached.rest.empty()) {
     console.print(render_step(cluster, stored, StepOrItem(reached.rest), options, console));
-    print_links();
+    print_links(reached.flow);
     return EXIT_SUCCESS;
   }
   FlowView flow = stored.view();
   flow.path = stored.flow.spec.short_form->caller.root == options.name ? reached.path : "";
   flow.deleted = found.deleted;
   if (options.watch && !flow.ended() && !flow.deleted) {
-    return Watch(cluster, options, console, stored).run() ? EXIT_SUCCESS : EXIT_FAILURE;
+    Watch watch(cluster, options, console, stored);
+    const bool has_succeeded = watch.run();
+    print_links(watch.ended_flow());
+    return has_succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
   }
   console.print(render_in_full(cluster, flow, options, console));
-  print_links();
+  print_links(reached.flow);
   return !options.watch || flow.succeeded() ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

@@ -3,8 +3,8 @@
 #include <cstdlib>
 
 #include "cli/commands/syntax/flags.hpp"
-#include "cli/history/entries.hpp"
-#include "cli/history/flow_history.hpp"
+#include "cli/past/entries.hpp"
+#include "cli/past/flow_history.hpp"
 #include "cli/render/pretty_json.hpp"
 #include "cli/tree/paths.hpp"
 

@@ -6,8 +6,8 @@
 
 #include "cli/cluster/stored_items.hpp"
 #include "cli/commands/syntax/flags.hpp"
-#include "cli/history/entries.hpp"
-#include "cli/history/saved_logs.hpp"
+#include "cli/past/entries.hpp"
+#include "cli/past/saved_logs.hpp"
 #include "cli/pods/log_printer.hpp"
 #include "cli/tree/inner_steps.hpp"
 #include "cli/tree/paths.hpp"
@@ -63,11 +63,17 @@ LogSource look_at_job(Cluster& cluster, const model::Job& job, const LogsOptions
   return source;
 }
 
-// Or at one step that fans out. Of a large one, the status lists only the items that have failed or are live.
-LogSource look_at_flow(Cluster& cluster, const LogsOptions& options) {
+// The whole flow, or one step that fans out. Of a large one, the status lists only the items that have failed or are
+// live.
+FlowView wanted_steps(Cluster& cluster, const LogsOptions& options) {
   FlowView flow = StoredFlow(get_flow(cluster, options.name)).view();
   if (!options.step.empty()) std::erase_if(flow.steps, [&](const StepView& step) { return step.name != options.step; });
   read_inner_steps(cluster, flow, usual_most_children);
+  return flow;
+}
+
+LogSource look_at_flow(Cluster& cluster, const LogsOptions& options) {
+  const FlowView flow = wanted_steps(cluster, options);
   const std::vector<const StepView*> steps = flow.steps_and_items();
   const bool step_has_ended = !options.step.empty() && std::ranges::all_of(flow.steps, &StepView::ended);
   LogSource source{.title = fmt::format("jobflow \"{}\"", flow.name),
@@ -93,11 +99,37 @@ bool wants_one_job(Cluster& cluster, const LogsOptions& options, const Console& 
   return false;
 }
 
+// A step that has timed out has lost its pods, while those of the steps around it are still there.
+void print_saved_beside_live(Cluster& cluster, const LogsOptions& options, const Console& console) {
+  const FlowView flow = wanted_steps(cluster, options);
+  std::vector<const StepView*> works = flow.steps_and_items();
+  std::erase_if(works, [](const StepView* work) {
+    return work->job.empty() || work->is_sub_flow() || work->live() || work->state == model::StepState::Succeeded;
+  });
+  if (works.empty()) return;
+  std::vector<StepJob> jobs(works.size());
+  std::ranges::transform(works, jobs.begin(), [](const StepView* work) { return job_of(*work); });
+  const std::vector<Pod> pods = list_pods(cluster, jobs);
+  for (const StepView* work : works) {
+    if (std::ranges::count(pods, work->name, &Pod::step) > 0) continue;
+    const std::string& uid = work->child_uid.empty() ? flow.uid : work->child_uid;
+    const std::string prefix = console.style().paint(Colour::Cyan, fmt::format("[{}]", work->name)) + ' ';
+    if (const auto saved = find_saved_attempt(cluster, uid, work->node, work->attempt))
+      print_saved_log(saved->attempt, work->name, prefix, options, console);
+  }
+}
+
 bool print_live_logs(Cluster& cluster, const LogsOptions& options, const Console& console) {
-  std::function<LogSource()> look = [&] { return look_at_flow(cluster, options); };
-  if (wants_one_job(cluster, options, console))
-    look = [&, job = choose_job(cluster, options, console)] { return look_at_job(cluster, job, options); };
-  return print_logs(cluster, look, options, console);
+  if (wants_one_job(cluster, options, console)) {
+    const model::Job job = choose_job(cluster, options, console);
+    return print_logs(
+        cluster, [&] { return look_at_job(cluster, job, options); }, options, console);
+  }
+  const auto look = [&] { return look_at_flow(cluster, options); };
+  const bool has_read_all = print_logs(cluster, look, options, console);
+  // --follow may have shown those pods before they went.
+  if (!options.follow) print_saved_beside_live(cluster, options, console);
+  return has_read_all;
 }
 
 // An earlier attempt's log must not pass for that of the latest, so one step or item is looked up by its number.
@@ -109,7 +141,7 @@ bool print_saved(Cluster& cluster, const StoredFlow& stored, const LogsOptions& 
   const StepView work = view_of(stored, wanted);
   const auto saved = find_saved_attempt(cluster, stored.flow.meta.uid, work.node,
                                         options.attempt > 0 ? options.attempt : work.attempt);
-  return saved && print_saved_log(*saved, work.name, "", options, console);
+  return saved && print_saved_log(saved->attempt, work.name, "", options, console);
 }
 
 // `options` name a step of this flow, or none.

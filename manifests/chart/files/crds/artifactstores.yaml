@@ -113,7 +113,7 @@ spec:
                       observedGeneration: {type: integer, format: int64}
                       lastTransitionTime: {type: string, format: date-time}
                 folders:
-                  description: The store's folders, each with the time since which nothing has referred to it.
+                  description: Folders that the clean-up follows, each with the time since which nothing has referred to it.
                   type: object
                   x-kubernetes-map-type: atomic
                   additionalProperties: {type: string}

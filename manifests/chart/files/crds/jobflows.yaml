@@ -326,7 +326,7 @@ spec:
                             type: string
                             enum: [region, zone, datacenter, block, rack, host, numa]
                       dependsOn:
-                        description: What the step waits for. Without it, the step starts at once.
+                        description: What the step waits for, beside the steps that its references name.
                         type: object
                         properties:
                           targets:
@@ -543,7 +543,7 @@ spec:
                 successPolicy:
                   description: >-
                     When the flow has succeeded. Jobs that still run are then cancelled and waiting steps skipped,
-                    except handlers: steps that wait for Failed or Finished, or follow such a step.
+                    except handlers: finally steps, steps that wait for Failed or Finished, and those that follow them.
                   type: object
                   properties:
                     operator:
@@ -618,6 +618,7 @@ spec:
                                 - CrashLoopBackOff
                                 - FailedCreate
                                 - FailedMount
+                                - FailedCreatePodSandBox
                           onExitCodes:
                             description: The exit codes of the failed container that the rule applies to; all if empty.
                             type: array
