@@ -1,5 +1,6 @@
 add_executable(operator flags.cpp main.cpp monitoring.cpp replica.cpp webhook_server.cpp)
 target_link_libraries(operator PRIVATE jobflow_admission jobflow_controller)
+jobflow_unite_folders(operator)
 install(TARGETS operator)
 
 # The helper runs in users' images, so it is static and takes nothing from the other libraries. No sanitizer works in a
@@ -7,6 +8,7 @@ install(TARGETS operator)
 get_target_property(helper_sources jobflow_helper SOURCES)
 add_executable(jobflow-helper jobflow_helper.cpp ${helper_sources})
 set_target_properties(jobflow-helper PROPERTIES LINK_LIBRARIES "")
+jobflow_unite_folders(jobflow-helper)
 target_include_directories(jobflow-helper PRIVATE "${PROJECT_SOURCE_DIR}/lib")
 target_compile_options(jobflow-helper PRIVATE -Os -fno-lto -fno-sanitize=all)
 target_link_options(jobflow-helper PRIVATE -static -s -fno-sanitize=all)

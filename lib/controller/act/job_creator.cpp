@@ -6,6 +6,7 @@
 
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "controller/cache/flow_cache.hpp"
 #include "controller/flow_metrics.hpp"
 #include "jobs/sub_flow/child_flow.hpp"
 
@@ -141,16 +142,12 @@ void JobCreator::verify(const CreatePtr& create, const std::optional<model::Note
 void JobCreator::verify_flow(const CreatePtr& create, const std::optional<model::Note>& refusal, const Slot& slot,
                              std::uint32_t tries) {
   const auto on_read = [this, create, refusal, tries](const kube::Response& reply, const Slot& held) {
-    const json::Document flow = object_in(reply);
-    const bool exists =
-        metadata_text(flow, "uid") == context_.flow.meta.uid && metadata_text(flow, "deletionTimestamp").empty();
-    if (exists || has_turned_up(*create)) return conclude(*create, refusal, held);
-    // Once the watch shows that the flow is gone, these tries end with it.
+    flows_.take_reply(context_.key(), reply);
+    if (reply.not_found() || kube::version_of(object_in(reply)) != 0 || has_turned_up(*create))
+      return conclude(*create, refusal, held);
     after(backoff(tries, 8s), [this, create, refusal, held, tries] { verify_flow(create, refusal, held, tries + 1); });
   };
-  context_.send({.target = flow_resource.object(context_.flow.meta.ns, context_.flow.meta.name),
-                 .accept = kube::media::metadata_only},
-                slot, on_read);
+  context_.send({.target = flow_resource.object(context_.flow.meta.ns, context_.flow.meta.name)}, slot, on_read);
 }
 
 bool JobCreator::has_turned_up(const Create& create) const {

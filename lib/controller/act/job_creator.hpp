@@ -27,6 +27,7 @@ class JobCreator {
              std::function<void(model::NodeId)> lost)
       : context_(context),
         records_(records),
+        flows_(services.flows),
         cache_(services.jobs),
         full_(services.full_namespaces),
         launches_(launches),
@@ -72,6 +73,7 @@ class JobCreator {
 
   const FlowContext& context_;
   RecordStore& records_;
+  FlowCache& flows_;
   JobCache& cache_;
   FullNamespaces& full_;
   LaunchTable& launches_;

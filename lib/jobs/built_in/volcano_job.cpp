@@ -28,7 +28,7 @@ std::size_t volume_suffix_length(const json::Value& spec) {
   return plugins.IsObject() && plugins.HasMember("ssh") ? std::string_view("-ssh").size() : 0;
 }
 
-NameRules name_rules(const model::JobKind& /*kind*/, const json::Value& spec) {
+NameRules name_rules_of_tasks(const model::JobKind& /*kind*/, const json::Value& spec) {
   const bool service = has_service(spec);
   const std::size_t volume = volume_suffix_length(spec);
   NameRules rules{.suffix_length = volume, .no_dots = service || volume != 0, .starts_with_letter = service};
@@ -42,7 +42,7 @@ NameRules name_rules(const model::JobKind& /*kind*/, const json::Value& spec) {
   return rules;
 }
 
-std::vector<json::Value*> pod_templates(const model::JobKind& /*kind*/, json::Value& spec) {
+std::vector<json::Value*> pod_templates_of_tasks(const model::JobKind& /*kind*/, json::Value& spec) {
   std::vector<json::Value*> pods;
   if (json::Value* tasks = json::find(spec, "tasks")) {
     for (json::Value& task : json::items(*tasks)) {
@@ -113,7 +113,7 @@ model::PodReadiness readiness(const json::Value& object, const model::Job& job) 
                                                                                           : model::PodReadiness::Ready;
 }
 
-void read_state(const json::Value& object, model::Job& job) {
+void read_state_of_tasks(const json::Value& object, model::Job& job) {
   const json::Value& status = at(object, "status");
   read_tasks(object, job);
   read_phase(at(status, "state"), job);
@@ -133,9 +133,9 @@ std::string volcano_task_name(const json::Value& task, std::size_t position) {
 }
 
 const Kind volcano_job = {
-    .name_rules = name_rules,
-    .pod_templates = pod_templates,
-    .read_state = read_state,
+    .name_rules = name_rules_of_tasks,
+    .pod_templates = pod_templates_of_tasks,
+    .read_state = read_state_of_tasks,
 };
 
 }  // namespace jobflow::jobs
