@@ -404,10 +404,10 @@ model::Job read_job(const model::JobKind& kind, const json::Value& object, std::
   read_metadata(at(object, "metadata"), flow_name, job);
   if (kind == model::JobKind::Flow) {
     read_child_flow(object, job);
-    return job;
+  } else {
+    (kind == model::JobKind::Pod ? read_bare_pod : kind_of(kind).read_state)(object, job);
   }
-  (kind == model::JobKind::Pod ? read_bare_pod : kind_of(kind).read_state)(object, job);
-  if (job.in_queue && kind != model::JobKind::Volcano) {
+  if (job.is_suspended || (job.in_queue && kind != model::JobKind::Volcano)) {
     model::KueueLabels labels = read_kueue_labels(object, {});
     if (!labels.queue_name.empty()) job.queued = model::Sparse(std::move(labels));
   }

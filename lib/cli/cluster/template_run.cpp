@@ -28,7 +28,18 @@ json::Document declared_params(const json::Value& spec, std::span<const std::str
   return declared;
 }
 
-void call_template(json::Editor spec, std::string_view name, const json::Value& given) {
+// A parent decides some things for its child, so it takes those from the template.
+void call_template(json::Editor spec, std::string_view name, const json::Value& of_template, const json::Value& given) {
+  const std::string_view store = json::text(json::at(of_template, "artifactStore"));
+  if ((!store.empty() && store != "default") || !json::at(of_template, "artifactClaim").IsNull()) {
+    throw std::runtime_error(
+        fmt::format("jobflowtemplate \"{}\" chooses where its artifacts go, and a flow that does so "
+                    "takes the right to create jobs",
+                    name));
+  }
+  for (const std::string_view field : {"ttlSecondsAfterFinished", "history", "updatePolicy", "templatePolicy"}) {
+    if (!json::at(of_template, field).IsNull()) spec.copy(field, json::at(of_template, field));
+  }
   json::Editor call = spec.append_object("flows").set("name", "main").object("flow").set("template", name);
   if (!json::members(given).empty()) call.copy("params", given);
 }
@@ -62,7 +73,8 @@ json::Document flow_from_template(Cluster& cluster, std::string_view name, std::
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(fmt::format("jobflowtemplate \"{}\": {}; give it with -p NAME=VALUE", name, error.what()));
   }
-  if (!may_create_jobs(cluster)) call_template(root.erase("spec").object("spec"), name, given);
+  if (!may_create_jobs(cluster))
+    call_template(root.erase("spec").object("spec"), name, json::at(stored, "spec"), given);
   return flow;
 }
 

@@ -128,7 +128,7 @@ void JobCreator::verify(const CreatePtr& create, const std::optional<model::Note
     const model::Job& job = create->job;
     const bool is_served = std::ranges::count(cache_.kinds_of(context_.key()), job.kind) > 0;
     if (has_turned_up(*create) || !is_served) return conclude(*create, refusal, held);
-    if (reply.not_found()) return verify_flow(create, refusal, held, tries);
+    if (reply.not_found()) return conclude_once_flow_is_read({create, refusal, held});
     if (const json::Document object = object_in(reply); kube::version_of(object) != 0) {
       cache_.read(context_.key(), job.kind, object);
       return conclude(*create, name_taken(job.name), held);
@@ -139,15 +139,28 @@ void JobCreator::verify(const CreatePtr& create, const std::optional<model::Note
                 on_read);
 }
 
-void JobCreator::verify_flow(const CreatePtr& create, const std::optional<model::Note>& refusal, const Slot& slot,
-                             std::uint32_t tries) {
-  const auto on_read = [this, create, refusal, tries](const kube::Response& reply, const Slot& held) {
+void JobCreator::conclude_once_flow_is_read(Absent absent) {
+  await_flow_.push_back(std::move(absent));
+  if (await_flow_.size() == 1)
+    after(std::max(next_flow_read_ - context_.now(), Duration::zero()), [this] { read_flow(); });
+}
+
+void JobCreator::read_flow() {
+  next_flow_read_ = context_.now() + backoff(failed_flow_reads_, 16s) / 2;
+  const auto on_read = [this, waiting = std::exchange(await_flow_, {})](const kube::Response& reply,
+                                                                        const Slot& /*none*/) {
     flows_.take_reply(context_.key(), reply);
-    if (reply.not_found() || kube::version_of(object_in(reply)) != 0 || has_turned_up(*create))
-      return conclude(*create, refusal, held);
-    after(backoff(tries, 8s), [this, create, refusal, held, tries] { verify_flow(create, refusal, held, tries + 1); });
+    const bool is_answered = reply.not_found() || kube::version_of(object_in(reply)) != 0;
+    failed_flow_reads_ = is_answered ? 0 : failed_flow_reads_ + 1;
+    for (const Absent& each : waiting) {
+      if (is_answered || has_turned_up(*each.create)) {
+        conclude(*each.create, each.refusal, each.slot);
+      } else {
+        conclude_once_flow_is_read(each);
+      }
+    }
   };
-  context_.send({.target = flow_resource.object(context_.flow.meta.ns, context_.flow.meta.name)}, slot, on_read);
+  context_.send({.target = flow_resource.object(context_.flow.meta.ns, context_.flow.meta.name)}, nullptr, on_read);
 }
 
 bool JobCreator::has_turned_up(const Create& create) const {

@@ -55,6 +55,12 @@ class JobCreator {
     bool is_edit;
   };
   using CreatePtr = std::shared_ptr<const Create>;
+  // A create whose reply was unclear, and whose job was then not found.
+  struct Absent {
+    CreatePtr create;
+    std::optional<model::Note> refusal;
+    Slot slot;
+  };
 
   void on_reply(const CreatePtr& create, const kube::Response& reply, const Slot& slot);
   // Reads the job after an unclear reply, to learn whether it exists and is ours. `refusal` applies if it does not
@@ -62,9 +68,9 @@ class JobCreator {
   void verify(const CreatePtr& create, const std::optional<model::Note>& refusal, const Slot& slot,
               std::uint32_t tries);
   // A job that is not there may have been made, and then collected because its flow was deleted. So its create is sent
-  // again only once the flow is known to exist.
-  void verify_flow(const CreatePtr& create, const std::optional<model::Note>& refusal, const Slot& slot,
-                   std::uint32_t tries);
+  // again only once the flow is known to exist. A flow can be large, so many creates share one read.
+  void conclude_once_flow_is_read(Absent absent);
+  void read_flow();
   // Ends the create. If there is neither a job nor a refusal, the server was not reached, and the node tries again.
   void conclude(const Create& create, const std::optional<model::Note>& refusal, const Slot& slot);
   // Whether the attempt has its job already, perhaps from an earlier create that seemed lost.
@@ -79,6 +85,9 @@ class JobCreator {
   LaunchTable& launches_;
   std::function<void(model::NodeId)> lost_;
   std::list<Pending> timers_;
+  std::vector<Absent> await_flow_;
+  Instant next_flow_read_;
+  std::uint32_t failed_flow_reads_ = 0;
   Backoff unreachable_;
   std::uint32_t in_flight_ = 0;
   // While this is set, nodes that were refused before try again in the slow lane, `refused_creates`.

@@ -21,12 +21,12 @@ std::string label_patch(const model::Job& job, const model::KueueLabels& labels)
   return out.finish();
 }
 
-bool lacks(const model::KueueLabels& has, const model::KueueLabels& wanted) {
+}  // namespace
+
+bool lacks_labels(const model::KueueLabels& has, const model::KueueLabels& wanted) {
   return (!wanted.queue_name.empty() && wanted.queue_name != has.queue_name) ||
          (!wanted.priority_class.empty() && wanted.priority_class != has.priority_class);
 }
-
-}  // namespace
 
 void QueueMover::note(std::span<const model::NodeId> changed) {
   const auto is_queued = [](const model::Job& job) { return job.queued.has_value(); };
@@ -50,9 +50,9 @@ void QueueMover::move(const model::Record& record) {
 }
 
 bool QueueMover::move(const model::Job& job, const model::Step& step) {
-  if (!lacks(*job.queued, context_.flow.meta.kueue)) return true;
+  if (!lacks_labels(*job.queued, context_.flow.meta.kueue)) return true;
   const model::KueueLabels wanted = jobs::kueue_labels(context_.flow, step);
-  if (!lacks(*job.queued, wanted)) return true;
+  if (!lacks_labels(*job.queued, wanted)) return true;
   if (context_.wait_until(failing_.until())) return false;
   Slot slot = context_.take(context_.shared.lanes.housekeeping);
   if (!slot) return false;

@@ -1,4 +1,5 @@
-// Gives a job that still waits in one of Kueue's queues the flow's present queue and priority class.
+// Gives a job that still waits in one of Kueue's queues, or a suspended child flow, the flow's present queue and
+// priority class.
 #pragma once
 
 #include <set>
@@ -8,6 +9,9 @@
 #include "model/record/record.hpp"
 
 namespace jobflow::controller {
+
+// Whether a job with the labels `has` is yet to be moved.
+bool lacks_labels(const model::KueueLabels& has, const model::KueueLabels& wanted);
 
 class QueueMover {
  public:

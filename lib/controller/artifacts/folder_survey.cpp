@@ -29,13 +29,15 @@ class Surveyor {
   }
 
   FolderSurvey run() && {
+    const FlowKey prefix = flow_key(ns_, "");
+    const auto& owners = sources_.jobs.by_owner();
+    const auto in_namespace = std::ranges::subrange(owners.lower_bound(prefix), owners.end()) |
+                              std::views::take_while([&](const auto& each) { return each.first.starts_with(prefix); });
+    for (const auto& [owner, jobs] : in_namespace) find_replaced_children(owner, jobs);
     for (const auto& [key, cached] : sources_.flows.all()) {
       if (cached.flow.meta.ns == ns_) add_flow(key, cached);
     }
-    const FlowKey prefix = flow_key(ns_, "");
-    const auto& owners = sources_.jobs.by_owner();
-    for (auto each = owners.lower_bound(prefix); each != owners.end() && each->first.starts_with(prefix); ++each)
-      add_jobs(each->first, each->second);
+    for (const auto& [owner, jobs] : in_namespace) add_jobs(owner, jobs);
     result_.is_behind = result_.is_behind || !sources_.results.synced();
     needed_.merge(sources_.results.artifact_folders(ns_));
 
@@ -53,11 +55,32 @@ class Surveyor {
       needed_.emplace(model::attempt_folder_of(part.place));
   }
 
+  // Such a child stays as the record of its steps, but nothing can come back to its artifacts.
+  void find_replaced_children(const FlowKey& owner, const model::JobTable& jobs) {
+    const CachedFlow* parent = sources_.flows.find(owner);
+    for (const model::Job& job : jobs.all()) {
+      const model::NodeRecord* node = parent != nullptr ? parent->records.find(job.node) : nullptr;
+      if (node != nullptr && job.attempt < node->attempt && job.name != node->job && parent->records.holds(job.node))
+        note_replaced(job);
+    }
+  }
+
+  void note_replaced(const model::Job& child) {
+    const FlowKey key = flow_key(ns_, child.uid);
+    if (child.kind != model::JobKind::Flow || !child.ended() || !replaced_.insert(key).second) return;
+    const auto inner = sources_.jobs.by_owner().find(key);
+    if (inner == sources_.jobs.by_owner().end()) return;
+    for (const model::Job& job : inner->second.all()) note_replaced(job);
+  }
+
   void add_flow(const FlowKey& key, const CachedFlow& cached) {
     const model::Flow& flow = cached.flow;
     if (cached.awaited_restore || !cached.records.unreadable().empty() || flow.schema.lost_additions)
       result_.doubt = fmt::format("the record of flow {} is missing or cannot be read", flow.meta.name);
-    for (const std::string& input : std::views::values(flow.spec.short_form->caller.inputs)) need(input);
+    const bool is_replaced = replaced_.contains(key);
+    for (const std::string& input : std::views::values(flow.spec.short_form->caller.inputs)) {
+      if (!is_replaced) need(input);
+    }
     const model::Record* record = cached.records.find_record();
     if (record == nullptr) return;
     bool has_artifacts = false;
@@ -65,7 +88,7 @@ class Surveyor {
       for (const auto& [name, text] : *node.run.outputs) {
         if (!model::is_artifact_key(name)) continue;
         has_artifacts = true;
-        need(text);
+        if (!is_replaced) need(text);
       }
     }
     SurveyedStore* store = store_of(flow, *record);
@@ -127,6 +150,7 @@ class Surveyor {
   const model::Time swept_until_;
   FolderSurvey result_;
   std::set<std::string> needed_;  // as URLs, since a flow may refer to any store
+  std::set<FlowKey> replaced_;
   std::map<FlowKey, SurveyedStore*> stores_of_flows_;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "controller/act/full_namespaces.hpp"
+#include "controller/act/queue_mover.hpp"
 #include "jobs/sub_flow/child_flow.hpp"
 #include "store/load_flow.hpp"
 #include "validate/strict/check_scripts.hpp"
@@ -14,6 +15,12 @@ constexpr std::size_t max_live_flows_in_tree = 2000;
 
 bool is_live_child(const model::Job& job) {
   return job.kind == model::JobKind::Flow && !job.ended() && job.presence == model::Presence::Present;
+}
+
+bool awaits_new_queue(const model::Flow& parent, const model::Job& child) {
+  if (!child.queued || !lacks_labels(*child.queued, parent.meta.kueue)) return false;
+  const auto step = std::ranges::find(parent.spec.steps, *child.step, &model::Step::name);
+  return step != parent.spec.steps.end() && lacks_labels(*child.queued, jobs::kueue_labels(parent, *step));
 }
 
 model::Flow load(const jobs::Rendered& child, const jobs::Order& order) {
@@ -43,6 +50,9 @@ void ChildFlows::follow_suspend(std::span<const model::NodeId> changed) {
 bool ChildFlows::follow_suspend(const model::Job& child) {
   const bool wanted = context_.flow.spec.suspend;
   if (!is_live_child(child) || child.is_suspended == wanted) return true;
+  // A flow's queue may change only while it is suspended, so QueueMover comes first. The watch then shows the child
+  // anew.
+  if (!wanted && awaits_new_queue(context_.flow, child)) return true;
   if (busy_.contains(child.node) || context_.wait_until(failing_.until())) return false;
   Slot slot = context_.take(context_.shared.lanes.cancellations);
   if (!slot) return false;

@@ -53,6 +53,19 @@ def test_only_unused_folders_go_though_the_operator_is_killed_meanwhile(namespac
     assert (text_of(heir, "read"), place_of(heir, "cached")) == ("other", named_by_results[-1])
 
 
+def test_the_folders_that_only_a_replaced_child_names_go(namespace, stores, operator):
+    inner = {"flows": [script("copy", "cp /in/file /out", inputs={"/in": "$(inputs.data)"}, artifacts=OUT)],
+             "artifacts": {"data": "$(steps.copy.artifacts.data)"}}
+    call = {"name": "call", "flow": {"spec": inner, "inputs": {"data": "$(steps.plain.artifacts.data)"}}}
+    flow = namespace.submit([STEPS[1], call], params={"v": "old"})
+    replaced = [place_of(flow, step) for step in ("plain", "call")]
+    assert all(map(stores.files, replaced))
+    flow.edit(params={"v": "new"})
+    current = [place_of(flow, step) for step in ("plain", "call")]
+    until(lambda: not any(map(stores.files, replaced)), "the replaced folders to go", PATIENCE + 25)
+    assert all("files/file" in stores.files(place) for place in current)
+
+
 def test_a_store_in_doubt_still_learns_of_folders_but_never_of_a_path_that_is_not_its_own(namespace, stores, operators):
     unreadable = namespace.submit(STEPS[:1], "unreadable", params={"v": "a"})
     namespace.api.patch(f"{unreadable.path}/status", {"status": {"record": {"format": 999}}})

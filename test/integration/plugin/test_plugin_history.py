@@ -107,16 +107,26 @@ def test_backfill_update_reruns_only_stale_and_failed_steps(namespace):
     assert "unchanged" in plugin.run(*backfill, "--update", "-p", "rate=2").stdout
 
 
-def test_backfill_update_reruns_what_the_flows_timeout_has_cancelled(namespace):
+@pytest.mark.parametrize("waits_for_retry", [False, True])
+def test_backfill_update_reruns_what_the_flows_timeout_has_stopped(namespace, waits_for_retry):
     plugin = Plugin(namespace)
     namespace.define("a")
-    template = {"spec": {"flows": graph("a"), "timeout": "5s"}}
+    retries = {"limit": 1, "backoff": {"duration": "1h", "maxDuration": "1h"}}
+    template = {"spec": {"flows": graph("a"), "timeout": "1h", "retryPolicy": retries}}
     namespace.create(CRON_JOB_FLOW, "daily", spec={"schedule": "0 0 * * *", "suspend": True, "flowTemplate": template})
     backfill = ("backfill", "daily", "--from=2020-01-01", "--to=2020-01-01")
-    plugin.run(*backfill, status=1)
-    flow = namespace.flow(namespace.items(JOB_FLOW)[0]["metadata"]["name"])
-    with plugin.started(*backfill, "--update"):
-        flow.job("a", 2)
+    with plugin.started(*backfill) as first:
+        flow = namespace.flow(until(lambda: namespace.items(JOB_FLOW), "the flow")[0]["metadata"]["name"])
+        flow.job("a")
+        if waits_for_retry:
+            flow.fail("a")
+            flow.wait_for_step("a", reason="RetryBackoff")
+        flow.edit(timeout="1s")
+        assert first.wait() == 1
+    with plugin.started(*backfill, "--update") as second:
+        flow.finish("a", 2)
+        assert second.wait() == 0
+    assert flow.get()["spec"]["flows"][0]["retry"] == 1
 
 
 def test_the_logs_of_a_flow_include_the_saved_end_of_a_step_whose_pods_are_gone(namespace):

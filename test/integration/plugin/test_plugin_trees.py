@@ -189,7 +189,13 @@ def test_a_user_who_may_not_create_jobs_runs_a_template_as_one_step(namespace):
         namespace.kubectl("create", "rolebinding", role, "--user=ann", f"--clusterrole={role}")
     until(lambda: namespace.kubectl("auth", "can-i", "create", "jobflows", "--as=ann", check=False).returncode == 0,
           "ann's roles")
-    Plugin(namespace).run("run", "--from", "jft/etl", "-p", "region=eu", "--name=flow", "--as=ann")
+    run = ("run", "--from", "jft/etl", "-p", "region=eu", "--name=flow", "--as=ann")
+    template = namespace.path(FLOW_TEMPLATE, "etl")
+    namespace.api.patch(template, {"spec": {"artifactStore": "models", "ttlSecondsAfterFinished": 600}})
+    assert "chooses where its artifacts go" in Plugin(namespace).error(*run)
+    namespace.api.patch(template, {"spec": {"artifactStore": None}})
+    Plugin(namespace).run(*run)
     flow = namespace.flow("flow")
+    assert flow.get()["spec"]["ttlSecondsAfterFinished"] == 600
     assert flow.get()["spec"]["flows"] == [{"name": "main", "flow": {"template": "etl", "params": {"region": "eu"}}}]
     child_of(namespace, flow, "main").job("extract")

@@ -6,6 +6,7 @@ from cluster.api import JOB_FLOW, JOB_FLOW_TEMPLATE, POD
 from cluster.waiting import until
 from integration.support.builders import CHANGED, IMAGE, env_of, graph, name_of
 from integration.support.job_log import item_of
+from integration.support.plugin import Plugin
 
 pytestmark = pytest.mark.usefixtures("operator")
 
@@ -69,6 +70,35 @@ def test_a_failure_is_named_two_levels_up_and_retry_keeps_what_succeeded(namespa
     leaf.finish("bad", 3)
     flow.wait_for_phase("Succeed")
     leaf.assert_ran("good bad bad bad slow")
+
+
+def test_retry_leaves_alone_an_inner_step_that_has_tolerated_a_failed_item(namespace):
+    call = calls(namespace, "sweep publish:sweep notify:publish", sweep={"forEach": {"count": 2, "maxFailures": 1}})
+    flow = namespace.submit(graph("call", call=call))
+    inner = child(namespace, flow)
+    inner.fail("sweep[0]")
+    inner.finish("sweep[1] publish")
+    inner.fail("notify")
+    flow.wait_for_phase("Failed")
+    assert "has tolerated" in Plugin(namespace).error("retry", "flow", "call/sweep[index=0]")
+    flow.edit(graph("call", call={**call, "retry": 1}))
+    inner.finish("notify", 2)
+    flow.wait_for_phase("Succeed")
+    assert len(inner.attempts("publish")) == len(inner.attempts("sweep[0]")) == 1
+
+
+def test_a_child_changes_its_queue_with_its_parent(namespace):
+    queue = "kueue.x-k8s.io/queue-name"
+    flow = namespace.submit(graph("call", call=calls(namespace, "a b:a")), metadata={"labels": {queue: "old"}})
+    inner = child(namespace, flow)
+    inner.job("a")
+    flow.edit(suspend=True)
+    until(lambda: inner.get()["spec"]["suspend"], "the child to be suspended")
+    namespace.api.patch(flow.path, {"metadata": {"labels": {queue: "new"}}})
+    flow.edit(suspend=False)
+    until(lambda: not inner.get()["spec"]["suspend"], "the child to be resumed")
+    inner.finish("a")
+    assert inner.job("b")["metadata"]["labels"][queue] == "new"
 
 
 def test_a_cached_step_inside_runs_again_for_a_raised_rerun_and_for_a_new_run_of_a_target(namespace):

@@ -79,7 +79,7 @@ json::Document flow_for(const schedule::CronFlow& cron, schedule::Instant time, 
   return flow;
 }
 
-// Gives the flow that spec, and raises `retry` of the steps that have failed.
+// Gives the flow that spec, and raises `retry` of the steps that have failed, or that its timeout has stopped.
 std::string update_patch(const json::Value& flow, const json::Value& wanted) {
   const StoredFlow stored(flow);
   const FlowView view = stored.view();
@@ -87,7 +87,9 @@ std::string update_patch(const json::Value& flow, const json::Value& wanted) {
   for (json::Value& step : json::items(json::Editor(spec).list("flows"))) {
     const std::string name(json::text(json::at(step, "name")));
     const StepView* shown = view.find(name);
-    if (shown == nullptr || !has_failed_work(view, *shown)) continue;
+    if (shown == nullptr) continue;
+    const bool had_no_time_left = view.interruption == model::Outcome::TimedOut && shown->ended() && !shown->done;
+    if (!had_no_time_left && !has_failed_work(view, *shown)) continue;
     const Rerun retry{.counter = Rerun::Counter::Retry, .node = model::node_id(name)};
     const std::int64_t seen =
         std::max(json::integer(json::at(step, "retry")).value_or(0), retry.in_record(stored.stored.record));

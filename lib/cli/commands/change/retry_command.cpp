@@ -69,6 +69,10 @@ Rerun counter_for_path(Cluster& cluster, const StoredFlow& stored, const std::st
   const StepView outer = view_of(stored, top);
   const std::string whole = fmt::format("`kubectl jobflow retry {} {} --all-items` runs all of {} again", flow,
                                         shell_word(outer.name), outer.name);
+  const StepView step_of_inner = view_of(StoredFlow(reached.flow), StepOrItem(StepOrItem(reached.rest).step));
+  if (inner.state == model::StepState::Failed && step_of_inner.state == model::StepState::Succeeded)
+    throw std::runtime_error(
+        fmt::format("step {} has tolerated that failure, and is kept; {}", step_of_inner.name, whole));
   if (inner.state != model::StepState::Failed) {
     throw std::runtime_error(
         fmt::format("step \"{}{}\" is {}, and inside a sub-flow only failed steps can be retried; {}", reached.path,

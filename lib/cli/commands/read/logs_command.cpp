@@ -99,24 +99,25 @@ bool wants_one_job(Cluster& cluster, const LogsOptions& options, const Console& 
   return false;
 }
 
-// A step that has timed out has lost its pods, while those of the steps around it are still there.
-void print_saved_beside_live(Cluster& cluster, const LogsOptions& options, const Console& console) {
-  const FlowView flow = wanted_steps(cluster, options);
+// A step that has timed out has lost its pods, while those of the steps around it are still there. Returns the saved
+// attempts of such steps and items, by their names.
+std::map<std::string, store::AttemptHistory> saved_without_pods(Cluster& cluster, const FlowView& flow) {
   std::vector<const StepView*> works = flow.steps_and_items();
   std::erase_if(works, [](const StepView* work) {
     return work->job.empty() || work->is_sub_flow() || work->live() || work->state == model::StepState::Succeeded;
   });
-  if (works.empty()) return;
+  std::map<std::string, store::AttemptHistory> found;
+  if (works.empty()) return found;
   std::vector<StepJob> jobs(works.size());
   std::ranges::transform(works, jobs.begin(), [](const StepView* work) { return job_of(*work); });
   const std::vector<Pod> pods = list_pods(cluster, jobs);
   for (const StepView* work : works) {
     if (std::ranges::count(pods, work->name, &Pod::step) > 0) continue;
     const std::string& uid = work->child_uid.empty() ? flow.uid : work->child_uid;
-    const std::string prefix = console.style().paint(Colour::Cyan, fmt::format("[{}]", work->name)) + ' ';
-    if (const auto saved = find_saved_attempt(cluster, uid, work->node, work->attempt))
-      print_saved_log(saved->attempt, work->name, prefix, options, console);
+    if (auto saved = find_saved_attempt(cluster, uid, work->node, work->attempt))
+      found[work->name] = std::move(saved->attempt);
   }
+  return found;
 }
 
 bool print_live_logs(Cluster& cluster, const LogsOptions& options, const Console& console) {
@@ -125,10 +126,13 @@ bool print_live_logs(Cluster& cluster, const LogsOptions& options, const Console
     return print_logs(
         cluster, [&] { return look_at_job(cluster, job, options); }, options, console);
   }
-  const auto look = [&] { return look_at_flow(cluster, options); };
-  const bool has_read_all = print_logs(cluster, look, options, console);
-  // --follow may have shown those pods before they went.
-  if (!options.follow) print_saved_beside_live(cluster, options, console);
+  const auto saved = saved_without_pods(cluster, wanted_steps(cluster, options));
+  const bool has_read_all = print_logs(
+      cluster, [&] { return look_at_flow(cluster, options); }, options, console);
+  for (const auto& [name, attempt] : saved) {
+    const std::string prefix = console.style().paint(Colour::Cyan, fmt::format("[{}]", name)) + ' ';
+    print_saved_log(attempt, name, prefix, options, console);
+  }
   return has_read_all;
 }
 
