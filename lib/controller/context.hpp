@@ -62,4 +62,7 @@ std::string delete_options(std::string_view propagation, std::string_view uid, s
 // Returns a delay that starts at half a second and doubles with each try, up to `longest`.
 Duration backoff(std::uint32_t tries, Duration longest);
 
+// How long after it was sent a create can still land. The API server gives up on a write after 34 seconds.
+inline constexpr Duration longest_create = std::chrono::seconds(45);
+
 }  // namespace jobflow::controller

@@ -104,7 +104,8 @@ void Reconciler::reconcile() {
                             .findings = &findings,
                             .templates = services_.templates.digests(cached_.flow.meta.ns),
                             .templates_changed = std::exchange(templates_changed_, false),
-                            .config_maps = &config_maps_.facts()};
+                            .config_maps = &config_maps_.facts(),
+                            .may_have_unseen_jobs = starter_.may_have_unseen_jobs()};
   const std::int64_t generation = record.flow().generation;
   const model::Phase phase = record.flow().phase;
   const plan::Plan plan = planner_.pass(inputs, record);

@@ -112,7 +112,10 @@ void JobCreator::on_reply(const CreatePtr& create, const kube::Response& reply, 
     if (!has_turned_up(*create)) cache_.created(context_.key(), job, object);
     return conclude(*create, std::nullopt, slot);
   }
-  if (reply.uncertain()) lost_(job.node);
+  if (reply.uncertain()) {
+    unseen_until_ = context_.now() + longest_create;
+    lost_(job.node);
+  }
   if (!refusal && reply.code >= 400 && reply.code != 429 && reply.reason() != "AlreadyExists")
     refusal = refused(job.name, reply);
   if (refusal && blames_any(reply, create->turn.late_values)) refusal->reason = model::failure::invalid_value;

@@ -45,6 +45,8 @@ class JobCreator {
   void give_up(const model::NodeRecord& node, model::Note why);
 
   bool idle() const { return in_flight_ == 0; }
+  // Whether a create that got no answer may yet land.
+  bool may_have_unseen_jobs() const { return context_.now() < unseen_until_; }
   bool has_no_timers() const { return timers_.empty(); }
 
  private:
@@ -86,6 +88,7 @@ class JobCreator {
   std::function<void(model::NodeId)> lost_;
   std::list<Pending> timers_;
   std::vector<Absent> await_flow_;
+  Instant unseen_until_;
   Instant next_flow_read_;
   std::uint32_t failed_flow_reads_ = 0;
   Backoff unreachable_;

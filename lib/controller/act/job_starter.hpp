@@ -40,7 +40,10 @@ class JobStarter {
   LaunchTable& launches() { return launches_; }
   FlowLocks& locks() { return locks_; }
   bool idle() const { return creator_.idle(); }
-  bool has_nothing_to_remember() const { return launches_.all().empty() && creator_.has_no_timers() && locks_.idle(); }
+  bool has_nothing_to_remember() const {
+    return launches_.all().empty() && creator_.has_no_timers() && locks_.idle() && !may_have_unseen_jobs();
+  }
+  bool may_have_unseen_jobs() const { return creator_.may_have_unseen_jobs(); }
 
   // Lifts the blocks whose cause may be gone. Call before a pass if the spec, a template or the served kinds have
   // changed. It goes by the caches, so that a node which still waits for a slot does not show an old block.

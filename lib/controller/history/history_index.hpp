@@ -23,6 +23,8 @@ class HistoryIndex {
 
   bool empty() const { return entries_.empty(); }
   bool contains(const std::string& name) const { return versions_.contains(name); }
+  // The version at which the entry was created, or 0 if there is none.
+  kube::Version version_of(const std::string& name) const { return contains(name) ? versions_.at(name) : 0; }
   // Returns the name of an entry whose flow is gone and no longer kept, or else of the oldest entry that is past a
   // limit. Returns an empty string if there is neither.
   std::string next_to_delete(const FindFlow& find_flow, model::Time now) const;

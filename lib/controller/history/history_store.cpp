@@ -145,13 +145,16 @@ void HistoryStore::write_next(const std::string& ns, Namespace& state, const Slo
 }
 
 void HistoryStore::delete_entry(const std::string& ns, const std::string& name, const Slot& slot) {
+  const kube::Version version = namespaces_.at(ns).index.version_of(name);
   context_.send({.method = kube::Method::Delete,
                  .target = entry_resource.object(ns, name),
                  .priority = kube::Priority::Background},
-                [this, ns, name, slot](const kube::Response& reply) {
+                [this, ns, name, slot, version](const kube::Response& reply) {
                   Namespace& state = namespaces_.at(ns);
                   state.busy = false;
                   queue_.add(ns);
+                  // A create that seemed lost may have landed since, and made another entry of that name.
+                  if (state.index.version_of(name) != version) return;
                   if (reply.ok() || reply.not_found()) return state.index.remove(name);
                   if (reply.code >= 400) log::warning("{}: cannot delete old history: {}", ns, reply.message());
                   state.paused_until = context_.loop.now() + 5s;

@@ -12,8 +12,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// The API server gives up on a write after 34 seconds.
-constexpr Duration longest_create = 45s;
 constexpr Duration longest_list_interval = 2s;
 constexpr Duration longest_lag = 60s;
 // A flow that cannot have a pass must not stop the others for ever.

@@ -50,6 +50,12 @@ class Needs {
     for (const model::NodeRecord& node : pass_.record.nodes()) {
       const bool same_as_last = !unread.empty() && unread.back() == &*node.after;
       if (node.after.size() > 0 && !same_as_last && stands_alone(node)) unread.push_back(&*node.after);
+      // A job that has yet to turn up may have come after any run that was taken away.
+      if (!pass_.in.may_have_unseen_jobs) continue;
+      for (const model::PastRun& past : node.past) {
+        ancestors_.insert({node.id, past.number});
+        unread.push_back(&past.after);
+      }
     }
     while (!unread.empty()) {
       const model::RunRefs& trace = *unread.back();

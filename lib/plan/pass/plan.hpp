@@ -80,6 +80,7 @@ struct Inputs {
   const model::TemplateDigests* templates = nullptr;
   bool templates_changed = false;  // a template or a ConfigMap has changed since the last pass
   const model::ConfigMapFacts* config_maps = nullptr;
+  bool may_have_unseen_jobs = false;  // a create that got no answer may yet land
 };
 
 // A plan names at most this many starts, or deletions, of each kind. The next pass names more.

@@ -177,8 +177,12 @@ class RestRules : Standing {
     const bool same = step.definition == run.definition;
     if (of(step.name).run.outdated) {
       require(!spec.reruns_stale(), "{} is outdated, and does not run again", step.name);
-      const bool follows_all =
-          step.enough_targets(surely_follows) && std::ranges::all_of(step.definition.inputs, surely_follows);
+      // Under Any, a target that has ended otherwise than the step asks cannot be the one that let it start.
+      const auto suffices = [&](const std::string& target) {
+        return surely_follows(target) && (step.overlaps_targets() || !can_never_meet(step, target));
+      };
+      const bool follows_all = (step.enough_targets(suffices) || std::ranges::all_of(step.targets, surely_follows)) &&
+                               std::ranges::all_of(step.definition.inputs, surely_follows);
       require(!same || !follows_all || ledger_.may_follow_a_template(), "{} is outdated without cause", step.name);
     } else {
       require(same && step.enough_targets(may_follow), "{} is stale, and that is not noticed", step.name);
