@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from benchmark.rig import LONGEST_SECONDS, NAMESPACE, Rig
 from benchmark.tenants import Figures
-from cluster.api import CRON_JOB_FLOW, HISTORY_ENTRY, JOB_FLOW, VOLCANO_JOB
+from cluster.api import CRON_JOB_FLOW, HISTORY_ENTRY, JOB_FLOW, POD, VOLCANO_JOB
 from cluster.waiting import until
 from integration.support.builders import graph
 from integration.support.fake_kubelet import FakeKubelet
@@ -33,12 +33,19 @@ def _figures(rig: Rig) -> Figures:
 
 
 def failing_items(rig: Rig, size: int = 10_000) -> Figures:
-    step = {"name": "work", "forEach": {"count": size, "parallelism": 200}}
+    """Pods that have been read are deleted: a server that lists from etcd would scan them all for each failure."""
+    pods_kept = 200
+    step = {"name": "work", "forEach": {"count": size, "parallelism": 100}}
     spec = {"flows": [step], "failurePolicy": {"action": "Continue"}}
     with _kubelet(rig) as kubelet:
         rig.api.create(JOB_FLOW.path(NAMESPACE), JOB_FLOW.new("sweep", spec=spec))
+        jobs, tasks = [], []
         with ThreadPoolExecutor(4) as pool:
-            tasks = [pool.submit(_fail_with_log, rig, kubelet, rig.next_job()) for _ in range(size)]
+            for number in range(size):
+                jobs.append(rig.next_job())
+                tasks.append(pool.submit(_fail_with_log, rig, kubelet, jobs[number]))
+                if number >= pods_kept:
+                    tasks.append(pool.submit(rig.api.delete, POD.path(NAMESPACE, jobs[number - pods_kept])))
         for task in tasks:
             task.result()
         rig.wait_for_phase("sweep", "Failed")
