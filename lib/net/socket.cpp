@@ -5,13 +5,13 @@
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/ip/v6_only.hpp>
-#include <boost/asio/ssl/stream.hpp>
-#include <boost/asio/write.hpp>
+#include <boost/asio/post.hpp>
 
 #include <array>
 #include <optional>
 
 #include "base/log.hpp"
+#include "net/tls/channel.hpp"
 #include "net/url.hpp"
 
 namespace jobflow::net {
@@ -20,6 +20,8 @@ namespace {
 namespace asio = boost::asio;
 using asio::ip::tcp;
 using boost::system::error_code;
+
+constexpr std::size_t tls_record_size = std::size_t{16} << 10U;
 
 // A peer that has vanished is given up after 15 + 3 * 5 seconds. Failure to set an option costs only that option.
 void tune(tcp::socket& socket) {
@@ -39,12 +41,16 @@ std::string describe(const error_code& error) {
 
 }  // namespace
 
-// Each operation keeps this alive until Asio has finished with its buffers.
+// Asio says when the socket is ready, and the Channel does the rest. Each wait keeps this alive.
 class Socket::Stream : public std::enable_shared_from_this<Stream> {
  public:
-  explicit Stream(asio::io_context& context) : tcp_(context) {}
+  explicit Stream(asio::io_context& context) : context_(context), tcp_(context) {}
 
-  tcp::socket& lowest_layer() { return tcp_; }
+  void adopt(tcp::socket connected) {
+    tcp_ = std::move(connected);
+    tune(tcp_);
+    channel_ = std::make_unique<Channel>(tcp_.native_handle());
+  }
 
   void close() {
     closed_ = true;
@@ -56,78 +62,96 @@ class Socket::Stream : public std::enable_shared_from_this<Stream> {
     error_code not_literal;
     const asio::ip::address address = asio::ip::make_address(host, not_literal);
     if (!not_literal) return connect({{address, port}}, std::move(done));
-    resolver_.emplace(tcp_.get_executor())
-        .async_resolve(host, std::to_string(port), tcp::resolver::numeric_service,
-                       [self = shared_from_this(), done = std::move(done)](const error_code& error,
-                                                                           const tcp::resolver::results_type& found) {
-                         if (self->closed_) return;
-                         if (error) return done(describe(error));
-                         self->connect({found.begin(), found.end()}, done);
-                       });
+    resolver_.emplace(context_).async_resolve(host, std::to_string(port), tcp::resolver::numeric_service,
+                                              [self = shared_from_this(), done = std::move(done)](
+                                                  const error_code& error, const tcp::resolver::results_type& found) {
+                                                if (self->closed_) return;
+                                                if (error) return done(describe(error));
+                                                self->connect({found.begin(), found.end()}, done);
+                                              });
   }
 
-  void handshake(openssl::Owned<SSL> owned, asio::ssl::stream_base::handshake_type role, Done done) {
-    SSL* session = owned.release();
-    auto finish = [self = shared_from_this(), session, done = std::move(done)](const error_code& error) {
-      if (self->closed_) return;
-      const long verdict = SSL_get_verify_result(session);
-      const bool distrusted = error && verdict != X509_V_OK && SSL_get_verify_mode(session) != SSL_VERIFY_NONE;
-      done(distrusted ? std::string("the certificate is not trusted: ") + X509_verify_cert_error_string(verdict)
-                      : describe(error));
-    };
-    if (tls_) {
-      tunnelled_tls_.emplace(*tls_, session).async_handshake(role, std::move(finish));
-    } else {
-      tls_.emplace(tcp_, session).async_handshake(role, std::move(finish));
-    }
+  void start_tls(openssl::Owned<SSL> session, Channel::Role role, Done done) {
+    channel_->add_layer(std::move(session), role);
+    soon([this, done = std::move(done)] { shake_hands(done); });
   }
 
-  void write(std::string bytes, Done done) {
-    outgoing_ = std::move(bytes);
-    auto finish = [self = shared_from_this(), done = std::move(done)](const error_code& error, std::size_t /*size*/) {
-      std::string().swap(self->outgoing_);
-      if (!self->closed_) done(describe(error));
-    };
-    with_top_layer([&](auto& layer) { asio::async_write(layer, asio::buffer(outgoing_), std::move(finish)); });
+  void write(std::string bytes, std::size_t sent, Done done) {
+    Channel::Outcome outcome;
+    for (; sent < bytes.size() && outcome.state == State::Done; sent += outcome.bytes)
+      outcome = channel_->write(std::string_view(bytes).substr(sent));
+    if (!must_wait(outcome))
+      return soon([done = std::move(done), failure = std::move(outcome.failure)] { done(failure); });
+    when_ready(outcome.state, [this, bytes = std::move(bytes), sent, done = std::move(done)]() mutable {
+      write(std::move(bytes), sent, std::move(done));
+    });
   }
 
   void read(Received received) {
-    auto finish = [self = shared_from_this(), received = std::move(received)](const error_code& error,
-                                                                              std::size_t size) {
-      if (self->closed_) return;
-      // HTTP's own framing tells a whole message from a cut one.
-      const bool peer_closed = error == asio::error::eof || error == asio::ssl::error::stream_truncated;
-      received({self->incoming_.data(), size}, peer_closed ? "" : describe(error));
-    };
-    with_top_layer([&](auto& layer) { layer.async_read_some(asio::buffer(incoming_), std::move(finish)); });
+    auto take = [this, received = std::move(received)]() mutable { take_input(std::move(received)); };
+    if (channel_->has_buffered_input()) return soon(std::move(take));
+    when_ready(State::NeedsInput, std::move(take));
+  }
+
+  bool quiet() {
+    char byte = 0;
+    return !channel_->has_buffered_input() && ::recv(tcp_.native_handle(), &byte, 1, MSG_PEEK | MSG_DONTWAIT) < 0 &&
+           errno == EAGAIN;
   }
 
  private:
-  using Tls = asio::ssl::stream<tcp::socket&>;
+  using State = Channel::Outcome::State;
+
+  static bool must_wait(const Channel::Outcome& outcome) {
+    return outcome.state == State::NeedsInput || outcome.state == State::NeedsRoom;
+  }
 
   template <class Action>
-  void with_top_layer(const Action& action) {
-    if (tunnelled_tls_) return action(*tunnelled_tls_);
-    if (tls_) return action(*tls_);
-    action(tcp_);
+  void soon(Action action) {
+    asio::post(context_, [self = shared_from_this(), action = std::move(action)]() mutable {
+      if (!self->closed_) action();
+    });
+  }
+
+  // A socket that is ready already counts. So does one that has failed, and the Channel then finds the cause.
+  template <class Action>
+  void when_ready(State need, Action action) {
+    tcp_.async_wait(need == State::NeedsRoom ? tcp::socket::wait_write : tcp::socket::wait_read,
+                    [self = shared_from_this(), action = std::move(action)](const error_code& /*error*/) mutable {
+                      if (!self->closed_) action();
+                    });
   }
 
   void connect(const std::vector<tcp::endpoint>& endpoints, Done done) {
     asio::async_connect(
         tcp_, endpoints,
-        [self = shared_from_this(), done = std::move(done)](const error_code& error, const tcp::endpoint& /*chosen*/) {
+        [self = shared_from_this(), done = std::move(done)](const error_code& error, const tcp::endpoint& chosen) {
           if (self->closed_) return;
-          if (!error) tune(self->tcp_);
+          // Asio would go on asking the kernel whether this socket is writable, with each wait for input.
+          if (!error) self->adopt({self->context_, chosen.protocol(), self->tcp_.release()});
           done(describe(error));
         });
   }
 
+  void shake_hands(const Done& done) {
+    const Channel::Outcome outcome = channel_->handshake();
+    if (!must_wait(outcome)) return done(outcome.failure);
+    when_ready(outcome.state, [this, done] { shake_hands(done); });
+  }
+
+  void take_input(Received received) {
+    std::array<char, tls_record_size> room;  // NOLINT(*-member-init): only what is read into it is used
+    const Channel::Outcome outcome = channel_->read(room);
+    // HTTP's own framing tells a whole message from a cut one.
+    if (outcome.state == State::Closed) return received({}, "");
+    if (!must_wait(outcome)) return received({room.data(), outcome.bytes}, outcome.failure);
+    when_ready(outcome.state, [this, received = std::move(received)]() mutable { take_input(std::move(received)); });
+  }
+
+  asio::io_context& context_;
   tcp::socket tcp_;
   std::optional<tcp::resolver> resolver_;
-  std::optional<Tls> tls_;
-  std::optional<asio::ssl::stream<Tls&>> tunnelled_tls_;
-  std::string outgoing_;
-  std::array<char, std::size_t{16} << 10U> incoming_{};  // one TLS record
+  std::unique_ptr<Channel> channel_;  // null until it is connected
   bool closed_ = false;
 };
 
@@ -142,15 +166,15 @@ void Socket::connect(const std::string& host, std::uint16_t port, Done done) {
 }
 
 void Socket::start_tls(const TlsContext& tls, const std::string& peer, Done done) {
-  stream_->handshake(tls.session(peer), asio::ssl::stream_base::client, std::move(done));
+  stream_->start_tls(tls.session(peer), Channel::Role::Client, std::move(done));
 }
 
 void Socket::accept_tls(const TlsContext& tls, Done done) {
-  stream_->handshake(tls.session({}), asio::ssl::stream_base::server, std::move(done));
+  stream_->start_tls(tls.session({}), Channel::Role::Server, std::move(done));
 }
 
 void Socket::write(std::string bytes, Done done) {
-  stream_->write(std::move(bytes), std::move(done));
+  stream_->write(std::move(bytes), 0, std::move(done));
 }
 
 void Socket::read(Received received) {
@@ -158,8 +182,7 @@ void Socket::read(Received received) {
 }
 
 bool Socket::quiet() const {
-  char byte = 0;
-  return ::recv(stream_->lowest_layer().native_handle(), &byte, 1, MSG_PEEK | MSG_DONTWAIT) < 0 && errno == EAGAIN;
+  return stream_->quiet();
 }
 
 bool is_ip_address(const std::string& text) {
@@ -204,9 +227,8 @@ class Listener::Acceptor : public std::enable_shared_from_this<Acceptor> {
  private:
   void hand_over(tcp::socket peer) {
     accept();
-    tune(peer);
     auto socket = std::make_unique<Socket>(loop_);
-    socket->stream_->lowest_layer() = std::move(peer);
+    socket->stream_->adopt(std::move(peer));
     accepted_(std::move(socket));
   }
 

@@ -12,11 +12,12 @@
 
 namespace jobflow::net {
 
-// A Socket does one operation at a time, and has no deadlines of its own. `failure` is empty on success.
+// A Socket does one operation at a time, and has no deadlines of its own. All but connect() need it to be
+// connected. `failure` is empty on success.
 class Socket {
  public:
   using Done = std::function<void(const std::string& failure)>;
-  // With no failure, empty `bytes` mean that the peer has closed.
+  // `bytes` last for the call. With no failure, empty `bytes` mean that the peer has closed.
   using Received = std::function<void(std::string_view bytes, const std::string& failure)>;
 
   explicit Socket(EventLoop& loop);
