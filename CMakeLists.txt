@@ -48,7 +48,7 @@ if(JOBFLOW_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
-find_package(absl REQUIRED)
+set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.81 REQUIRED COMPONENTS url)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
@@ -57,11 +57,22 @@ find_package(prometheus-cpp REQUIRED)
 find_package(RapidJSON REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(Threads REQUIRED)
-find_package(yaml-cpp REQUIRED)
+
+# Nearly all of a shared library is resident, however little of it is called. So those of which we call little are
+# linked statically, or used as headers. OpenSSL is not, since it must follow the system's security updates.
+function(jobflow_static_archives target)
+  add_library(${target} INTERFACE)
+  foreach(name IN LISTS ARGN)
+    find_library(${name}_ARCHIVE lib${name}.a REQUIRED)
+    target_link_libraries(${target} INTERFACE "${${name}_ARCHIVE}")
+  endforeach()
+endfunction()
+jobflow_static_archives(static_yaml yaml-cpp)
+jobflow_static_archives(static_time_zones absl_time absl_time_zone absl_strings absl_int128 absl_raw_logging_internal)
 
 # The same for every target, so that all can share one precompiled header.
 add_compile_definitions(RAPIDJSON_HAS_STDSTRING=1 JOBFLOW_VERSION="${PROJECT_VERSION}")
-link_libraries(fmt::fmt prometheus-cpp::core spdlog::spdlog)
+link_libraries(fmt::fmt prometheus-cpp::core spdlog::spdlog_header_only)
 
 # Most of a file's compile time goes into these headers.
 set(JOBFLOW_COMMON_HEADERS
@@ -101,6 +112,15 @@ endif()
 
 install(DIRECTORY manifests DESTINATION "${CMAKE_INSTALL_DATADIR}/jobflow")
 install(FILES LICENSE TYPE DOC)
+
+# The programs hold code of these libraries, so whatever ships them takes this folder along.
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/licences")
+foreach(library IN ITEMS libabsl libcli11 libfmt libspdlog libssl libutfcpp libyaml-cpp prometheus-cpp rapidjson)
+  if(EXISTS /usr/share/doc/${library}-dev/copyright)
+    configure_file(/usr/share/doc/${library}-dev/copyright licences/${library} COPYONLY)
+  endif()
+endforeach()
+install(DIRECTORY "${PROJECT_BINARY_DIR}/licences" TYPE DOC)
 
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_STRIP_FILES ON)

@@ -26,7 +26,7 @@ cp "$scratch"/deb/*.deb "$out"
 plugin=$scratch/plugin
 archive=kubectl-jobflow-$version-linux-$arch.tar.gz
 install -D --strip "$build/bin/kubectl-jobflow" "$plugin/kubectl-jobflow"
-cp LICENSE "$plugin"
+cp --recursive LICENSE "$build/licences" "$plugin"
 ldd "$build/bin/kubectl-jobflow" | grep --only-matching '/[^ ]*' |
   grep --invert-match --extended-regexp '/(ld-linux|lib(c|m|gcc_s|stdc\+\+|ssl|crypto)\.so)' |
   xargs install -D --mode=644 --target-directory="$plugin/lib"

@@ -1,5 +1,9 @@
 add_executable(operator flags.cpp main.cpp monitoring.cpp replica.cpp webhook_server.cpp)
 target_link_libraries(operator PRIVATE jobflow_admission jobflow_controller)
+# Both shrink the tables that the loader reads, and that then stay resident. The first would hide a sanitizer's malloc.
+if(NOT JOBFLOW_SANITIZERS)
+  target_link_options(operator PRIVATE -Wl,--exclude-libs,ALL -Wl,-z,pack-relative-relocs)
+endif()
 jobflow_unite_folders(operator)
 install(TARGETS operator)
 

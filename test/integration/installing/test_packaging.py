@@ -82,6 +82,10 @@ def test_the_image_holds_the_helper_where_pods_look_for_it(image):
     assert helper.read_bytes() == (BIN / "jobflow-helper").read_bytes() and helper.stat().st_mode & 0o777 == 0o755
 
 
+def test_the_image_holds_the_licences_of_what_is_linked_in(image):
+    assert "Permission is hereby granted" in (image / "root/usr/share/doc/jobflow/licences/libspdlog").read_text()
+
+
 def test_the_image_holds_the_time_zones(image):
     zones = image / "root/usr/share/zoneinfo"
     with (zones / "Europe/Berlin").open("rb") as file:
