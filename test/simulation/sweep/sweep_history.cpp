@@ -17,6 +17,8 @@ class SweepHistory : public Scene {
   using Scene::Scene;
 
   void run(int least_items, int most_items) {
+    // At the usual low rate, the requests of thousands of items alone take longer than a history may.
+    network_.low_qps = std::max(network_.low_qps, most_items / 50.0);
     submit(Sweep::invent(dice_, dice_.between(least_items, most_items)), false);
     deployment_.elect();
     for (int rounds = dice_.between(1, 3); rounds > 0; --rounds) {

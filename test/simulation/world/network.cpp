@@ -25,9 +25,9 @@ struct Judged {
   bool operator()() const { return !still_wanted || still_wanted(); }
 };
 
-kube::RequestLimits draw_limits(Dice& dice) {
+kube::RequestLimits draw_limits(Dice& dice, double low_qps) {
   if (dice.percent(70)) return {.max_in_flight = 160};
-  return {.max_in_flight = dice.one_of<std::size_t>({1, 3}), .qps = dice.one_of({0.0, 10.0})};
+  return {.max_in_flight = dice.one_of<std::size_t>({1, 3}), .qps = dice.one_of({0.0, low_qps})};
 }
 
 // One request on its way.
@@ -145,7 +145,7 @@ void Network::close_watches(Kind kind) {
 
 Connection::Connection(Network& network)
     : network_(network),
-      dispatcher_(network.stage.loop, draw_limits(network.stage.dice),
+      dispatcher_(network.stage.loop, draw_limits(network.stage.dice, network.low_qps),
                   [this](const std::shared_ptr<const kube::Request>& request, Duration /*timeout*/,
                          kube::Dispatcher::Done done) { return attempt(*request, std::move(done)); }) {}
 

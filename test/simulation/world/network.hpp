@@ -51,6 +51,7 @@ struct Network {
   Server& server;
   Witness& witness;
   Weather weather;
+  double low_qps = 10;     // the rate limit that some processes are given
   std::size_t writes = 0;  // that any process has asked for
   Agenda in_flight{stage.loop};
   std::list<std::weak_ptr<Stream>> streams;
