@@ -37,6 +37,7 @@ class Controller::Parts {
         jobs_(context_,
               {.jobs_changed = [this](const FlowKey& owner) { tell(owner, &Reconciler::on_change); },
                .job_progressed = [this](const FlowKey& owner) { tell(owner, &Reconciler::on_job_progress); },
+               .item_succeeded = [this](const FlowKey& owner) { tell(owner, &Reconciler::on_item_success); },
                .template_used = [this](const auto& ns, const auto& name) { template_status_.check(ns, name); },
                .listed = [this] { on_kinds_changed(); },
                .locks_changed = [this](const FlowKey& owner, const model::Job& job) { locks_.note_job(owner, job); },

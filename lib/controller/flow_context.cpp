@@ -26,7 +26,8 @@ std::function<bool()> FlowContext::while_unchanged() const {
 }
 
 void FlowContext::wake_in_batch() const {
-  wake(std::clamp<Duration>(200us * flow.spec.steps.size(), 20ms, 500ms));
+  const Instant from = now();
+  wake(std::chrono::ceil<Tick>(from + std::clamp<Duration>(200us * flow.spec.steps.size(), 1ms, 400ms)) - from);
 }
 
 bool FlowContext::wait_until(Instant time) const {

@@ -6,14 +6,18 @@
 
 namespace jobflow::controller {
 
+// Work that can wait is done at whole ticks, which all flows share. To wake the process costs more than most passes.
+using Tick = std::chrono::duration<std::int64_t, std::deci>;
+
 class FlowContext {
  public:
   using Done = std::function<void(const kube::Response&, const Slot&)>;
 
   // `flow` must outlive it, and may change meanwhile.
-  FlowContext(Context& context, const model::Flow& cached) : shared(context), flow(cached) {}
+  FlowContext(Context& context, const model::Flow& cached)
+      : shared(context), flow(cached), key_(flow_key(cached.meta.ns, cached.meta.uid)) {}
 
-  FlowKey key() const { return flow_key(flow.meta.ns, flow.meta.uid); }
+  const FlowKey& key() const { return key_; }
   std::string name() const { return flow.meta.ns + "/" + flow.meta.name; }
   Instant now() const { return shared.loop.now(); }
 
@@ -26,7 +30,7 @@ class FlowContext {
   std::function<bool()> while_unchanged() const;
 
   void wake(Duration delay = Duration::zero()) const { shared.schedule(key(), delay); }
-  // Asks for a pass after a short delay. Use it for a change that starts nothing, so that several can share one pass.
+  // Asks for a pass after a short delay. Use it for a change that can wait, so that several can share one pass.
   void wake_in_batch() const;
   // Returns whether `time` is still to come, and if so asks for a pass at that time.
   bool wait_until(Instant time) const;
@@ -35,6 +39,7 @@ class FlowContext {
   const model::Flow& flow;
 
  private:
+  FlowKey key_;
   std::shared_ptr<std::size_t> in_flight_ = std::make_shared<std::size_t>();  // callbacks hold it weakly
 };
 

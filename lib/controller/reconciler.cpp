@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 #include <utility>
+
 #include "controller/artifacts/sweeper.hpp"
 
 namespace jobflow::controller {
@@ -14,6 +15,8 @@ using Urgency = StatusWriter::Urgency;
 constexpr model::Duration longest_sleep = std::chrono::minutes(10);
 
 constexpr Duration short_wait = std::chrono::milliseconds(100);
+// docs/reference/limits.md states this.
+constexpr std::int32_t many_live_jobs = 50;
 
 void merge_into(std::vector<model::NodeId>& nodes, const std::vector<model::NodeId>& more) {
   if (more.empty()) return;
@@ -50,6 +53,12 @@ void Reconciler::on_change() {
 
 void Reconciler::on_job_progress() {
   if (has_overlapping_steps_) return on_change();
+  context_.wake_in_batch();
+}
+
+void Reconciler::on_item_success() {
+  if (!has_many_live_jobs_) return on_change();
+  if (!news_since_) news_since_ = context_.now();
   context_.wake_in_batch();
 }
 
@@ -105,11 +114,12 @@ void Reconciler::reconcile() {
                             .templates = services_.templates.digests(cached_.flow.meta.ns),
                             .templates_changed = std::exchange(templates_changed_, false),
                             .config_maps = &config_maps_.facts(),
-                            .may_have_unseen_jobs = starter_.may_have_unseen_jobs()};
+                            .may_have_unseen_jobs = context_.wait_until(starter_.unseen_jobs_until())};
   const std::int64_t generation = record.flow().generation;
   const model::Phase phase = record.flow().phase;
   const plan::Plan plan = planner_.pass(inputs, record);
   has_actions_ = plan.has_actions();
+  has_many_live_jobs_ = plan.live_jobs >= many_live_jobs;
   report(plan, generation, phase);
 
   store_results(plan);
@@ -191,6 +201,11 @@ void Reconciler::report(const plan::Plan& plan, std::int64_t generation_before, 
   cached_.phase_count.set(cached_.flow.meta.ns, flow.phase);
   events_.note_failures(cached_.records.record(), plan);
   events_.note_waits(cached_.records.record(), plan);
+  for (const auto [node, index] : plan.starts) {
+    const model::Step& step = cached_.flow.spec.steps[index];
+    if (step.fans_out() && !step.runs_as_pod && kinds_.of(step) == model::JobKind::Batch)
+      events_.note_fan_out(step.name, planner_.list_size_of(node));
+  }
 
   const bool has_ended = flow.phase != phase_before && flow.ended();
   const Urgency urgency = has_ended || services_.draining ? Urgency::Soon : Urgency::Usual;
@@ -219,13 +234,9 @@ void Reconciler::save_edits(const plan::Plan& plan, bool edited) {
 void Reconciler::delete_jobs(const plan::Plan& plan, std::span<const model::NodeId> changed) {
   std::vector<plan::Deletion> deletions =
       logs_.review(plan, [this](model::NodeId node) { return model::item_label(planner_.item_of(node)); });
-  // Such a Job may be one whose pod has succeeded, and whose step the process before this one has recorded so.
+  // Until pods have been listed, such a Job may be one whose pod has succeeded.
   const auto may_have_succeeded = [&](const plan::Deletion& each) {
-    if (each.kind != plan::Deletion::Kind::Stray || !each.job->is_decided_by_pod) return false;
-    const model::NodeRecord* node = cached_.records.find(each.job->node);
-    const bool is_recorded_so = node != nullptr && node->state == model::NodeState::Succeeded &&
-                                node->attempt == each.job->attempt && node->job == each.job->name;
-    return is_recorded_so || services_.pods.is_starting();
+    return each.kind == plan::Deletion::Kind::Stray && each.job->is_decided_by_pod && services_.pods.is_starting();
   };
   if (std::erase_if(deletions, may_have_succeeded) > 0) context_.wake(short_wait);
   deleter_.delete_jobs(deletions);

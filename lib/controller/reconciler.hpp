@@ -25,9 +25,12 @@ class Reconciler {
   // Runs one pass. Call only once every cache is current.
   void reconcile();
 
-  // Both ask for a pass. The progress of a live job can wait a little, unless a step may start while its targets run.
+  // These three ask for a pass.
   void on_change();
+  // The progress of a live job can wait a little, unless a step may start while its targets run.
   void on_job_progress();
+  // So can the success of an item, while many other jobs run.
+  void on_item_success();
   // Call when a template or a kind that a blocked step waits for may have come.
   void retry_blocked();
   // Call when a template that the flow uses is new, or has changed.
@@ -88,6 +91,7 @@ class Reconciler {
   bool blocks_may_have_lifted_ = false;
   bool templates_changed_ = false;
   bool has_overlapping_steps_ = false;
+  bool has_many_live_jobs_ = false;
   bool has_actions_ = true;
 };
 

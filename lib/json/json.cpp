@@ -140,6 +140,12 @@ Value clone(const Value& value, Allocator& allocator) {
   return {value, allocator};
 }
 
+Document clone(const Value& value) {
+  Document copy;
+  clone(value, copy.GetAllocator()).Swap(copy);
+  return copy;
+}
+
 Editor::Editor(Value& object, Allocator& allocator) : object_(&object), allocator_(&allocator) {
   if (!object.IsObject()) object.SetObject();
 }

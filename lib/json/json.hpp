@@ -49,6 +49,7 @@ std::span<const Value::Member> members(const Value& value);
 
 // Makes a deep copy that owns its strings. RapidJSON's own copy would still point into a text that was parsed in place.
 Value clone(const Value& value, Allocator& allocator);
+Document clone(const Value& value);
 
 // Changes one object inside a document. Keys and texts are copied.
 class Editor {

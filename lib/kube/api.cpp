@@ -30,6 +30,12 @@ std::string Response::reason() const {
   return status_field(body, "reason");
 }
 
+// Admission comes before storage, so a webhook that is down has kept the write out.
+bool Response::uncertain() const {
+  if (code < 500) return delivery == Delivery::Unknown;
+  return !status_field(body, "message").starts_with("Internal error occurred: failed calling webhook ");
+}
+
 std::string Response::message() const {
   std::string explanation = status_field(body, "message");
   // Of a patch that does not decode, the server quotes the whole object, whose variables may hold secrets.

@@ -54,7 +54,7 @@ struct Response {
 
   bool ok() const { return code >= 200 && code < 300; }
   // Whether a write may have taken effect although it did not report success.
-  bool uncertain() const { return delivery == Delivery::Unknown || code >= 500; }
+  bool uncertain() const;
   // Whether the API server itself says that the object does not exist. False for a proxy's 404, or for an unserved
   // kind.
   bool not_found() const;

@@ -43,8 +43,7 @@ struct LeaderElector::Record {
 
   std::string held_by(std::string_view identity, std::chrono::seconds duration, const std::string& name,
                       std::chrono::system_clock::time_point now) const {
-    json::Document next;
-    next.CopyFrom(lease, next.GetAllocator());
+    json::Document next = json::clone(lease);
     json::Editor root(next);
     root.set("apiVersion", leases.api_version).set("kind", "Lease").object("metadata").set("name", name);
     json::Editor spec = root.object("spec");

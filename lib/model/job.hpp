@@ -132,6 +132,7 @@ struct Job {
   std::uint32_t seen_in_list = 0;  // lets the cache tell which jobs a later list lacks
   Sparse<KueueLabels> queued;      // its Kueue labels, while it waits suspended in a queue
   SparseText running_duration;     // as a Volcano Job's status gives it
+  SparseText disruption;           // why a bare pod that has yet to end is being evicted
   std::vector<Task> tasks;
   Sparse<JobResult> result;
   Sparse<LockClaim> locks;

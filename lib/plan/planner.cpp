@@ -223,6 +223,11 @@ model::Item Planner::item_of(model::NodeId node) const {
   return found != nullptr ? found->item() : model::Item();
 }
 
+std::size_t Planner::list_size_of(model::NodeId node) const {
+  const Node* found = scheduler_ ? scheduler_->nodes().find(node) : nullptr;
+  return found != nullptr ? found->group.size() : 0;
+}
+
 void Planner::reuse(const Inputs& inputs, model::Record& record, model::NodeId node, const model::StepResult& result) {
   Plan unused;
   Pass pass{inputs, record, unused};

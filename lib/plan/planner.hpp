@@ -41,6 +41,8 @@ class Planner {
   NextJob next_job(const Inputs& inputs, model::Record& record, model::NodeId node) const;
   // The node's item, or an empty one if the node is not an item of the present spec.
   model::Item item_of(model::NodeId node) const;
+  // How many items the list of the node's step has, or 0 if it does not fan out.
+  std::size_t list_size_of(model::NodeId node) const;
   // Marks the node as succeeded with a stored result, which must have that job's key, so that it needs no job.
   void reuse(const Inputs& inputs, model::Record& record, model::NodeId node, const model::StepResult& result);
   // Builds the flow's status. The `since` of every condition is the present time.

@@ -2,10 +2,11 @@
 
 import pytest
 
-from cluster.api import BATCH_JOB, POD
+from cluster.api import BATCH_JOB, NAMESPACE, POD, Resource
 from cluster.waiting import until
 from integration.files.steps import ended, script
 from integration.support.builders import QUICK_RETRY, name_of
+from integration.support.namespace import Namespace
 from integration.support.plugin import Plugin
 from node.step_pods import pod_that_is_up, pods_of, wait_until_gone
 
@@ -48,3 +49,13 @@ def test_a_pod_that_is_stopped_or_deleted_has_not_succeeded_though_it_exits_with
     wait_until_gone(namespace, "stopped")
     flow.wait_for_phase("Failed")
     assert flow.steps()["stopped"]["state"] == "Cancelled"
+
+
+def test_the_deletion_of_a_namespace_does_not_hang_on_its_pods(plane, run_as):
+    doomed = Namespace(plane)
+    until(lambda: plane.api.find(doomed.path(Resource("v1", "ServiceAccount"), "default")), "a service account")
+    doomed.submit([script("long", ENDS_QUIETLY_WHEN_TOLD)], runAs=run_as)
+    pod_that_is_up(doomed, "long")
+    doomed.job_log.close()
+    plane.api.delete(NAMESPACE.path(name=doomed.name))
+    until(lambda: not plane.api.find(NAMESPACE.path(name=doomed.name)), "the namespace to go", 300)

@@ -83,8 +83,21 @@ model::JobKind job_kind_in(Cluster& cluster, const model::Step& step) {
   return cluster.serves_cached(resource_of(model::JobKind::Volcano)) ? model::JobKind::Volcano : model::JobKind::Batch;
 }
 
-model::JobKind created_kind_in(Cluster& cluster, const model::Step& step) {
-  return step.runs_as_pod ? model::JobKind::Pod : job_kind_in(cluster, step);
+std::optional<FoundJob> find_step_job(Cluster& cluster, const model::Flow& flow, const model::Step& step,
+                                      std::string_view name) {
+  std::vector<model::JobKind> kinds = {job_kind_in(cluster, step)};
+  if (!step.job.empty() && step.job_kind == model::JobKind::Batch)
+    kinds.insert(step.runs_as_pod ? kinds.begin() : kinds.end(), model::JobKind::Pod);
+  for (const model::JobKind& kind : kinds) {
+    const kube::Response reply = cluster.send({.target = resource_of(kind).object(flow.meta.ns, name)});
+    // Most likely the step never ran the other way, so a refusal of that kind counts for nothing.
+    if (reply.code == http::not_found || (reply.code == http::forbidden && kind != kinds.front())) continue;
+    if (!reply.ok()) throw cluster.failure(reply);
+    json::Document object = json::parse(reply.body);
+    if (const auto owner = jobs::owning_flow(object); owner && owner->uid == flow.meta.uid)
+      return FoundJob{kind, std::move(object)};
+  }
+  return std::nullopt;
 }
 
 FlowJobs list_jobs(Cluster& cluster, const StoredFlow& stored, std::string_view step) {

@@ -20,8 +20,14 @@ std::string description_path(const model::JobKind& kind);
 model::JobKind described(Cluster& cluster, const model::JobKind& kind);
 // The kind that a step's job is written as. What a JobTemplate becomes depends on the cluster.
 model::JobKind job_kind_in(Cluster& cluster, const model::Step& step);
-// The kind of the object that is created for the step. It differs from job_kind_in() only under `runAs: Pod`.
-model::JobKind created_kind_in(Cluster& cluster, const model::Step& step);
+
+struct FoundJob {
+  model::JobKind kind;
+  json::Document object;
+};
+// Reads one of the step's jobs, which may be from before an edit of `runAs`. Throws RequestError, except for a 404.
+std::optional<FoundJob> find_step_job(Cluster& cluster, const model::Flow& flow, const model::Step& step,
+                                      std::string_view name);
 
 struct FlowJobs {
   std::vector<model::Job> jobs;

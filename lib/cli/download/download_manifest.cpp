@@ -38,16 +38,13 @@ const json::Value* pod_with_helper(const json::Value& part) {
 // The spec of the pods that made the artifact or, if their job is gone, as much of it as the flow says.
 json::Document makers_pod(Cluster& cluster, const model::Flow& flow, const FoundArtifact& artifact) {
   const model::Step& step = flow.spec.steps[artifact.step];
-  json::Document pod = json::parse("{}");
-  if (!artifact.job.empty()) {
-    const kube::Response reply =
-        cluster.send({.target = resource_of(created_kind_in(cluster, step)).object(flow.meta.ns, artifact.job)});
-    const json::Document job = json::parse(reply.ok() ? reply.body : "{}");
-    if (const json::Value* spec = pod_with_helper(at(job, "spec"))) {
-      pod.CopyFrom(*spec, pod.GetAllocator());
-      return pod;
-    }
+  try {
+    const auto job = artifact.job.empty() ? std::nullopt : find_step_job(cluster, flow, step, artifact.job);
+    if (const json::Value* spec = job ? pod_with_helper(at(job->object, "spec")) : nullptr) return json::clone(*spec);
+  } catch (const RequestError& error) {
+    if (error.code != http::forbidden) throw;
   }
+  json::Document pod = json::parse("{}");
   for (const std::string& settings : {flow.spec.short_form->settings.pod, step.short_form->settings.pod}) {
     if (!settings.empty()) json::merge(pod, json::parse(settings), pod.GetAllocator());
   }

@@ -109,8 +109,7 @@ std::string_view invisible_cause(std::string_view text, int error_line) {
 // A JobFlowTemplate has the fields of a JobFlow, and one more.
 model::Errors unknown_fields(const Manifest& manifest) {
   if (manifest.kind != ManifestKind::JobFlowTemplate) return validate::unknown_fields(*manifest.object);
-  json::Document flow;
-  flow.CopyFrom(*manifest.object, flow.GetAllocator());
+  json::Document flow = json::clone(*manifest.object);
   json::Editor(flow).set("kind", "JobFlow").object("spec").erase("requiredParams");
   return validate::unknown_fields(flow);
 }

@@ -54,8 +54,7 @@ const Revision& find_revision(const std::vector<Revision>& revisions, std::int64
 }
 
 json::Document with_controls_of(const json::Value& present, const json::Value& spec) {
-  json::Document result;
-  result.CopyFrom(spec, result.GetAllocator());
+  json::Document result = json::clone(spec);
   for (const std::string_view field : {"stop", "suspend"}) take_field(json::Editor(result), present, field);
   std::map<std::string_view, const json::Value*> steps;
   for (const json::Value& step : json::items(at(present, "flows"))) steps[json::text(at(step, "name"))] = &step;

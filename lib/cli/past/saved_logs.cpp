@@ -58,12 +58,13 @@ std::string_view tail_of(std::string_view log, std::int64_t count) {
   return log.substr(start);
 }
 
-bool print_saved_log(const store::AttemptHistory& saved, const std::string& name, const std::string& prefix,
+bool print_saved_log(const store::AttemptHistory& saved, const std::string& name, Prefix prefix,
                      const LogsOptions& options, const Console& console) {
   if (saved.log.empty() || (!options.container.empty() && options.container != saved.container)) return false;
   console.note(fmt::format("attempt {} of {} has no pods left; this is the saved end of its log ({}/{})", saved.attempt,
                            name, saved.pod, saved.container));
-  LogLines lines(prefix, console.is_terminal());
+  LogLines lines(prefix == Prefix::Name ? console.style().paint(Colour::Cyan, fmt::format("[{}]", name)) + ' ' : "",
+                 console.is_terminal());
   console.print(lines.feed(tail_of(console.is_terminal() ? as_utf8(saved.log) : saved.log, options.tail)));
   console.print(lines.finish());
   return true;
@@ -74,11 +75,9 @@ bool print_saved_logs(Cluster& cluster, const SavedFlow& flow, const std::string
   Search search{cluster, flow.root_uid, options};
   search.look_in(flow.name, "", path, 0);
   bool has_printed = false;
-  for (const auto& [name, saved] : search.found) {
-    const bool is_alone = search.found.size() == 1 && !path.empty();
-    const std::string prefix = is_alone ? "" : console.style().paint(Colour::Cyan, fmt::format("[{}]", name)) + ' ';
+  const Prefix prefix = search.found.size() == 1 && !path.empty() ? Prefix::None : Prefix::Name;
+  for (const auto& [name, saved] : search.found)
     has_printed = print_saved_log(saved, name, prefix, options, console) || has_printed;
-  }
   return has_printed;
 }
 

@@ -14,8 +14,11 @@ std::string as_utf8(std::string_view bytes);
 // Returns the last `count` lines, or all for a negative count.
 std::string_view tail_of(std::string_view log, std::int64_t count);
 
-// Returns false if no log of the wanted container was saved. `prefix` must be safe to show.
-bool print_saved_log(const store::AttemptHistory& saved, const std::string& name, const std::string& prefix,
+// What each line of a log starts with.
+enum class Prefix : bool { None, Name };
+
+// Returns false if no log of the wanted container was saved.
+bool print_saved_log(const store::AttemptHistory& saved, const std::string& name, Prefix prefix,
                      const LogsOptions& options, const Console& console);
 
 struct SavedFlow {

@@ -31,14 +31,16 @@ class LogPrinter {
         while (!streams_.empty()) serve();
       }
     }
+    print_saved(source);
     return conclude(source);
   }
 
   // All containers at once, and new ones as they start, until no more will.
   bool follow(const std::function<LogSource()>& look) {
-    for (;;) {
+    for (bool first = true;; first = false) {
       const LogSource source = look();  // before the pods are listed, so that none is missed
       look_at(source);
+      if (first) print_saved(source);
       for (const Pod& pod : pods_) {
         for (const Container& container : pod.containers) {
           if (container.has_log && !opened_.contains(identity_of(pod, container)) && has_room())
@@ -83,6 +85,12 @@ class LogPrinter {
     const bool another_pod_may_bring_it = options_.follow && source.several && !source.ended;
     if (!pods_.empty() && containers_ == 0 && !another_pod_may_bring_it)
       throw std::runtime_error(fmt::format("no pod of {} has a container \"{}\"", source.title, options_.container));
+  }
+
+  // Where no pod is left or still to come, the caller hears NoPods and turns to the whole history.
+  void print_saved(const LogSource& source) {
+    const bool has_no_pods = pods_.empty() && (source.ended || !options_.follow);
+    if (source.print_saved && !has_no_pods && source.print_saved(pods_)) has_printed_ = true;
   }
 
   void open(const Pod& pod, const Container& container, bool prefixed) {

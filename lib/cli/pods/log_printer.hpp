@@ -25,6 +25,8 @@ struct LogSource {
   std::vector<StepJob> jobs;
   bool several = false;  // more containers may come, so each line names its own
   bool ended = false;    // no more will start
+  // Optional. Prints what was saved of the jobs that have none of these pods, and returns whether there was any.
+  std::function<bool(const std::vector<Pod>&)> print_saved;
 };
 
 struct NoPods : std::runtime_error {

@@ -24,8 +24,7 @@ void add_deletions(const json::Value& last, json::Editor patch) {
 }  // namespace
 
 json::Document with_last_applied(const json::Value& manifest) {
-  json::Document object;
-  object.CopyFrom(manifest, object.GetAllocator());
+  json::Document object = json::clone(manifest);
   json::Editor annotations = json::Editor(object).object("metadata").object("annotations");
   annotations.erase(last_applied_key);
   annotations.set(last_applied_key, json::dump(object) + '\n');

@@ -38,8 +38,7 @@ ChildEdit render_child_edit(const model::Flow& flow, const model::Step& step, co
 }
 
 json::Document edited_child(const json::Value& child, const ChildEdit& edit) {
-  json::Document edited;
-  edited.CopyFrom(child, edited.GetAllocator());
+  json::Document edited = json::clone(child);
   json::Editor(edited).copy("spec", json::at(json::parse(edit.body), "spec"));
   const std::int64_t generation = json::integer(json::at(child, "metadata", "generation")).value_or(0);
   json::Editor(edited).object("metadata").set("generation", generation + 1);

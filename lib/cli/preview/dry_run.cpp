@@ -12,8 +12,7 @@ namespace {
 
 kube::Request apply_request(const Manifest& manifest, const kube::Resource& resource, const std::string& ns,
                             const std::optional<json::Document>& live, const ApplyOptions& options) {
-  json::Document object;
-  object.CopyFrom(*manifest.object, object.GetAllocator());
+  json::Document object = json::clone(*manifest.object);
   json::Editor(object).set("apiVersion", model::flow_group_version).set("kind", to_string(manifest.kind));
   if (!ns.empty()) json::Editor(object).object("metadata").set("namespace", ns);
 

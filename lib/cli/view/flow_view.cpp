@@ -51,6 +51,7 @@ void describe(StepView& step, const model::NodeRecord& record, const model::Step
   step.template_changed = record.run.made_from.newer != 0;
   step.outputs = record.run.outputs;
   step.done = record.done();
+  step.has_run = record.has_run();
   if (step.live() || step.ended()) step.start_time = record.details.start_time;
   if (step.ended()) step.completion_time = record.details.completion_time;
   const auto& history = record.details.history;

@@ -23,6 +23,7 @@ struct StepView {
   model::Note note;
   model::Attempt attempt = 0;  // the latest; 0 before the first
   std::string job;             // of that attempt
+  bool has_run = false;        // false if an edit has given up the run that the attempt belongs to
   bool finally = false;
   bool stuck = false;    // its job is live but gets no further, and the note says why
   std::string approval;  // the token that it waits for

@@ -10,14 +10,12 @@ namespace {
 // Longer than the pause between the tries of refused creates, which renew it.
 constexpr Duration lifetime = std::chrono::seconds(3);
 
-// The only quota that a job itself counts toward is one on their number, so these hold for every job of its kind.
 constexpr std::array<std::string_view, 2> causes = {"exceeded quota: ", "unable to create new content in namespace "};
 
 }  // namespace
 
-std::optional<model::Note> FullNamespaces::note_reply(const std::string& ns, const model::JobKind& kind,
-                                                      const kube::Response& reply) {
-  if (reply.ok()) refusals_.erase({ns, kind});
+std::optional<model::Note> FullNamespaces::note_reply(const Scope& scope, const kube::Response& reply) {
+  if (reply.ok()) refusals_.erase(scope);
   if (reply.code != 403) return std::nullopt;
   const std::string message = reply.message();
   for (const std::string_view cause : causes) {
@@ -26,15 +24,14 @@ std::optional<model::Note> FullNamespaces::note_reply(const std::string& ns, con
     const Instant now = loop_.now();
     std::erase_if(refusals_, [&](const auto& entry) { return entry.second.until <= now; });
     const std::string words = shorten(message.substr(message.find(cause, at)), max_refusal_bytes);
-    return (refusals_[{ns, kind}] = {{std::string(create_refused), "The server refuses new jobs: " + words},
-                                     now + lifetime})
+    return (refusals_[scope] = {{std::string(create_refused), "The server refuses new jobs: " + words}, now + lifetime})
         .why;
   }
   return std::nullopt;
 }
 
-std::optional<model::Note> FullNamespaces::find(const std::string& ns, const model::JobKind& kind) const {
-  const auto found = refusals_.find({ns, kind});
+std::optional<model::Note> FullNamespaces::find(const Scope& scope) const {
+  const auto found = refusals_.find(scope);
   return found != refusals_.end() && found->second.until > loop_.now() ? std::optional(found->second.why)
                                                                        : std::nullopt;
 }

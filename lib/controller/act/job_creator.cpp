@@ -9,6 +9,7 @@
 #include "controller/cache/flow_cache.hpp"
 #include "controller/flow_metrics.hpp"
 #include "jobs/sub_flow/child_flow.hpp"
+#include "plan/policy/timeouts.hpp"
 
 namespace jobflow::controller {
 namespace {
@@ -41,6 +42,10 @@ bool blames_any(const kube::Response& reply, std::span<const std::string> values
                            : reply.code == 422 && std::ranges::any_of(values, is_quoted);
 }
 
+FullNamespaces::Scope scope_of(const model::Flow& flow, const model::JobKind& kind, std::string_view step) {
+  return {flow.meta.ns, kind, kind == model::JobKind::Pod ? fmt::format("{}/{}", flow.meta.uid, step) : ""};
+}
+
 kube::Request request_for(std::string_view ns, jobs::Rendered& rendered, const model::Job* edited_child) {
   const kube::Resource resource = resource_of(rendered.job.kind);
   const std::string target =
@@ -59,8 +64,9 @@ std::optional<JobCreator::Turn> JobCreator::take_turn(const model::NodeRecord& n
                                                       Instant wanted_since) {
   const plan::Launch* launch = launches_.find(node.id, node.attempt + 1);
   const bool was_refused = launch != nullptr && launch->state == State::Refused;
-  if (auto full = was_refused ? std::nullopt : full_.find(context_.flow.meta.ns, kind)) {
-    refuse(node, std::move(*full));
+  if (auto full =
+          was_refused ? std::nullopt : full_.find(scope_of(context_.flow, kind, records_.record()[node.group].name))) {
+    refuse_create(node, kind, *full);
     return std::nullopt;
   }
   if (context_.wait_until(unreachable_.until())) return std::nullopt;
@@ -88,8 +94,9 @@ void JobCreator::send(const model::NodeRecord& node, jobs::Rendered rendered, co
                 [this, create](const kube::Response& reply, const Slot& held) { on_reply(create, reply, held); });
 }
 
-void JobCreator::give_up(const model::NodeRecord& node, model::Note why) {
-  launches_.enter(node.id, node.attempt + 1, State::Unusable).cause = model::Sparse(std::move(why));
+void JobCreator::give_up(const model::NodeRecord& node, model::Note why, model::PodFailure pods) {
+  launches_.enter(node.id, node.attempt + 1, State::Unusable).failure =
+      model::Sparse(model::Failure{std::move(why), std::move(pods)});
   context_.wake();
 }
 
@@ -103,9 +110,35 @@ void JobCreator::refuse(const model::NodeRecord& node, model::Note why) {
   context_.wake();
 }
 
+model::NodeId JobCreator::slots_of(const model::NodeRecord& node) const {
+  return context_.flow.spec.parallelism ? model::NodeId() : node.group;
+}
+
+// A Job would exist and wait for its pod, so `pendingTimeout` also runs while a bare pod is refused.
+void JobCreator::refuse_create(const model::NodeRecord& node, const model::JobKind& kind, const model::Note& why) {
+  refuse(node, why);
+  const std::optional<model::StepIndex> index = records_.record().step_of(node.id);
+  if (kind != model::JobKind::Pod || why.reason != create_refused || !index) return;
+
+  plan::Launch& launch = launches_.at(node.id);
+  const model::Time now = context_.shared.now();
+  // A node that was not tried again while its rivals were started has waited for a slot, and not for the server.
+  const bool has_waited_for_slot =
+      last_created_[slots_of(node)] > launch.refused_at && now > launch.refused_at + 2 * longest_refusal_delay;
+  if (launch.refused_since == model::Time() || has_waited_for_slot) launch.refused_since = now;
+  launch.refused_at = now;
+  const model::Step& step = context_.flow.spec.steps[*index];
+  // A create that got no answer may yet make the pod of this very attempt.
+  if (step.pending_timeout == model::Duration::zero() || may_have_unseen_jobs()) return;
+  launch.retry_at = std::min(launch.retry_at, launch.refused_since + step.pending_timeout);
+  if (launch.retry_at > now) return;
+  const model::Failure failure = plan::timeout_of_refused_pod(step, why);
+  give_up(node, failure.note, failure.pods);
+}
+
 void JobCreator::on_reply(const CreatePtr& create, const kube::Response& reply, const Slot& slot) {
   const model::Job& job = create->job;
-  std::optional<model::Note> refusal = full_.note_reply(context_.flow.meta.ns, job.kind, reply);
+  std::optional<model::Note> refusal = full_.note_reply(scope_of(context_.flow, job.kind, job.step), reply);
   if (const json::Document object = object_in(reply); kube::version_of(object) != 0) {
     log::debug("{}: created job {}", context_.flow.meta.ns, job.name);
     flow_metrics::count_start(context_.now() - create->turn.wanted_since);
@@ -183,6 +216,8 @@ void JobCreator::conclude(const Create& create, const std::optional<model::Note>
   if (exists || edited || node == nullptr) {
     launches_.erase(job.node);
     if (exists) unreachable_.succeeded();
+    const auto rivals = exists && node != nullptr ? last_created_.find(slots_of(*node)) : last_created_.end();
+    if (rivals != last_created_.end()) rivals->second = context_.shared.now();
     last_create_was_refused_ = last_create_was_refused_ && !(exists && create.turn.in_refused_lane);
     const model::Job* made = cache_.of(context_.key()).find(job.kind, job.name);
     const bool routine = !edited && made != nullptr && made->presence == model::Presence::Present && !made->ended();
@@ -191,7 +226,7 @@ void JobCreator::conclude(const Create& create, const std::optional<model::Note>
   } else if (refusal && refusal->reason == model::failure::invalid_value) {
     give_up(*node, *refusal);
   } else if (refusal) {
-    refuse(*node, *refusal);
+    refuse_create(*node, job.kind, *refusal);
     if (create.turn.in_refused_lane) after(pause_after_refusal, [slot] {});
   } else {
     launches_.enter(job.node, job.attempt, State::Idle);

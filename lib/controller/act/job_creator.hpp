@@ -2,6 +2,7 @@
 #pragma once
 
 #include <list>
+#include <map>
 
 #include "controller/act/full_namespaces.hpp"
 #include "controller/act/launch_table.hpp"
@@ -42,11 +43,12 @@ class JobCreator {
   // Blocks the node for a while.
   void refuse(const model::NodeRecord& node, model::Note why);
   // Fails the node's next attempt without creating a job.
-  void give_up(const model::NodeRecord& node, model::Note why);
+  void give_up(const model::NodeRecord& node, model::Note why, model::PodFailure pods = {});
 
   bool idle() const { return in_flight_ == 0; }
   // Whether a create that got no answer may yet land.
   bool may_have_unseen_jobs() const { return context_.now() < unseen_until_; }
+  Instant unseen_until() const { return unseen_until_; }
   bool has_no_timers() const { return timers_.empty(); }
 
  private:
@@ -64,6 +66,9 @@ class JobCreator {
     Slot slot;
   };
 
+  // Nodes that compete for the slots of one `parallelism` give the same value.
+  model::NodeId slots_of(const model::NodeRecord& node) const;
+  void refuse_create(const model::NodeRecord& node, const model::JobKind& kind, const model::Note& why);
   void on_reply(const CreatePtr& create, const kube::Response& reply, const Slot& slot);
   // Reads the job after an unclear reply, to learn whether it exists and is ours. `refusal` applies if it does not
   // exist.
@@ -89,6 +94,7 @@ class JobCreator {
   std::list<Pending> timers_;
   std::vector<Absent> await_flow_;
   Instant unseen_until_;
+  std::map<model::NodeId, model::Time> last_created_;  // by `slots_of`, and only once a bare pod was refused there
   Instant next_flow_read_;
   std::uint32_t failed_flow_reads_ = 0;
   Backoff unreachable_;

@@ -41,9 +41,9 @@ class JobStarter {
   FlowLocks& locks() { return locks_; }
   bool idle() const { return creator_.idle(); }
   bool has_nothing_to_remember() const {
-    return launches_.all().empty() && creator_.has_no_timers() && locks_.idle() && !may_have_unseen_jobs();
+    return launches_.all().empty() && creator_.has_no_timers() && locks_.idle() && !creator_.may_have_unseen_jobs();
   }
-  bool may_have_unseen_jobs() const { return creator_.may_have_unseen_jobs(); }
+  Instant unseen_jobs_until() const { return creator_.unseen_until(); }
 
   // Lifts the blocks whose cause may be gone. Call before a pass if the spec, a template or the served kinds have
   // changed. It goes by the caches, so that a node which still waits for a slot does not show an old block.

@@ -18,6 +18,8 @@ class LaunchTable {
     return found != launches_.end() && found->second.attempt == attempt ? &found->second : nullptr;
   }
 
+  plan::Launch& at(model::NodeId node) { return launches_.at(node); }
+
   bool is_creating(model::NodeId node) const {
     const auto found = launches_.find(node);
     return found != launches_.end() && found->second.state == plan::Launch::State::Creating;

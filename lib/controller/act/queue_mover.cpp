@@ -21,11 +21,18 @@ std::string label_patch(const model::Job& job, const model::KueueLabels& labels)
   return out.finish();
 }
 
-}  // namespace
-
 bool lacks_labels(const model::KueueLabels& has, const model::KueueLabels& wanted) {
   return (!wanted.queue_name.empty() && wanted.queue_name != has.queue_name) ||
          (!wanted.priority_class.empty() && wanted.priority_class != has.priority_class);
+}
+
+}  // namespace
+
+std::optional<model::KueueLabels> new_queue_of(const model::Job& job, const model::Flow& flow,
+                                               const model::Step& step) {
+  if (!job.queued || !lacks_labels(*job.queued, flow.meta.kueue)) return std::nullopt;
+  model::KueueLabels wanted = jobs::kueue_labels(flow, step);
+  return lacks_labels(*job.queued, wanted) ? std::optional(std::move(wanted)) : std::nullopt;
 }
 
 void QueueMover::note(std::span<const model::NodeId> changed) {
@@ -50,9 +57,8 @@ void QueueMover::move(const model::Record& record) {
 }
 
 bool QueueMover::move(const model::Job& job, const model::Step& step) {
-  if (!lacks_labels(*job.queued, context_.flow.meta.kueue)) return true;
-  const model::KueueLabels wanted = jobs::kueue_labels(context_.flow, step);
-  if (!lacks_labels(*job.queued, wanted)) return true;
+  const std::optional<model::KueueLabels> wanted = new_queue_of(job, context_.flow, step);
+  if (!wanted) return true;
   if (context_.wait_until(failing_.until())) return false;
   Slot slot = context_.take(context_.shared.lanes.housekeeping);
   if (!slot) return false;
@@ -60,7 +66,7 @@ bool QueueMover::move(const model::Job& job, const model::Step& step) {
   busy_ = true;
   context_.send({.method = kube::Method::Patch,
                  .target = resource_of(job.kind).object(context_.flow.meta.ns, job.name),
-                 .body = label_patch(job, wanted),
+                 .body = label_patch(job, *wanted),
                  .content_type = kube::media::merge_patch,
                  .accept = kube::media::metadata_only,
                  .still_wanted = context_.while_unchanged()},

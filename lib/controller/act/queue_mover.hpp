@@ -10,8 +10,8 @@
 
 namespace jobflow::controller {
 
-// Whether a job with the labels `has` is yet to be moved.
-bool lacks_labels(const model::KueueLabels& has, const model::KueueLabels& wanted);
+// Returns the labels that the step's job is yet to be given, or nothing if it has them or is not queued.
+std::optional<model::KueueLabels> new_queue_of(const model::Job& job, const model::Flow& flow, const model::Step& step);
 
 class QueueMover {
  public:

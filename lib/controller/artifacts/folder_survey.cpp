@@ -58,8 +58,9 @@ class Surveyor {
   // Such a child stays as the record of its steps, but nothing can come back to its artifacts.
   void find_replaced_children(const FlowKey& owner, const model::JobTable& jobs) {
     const CachedFlow* parent = sources_.flows.find(owner);
+    if (parent == nullptr) return;
     for (const model::Job& job : jobs.all()) {
-      const model::NodeRecord* node = parent != nullptr ? parent->records.find(job.node) : nullptr;
+      const model::NodeRecord* node = job.kind == model::JobKind::Flow ? parent->records.find(job.node) : nullptr;
       if (node != nullptr && job.attempt < node->attempt && job.name != node->job && parent->records.holds(job.node))
         note_replaced(job);
     }

@@ -38,6 +38,12 @@ void keep_phase_if_killed(const model::Job& known, model::Job& seen) {
   seen.changed = known.changed;
 }
 
+// The watch also reports the removal of our finalizer, which leaves a flow nothing to do.
+bool is_echo_of_release(const model::Job& known, const model::Job& seen) {
+  return seen.kind == model::JobKind::Pod && known.ended() && !known.is_held && !seen.is_held &&
+         known.presence == Presence::Present && seen.presence == Presence::Present;
+}
+
 }  // namespace
 
 JobCache::Watch::Watch(JobCache& cache, model::JobKind of_kind)
@@ -127,7 +133,7 @@ void JobCache::note_pod_success(std::string_view ns, std::string_view name, std:
   if (job == nullptr || job->ended() || job->presence == Presence::Gone) return;
   take_pod_success(of(*owner).change(*job));
   note_locks(*owner, *job);
-  if (job->ended()) listener_.jobs_changed(*owner);
+  if (job->ended()) note_change(*owner, *job);
 }
 
 void JobCache::take_pod_success(model::Job& job) const {
@@ -216,14 +222,21 @@ const model::Job* JobCache::merge(const FlowKey& owner, model::Job seen) {
     seen.seen_in_list = std::max(seen.seen_in_list, known->seen_in_list);
   }
   take_pod_success(seen);
+  const bool is_echo = same && is_echo_of_release(*known, seen);
   const bool had_locks = known != nullptr && known->locks;
   if (had_locks && !same) mark_gone(owner, *known);
   const model::Job& job = known != nullptr ? jobs.replace(*known, std::move(seen)) : jobs.add(std::move(seen));
   note_locks(owner, job, had_locks);
   if (!same) note_template(owner, job);
-  const bool progressed = !job.ended() && job.presence == Presence::Present;
-  (progressed ? listener_.job_progressed : listener_.jobs_changed)(owner);
+  if (!is_echo) note_change(owner, job);
   return &job;
+}
+
+void JobCache::note_change(const FlowKey& owner, const model::Job& job) const {
+  if (!job.ended() && job.presence == Presence::Present) return listener_.job_progressed(owner);
+  const bool is_item = job.started && job.started->item != model::no_item;
+  if (is_item && job.phase == model::JobPhase::Succeeded && !job.locks) return listener_.item_succeeded(owner);
+  listener_.jobs_changed(owner);
 }
 
 void JobCache::on_changed(const model::JobKind& kind, const json::Value& object, Epoch epoch) {

@@ -20,6 +20,8 @@ class JobCache {
     std::function<void(const FlowKey& owner)> jobs_changed;
     // A known job has changed, but is still live.
     std::function<void(const FlowKey& owner)> job_progressed;
+    // The job of an item has succeeded, and frees no lock.
+    std::function<void(const FlowKey& owner)> item_succeeded;
     // A job made from this template has come or gone.
     std::function<void(const std::string& ns, const std::string& name)> template_used;
     // A kind has been listed, found not served, or refused.
@@ -75,6 +77,7 @@ class JobCache {
   void forget_lists(const model::JobKind& kind);
   void take_pod_success(model::Job& job) const;
   void note_locks(const FlowKey& owner, const model::Job& job, bool had_locks = false) const;
+  void note_change(const FlowKey& owner, const model::Job& job) const;
   const model::Job* merge(const FlowKey& owner, model::Job seen);
   void on_changed(const model::JobKind& kind, const json::Value& object, Epoch epoch);
   void on_deleted(const model::JobKind& kind, const json::Value& object);

@@ -18,9 +18,8 @@ bool is_live_child(const model::Job& job) {
 }
 
 bool awaits_new_queue(const model::Flow& parent, const model::Job& child) {
-  if (!child.queued || !lacks_labels(*child.queued, parent.meta.kueue)) return false;
   const auto step = std::ranges::find(parent.spec.steps, *child.step, &model::Step::name);
-  return step != parent.spec.steps.end() && lacks_labels(*child.queued, jobs::kueue_labels(parent, *step));
+  return step != parent.spec.steps.end() && new_queue_of(child, parent, *step);
 }
 
 model::Flow load(const jobs::Rendered& child, const jobs::Order& order) {

@@ -117,8 +117,9 @@ void FlowLocks::show(model::NodeId node, const Entry& entry, const LockWaiter& w
   // One that only takes its old place again gives up its slot at once, so that the flow's others can take theirs.
   const bool is_asking = waiter.message.empty() && !stored_waits_.contains(entry.step);
   const State state = waiter.has_turn ? State::Idle : is_asking ? State::AskingLock : State::AwaitingLock;
-  launches_.enter(node, entry.attempt, state).cause =
-      model::Sparse(model::Note{std::string(model::waiting::for_lock), waiter.message});
+  plan::Launch& launch = launches_.enter(node, entry.attempt, state);
+  launch.cause = model::Sparse(model::Note{std::string(model::waiting::for_lock), waiter.message});
+  if (state == State::AwaitingLock) launch.refused_since = {};
 }
 
 FlowLocks::Answer FlowLocks::ask(const model::NodeRecord& node, model::LockClaim claim) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/log.hpp"
+#include "model/pipeline/slow_fan_out.hpp"
 
 namespace jobflow::controller {
 namespace {
@@ -67,6 +68,15 @@ void FlowEvents::note_waits(const model::Record& record, const plan::Plan& plan)
     add({!for_approval && node->reason != model::waiting::suspended, node->reason, "Start",
          fmt::format("{}: {}", subject_of(record, *node),
                      for_approval ? "Waits for approval" : without_values(node->details.message))});
+  }
+}
+
+void FlowEvents::note_fan_out(const std::string& step, std::size_t items) {
+  const std::pair fan_out(step, items);
+  if (std::ranges::count(slow_fan_outs_, fan_out) > 0) return;
+  if (const auto warning = model::slow_fan_out_warning(items)) {
+    slow_fan_outs_.push_back(fan_out);
+    add({true, "SlowFanOut", "Start", fmt::format("step {}: {}", step, *warning)});
   }
 }
 

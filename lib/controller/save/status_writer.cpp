@@ -61,8 +61,10 @@ void StatusWriter::note_change(Urgency urgency) {
 }
 
 void StatusWriter::save(const std::function<model::Status()>& describe) {
-  const Duration delay = urgency_ == Urgency::Usual ? usual_delay(cached_.records.record()) : Duration::zero();
-  if (busy_ || context_.wait_until(std::max(not_before_, *changed_since_ + delay))) return;
+  const Instant due = urgency_ == Urgency::Usual
+                          ? std::chrono::floor<Tick>(*changed_since_ + usual_delay(cached_.records.record()))
+                          : *changed_since_;
+  if (busy_ || context_.wait_until(std::max(not_before_, due))) return;
   Lanes& lanes = context_.shared.lanes;
   const Slot slot = context_.take(urgency_ == Urgency::Awaited ? lanes.awaited_statuses : lanes.statuses);
   if (!slot) return;

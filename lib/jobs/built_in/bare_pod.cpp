@@ -15,12 +15,19 @@ namespace {
 
 using json::at;
 
+// The reason of a Job whose only pod has failed.
+constexpr std::string_view backoff_limit_exceeded = "BackoffLimitExceeded";
+
 void fail(model::Job& job, model::Failure failure) {
   const std::optional<model::Time> time = job.changed;
   set_phase(job, model::JobPhase::Failed);
   job.changed = time;
   job.note = model::Sparse(failure.note);
   job.result = model::Sparse(model::JobResult{.failure = std::move(failure)});
+}
+
+void fail_as_disrupted(model::Job& job, const std::string& words, std::optional<std::int32_t> exit_code = {}) {
+  fail(job, {{std::string(backoff_limit_exceeded), words}, {std::string(model::failure::disrupted), exit_code}});
 }
 
 void fail_as_cut_short(model::Job& job, const std::string& words) {
@@ -40,9 +47,8 @@ bool was_deleted_while_running(const json::Value& pod) {
 
 // With the reasons that its Job would give, so that failure rules hold for both.
 void read_failure(const json::Value& pod, model::Job& job) {
-  const bool is_late = json::text(at(pod, "status", "reason")) == "DeadlineExceeded";
   const FailedPod failed = read_failed_pod(job.kind, pod).value_or(FailedPod());
-  std::string reason = is_late ? "DeadlineExceeded" : "BackoffLimitExceeded";
+  std::string reason(backoff_limit_exceeded);
   if (failed.facts.cause.empty() && !failed.reason.empty()) reason = failed.reason;
   if (failed.facts.cause != model::failure::disrupted && was_deleted_while_running(pod))
     reason = model::failure::job_deleted;
@@ -50,19 +56,18 @@ void read_failure(const json::Value& pod, model::Job& job) {
 }
 
 void read_success(const json::Value& pod, model::Job& job) {
-  const PodEnd end = read_pod_end(pod);
-  if (end.evicted_before_end || was_deleted_while_running(pod)) return fail_as_cut_short(job, end.stopped);
+  const std::optional<Symptom> disruption = read_disruption(job.kind, pod);
+  if ((disruption && disruption->time <= finish_time(pod)) || was_deleted_while_running(pod))
+    return fail_as_cut_short(job, disruption ? disruption->note.message : fmt::format("Pod {} was deleted", job.name));
   // Once the finalizer is gone, the record has the outputs.
   if (job.is_held && job.has_outputs()) job.result = model::Sparse(model::JobResult{.messages = read_messages(pod)});
 }
 
 // Nothing more will be reported of a pod that no node has, or that was deleted by force.
 void read_removal(const json::Value& pod, model::Job& job) {
-  const std::optional<Symptom> disruption = read_disruption(job.kind, pod);
-  if (!disruption)
-    return fail(
-        job, {{std::string(model::failure::job_deleted), fmt::format("Pod {} was deleted before it ended", job.name)}});
-  fail(job, {{"BackoffLimitExceeded", disruption->note.message}, {.cause = disruption->note.reason}});
+  if (const std::optional<Symptom> disruption = read_disruption(job.kind, pod))
+    return fail_as_disrupted(job, disruption->note.message);
+  fail(job, {{std::string(model::failure::job_deleted), fmt::format("Pod {} was deleted before it ended", job.name)}});
 }
 
 }  // namespace
@@ -96,8 +101,12 @@ void read_bare_pod(const json::Value& pod, model::Job& job) {
   }
   if (json::integer(at(pod, "metadata", "deletionGracePeriodSeconds")) == 0) return read_removal(pod, job);
 
-  set_phase(job, phase == "Running" ? model::JobPhase::Running : model::JobPhase::Pending);
-  job.pods = true_condition(pod, "Ready") != nullptr ? model::PodReadiness::Ready : model::PodReadiness::Starting;
+  // As in a Job, a pod counts as running only while it is ready.
+  const bool is_ready = phase == "Running" && true_condition(pod, "Ready") != nullptr;
+  set_phase(job, is_ready ? model::JobPhase::Running : model::JobPhase::Pending);
+  job.pods = is_ready ? model::PodReadiness::Ready : model::PodReadiness::Starting;
+  if (const std::optional<Symptom> disruption = read_disruption(job.kind, pod))
+    job.disruption = disruption->note.message;
   job.in_queue = !json::items(at(pod, "spec", "schedulingGates")).empty();
   if (job.in_queue) job.note = model::Sparse(suspension_note(pod));
 }
@@ -110,6 +119,11 @@ void follow_bare_pod(const model::Job& before, model::Job& now) {
     now.result = now.is_held ? before.result : model::Sparse<model::JobResult>();
   } else if (before.presence == model::Presence::Deleting && now.phase == model::JobPhase::Succeeded) {
     fail_as_cut_short(now, fmt::format("Pod {} was told to stop", now.name));
+  } else if (!before.disruption.empty() && now.presence == model::Presence::Deleting) {
+    // A write of the pod's status can drop the condition while the pod is being deleted.
+    now.disruption = before.disruption;
+    if (now.note->reason == model::failure::job_deleted)
+      fail_as_disrupted(now, now.disruption, now.result->failure->pods.exit_code);
   }
 }
 

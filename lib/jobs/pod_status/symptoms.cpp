@@ -194,6 +194,8 @@ std::optional<Symptom> read_pod_symptom(const model::JobKind& kind, const json::
 
 std::optional<Symptom> read_disruption(const model::JobKind& kind, const json::Value& pod) {
   const json::Value* target = true_condition(pod, "DisruptionTarget");
+  // Kueue suspends a Job that it preempts, but has to delete a bare pod.
+  if (target == nullptr && kind == model::JobKind::Pod) target = true_condition(pod, "TerminationTarget");
   if (target == nullptr) return std::nullopt;
   Symptom symptom = job_of_pod(kind, pod);
   symptom.time = read_time(at(*target, "lastTransitionTime")).value_or(model::Time());

@@ -33,14 +33,18 @@ struct Launch {
     Creating,      // the job is asked for, and not yet known to exist
     Blocked,       // no job can be made until the spec, a template or the served kinds change
     Refused,       // the create was refused, and is tried again at `retry_at`
-    Unusable,      // a value that a step gave cannot stand in its job, so the attempt fails without one
+    Unusable,      // no job can be made of a value that a step gave, or in time, so the attempt fails without one
   };
   State state = State::Idle;
   bool previous_pods_stopped = false;
   model::Attempt attempt = 0;
   model::Time retry_at;
   std::uint32_t refusals = 0;
-  model::Sparse<model::Note> cause;  // why it is unusable, waits for a lock, or cannot list the awaited pods
+  // When its bare pod was first refused in the present series of refusals, and when last.
+  model::Time refused_since;
+  model::Time refused_at;
+  model::Sparse<model::Note> cause;       // why it waits for a lock, or cannot list the awaited pods
+  model::Sparse<model::Failure> failure;  // why it is unusable
   std::shared_ptr<const Lookup> lookup;
 };
 using Launches = std::map<model::NodeId, Launch>;
@@ -119,6 +123,7 @@ struct Plan {
   std::vector<model::StepResult> results;
   bool delete_flow = false;
   std::optional<model::Time> wake;
+  std::int32_t live_jobs = 0;
   bool more_starts = false;  // more nodes could start than `starts` holds
   bool awaits_save = false;  // a start or a cancellation waits until the record is stored
   // The pass is incomplete, so there is no status to report yet. It waits for creates in flight or for the cause of a

@@ -15,6 +15,11 @@ std::string in_words(model::Duration limit) {
   return seconds == limit ? format_duration(seconds) : fmt::format("{}ms", limit.count());
 }
 
+model::Note pending_timed_out(const model::Step& step) {
+  return {std::string(model::failure::pending_timed_out),
+          fmt::format("It did not start within its pendingTimeout of {}", in_words(step.pending_timeout))};
+}
+
 }  // namespace
 
 std::optional<model::Time> deadline_of(const Pass& pass, const model::NodeRecord& node, const model::Step& step) {
@@ -31,12 +36,16 @@ void time_out(Pass& pass, const model::NodeRecord& node, const model::Step& step
   model::Note note = node.run.was_running
                          ? model::Note{std::string(model::failure::timed_out),
                                        fmt::format("It ran past its timeout of {}", in_words(step.timeout))}
-                         : model::Note{std::string(model::failure::pending_timed_out),
-                                       fmt::format("It did not start within its pendingTimeout of {}",
-                                                   in_words(step.pending_timeout))};
+                         : pending_timed_out(step);
   if (node.stuck()) note.message += fmt::format(". {}: {}", node.reason, node.details.message);
   pass.record.abort_attempt(node.id, {std::move(note), {.cause = node.reason}}, pass.in.now);
   apply_failure_policy(pass, std::span(&node.id, 1));
+}
+
+model::Failure timeout_of_refused_pod(const model::Step& step, const model::Note& refusal) {
+  model::Failure failure{pending_timed_out(step), {.cause = "FailedCreate"}};
+  failure.note.message += fmt::format(". {}: {}", failure.pods.cause, refusal.message);
+  return failure;
 }
 
 bool time_out_flow(Pass& pass, const Counters::Totals& totals) {

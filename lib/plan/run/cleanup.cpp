@@ -31,13 +31,20 @@ std::optional<model::Time> expiry_of(const model::Job& job, const model::NodeRec
   return job.changed.value_or(node.details.completion_time.value_or(job.created)) + *job.ttl;
 }
 
+// The process before this one has recorded the success of the Job's pod, and the Job has yet to count it.
+bool lags_behind_its_pod(const model::NodeRecord& node, const model::Job& job) {
+  return job.is_decided_by_pod && node.state == model::NodeState::Succeeded && node.attempt == job.attempt &&
+         node.job == job.name;
+}
+
 std::optional<Deletion::Kind> why_delete(const Pass& pass, const model::NodeRecord& node, const model::Job& job,
                                          bool delete_all) {
   // A create that seemed lost may have made this job. Its repeat, still on its way, would make the job again.
   if (!can_be_deleted(job) || pass.create_in_flight(node.id)) return std::nullopt;
   const bool latest = pass.latest_job(node) == &job;
   const bool cancelled = latest && node.cancelling;
-  const bool stray = !job.ended() && job.shows_its_end() && (!latest || node.state != model::NodeState::Live);
+  const bool stray = !job.ended() && job.shows_its_end() && (!latest || node.state != model::NodeState::Live) &&
+                     !lags_behind_its_pod(node, job);
   // A child flow is cancelled by being stopped. It stays afterwards, since it is the record of its steps.
   const bool is_child = job.kind == model::JobKind::Flow;
   if (is_child && ((latest && (job.ended() || pass.keeps_child(node))) || (job.is_stopping && !job.ended())))

@@ -68,6 +68,7 @@ bool Scheduler::run(Pass& pass, std::span<const model::NodeId> changed) {
 
   ready_.select(pass);
   cleanup_.select(pass);
+  pass.out.live_jobs = counters_.totals().occupied;
   if (const auto timer = timers_.first()) pass.is_due(timer->first);
   return true;
 }

@@ -22,9 +22,9 @@ void note_approval(Pass& pass, const model::NodeRecord& node, bool awaited) {
 }
 
 void fail_without_job(Pass& pass, const Node& node) {
-  const model::Note cause = *pass.launch(node.record)->cause;
+  const model::Failure failure = *pass.launch(node.record)->failure;
   start_without_job(pass, node);
-  pass.record.fail_attempt(node.record.id, cause, pass.in.now);
+  pass.record.fail_attempt(node.record.id, failure.note, pass.in.now, failure.pods);
   apply_failure_policy(pass, std::span(&node.record.id, 1));
 }
 

@@ -109,8 +109,7 @@ void strip_tier(json::Value& job_spec) {
 // What the patch's digest would be with that default and without it.
 std::vector<std::string> digests_by_tier(const json::Value& hashed) {
   if (!json::at(hashed, "networkTopology").IsObject()) return {};
-  json::Document patch;
-  patch.CopyFrom(hashed, patch.GetAllocator());
+  json::Document patch = json::clone(hashed);
   strip_tier(patch);
   std::vector<std::string> digests = {digest(json::canonical(patch), model::Definition::digest_length)};
   json::Editor topology = json::Editor(patch).object("networkTopology");
@@ -165,8 +164,7 @@ model::TemplateDigest flow_template_digest(const json::Value& spec) {
 
 model::TemplateDigest template_digest(const json::Value& spec) {
   if (json::too_deep(spec)) return 0;
-  json::Document own;
-  own.CopyFrom(spec, own.GetAllocator());
+  json::Document own = json::clone(spec);
   strip_hashed_defaults(own);
   strip_tier(own);
   const auto hash = model::node_id(digest(json::canonical(own), model::Definition::digest_length));

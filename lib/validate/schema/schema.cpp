@@ -32,7 +32,7 @@ Schema read_schema(std::string_view name, const json::Value& declared) {
 json::Document read_crd() {
   const auto documents = json::parse_yaml(flow_crd);
   const json::Value& version = json::items(json::at(documents.front().value(), "spec", "versions")).front();
-  return json::parse(json::dump(json::at(version, "schema", "openAPIV3Schema")));
+  return json::clone(json::at(version, "schema", "openAPIV3Schema"));
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "json/merge.hpp"
+#include "model/pipeline/slow_fan_out.hpp"
 #include "model/record/size.hpp"
 
 namespace jobflow::validate {
@@ -75,21 +76,13 @@ void warn_of_one_node(const model::Flow& flow, model::Errors& warnings) {
   }
 }
 
-// At its default limits, Kubernetes' Job controller makes seven writes for each Job, and twenty a second.
 void warn_of_many_jobs(const model::Flow& flow, model::Errors& warnings) {
-  constexpr std::size_t jobs_a_minute = 180;
-  constexpr std::size_t many_jobs = 1000;
   for (std::size_t index = 0; index < flow.spec.steps.size() && flow.errors.empty(); ++index) {
     const model::Step& step = flow.spec.steps[index];
-    const std::size_t jobs = step.for_each && step.for_each->list ? step.for_each->list->size() : 0;
-    if (jobs < many_jobs || step.job.empty() || step.job_kind != model::JobKind::Batch || step.runs_as_pod) continue;
-    const std::size_t minutes = jobs / jobs_a_minute;
-    warnings.push_back(
-        {model::ErrorType::Invalid, fmt::format("spec.flows[{}].forEach", index), "",
-         fmt::format("{} Jobs take {} or more, since Kubernetes' Job controller sustains about 3 a second by default; "
-                     "a step that is one container is faster with runAs: Pod",
-                     jobs,
-                     minutes < 120 ? fmt::format("{} minutes", minutes) : fmt::format("{} hours", minutes / 60))});
+    const bool makes_jobs = !step.job.empty() && step.job_kind == model::JobKind::Batch && !step.runs_as_pod;
+    if (!makes_jobs || !step.for_each || !step.for_each->list) continue;
+    if (auto warning = model::slow_fan_out_warning(step.for_each->list->size()))
+      warnings.push_back({model::ErrorType::Invalid, fmt::format("spec.flows[{}].forEach", index), "", *warning});
   }
 }
 

@@ -55,8 +55,7 @@ void check_job(const Field& step) {
   if (type != "VolcanoJobSpec") return;
   if (!job.present()) return check_volcano_patch(patch);
   if (json::too_deep(job.value()) || json::too_deep(patch.value())) return;
-  json::Document merged;
-  merged.CopyFrom(job.value(), merged.GetAllocator());
+  json::Document merged = json::clone(job.value());
   json::merge(merged, patch.value(), merged.GetAllocator());
   check_volcano_admission(job.with(merged));
 }

@@ -19,8 +19,7 @@ std::vector<json::Unmatched> unmatched_parts(const json::Value& flow_spec, const
       json::too_deep(patch)) {
     return {};
   }
-  json::Document merged;
-  merged.CopyFrom(job_spec, merged.GetAllocator());
+  json::Document merged = json::clone(job_spec);
   return json::merge(merged, patch, merged.GetAllocator());
 }
 

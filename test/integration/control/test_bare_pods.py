@@ -1,12 +1,13 @@
 """Steps that run as bare pods, and Jobs whose one pod decides their result."""
 
 import signal
+import time
 
 import pytest
 
 from cluster.api import POD, Json
 from cluster.waiting import until
-from integration.support.builders import IMAGE, QUICK_RETRY, env_of, name_of
+from integration.support.builders import IMAGE, QUICK_RETRY, env_of, name_of, pod_template
 from integration.support.job_pods import container
 from integration.support.pods import pod_of
 
@@ -14,6 +15,7 @@ pytestmark = pytest.mark.install("native")
 
 CONTINUE: Json = {"action": "Continue"}
 RETRY_IF_DISRUPTED: Json = {"action": "RetryUncounted", "onReasons": ["Disrupted"]}
+READY = [{"type": "Ready", "status": "True"}]
 EVICTED = [{"type": "DisruptionTarget", "status": "True", "reason": "EvictionByEvictionAPI"}]
 
 
@@ -58,7 +60,7 @@ def test_a_bare_pod_gives_what_a_job_gives_and_run_as_reruns_nothing(namespace, 
     end(namespace, name_of(first["flaky"]), 3)
     end(namespace, name_of(first["evicted"]), 143, conditions=EVICTED)
     end(namespace, name_of(first["usual"]))
-    report(namespace, name_of(first["slow"]), phase="Running", **container("running"))
+    report(namespace, name_of(first["slow"]), phase="Running", conditions=READY, **container("running"))
 
     use = new_pod(namespace, "use")
     assert value_given_to(use) == "$$(a) b"
@@ -119,3 +121,72 @@ def test_the_next_step_starts_on_a_pods_success_and_a_crash_then_repeats_nothing
 def test_a_step_that_restarts_in_place_stays_a_job(namespace, operator):
     flow = namespace.submit([step("again", pod={"restartPolicy": "OnFailure"})], runAs="Pod")
     assert flow.job("again")["kind"] == "Job"
+
+
+def test_a_step_that_waits_for_a_running_pod_waits_until_it_is_ready(namespace, operator):
+    flow = namespace.submit([step("server"), step("client", dependsOn={"targets": ["server"], "when": "Running"}),
+                             step("other")], runAs="Pod")
+    server = name_of(new_pod(namespace, "server"))
+    report(namespace, server, phase="Running", **container("running"))
+    end(namespace, name_of(new_pod(namespace, "other")))
+    flow.wait_for_states(server="Pending", client="Waiting", other="Succeeded")
+    report(namespace, server, conditions=READY)
+    new_pod(namespace, "client")
+
+
+def test_a_pod_over_its_quota_speaks_for_no_other_step_and_reaches_its_pending_timeout(namespace, operator):
+    gpu = {"image": IMAGE, "resources": {"limits": {"example.com/gpu": "1"}}}
+    namespace.allow_none("requests.example.com/gpu", POD, spec={"containers": [{"name": "main", **gpu}]})
+    large = namespace.submit([step("large", container=gpu)], "large", runAs="Pod")
+    assert "exceeded quota" in large.wait_for_step("large", state="Blocked", reason="CreateRefused")["message"]
+    # This one times out at once, and so keeps the first thing that it waited for.
+    small = namespace.submit([step("small", pendingTimeout="1ms")], "small", runAs="Pod")
+    assert "quota" not in small.wait_for_step("small", reason="PendingTimedOut")["message"]
+
+    rule = {"action": "Retry", "onReasons": ["FailedCreate"]}
+    large.edit([step("large", container=gpu, pendingTimeout="1s", retryPolicy={**QUICK_RETRY, "limit": 1})],
+               failurePolicy={"rules": [rule, {"action": "Fail"}]})
+    failed = large.wait_for_step("large", state="Failed", reason="PendingTimedOut", attempt=2)
+    assert "FailedCreate" in failed["message"] and "exceeded quota" in failed["message"]
+
+
+def test_items_that_were_refused_once_do_not_time_out_while_they_wait_for_a_slot(namespace, operator):
+    namespace.allow_none("pods", POD, **pod_template())
+    flow = namespace.submit([step("shard", forEach={"count": 2, "parallelism": 1}, pendingTimeout="10s")], runAs="Pod")
+    flow.wait_for_step("shard", reason="CreateRefused")
+    namespace.allow_jobs()
+    first = new_pod(namespace, "shard")
+    report(namespace, name_of(first), phase="Running", conditions=READY, **container("running"))
+    clock = namespace.submit([step("clock", pendingTimeout="10s")], "clock", runAs="Pod")
+    clock.wait_for_step("clock", reason="PendingTimedOut")
+    end(namespace, name_of(first))
+    end(namespace, name_of(new_pod(namespace, "shard", first)))
+    flow.wait_for_phase("Succeed")
+
+
+def test_a_wait_for_a_lock_does_not_count_toward_the_pending_timeout_of_a_refused_pod(namespace, operator):
+    gpu, locks = {"image": IMAGE, "resources": {"limits": {"example.com/gpu": "1"}}}, [{"name": "db"}]
+    namespace.allow_none("requests.example.com/gpu", POD, spec={"containers": [{"name": "main", **gpu}]})
+    flow = namespace.submit([step("large", container=gpu, locks=locks, pendingTimeout="6s")], runAs="Pod")
+    flow.wait_for_step("large", reason="CreateRefused")
+    namespace.submit([step("holder", locks=locks)], "other", runAs="Pod")
+    flow.wait_for_step("large", reason="WaitingForLock")
+    released = time.monotonic()
+    end(namespace, name_of(new_pod(namespace, "holder")))
+    flow.wait_for_step("large", state="Failed", reason="PendingTimedOut")
+    assert time.monotonic() - released >= 6
+
+
+def test_a_large_fan_out_of_jobs_earns_one_event_once_its_list_is_known(namespace, operator):
+    for_each = {"count": "$(steps.count.outputs.n)", "parallelism": 1}
+    flow = namespace.submit([step("count", outputs=["n"]), step("pods", forEach=for_each),
+                             step("jobs", forEach=for_each, runAs="Job")], runAs="Pod")
+    end(namespace, name_of(new_pod(namespace, "count")), message="n=1800")
+    first = new_pod(namespace, "jobs")
+    end(namespace, name_of(first))
+    new_pod(namespace, "jobs", first)
+    until(lambda: any(event["reason"] == "SlowFanOut" for event in flow.events()), "the warning")
+    flow.edit(stop=True)
+    until(lambda: any(event["reason"] == "Replanned" for event in flow.events()), "a later Event")
+    (warning,) = [event["note"] for event in flow.events() if event["reason"] == "SlowFanOut"]
+    assert warning.startswith("step jobs: 1800 Jobs take 10 minutes") and "runAs: Pod" in warning

@@ -87,3 +87,17 @@ def test_follow_waits_for_the_step_takes_in_late_pods_and_ends_with_the_job(name
         flow.finish("b")
         assert logs.wait() == 0
         assert logs.log().count("bye\n") == 2
+
+
+def test_the_logs_of_a_flow_leave_out_the_old_run_of_a_step_that_is_now_skipped(namespace, operator, kubelet):
+    only_if_full = [{"value": "$(params.mode)", "operator": "In", "values": ["full"]}]
+    steps = graph("a b", b={"if": only_if_full, "env": {"MODE": "$(params.mode)"}})
+    flow = namespace.submit(steps, params={"mode": "full"})
+    for step in "ab":
+        kubelet.run_pod(flow.job(step), step, main=f"from {step}\n")
+    flow.finish("b")
+    flow.wait_for_states(b="Succeeded")
+    assert "from b" in Plugin(namespace).run("logs", "flow").stdout
+    flow.edit(params={"mode": "quick"})
+    flow.wait_for_states(b="Skipped")
+    assert Plugin(namespace).run("logs", "flow").stdout == "[a a/main] from a\n"

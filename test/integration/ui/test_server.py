@@ -10,7 +10,7 @@ import pytest
 from cluster.api import NAMESPACE, POD
 from cluster.waiting import until
 from cluster.web_view import WebView
-from integration.support.builders import graph, pod_template
+from integration.support.builders import IMAGE, graph, pod_template
 from integration.support.namespace import Namespace
 from integration.support.plugin import flow_file
 
@@ -134,3 +134,13 @@ def test_it_finds_the_namespaces_that_the_user_may_read(early_namespace, may_lis
         until(lambda: [flow["namespace"] for flow in view.call("lists")[1]["flows"]] == [namespace.name], "its flow")
     finally:
         view.process.kill()
+
+
+@pytest.mark.parametrize(("before", "after"), [("Job", "Pod"), ("Pod", "Job")])
+def test_an_attempt_still_shows_after_an_edit_of_run_as(view, namespace, operator, before, after):
+    flow = namespace.submit([{"name": "a", "container": {"image": IMAGE}}], runAs=before)
+    job = flow.wait_for_step("a", attempt=1)["job"]
+    flow.edit(runAs=after)
+    named = {"namespace": namespace.name, "name": "flow"}
+    until(lambda: view.call("flow", **named)[1].get("generation") == 2, "the edit to show")
+    assert [each["job"] for each in view.call("step", step="a", **named)[1]["attempts"]] == [job]

@@ -140,5 +140,14 @@ TEST_CASE("a refusal's message leaves out the object that it quotes") {
   CHECK(reply.message() == "unknown field");
 }
 
+TEST_CASE("a write may have landed after a 500, unless a webhook could not be called") {
+  const auto failed_with = [](std::string_view cause) {
+    return Response{.code = 500,
+                    .body = fmt::format(R"({{"kind":"Status","message":"Internal error occurred: {}"}})", cause)};
+  };
+  CHECK(failed_with("etcdserver: request timed out").uncertain());
+  CHECK_FALSE(failed_with("failed calling webhook 'policy.example.com': connection refused").uncertain());
+}
+
 }  // namespace
 }  // namespace jobflow::kube

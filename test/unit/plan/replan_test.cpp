@@ -143,6 +143,15 @@ TEST_CASE("a create that lands after it was given up is recorded") {
 }
 // clang-format on
 
+TEST_CASE("a child that is stopped is not idle while a create of its own may still land") {
+  const std::string caller = GENERATE("", "caller: {rootUID: top}");
+  Scenario scenario(fmt::format("delay a; apply a | {0}; apply a | stop: true, {0}", caller));
+  CHECK(scenario.status() == "Failed: a=Skipped");
+  CHECK(scenario.record().flow().idle_since.has_value() == caller.empty());
+  scenario.play("delay");
+  CHECK(scenario.record().flow().idle_since.has_value());
+}
+
 TEST_CASE("the end of a second job of one attempt stays out of the step's history") {
   const Scenario scenario("delay a; apply a; delay; succeed a; delete a; apply a | suspend: true; land a; fail a");
   CHECK(scenario.record()[model::node_id("a")].details.history.back().volcano_phase == "Completed");

@@ -150,8 +150,16 @@ void Scenario::change_job(std::string_view verb, const std::string& step) {
 }
 
 Inputs Scenario::inputs(std::span<const model::NodeId> changed) const {
-  return {flow_, jobs_, launches_,  passing_probes_, changed, now_, stored_.revision(),
-          {},    true,  &findings_, &templates_};
+  return {.flow = flow_,
+          .jobs = jobs_,
+          .launches = launches_,
+          .passing_probes = passing_probes_,
+          .changed = changed,
+          .now = now_,
+          .stored = stored_.revision(),
+          .findings = &findings_,
+          .templates = &templates_,
+          .may_have_unseen_jobs = delayed_job_ && !delayed_step_.empty()};
 }
 
 model::Status Scenario::describe() const {

@@ -110,7 +110,7 @@ int run_approve(const ApproveOptions& options, const ClusterOptions& where, cons
       by_path.at("").names.push_back(path);
       continue;
     }
-    Reached reached = follow_path(cluster, json::parse(json::dump(top)), path);
+    Reached reached = follow_path(cluster, json::clone(top), path);
     by_path.try_emplace(reached.path, Approval{std::move(reached.flow)}).first->second.names.push_back(reached.rest);
   }
   for (auto& [path, approval] : by_path) {

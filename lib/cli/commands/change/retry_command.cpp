@@ -65,11 +65,12 @@ Rerun counter_for_path(Cluster& cluster, const StoredFlow& stored, const std::st
   const std::string& flow = stored.flow.meta.name;
   const StepOrItem top(split_path(path).first);
   const Reached reached = follow_path(cluster, get_flow(cluster, flow), path);
-  const StepView inner = view_of(StoredFlow(reached.flow), StepOrItem(reached.rest));
+  const StoredFlow child(reached.flow);
+  const StepView inner = view_of(child, StepOrItem(reached.rest));
   const StepView outer = view_of(stored, top);
   const std::string whole = fmt::format("`kubectl jobflow retry {} {} --all-items` runs all of {} again", flow,
                                         shell_word(outer.name), outer.name);
-  const StepView step_of_inner = view_of(StoredFlow(reached.flow), StepOrItem(StepOrItem(reached.rest).step));
+  const StepView step_of_inner = view_of(child, StepOrItem(StepOrItem(reached.rest).step));
   if (inner.state == model::StepState::Failed && step_of_inner.state == model::StepState::Succeeded)
     throw std::runtime_error(
         fmt::format("step {} has tolerated that failure, and is kept; {}", step_of_inner.name, whole));

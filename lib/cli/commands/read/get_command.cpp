@@ -157,7 +157,7 @@ class Watch {
       if (stored.flow.meta.uid != uid_) return give_up("was deleted and created again");
       show(stored.view());
       if (!flow_.ended()) return;
-      ended_flow_ = json::parse(json::dump(object));
+      ended_flow_ = json::clone(object);
       finish(nullptr);
     } catch (const std::exception&) {
       finish(std::current_exception());

@@ -72,16 +72,38 @@ FlowView wanted_steps(Cluster& cluster, const LogsOptions& options) {
   return flow;
 }
 
-LogSource look_at_flow(Cluster& cluster, const LogsOptions& options) {
-  const FlowView flow = wanted_steps(cluster, options);
+// A step that is skipped now may still name the job of a run that an edit has given up.
+bool has_own_log(const StepView& work) {
+  return !work.job.empty() && !work.is_sub_flow() && (work.has_run || work.state != model::StepState::Skipped);
+}
+
+// A step that has timed out has lost its pods, while those of the steps around it are still there.
+bool print_saved_without_pods(Cluster& cluster, const FlowView& flow, const std::vector<Pod>& pods,
+                              const LogsOptions& options, const Console& console) {
+  bool has_printed = false;
+  for (const StepView* work : flow.steps_and_items()) {
+    const bool may_be_saved = has_own_log(*work) && !work->live() && work->state != model::StepState::Succeeded;
+    if (!may_be_saved || std::ranges::count(pods, work->name, &Pod::step) > 0) continue;
+    const std::string& uid = work->child_uid.empty() ? flow.uid : work->child_uid;
+    const auto saved = find_saved_attempt(cluster, uid, work->node, work->attempt);
+    if (saved && print_saved_log(saved->attempt, work->name, Prefix::Name, options, console)) has_printed = true;
+  }
+  return has_printed;
+}
+
+LogSource look_at_flow(Cluster& cluster, const LogsOptions& options, const Console& console) {
+  FlowView flow = wanted_steps(cluster, options);
   const std::vector<const StepView*> steps = flow.steps_and_items();
   const bool step_has_ended = !options.step.empty() && std::ranges::all_of(flow.steps, &StepView::ended);
   LogSource source{.title = fmt::format("jobflow \"{}\"", flow.name),
                    .several = true,
                    .ended = (flow.ended() || step_has_ended) && std::ranges::none_of(steps, &StepView::live)};
   for (const StepView* step : steps) {
-    if (!step->job.empty() && !step->is_sub_flow()) source.jobs.push_back(job_of(*step));
+    if (has_own_log(*step)) source.jobs.push_back(job_of(*step));
   }
+  source.print_saved = [&, flow = std::move(flow)](const std::vector<Pod>& pods) {
+    return print_saved_without_pods(cluster, flow, pods, options, console);
+  };
   return source;
 }
 
@@ -99,41 +121,14 @@ bool wants_one_job(Cluster& cluster, const LogsOptions& options, const Console& 
   return false;
 }
 
-// A step that has timed out has lost its pods, while those of the steps around it are still there. Returns the saved
-// attempts of such steps and items, by their names.
-std::map<std::string, store::AttemptHistory> saved_without_pods(Cluster& cluster, const FlowView& flow) {
-  std::vector<const StepView*> works = flow.steps_and_items();
-  std::erase_if(works, [](const StepView* work) {
-    return work->job.empty() || work->is_sub_flow() || work->live() || work->state == model::StepState::Succeeded;
-  });
-  std::map<std::string, store::AttemptHistory> found;
-  if (works.empty()) return found;
-  std::vector<StepJob> jobs(works.size());
-  std::ranges::transform(works, jobs.begin(), [](const StepView* work) { return job_of(*work); });
-  const std::vector<Pod> pods = list_pods(cluster, jobs);
-  for (const StepView* work : works) {
-    if (std::ranges::count(pods, work->name, &Pod::step) > 0) continue;
-    const std::string& uid = work->child_uid.empty() ? flow.uid : work->child_uid;
-    if (auto saved = find_saved_attempt(cluster, uid, work->node, work->attempt))
-      found[work->name] = std::move(saved->attempt);
-  }
-  return found;
-}
-
 bool print_live_logs(Cluster& cluster, const LogsOptions& options, const Console& console) {
   if (wants_one_job(cluster, options, console)) {
     const model::Job job = choose_job(cluster, options, console);
     return print_logs(
         cluster, [&] { return look_at_job(cluster, job, options); }, options, console);
   }
-  const auto saved = saved_without_pods(cluster, wanted_steps(cluster, options));
-  const bool has_read_all = print_logs(
-      cluster, [&] { return look_at_flow(cluster, options); }, options, console);
-  for (const auto& [name, attempt] : saved) {
-    const std::string prefix = console.style().paint(Colour::Cyan, fmt::format("[{}]", name)) + ' ';
-    print_saved_log(attempt, name, prefix, options, console);
-  }
-  return has_read_all;
+  return print_logs(
+      cluster, [&] { return look_at_flow(cluster, options, console); }, options, console);
 }
 
 // An earlier attempt's log must not pass for that of the latest, so one step or item is looked up by its number.
@@ -145,7 +140,7 @@ bool print_saved(Cluster& cluster, const StoredFlow& stored, const LogsOptions& 
   const StepView work = view_of(stored, wanted);
   const auto saved = find_saved_attempt(cluster, stored.flow.meta.uid, work.node,
                                         options.attempt > 0 ? options.attempt : work.attempt);
-  return saved && print_saved_log(saved->attempt, work.name, "", options, console);
+  return saved && print_saved_log(saved->attempt, work.name, Prefix::None, options, console);
 }
 
 // `options` name a step of this flow, or none.

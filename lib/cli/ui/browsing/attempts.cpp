@@ -36,15 +36,11 @@ std::vector<model::Job> jobs_of(Cluster& cluster, const model::Flow& flow, const
                       : model::hashed_job_name(flow.meta.name, step.name, attempt, length));
   }
   names.erase("");
-  const model::JobKind kind = created_kind_in(cluster, step);
   std::vector<model::Job> found;
   for (const std::string& name : names) {
-    const kube::Response reply = cluster.send({.target = resource_of(kind).object(flow.meta.ns, name)});
-    if (reply.code == http::not_found) continue;
-    if (!reply.ok()) throw cluster.failure(reply);
-    const json::Document object = json::parse(reply.body);
-    const auto owner = jobs::owning_flow(object);
-    if (!owner || owner->uid != flow.meta.uid) continue;
+    const std::optional<FoundJob> read = find_step_job(cluster, flow, step, name);
+    if (!read) continue;
+    const auto& [kind, object] = *read;
     model::Job& job = found.emplace_back(jobs::read_job(kind, object, flow.meta.name));
     // Without its JobKind, only the flow's status tells how a job of such a kind has ended.
     if (kind->is_built_in || kind->description) continue;

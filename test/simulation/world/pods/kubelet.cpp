@@ -47,7 +47,9 @@ void Kubelet::advance_later(Run& run) {
 void Kubelet::start(Run& run) {
   run.has_started = true;
   store_.update(store_.refresh(*run.pod), [&](json::Editor body) {
-    body.object("status").set("phase", "Running").set("hostIP", "10.1.0.1").set("observedGeneration", 1);
+    json::Editor status = body.object("status");
+    status.set("phase", "Running").set("hostIP", "10.1.0.1").set("observedGeneration", 1);
+    status.append_object("conditions").set("type", "Ready").set("status", "True");
   });
   stage_.trace("kubelet", "{} runs @{}", run.pod->name, store_.version());
   program_.started(run);
