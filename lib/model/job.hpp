@@ -99,10 +99,10 @@ struct KueueLabels {
 
 struct Job {
   NodeId node = 0;
+  JobKind kind = JobKind::Batch;
   Attempt attempt = 1;
   JobPhase phase = JobPhase::Pending;
   Presence presence = Presence::Present;
-  JobKind kind = JobKind::Batch;
   PodReadiness pods = PodReadiness::Ready;
   bool in_queue = false;                    // it waits to be admitted, or to be resumed
   bool may_succeed_early = false;           // it can succeed before all its pods have, and then deletes the rest

@@ -6,6 +6,8 @@
 namespace jobflow::model {
 namespace {
 
+constexpr std::size_t max_without_index = 8;
+
 std::size_t hash_of(std::string_view name) {
   return std::hash<std::string_view>()(name);
 }
@@ -17,22 +19,62 @@ void deduplicate(std::vector<NodeId>& nodes) {
 
 }  // namespace
 
+void JobTable::Index::add(Place job) {
+  by_node.try_emplace(job->node, Neighbours{job, job}).first->second.last = job;
+  by_name.emplace(hash_of(job->name), job);
+}
+
+void JobTable::Index::erase(const Job& job) {
+  auto& [first, last] = by_node.at(job.node);
+  if (first == last) {
+    by_node.erase(job.node);
+  } else if (&job == &*first) {
+    ++first;
+  } else if (&job == &*last) {
+    --last;
+  }
+  by_name.erase(locate(job));
+}
+
+JobTable::Index::ByName::const_iterator JobTable::Index::locate(const Job& job) const {
+  auto named = by_name.lower_bound(hash_of(job.name));
+  while (&*named->second != &job) ++named;
+  return named;
+}
+
+std::ranges::subrange<JobTable::Place> JobTable::of(NodeId node) const {
+  if (!index_) {
+    const auto first = std::ranges::find(jobs_, node, &Job::node);
+    return {first, std::find_if(first, jobs_.end(), [&](const Job& job) { return job.node != node; })};
+  }
+  const auto found = index_->by_node.find(node);
+  if (found == index_->by_node.end()) return {jobs_.end(), jobs_.end()};
+  return {found->second.first, std::next(found->second.last)};
+}
+
 const Job* JobTable::find(const JobKind& kind, std::string_view name) const {
-  const auto [first, last] = by_name_.equal_range(hash_of(name));
+  const auto is_it = [&](const Job& job) { return job.name == name && job.kind == kind; };
+  if (!index_) {
+    const auto found = std::find_if(jobs_.rbegin(), jobs_.rend(), is_it);
+    return found != jobs_.rend() ? &*found : nullptr;
+  }
+  const auto [first, last] = index_->by_name.equal_range(hash_of(name));
   for (auto each = last; each != first;) {
-    const Job& job = *(--each)->second;
-    if (job.kind == kind && job.name == name) return &job;
+    if (const Job& job = *(--each)->second; is_it(job)) return &job;
   }
   return nullptr;
 }
 
 const Job& JobTable::add(Job job) {
-  const NodeId node = job.node;
-  note_change(node);
-  const auto [others, is_first] = by_node_.try_emplace(node);
-  const auto added = jobs_.insert(is_first ? jobs_.end() : std::next(others->second.last), std::move(job));
-  others->second = {is_first ? added : others->second.first, added};
-  by_name_.emplace(hash_of(added->name), added);
+  note_change(job.node);
+  const auto behind_its_node = of(job.node).end();
+  const auto added = jobs_.insert(behind_its_node, std::move(job));
+  if (index_) {
+    index_->add(added);
+  } else if (jobs_.size() > max_without_index) {
+    index_ = std::make_unique<Index>();
+    for (auto each = jobs_.begin(); each != jobs_.end(); ++each) index_->add(each);
+  }
   return *added;
 }
 
@@ -44,22 +86,16 @@ const Job& JobTable::replace(const Job& known, Job job) {
 
 void JobTable::erase(const Job& job) {
   note_change(job.node);
-  const auto named = locate(job);
-  auto& [first, last] = by_node_.at(job.node);
-  if (first == last) {
-    by_node_.erase(job.node);
-  } else if (named->second == first) {
-    ++first;
-  } else if (named->second == last) {
-    --last;
-  }
-  jobs_.erase(named->second);
-  by_name_.erase(named);
+  const auto place = locate(job);
+  if (index_) index_->erase(job);
+  jobs_.erase(place);
 }
 
 Job& JobTable::change(const Job& job) {
   note_change(job.node);
-  return *locate(job)->second;
+  // Erasing nothing is the way to an iterator that can write.
+  const auto place = locate(job);
+  return *jobs_.erase(place, place);
 }
 
 void JobTable::mark_all_changed() {
@@ -71,10 +107,9 @@ std::vector<NodeId> JobTable::take_changed() {
   return std::exchange(changed_, {});
 }
 
-JobTable::ByName::iterator JobTable::locate(const Job& job) {
-  auto named = by_name_.lower_bound(hash_of(job.name));
-  while (&*named->second != &job) ++named;
-  return named;
+JobTable::Place JobTable::locate(const Job& job) const {
+  if (index_) return index_->locate(job)->second;
+  return std::ranges::find_if(jobs_, [&](const Job& each) { return &each == &job; });
 }
 
 // Nobody takes the changes on a standby, or of a flow that is left alone, so the list keeps itself short.

@@ -5,6 +5,7 @@
 
 #include <list>
 #include <map>
+#include <memory>
 #include <ranges>
 
 #include "model/job.hpp"
@@ -21,11 +22,7 @@ class JobTable {
   bool empty() const { return jobs_.empty(); }
   const std::list<Job>& all() const { return jobs_; }
   // The node's jobs, in the order in which they were added.
-  auto of(NodeId node) const {
-    const auto found = by_node_.find(node);
-    if (found == by_node_.end()) return std::ranges::subrange(jobs_.end(), jobs_.end());
-    return std::ranges::subrange<Jobs::const_iterator>(found->second.first, std::next(found->second.last));
-  }
+  std::ranges::subrange<std::list<Job>::const_iterator> of(NodeId node) const;
   const Job* find(const JobKind& kind, std::string_view name) const;
 
   const Job& add(Job job);
@@ -40,18 +37,29 @@ class JobTable {
 
  private:
   using Jobs = std::list<Job>;
-  using ByName = std::multimap<std::size_t, Jobs::iterator>;
+  using Place = Jobs::const_iterator;
   struct Neighbours {
-    Jobs::iterator first;
-    Jobs::iterator last;
+    Place first;
+    Place last;
+  };
+  struct Index {
+    using ByName = std::multimap<std::size_t, Place>;  // keyed by the hash of the name
+
+    // The job must stand behind the others of its node.
+    void add(Place job);
+    void erase(const Job& job);
+    ByName::const_iterator locate(const Job& job) const;
+
+    boost::unordered_flat_map<NodeId, Neighbours> by_node;
+    ByName by_name;
   };
 
-  ByName::iterator locate(const Job& job);
+  Place locate(const Job& job) const;
   void note_change(NodeId node);
 
   Jobs jobs_;  // the jobs of one node lie side by side
-  boost::unordered_flat_map<NodeId, Neighbours> by_node_;
-  ByName by_name_;  // keyed by the hash of the name
+  // Null until there are more than a few jobs, since it takes a kilobyte at the least.
+  std::unique_ptr<Index> index_;
   std::vector<NodeId> changed_;
 };
 

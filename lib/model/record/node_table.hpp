@@ -33,7 +33,7 @@ class NodeTable {
   NodeTable& operator=(NodeTable&&) noexcept = default;
   ~NodeTable() = default;
 
-  std::size_t size() const { return places_.size(); }
+  std::size_t size() const { return size_; }
   // No entry may be added during a walk of these.
   auto entries() const {
     return entries_ | std::views::filter([](const auto& entry) { return entry != nullptr; }) |
@@ -51,11 +51,15 @@ class NodeTable {
   bool is_at(std::size_t place, NodeId id) const {
     return place < entries_.size() && entries_[place] && entries_[place]->node.id == id;
   }
+  // An index takes half a kilobyte at the least, so a small table has none.
+  bool has_index() const { return entries_.size() > 8; }
+  std::optional<std::size_t> place_of(NodeId id) const;
   Entry* search(NodeId id) const;
-  void close_gaps();
+  void index_all();
 
   std::vector<std::unique_ptr<Entry>> entries_;  // null where one was erased
   boost::unordered_flat_map<NodeId, std::size_t> places_;
+  std::size_t size_ = 0;
   mutable std::size_t last_item_ = 0;
 };
 

@@ -9,7 +9,7 @@ namespace {
 
 TEST_CASE("a table of nodes keeps their order and their addresses through additions and erasures") {
   constexpr NodeId step = 1000;
-  constexpr NodeId ids = 40;
+  const NodeId ids = GENERATE(6U, 12U, 40U);
   std::minstd_rand dice(1);
   NodeTable table;
   std::vector<NodeId> order;
