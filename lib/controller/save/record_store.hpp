@@ -45,6 +45,10 @@ class RecordStore {
   bool holds(model::NodeId node) const;
   // Whether someone has replaced the server's record with an older one, which must be written again.
   bool was_overwritten() const { return overwritten_; }
+  // Whether the record is as this process found it, and the status has yet to be compared with it.
+  bool is_as_found() const {
+    return stored_ == record_->revision() && contents_.at(static_cast<std::size_t>(store::Place::Status)).fingerprint;
+  }
 
   // Returns the write that brings `place` (the status or the annotation) up to date, or nothing if it is. This fills in
   // the draft's mark.

@@ -61,7 +61,8 @@ void StatusWriter::note_change(Urgency urgency) {
 }
 
 void StatusWriter::save(const std::function<model::Status()>& describe) {
-  const Instant due = urgency_ == Urgency::Usual
+  // After a restart most flows need no write, and each would keep its reconciler in memory while it waited to learn so.
+  const Instant due = urgency_ == Urgency::Usual && !cached_.records.is_as_found()
                           ? std::chrono::floor<Tick>(*changed_since_ + usual_delay(cached_.records.record()))
                           : *changed_since_;
   if (busy_ || context_.wait_until(std::max(not_before_, due))) return;
