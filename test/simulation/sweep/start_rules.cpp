@@ -15,6 +15,11 @@ bool reopens_items(const Sweep& before, const Sweep& after) {
   });
 }
 
+bool has_failure(const SweepLedger& ledger) {
+  return std::ranges::any_of(ledger.jobs,
+                             [](const auto& work) { return std::ranges::any_of(work.second, &SweepJob::failed); });
+}
+
 bool has_cause_to_run_again(const SweepLedger& ledger, const Work& work, const SweepJob& previous,
                             const SweepJob& job) {
   const bool has_retries_left =
@@ -26,6 +31,8 @@ bool has_cause_to_run_again(const SweepLedger& ledger, const Work& work, const S
     // Any edit may lift what a policy has cancelled, even as it ended, or has skipped while it waited for a retry.
     if (after.on_failure == "Cancel" && previous.life->gone) return true;
     if (after.on_failure != "Continue" && has_retries_left) return true;
+    // A job that lands after a failure has skipped its item does not count, as for a step.
+    if (before.on_failure != "Continue" && previous.late && has_failure(ledger)) return true;
     if (previous.failed() && before.steps.at(work.step).retry != after.steps.at(work.step).retry) return true;
   }
   return has_retries_left && job.claim.retries == previous.claim.retries + 1;
