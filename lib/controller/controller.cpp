@@ -34,7 +34,11 @@ class Controller::Parts {
         templates_(context_, {.defined = [this](const auto& ns, const auto& name) { on_template(ns, name); },
                               .written = [this](const auto& ns, const auto& name) { template_status_.check(ns, name); },
                               .listed = [this] { begin_if_ready(); }}),
-        jobs_(context_,
+        flows_(context_, {.changed = [this](const FlowKey& key) { tell(key, &Reconciler::on_change); },
+                          .leaving = [this](const FlowKey& key) { on_flow_leaving(key); },
+                          .listed = [this] { begin_if_ready(); },
+                          .watching = [this] { crd_.check(); }}),
+        jobs_(context_, flows_.watch(),
               {.jobs_changed = [this](const FlowKey& owner) { tell(owner, &Reconciler::on_change); },
                .job_progressed = [this](const FlowKey& owner) { tell(owner, &Reconciler::on_job_progress); },
                .item_succeeded = [this](const FlowKey& owner) { tell(owner, &Reconciler::on_item_success); },
@@ -43,10 +47,6 @@ class Controller::Parts {
                .locks_changed = [this](const FlowKey& owner, const model::Job& job) { locks_.note_job(owner, job); },
                .pod_disowned = [this](const json::Value& pod) { release(pod); },
                .find_success = [this](const std::string& uid) { return pods_.success_of(uid); }}),
-        flows_(context_, {.changed = [this](const FlowKey& key) { tell(key, &Reconciler::on_change); },
-                          .leaving = [this](const FlowKey& key) { on_flow_leaving(key); },
-                          .listed = [this] { begin_if_ready(); },
-                          .watching = [this] { crd_.check(); }}),
         template_status_(context_, templates_, jobs_),
         events_(api, loop, std::string(model::operator_name), context_.options.instance),
         probes_(context_, network),
@@ -62,6 +62,7 @@ class Controller::Parts {
         releaser_(context_),
         locks_(context_),
         history_(context_, flows_) {
+    flows_.pass_children_to(jobs_.handler_for(model::JobKind::Flow));
     flow_metrics::declare();
     poll();
   }
@@ -87,7 +88,8 @@ class Controller::Parts {
 
  private:
   std::vector<WatchSet*> watches() {
-    std::vector<WatchSet*> all = {&flows_.watch(), &templates_.watch()};
+    std::vector<WatchSet*> all = {&templates_.watch()};
+    // That of all flows is among these.
     for (const model::JobKind& kind : model::built_in_kinds()) all.push_back(&jobs_.watch(kind));
     // An operator whose rights are those of an older release runs every flow that has no sub-flow.
     if (templates_.flow_template_watch().refusal().empty()) all.push_back(&templates_.flow_template_watch());
@@ -273,8 +275,8 @@ class Controller::Parts {
   Context context_;
   InstalledCrd crd_;
   TemplateCache templates_;
-  JobCache jobs_;
   FlowCache flows_;
+  JobCache jobs_;
   TemplateStatus template_status_;
   kube::EventRecorder events_;
   ProbeSources probes_;

@@ -14,6 +14,10 @@ FlowKey key_of(const json::Value& object) {
   return flow_key(metadata_text(object, "namespace"), metadata_text(object, "uid"));
 }
 
+bool is_child(const json::Value& flow) {
+  return json::at(flow, "metadata", "labels", model::key::created_by_flow).IsString();
+}
+
 std::string name_of(const CachedFlow& cached) {
   return cached.flow.meta.ns + "/" + cached.flow.meta.name;
 }
@@ -35,7 +39,7 @@ FlowCache::FlowCache(const Context& context, Listener listener)
       writer_(fmt::format("{:012x}", context.loop.random() >> 16U)),
       watch_(context, flow_resource, "", WatchSet::Need::Required,
              {.changed = [this](const json::Value& object, Epoch epoch) { on_changed(object, epoch); },
-              .deleted = [this](const json::Value& object) { remove(key_of(object)); },
+              .deleted = [this](const json::Value& object) { on_deleted(object); },
               .listed = [this](const Listed& list) { on_listed(list); },
               .watching = listener_.watching}) {}
 
@@ -59,9 +63,22 @@ void FlowCache::on_changed(const json::Value& object, Epoch epoch) {
   const auto [entry, is_new] = flows_.try_emplace(key, writer_);
   entry->second.seen = epoch;
   update(entry->second, object);
+  const bool was_child = std::exchange(entry->second.is_child, is_child(object));
+  if (entry->second.is_child) {
+    children_.changed(object, epoch);
+  } else if (was_child) {
+    children_.deleted(object);
+  }
   if (!is_new) return;
   const FlowKey namesake = std::exchange(by_name_[name_of(entry->second)], key);
   if (!namesake.empty() && namesake != key) remove(namesake);
+}
+
+void FlowCache::on_deleted(const json::Value& object) {
+  const CachedFlow* cached = find(key_of(object));
+  const bool was_child = is_child(object) || (cached != nullptr && cached->is_child);
+  remove(key_of(object));
+  if (was_child) children_.deleted(object);
 }
 
 void FlowCache::update(CachedFlow& cached, const json::Value& object) {
@@ -100,6 +117,7 @@ void FlowCache::on_listed(const Listed& list) {
     if (list.lacks(cached.flow.meta.ns, cached.seen, cached.version)) deleted.push_back(key);
   }
   for (const FlowKey& key : deleted) remove(key);
+  children_.listed(list);
   listener_.listed();
 }
 

@@ -25,7 +25,8 @@ struct CachedFlow {
   bool has_saved_first_edit = false;
   flow_metrics::PhaseCount phase_count;
   Epoch seen = 0;
-  bool gone = false;  // a reply has shown the flow to be deleted, ahead of the watch
+  bool is_child = false;  // the watch has last shown it with the label of a job
+  bool gone = false;      // a reply has shown the flow to be deleted, ahead of the watch
 
   bool managed() const {
     const std::string& manager = flow.spec.managed_by;
@@ -44,6 +45,10 @@ class FlowCache {
 
   FlowCache(const Context& context, Listener listener);
 
+  // Call before the loop runs. The handler is told what a watch of only the child flows would report, since to list
+  // those apart the server would read every flow again.
+  void pass_children_to(WatchHandler handler) { children_ = std::move(handler); }
+
   WatchSet& watch() { return watch_; }
   std::unordered_map<FlowKey, CachedFlow>& all() { return flows_; }
   CachedFlow* find(const FlowKey& key);
@@ -53,6 +58,7 @@ class FlowCache {
 
  private:
   void on_changed(const json::Value& object, Epoch epoch);
+  void on_deleted(const json::Value& object);
   void on_listed(const Listed& list);
   void update(CachedFlow& cached, const json::Value& object);
   void note_generation(CachedFlow& cached, const json::Value& object) const;
@@ -60,6 +66,7 @@ class FlowCache {
 
   const Context& context_;
   Listener listener_;
+  WatchHandler children_;
   const validate::ValidationOptions validation_;
   const std::string writer_;
   std::unordered_map<FlowKey, CachedFlow> flows_;

@@ -48,17 +48,25 @@ bool is_echo_of_release(const model::Job& known, const model::Job& seen) {
 
 JobCache::Watch::Watch(JobCache& cache, model::JobKind of_kind)
     : kind(std::move(of_kind)),
-      set(cache.context_, resource_of(kind),
-          kind == model::JobKind::Pod ? model::key::bare_pod : model::key::created_by_flow,
-          // Every cluster serves pods, so a 404 for them comes from a proxy.
-          kind == model::JobKind::Pod ? WatchSet::Need::Required : WatchSet::Need::Optional,
-          {.changed = [this, &cache](const json::Value& object, Epoch epoch) { cache.on_changed(kind, object, epoch); },
-           .deleted = [this, &cache](const json::Value& object) { cache.on_deleted(kind, object); },
-           .listed = [this, &cache](const Listed& list) { cache.on_listed(kind, list); },
-           .refused = cache.listener_.listed}) {}
+      own(std::make_unique<WatchSet>(cache.context_, resource_of(kind),
+                                     kind == model::JobKind::Pod ? model::key::bare_pod : model::key::created_by_flow,
+                                     // Every cluster serves pods, so a 404 for them comes from a proxy.
+                                     kind == model::JobKind::Pod ? WatchSet::Need::Required : WatchSet::Need::Optional,
+                                     cache.handler_for(kind))),
+      set(*own) {}
 
-JobCache::JobCache(const Context& context, Listener listener) : context_(context), listener_(std::move(listener)) {
-  for (const model::JobKind& kind : model::built_in_kinds()) watches_[kind] = std::make_unique<Watch>(*this, kind);
+JobCache::JobCache(const Context& context, WatchSet& flows, Listener listener)
+    : context_(context), listener_(std::move(listener)) {
+  for (const model::JobKind& kind : model::built_in_kinds())
+    watches_[kind] =
+        kind == model::JobKind::Flow ? std::make_unique<Watch>(flows) : std::make_unique<Watch>(*this, kind);
+}
+
+WatchHandler JobCache::handler_for(const model::JobKind& kind) {
+  return {.changed = [this, &kind](const json::Value& object, Epoch epoch) { on_changed(kind, object, epoch); },
+          .deleted = [this, &kind](const json::Value& object) { on_deleted(kind, object); },
+          .listed = [this, &kind](const Listed& list) { on_listed(kind, list); },
+          .refused = listener_.listed};
 }
 
 void JobCache::use_kinds(const FlowKey& owner, const std::vector<model::JobKind>& kinds) {

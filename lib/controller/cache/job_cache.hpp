@@ -34,7 +34,11 @@ class JobCache {
     std::function<const PodSuccess*(const std::string& job_uid)> find_success;
   };
 
-  JobCache(const Context& context, Listener listener);
+  // Child flows have no watch of their own. Whoever owns the watch of all flows passes them to `handler_for`.
+  JobCache(const Context& context, WatchSet& flows, Listener listener);
+
+  // `kind` must outlive the handler.
+  WatchHandler handler_for(const model::JobKind& kind);
 
   // `kind` must be built in, or in use through use_kinds().
   WatchSet& watch(const model::JobKind& kind) const { return watches_.at(kind)->set; }
@@ -65,10 +69,12 @@ class JobCache {
  private:
   struct Watch {
     Watch(JobCache& cache, model::JobKind of_kind);
+    explicit Watch(WatchSet& flows) : kind(model::JobKind::Flow), set(flows) {}
 
     model::JobKind kind;  // with the description that its jobs are read by
     std::set<FlowKey> users;
-    WatchSet set;
+    std::unique_ptr<WatchSet> own;
+    WatchSet& set;
   };
 
   // Returns the job's owner and the job, or two nulls.

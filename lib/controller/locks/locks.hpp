@@ -27,7 +27,7 @@ class Locks {
   // Call for each change of a job that has locks.
   void note_job(const FlowKey& owner, const model::Job& job);
 
-  // The watch of flows may show a child flow after the watch of jobs has shown its deletion, and so freed its locks.
+  // The watch of flows may show a child flow after a reply has shown its deletion, and so freed its locks.
   // Returns the time until which such a flow must start nothing.
   Instant doubted_until(const std::string& flow_uid) const;
 
