@@ -125,7 +125,7 @@ void Reconciler::reconcile() {
   store_results(plan);
   inspect(changed, plan);
   if (!services_.draining) act(inputs, plan);
-  if (!plan.deferred) writer_.save([&] { return planner_.describe(inputs, record, plan); });
+  if (!plan.deferred) writer_.save([&] { return planner_.describe(inputs, record, plan); }, !has_actions_);
   if (plan.delete_flow && !services_.draining && !writer_.busy()) delete_flow();
   if (plan.wake) context_.wake(std::min(*plan.wake - inputs.now, longest_sleep));
   if (!plan.awaits_save && !plan.more_starts && starter_.started_all()) news_since_.reset();

@@ -60,9 +60,9 @@ void StatusWriter::note_change(Urgency urgency) {
   urgency_ = std::max(urgency_, cached_.records.was_overwritten() ? Urgency::Awaited : urgency);
 }
 
-void StatusWriter::save(const std::function<model::Status()>& describe) {
+void StatusWriter::save(const std::function<model::Status()>& describe, bool is_settled) {
   // After a restart most flows need no write, and each would keep its reconciler in memory while it waited to learn so.
-  const Instant due = urgency_ == Urgency::Usual && !cached_.records.is_as_found()
+  const Instant due = urgency_ == Urgency::Usual && !(is_settled && cached_.records.is_as_found())
                           ? std::chrono::floor<Tick>(*changed_since_ + usual_delay(cached_.records.record()))
                           : *changed_since_;
   if (busy_ || context_.wait_until(std::max(not_before_, due))) return;

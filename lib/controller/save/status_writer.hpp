@@ -21,8 +21,9 @@ class StatusWriter {
 
   // Call after each pass.
   void note_change(Urgency urgency);
-  // Writes if it is time, and else asks for a pass when it will be.
-  void save(const std::function<model::Status()>& describe);
+  // Writes if it is time, and else asks for a pass when it will be. `is_settled` says that the pass has asked for
+  // nothing whose answer could change the status.
+  void save(const std::function<model::Status()>& describe, bool is_settled);
   void give_up() { changed_since_.reset(); }
 
   bool busy() const { return busy_; }

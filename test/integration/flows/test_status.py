@@ -8,7 +8,7 @@ from cluster.api import Json
 from cluster.waiting import until
 from integration.support.audit import Audit
 from integration.support.builders import graph, patched
-from integration.support.flow import Flow
+from integration.support.flow import Flow, job_path
 
 CONDITIONS = {"Planned", "Complete", "Failed", "Suspended", "Blocked", "Reconciling", "Stalled"}
 
@@ -117,6 +117,19 @@ def test_a_flow_of_five_thousand_steps_gets_a_status(namespace, operator):
     flow.finish("s0 s1")
     flow.wait_for_status(progress="2/5000")
     flow.assert_ran("s0 s1 s2")
+
+
+def test_a_restart_does_not_write_what_is_true_only_until_a_job_has_been_read(namespace, operators):
+    first = operators.start()
+    flow = namespace.submit(graph("a"))
+    flow.run("a")
+    flow.wait_for_states(a="Running")
+    assert first.terminate() == 0
+    namespace.api.patch(job_path(flow.job("a")), {"metadata": {"labels": None}})
+    before = flow.get()["metadata"]["resourceVersion"]
+    operators.start_ready()
+    time.sleep(2)
+    assert flow.get()["metadata"]["resourceVersion"] == before
 
 
 def test_a_restart_changes_nothing_for_a_flow_that_has_grown_past_the_size_limit(namespace, operators):
