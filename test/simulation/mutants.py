@@ -106,7 +106,9 @@ def build(mutant: Mutant, folder: Path) -> Path:
     library = mutant.file.partition("/")[0]
     words = shlex.split(last_command(f"lib/CMakeFiles/jobflow_{library}.dir/{mutant.file}.o"))
     subprocess.run([*words[:words.index("-MD")], "-w", "-c", source, "-o", compiled], cwd=BUILD, check=True)
-    link = last_command("bin/simulate").replace("-o bin/simulate", shlex.join([str(compiled), "-o", str(program)]))
+    # The right file may be linked too, for an inline function that it holds. The first definition then wins.
+    ahead = shlex.join([str(compiled), "-Wl,--allow-multiple-definition", "-o", str(program)])
+    link = last_command("bin/simulate").replace("-o bin/simulate", ahead)
     subprocess.run(link, shell=True, cwd=BUILD, check=True)
     return program
 

@@ -15,6 +15,7 @@ pytestmark = pytest.mark.install("native")
 
 CONTINUE: Json = {"action": "Continue"}
 RETRY_IF_DISRUPTED: Json = {"action": "RetryUncounted", "onReasons": ["Disrupted"]}
+WITH_GPU: Json = {"image": IMAGE, "resources": {"limits": {"example.com/gpu": "1"}}}
 READY = [{"type": "Ready", "status": "True"}]
 EVICTED = [{"type": "DisruptionTarget", "status": "True", "reason": "EvictionByEvictionAPI"}]
 
@@ -135,16 +136,15 @@ def test_a_step_that_waits_for_a_running_pod_waits_until_it_is_ready(namespace, 
 
 
 def test_a_pod_over_its_quota_speaks_for_no_other_step_and_reaches_its_pending_timeout(namespace, operator):
-    gpu = {"image": IMAGE, "resources": {"limits": {"example.com/gpu": "1"}}}
-    namespace.allow_none("requests.example.com/gpu", POD, spec={"containers": [{"name": "main", **gpu}]})
-    large = namespace.submit([step("large", container=gpu)], "large", runAs="Pod")
+    namespace.allow_none("requests.example.com/gpu", POD, spec={"containers": [{"name": "main", **WITH_GPU}]})
+    large = namespace.submit([step("large", container=WITH_GPU)], "large", runAs="Pod")
     assert "exceeded quota" in large.wait_for_step("large", state="Blocked", reason="CreateRefused")["message"]
     # This one times out at once, and so keeps the first thing that it waited for.
     small = namespace.submit([step("small", pendingTimeout="1ms")], "small", runAs="Pod")
     assert "quota" not in small.wait_for_step("small", reason="PendingTimedOut")["message"]
 
     rule = {"action": "Retry", "onReasons": ["FailedCreate"]}
-    large.edit([step("large", container=gpu, pendingTimeout="1s", retryPolicy={**QUICK_RETRY, "limit": 1})],
+    large.edit([step("large", container=WITH_GPU, pendingTimeout="1s", retryPolicy={**QUICK_RETRY, "limit": 1})],
                failurePolicy={"rules": [rule, {"action": "Fail"}]})
     failed = large.wait_for_step("large", state="Failed", reason="PendingTimedOut", attempt=2)
     assert "FailedCreate" in failed["message"] and "exceeded quota" in failed["message"]
@@ -165,9 +165,9 @@ def test_items_that_were_refused_once_do_not_time_out_while_they_wait_for_a_slot
 
 
 def test_a_wait_for_a_lock_does_not_count_toward_the_pending_timeout_of_a_refused_pod(namespace, operator):
-    gpu, locks = {"image": IMAGE, "resources": {"limits": {"example.com/gpu": "1"}}}, [{"name": "db"}]
-    namespace.allow_none("requests.example.com/gpu", POD, spec={"containers": [{"name": "main", **gpu}]})
-    flow = namespace.submit([step("large", container=gpu, locks=locks, pendingTimeout="6s")], runAs="Pod")
+    locks = [{"name": "db"}]
+    namespace.allow_none("requests.example.com/gpu", POD, spec={"containers": [{"name": "main", **WITH_GPU}]})
+    flow = namespace.submit([step("large", container=WITH_GPU, locks=locks, pendingTimeout="6s")], runAs="Pod")
     flow.wait_for_step("large", reason="CreateRefused")
     namespace.submit([step("holder", locks=locks)], "other", runAs="Pod")
     flow.wait_for_step("large", reason="WaitingForLock")
