@@ -45,6 +45,10 @@ std::string_view metadata_text(const json::Value& object, std::string_view field
   return json::text(json::at(object, "metadata", field));
 }
 
+bool has_job_label(const json::Value& object) {
+  return json::at(object, "metadata", "labels", model::key::created_by_flow).IsString();
+}
+
 std::string delete_options(std::string_view propagation, std::string_view uid, std::optional<kube::Version> version) {
   json::Writer out;
   out.text("apiVersion", "v1");

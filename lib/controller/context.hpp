@@ -55,6 +55,8 @@ class Context {
 json::Document object_in(const kube::Response& reply);
 
 std::string_view metadata_text(const json::Value& object, std::string_view field);
+// Whether it has the label by which the jobs of flows are watched.
+bool has_job_label(const json::Value& object);
 
 // Returns the body of a delete that holds only for the object with this uid, and only at `version` if that is given.
 std::string delete_options(std::string_view propagation, std::string_view uid, std::optional<kube::Version> version);

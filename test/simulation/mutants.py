@@ -83,7 +83,7 @@ MUTANTS = [
     Mutant("a bare pod is released before its end is stored", "controller/kinds/pod_finalizers.cpp",
            "if (is_unread || !records_.holds(node)) {", "if (false) {", "pods"),
     Mutant("a bare pod that was told to stop succeeds if it exits with 0", "jobs/built_in/bare_pod.cpp",
-           "(disruption && disruption->time <= finish_time(pod)) || was_deleted_while_running(pod)", "false", "pods"),
+           "if (end.evicted_before_end || was_deleted_while_running(pod))", "if (false)", "pods"),
     Mutant("a new process deletes a Job whose pod has succeeded", "plan/run/cleanup.cpp",
            "return job.is_decided_by_pod &&", "return false &&", "pods"),
 ]

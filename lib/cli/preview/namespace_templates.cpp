@@ -11,7 +11,7 @@ void NamespaceTemplates::add(const json::Value& object) {
   const bool is_flow = json::text(json::at(object, "kind")) == "JobFlowTemplate";
   const auto [entry, added] = specs_.try_emplace(is_flow ? model::flow_template_key(name) : name);
   if (!added) return;
-  entry->second.CopyFrom(json::at(object, "spec"), entry->second.GetAllocator());
+  entry->second = json::clone(json::at(object, "spec"));
   digests_.emplace(entry->first,
                    is_flow ? store::flow_template_digest(entry->second) : store::template_digest(entry->second));
 }

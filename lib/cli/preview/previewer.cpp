@@ -21,8 +21,7 @@ std::string chosen_store(const model::StoredStatus& stored) {
 }  // namespace
 
 void Previewer::add_store(const json::Value& object) {
-  json::Document& copy = stores_[std::string(json::text(json::at(object, "metadata", "name")))];
-  copy.CopyFrom(object, copy.GetAllocator());
+  stores_[std::string(json::text(json::at(object, "metadata", "name")))] = json::clone(object);
 }
 
 const NamespaceTemplates& Previewer::templates() {

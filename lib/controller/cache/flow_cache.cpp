@@ -14,10 +14,6 @@ FlowKey key_of(const json::Value& object) {
   return flow_key(metadata_text(object, "namespace"), metadata_text(object, "uid"));
 }
 
-bool is_child(const json::Value& flow) {
-  return json::at(flow, "metadata", "labels", model::key::created_by_flow).IsString();
-}
-
 std::string name_of(const CachedFlow& cached) {
   return cached.flow.meta.ns + "/" + cached.flow.meta.name;
 }
@@ -63,7 +59,7 @@ void FlowCache::on_changed(const json::Value& object, Epoch epoch) {
   const auto [entry, is_new] = flows_.try_emplace(key, writer_);
   entry->second.seen = epoch;
   update(entry->second, object);
-  const bool was_child = std::exchange(entry->second.is_child, is_child(object));
+  const bool was_child = std::exchange(entry->second.is_child, has_job_label(object));
   if (entry->second.is_child) {
     children_.changed(object, epoch);
   } else if (was_child) {
@@ -76,7 +72,7 @@ void FlowCache::on_changed(const json::Value& object, Epoch epoch) {
 
 void FlowCache::on_deleted(const json::Value& object) {
   const CachedFlow* cached = find(key_of(object));
-  const bool was_child = is_child(object) || (cached != nullptr && cached->is_child);
+  const bool was_child = has_job_label(object) || (cached != nullptr && cached->is_child);
   remove(key_of(object));
   if (was_child) children_.deleted(object);
 }

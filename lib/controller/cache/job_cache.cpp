@@ -178,8 +178,7 @@ void JobCache::created(const FlowKey& owner, model::Job job, const json::Value& 
   job.uid = metadata_text(object, "uid");
   job.version = kube::version_of(object);
   job.created = store::read_time(json::at(object, "metadata", "creationTimestamp")).value_or(model::Time());
-  const bool labelled = json::at(object, "metadata", "labels", model::key::created_by_flow).IsString();
-  job.presence = labelled && watches_.contains(job.kind) && job.version > watch(job.kind).listed_version()
+  job.presence = has_job_label(object) && watches_.contains(job.kind) && job.version > watch(job.kind).listed_version()
                      ? Presence::Present
                      : Presence::Unconfirmed;
 

@@ -18,6 +18,7 @@ bool is_live_child(const model::Job& job) {
 }
 
 bool awaits_new_queue(const model::Flow& parent, const model::Job& child) {
+  if (!child.queued) return false;
   const auto step = std::ranges::find(parent.spec.steps, *child.step, &model::Step::name);
   return step != parent.spec.steps.end() && new_queue_of(child, parent, *step);
 }

@@ -56,9 +56,8 @@ void read_failure(const json::Value& pod, model::Job& job) {
 }
 
 void read_success(const json::Value& pod, model::Job& job) {
-  const std::optional<Symptom> disruption = read_disruption(job.kind, pod);
-  if ((disruption && disruption->time <= finish_time(pod)) || was_deleted_while_running(pod))
-    return fail_as_cut_short(job, disruption ? disruption->note.message : fmt::format("Pod {} was deleted", job.name));
+  const PodEnd end = read_pod_end(job.kind, pod);
+  if (end.evicted_before_end || was_deleted_while_running(pod)) return fail_as_cut_short(job, end.stopped);
   // Once the finalizer is gone, the record has the outputs.
   if (job.is_held && job.has_outputs()) job.result = model::Sparse(model::JobResult{.messages = read_messages(pod)});
 }

@@ -26,9 +26,12 @@ model::Time finish_time(const json::Value& pod) {
 }
 
 PodEnd read_pod_end(const json::Value& pod) {
+  const bool of_job_set = !at(at(pod, "metadata", "labels"), model::JobKind::JobSet->pod_job_label).IsNull();
+  return read_pod_end(of_job_set ? model::JobKind::JobSet : model::JobKind::Batch, pod);
+}
+
+PodEnd read_pod_end(const model::JobKind& kind, const json::Value& pod) {
   const json::Value& metadata = at(pod, "metadata");
-  const bool of_job_set = !at(metadata, "labels", model::JobKind::JobSet->pod_job_label).IsNull();
-  const model::JobKind kind = of_job_set ? model::JobKind::JobSet : model::JobKind::Batch;
   const Symptom owner = job_of_pod(kind, pod);
   PodEnd end{
       .job_uid = owner.uid,

@@ -1,4 +1,4 @@
-// Reads how a pod of a batch/v1 Job or a JobSet ends. Kubernetes counts a pod that exits with 0 as a success, even if
+// Reads how a pod ends. Kubernetes counts a pod that exits with 0 as a success, even if
 // it only did so because it was told to stop.
 #pragma once
 
@@ -24,6 +24,8 @@ struct PodEnd {
   bool evicted_before_end = false;  // and its own times say that it was running then
 };
 
+PodEnd read_pod_end(const model::JobKind& kind, const json::Value& pod);
+// For a pod of a batch/v1 Job or of a JobSet, whichever its labels name.
 PodEnd read_pod_end(const json::Value& pod);
 
 // Returns when the last of the pod's containers ended, or zero if none has.

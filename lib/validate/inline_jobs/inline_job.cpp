@@ -77,7 +77,7 @@ std::optional<model::JobKind> check_inline_job(const Field& job, const json::Val
 
   json::Document merged;
   if (patch.IsObject()) {
-    merged.CopyFrom(job["spec"].object().value(), merged.GetAllocator());
+    merged = json::clone(job["spec"].object().value());
     json::merge(merged, patch, merged.GetAllocator());
   }
   const Field spec = patch.IsObject() ? job["spec"].with(merged) : job["spec"];

@@ -49,7 +49,7 @@ class ReferenceSearch {
     for (const json::Value& step : json::items(at(spec.value(), "flows"))) {
       written_.emplace(json::text(at(step, "name")), &step);
     }
-    result_.filled.CopyFrom(spec.value(), result_.filled.GetAllocator());
+    result_.filled = json::clone(spec.value());
   }
 
   Searched run(model::FlowShortForm form) && {
