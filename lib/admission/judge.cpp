@@ -35,11 +35,6 @@ bool is_ours(const json::Value& flow) {
   return manager.empty() || manager == model::operator_name;
 }
 
-// The operator writes it, and reads no warning.
-bool is_child(const model::Flow& flow) {
-  return !flow.spec.short_form->caller.path.empty();
-}
-
 // The flow that a JobFlowTemplate gives, with a stand-in for each required parameter.
 json::Document as_flow(const json::Value& flow_template) {
   json::Document flow;
@@ -98,7 +93,7 @@ void judge_update(const Review& request, const model::Flow& old, const model::Fl
   verdict.errors = validate::validate_flow_update(old, flow, started);
   if (!verdict.errors.empty()) return;
   warn_of_errors(still_invalid, flow.errors, verdict.warnings);
-  if (stored && !same_spec && flow.errors.empty() && !flow.meta.deleting && !is_child(flow))
+  if (stored && !same_spec && flow.errors.empty() && !flow.meta.deleting && !flow.is_child())
     preview(request, old, flow, std::move(*stored), verdict);
 }
 
@@ -125,7 +120,8 @@ Ruling judge_flow(const Review& request, const validate::ValidationOptions& opti
     if (ours && flow.errors.empty()) verdict.errors = newly_unsupported(old, flow, lookups);
     if (verdict.errors.empty()) judge_update(request, old, flow, std::move(stored), same_spec, verdict);
   }
-  if (same_spec || is_child(flow)) return verdict;
+  // The operator writes a child, and reads no warning.
+  if (same_spec || flow.is_child()) return verdict;
 
   // With a refusal too, since an unknown field may be its cause.
   warn_of_unknown_fields(request.object, verdict.warnings);

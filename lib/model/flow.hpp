@@ -56,10 +56,10 @@ struct Flow {
   RecordRoom room;        // judged from the object alone
   SchemaFacts schema;
 
+  // Whether a step of another flow runs this one.
+  bool is_child() const { return !spec.short_form->caller.root_uid.empty(); }
   // The UID of the flow at the top of this one's tree of sub-flows. For a flow with no parent, that is its own.
-  const std::string& root_uid() const {
-    return spec.short_form->caller.root_uid.empty() ? meta.uid : spec.short_form->caller.root_uid;
-  }
+  const std::string& root_uid() const { return is_child() ? spec.short_form->caller.root_uid : meta.uid; }
 };
 
 }  // namespace jobflow::model

@@ -24,7 +24,7 @@ void JobTable::Index::add(Place job) {
   by_name.emplace(hash_of(job->name), job);
 }
 
-void JobTable::Index::erase(const Job& job) {
+JobTable::Place JobTable::Index::erase(const Job& job) {
   auto& [first, last] = by_node.at(job.node);
   if (first == last) {
     by_node.erase(job.node);
@@ -33,7 +33,7 @@ void JobTable::Index::erase(const Job& job) {
   } else if (&job == &*last) {
     --last;
   }
-  by_name.erase(locate(job));
+  return by_name.extract(locate(job)).mapped();
 }
 
 JobTable::Index::ByName::const_iterator JobTable::Index::locate(const Job& job) const {
@@ -86,9 +86,7 @@ const Job& JobTable::replace(const Job& known, Job job) {
 
 void JobTable::erase(const Job& job) {
   note_change(job.node);
-  const auto place = locate(job);
-  if (index_) index_->erase(job);
-  jobs_.erase(place);
+  jobs_.erase(index_ ? index_->erase(job) : locate(job));
 }
 
 Job& JobTable::change(const Job& job) {

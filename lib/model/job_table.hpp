@@ -47,7 +47,7 @@ class JobTable {
 
     // The job must stand behind the others of its node.
     void add(Place job);
-    void erase(const Job& job);
+    Place erase(const Job& job);
     ByName::const_iterator locate(const Job& job) const;
 
     boost::unordered_flat_map<NodeId, Neighbours> by_node;

@@ -38,7 +38,7 @@ bool FlowStore::ensure() {
 void FlowStore::choose() {
   const model::FlowShortForm& form = *context_.flow.spec.short_form;
   // A parent has chosen for its child.
-  if (!form.artifact_claim.empty() || !form.caller.root_uid.empty())
+  if (!form.artifact_claim.empty() || context_.flow.is_child())
     return records_.record().set_extension(model::extension::artifact_store, form.artifact_store);
   const std::string named = form.artifact_store;
   const std::string name = named.empty() ? std::string(default_store) : named;

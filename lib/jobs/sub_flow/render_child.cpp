@@ -27,7 +27,7 @@ void write_caller(json::Editor caller, const Order& order) {
   if (!own_template.empty() && std::ranges::count(above.path, own_template) > 0)
     throw CannotConvert(fmt::format("it reaches itself: {} -> {}", fmt::join(above.path, " -> "), own_template));
 
-  caller.set("root", above.path.empty() ? order.flow.meta.name : above.root).set("rootUID", order.flow.root_uid());
+  caller.set("root", order.flow.is_child() ? above.root : order.flow.meta.name).set("rootUID", order.flow.root_uid());
   for (const std::string& level : above.path) caller.append("path", level);
   caller.append("path", own_template.empty() ? order.step.name : own_template);
   for (const auto& [name, input] : resolve_inputs(order.step.short_form->inputs, order.values))
@@ -50,7 +50,7 @@ void take_over_controls(json::Editor spec, const Order& order) {
   if (order.around.retry == 0) return;
   // Raising the step's `retry` raises that of each step inside, past any value that a person has given it since.
   // The strides multiply from level to level, and the deepest must still fit 32 bits.
-  const std::int64_t stride = order.flow.spec.short_form->caller.path.empty() ? 1000 : 10;
+  const std::int64_t stride = order.flow.is_child() ? 10 : 1000;
   for (json::Value& step : json::items(spec.list("flows")))
     json::Editor(step, spec.allocator())
         .set("retry", json::integer(at(step, "retry")).value_or(0) + stride * order.around.retry);

@@ -47,9 +47,8 @@ void update_phase(Pass& pass, const Counters& counters, bool begun) {
   set_while(&model::FlowRecord::start_time, flow.start_time || !pass.suspended());
   set_while(&model::FlowRecord::completion_time, flow.ended());
   // Once a child is idle its parent may start another, which a job that lands late would run beside.
-  const bool is_child = pass.in.flow.root_uid() != pass.in.flow.meta.uid;
   const bool may_get_a_job =
-      is_child && flow.phase == model::Phase::Failed && !flow.idle_since && pass.in.may_have_unseen_jobs;
+      pass.in.flow.is_child() && flow.phase == model::Phase::Failed && !flow.idle_since && pass.in.may_have_unseen_jobs;
   set_while(&model::FlowRecord::idle_since, flow.ended() && counters.totals().occupied == 0 && !may_get_a_job);
 }
 

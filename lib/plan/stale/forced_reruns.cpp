@@ -57,8 +57,7 @@ void force_reruns(Walk& walk, const Group& group) {
   // With no record before, there is nothing to tell that `retry` was raised since a failure.
   const bool is_retried = step.retry_failed > head.retry_failed && record.flow().generation != 0;
   // A parent raises `retry` of every step in its child. One that has succeeded has tolerated its failed items.
-  const bool is_spared =
-      !walk.pass.spec().short_form->caller.root_uid.empty() && head.state == model::NodeState::Succeeded;
+  const bool is_spared = walk.pass.in.flow.is_child() && head.state == model::NodeState::Succeeded;
   const Raised raised{step.rerun > head.rerun, is_retried && !is_spared};
   if (step.retry_failed > head.retry_failed) record.raise_retry(head.id, step.retry_failed);
   record.raise_rerun(head.id, step.rerun);

@@ -54,7 +54,7 @@ void compare_templates(Pass& pass, std::span<const model::NodeId> nodes) {
 bool is_behind_template(const Pass& pass, const model::NodeRecord& node) {
   if (pass.spec().template_policy != model::TemplatePolicy::Follow || node.run.made_from.newer == 0) return false;
   // A child flow that has ended has given its parent a result. Only the parent's next edit may reopen it.
-  return pass.spec().short_form->caller.root_uid.empty() || !pass.record.flow().ended() || pass.is_edited();
+  return !pass.in.flow.is_child() || !pass.record.flow().ended() || pass.is_edited();
 }
 
 bool reran_just_before_template(const Pass& pass, const model::NodeRecord& node) {

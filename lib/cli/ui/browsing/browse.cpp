@@ -103,7 +103,7 @@ void Browser::visit_flows_with_locks(const std::string& ns, const std::function<
 // The nearest first, each with its step that leads down to the call's flow.
 void Browser::write_parents(json::Editor out, const Call& call) {
   out.list("parents");
-  if (stored(call).flow.spec.short_form->caller.root.empty()) return;
+  if (!stored(call).flow.is_child()) return;
   json::Document flow = object(call);
   for (std::size_t depth = 0; depth < model::max_flow_depth; ++depth) {
     const std::optional<jobs::Owner> owner = jobs::owning_flow(flow);
