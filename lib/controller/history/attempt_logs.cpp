@@ -33,13 +33,14 @@ std::string_view working_container(const json::Value& pod) {
   return last_running;
 }
 
-// Takes the container that failed last, or else the first that has begun to run. Returns whether one has failed.
+// Takes the container that the failure is put down to, or else the first that has begun to run. Returns whether one has
+// failed.
 bool choose_container(const json::Value& list, const model::JobKind& kind, store::AttemptHistory& attempt) {
-  std::optional<model::Time> last_failure;
+  std::optional<jobs::FailedPod> blamed;
   for (const json::Value& pod : json::items(at(list, "items"))) {
     const std::optional<jobs::FailedPod> failed = jobs::read_failed_pod(kind, pod);
-    if (failed && !failed->container.empty() && last_failure < failed->time) {
-      last_failure = failed->time;
+    if (failed && !failed->container.empty() && (!blamed || failed->outranks(*blamed))) {
+      blamed = failed;
       attempt.container = failed->container;
     } else if (attempt.pod.empty() && !working_container(pod).empty()) {
       attempt.container = working_container(pod);
@@ -48,7 +49,7 @@ bool choose_container(const json::Value& list, const model::JobKind& kind, store
     }
     attempt.pod = metadata_text(pod, "name");
   }
-  return last_failure.has_value();
+  return blamed.has_value();
 }
 
 model::Note why_cancelled(const model::Record& record, const model::NodeRecord& node) {

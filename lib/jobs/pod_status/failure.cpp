@@ -59,6 +59,13 @@ std::string last_words(std::string_view message) {
 
 }  // namespace
 
+bool FailedPod::outranks(const FailedPod& other) const {
+  const auto rank = [](const FailedPod& pod) {
+    return std::tuple(!pod.was_killed, pod.time, !pod.facts.cause.empty());
+  };
+  return rank(*this) > rank(other);
+}
+
 std::optional<FailedPod> read_failed_pod(const model::JobKind& kind, const json::Value& pod) {
   if (json::text(at(pod, "status", "phase")) != "Failed") return std::nullopt;
   const std::string name = read_name(at(pod, "metadata", "name"));
@@ -90,24 +97,20 @@ std::optional<FailedPod> read_failed_pod(const model::JobKind& kind, const json:
     failed.message += fmt::format(" ({})", words);
   }
   failed.message = shorten(failed.message, max_symptom_bytes);
+  failed.was_killed =
+      !at(pod, "metadata", "deletionTimestamp").IsNull() && failed.facts.cause != model::failure::disrupted;
   return failed;
 }
 
 void FailureCollector::add_pod(const json::Value& pod) {
   std::optional<FailedPod> failed = read_failed_pod(job_.kind, pod);
   if (!failed || !job_of_pod(job_.kind, pod).is_about(job_)) return;
-  // A job that fails deletes its other pods, which then fail too.
-  const bool killed =
-      !at(pod, "metadata", "deletionTimestamp").IsNull() && failed->facts.cause != model::failure::disrupted;
-  if (last_ && std::pair(!killed, failed->time) < std::pair(!last_was_killed_, last_->time)) return;
-  last_ = std::move(failed);
-  last_was_killed_ = killed;
+  if (!last_ || failed->outranks(*last_)) last_ = std::move(failed);
 }
 
 void FailureCollector::add_disruption(const Symptom& disruption) {
-  if (last_ && !last_was_killed_ && last_->time >= disruption.time) return;
+  if (last_ && !last_->was_killed && last_->time >= disruption.time) return;
   last_ = {.facts = {.cause = disruption.note.reason}, .message = disruption.note.message, .time = disruption.time};
-  last_was_killed_ = false;
 }
 
 model::Failure FailureCollector::result() const {

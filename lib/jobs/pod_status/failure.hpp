@@ -14,12 +14,16 @@ struct FailedPod {
   model::PodFailure facts;
   std::string message;
   model::Time time;
-  std::string reason;  // set if the helper reported a problem; it replaces the job's own reason
+  std::string reason;       // set if the helper reported a problem; it replaces the job's own reason
+  bool was_killed = false;  // a job that fails deletes its other pods, which then fail too
+
+  // Whether it says more about why its job failed. Times are whole seconds, so ties are common.
+  bool outranks(const FailedPod& other) const;
 };
 
 std::optional<FailedPod> read_failed_pod(const model::JobKind& kind, const json::Value& pod);
 
-// Takes pods in any order, and keeps the one that failed last.
+// Takes pods in any order, and keeps the one that outranks the others, which is mostly the last to fail.
 class FailureCollector {
  public:
   explicit FailureCollector(model::Job job) : job_(std::move(job)) {}
@@ -34,7 +38,6 @@ class FailureCollector {
  private:
   model::Job job_;
   std::optional<FailedPod> last_;
-  bool last_was_killed_ = false;
 };
 
 }  // namespace jobflow::jobs

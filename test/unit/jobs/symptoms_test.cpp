@@ -147,5 +147,16 @@ TEST_CASE("a failure goes by the container that caused it, in the pod that faile
   CHECK(collector.result().pods == model::PodFailure{"Disrupted"});
 }
 
+TEST_CASE("of pods that fail in the same second, one that ran out of memory speaks for the job") {
+  const auto failed = [](int code, const std::string& reason) {
+    return pod(fmt::format("phase: Failed, containerStatuses: [{}]", ended("main", code, reason, 1)));
+  };
+  const bool comes_first = GENERATE(false, true);
+  FailureCollector collector({.uid = "uid", .note = model::Sparse(model::Note{"BackoffLimitExceeded", ""})});
+  collector.add_pod(comes_first ? failed(137, "OOMKilled") : failed(1, "Error"));
+  collector.add_pod(comes_first ? failed(1, "Error") : failed(137, "OOMKilled"));
+  CHECK(collector.result().pods == model::PodFailure{"OOMKilled", 137});
+}
+
 }  // namespace
 }  // namespace jobflow::jobs

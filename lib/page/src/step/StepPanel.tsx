@@ -92,6 +92,8 @@ function Events({ events, now }: { events: StepDetail["events"]; now: number }) 
       <h3>Events</h3>
       <ol class="entries">
         {events
+          // Times are whole seconds, and the server lists the older of a tie first.
+          .toReversed()
           .toSorted((one, other) => other.time.localeCompare(one.time))
           .slice(0, 30)
           .map((event, index) => (
