@@ -212,23 +212,17 @@ void Reconciler::report(const plan::Plan& plan, std::int64_t generation_before, 
   writer_.note_change(edited || plan.awaits_save ? Urgency::Awaited : urgency);
 }
 
-// The spec that an edit has replaced is saved with it, so a flow that is never edited costs no request.
 void Reconciler::save_edits(const plan::Plan& plan, bool edited) {
   constexpr std::size_t max_summary_bytes = 1000;
-  std::vector<store::HistoryEntry>& edits = cached_.edits;
-  const bool has_news = edits.size() > 1 || (edited && !edits.empty());
-  if (!has_news || (plan.deferred && !edited)) return;
+  const std::int64_t generation = cached_.flow.meta.generation;
+  if (cached_.edits.latest_generation() != generation) return;
+  if (!edited && (plan.deferred || !cached_.edits.has_news())) return;
   const model::FlowRecord& flow = cached_.records.record().flow();
-  auto& latest = std::get<store::EditHistory>(edits.back().content);
-  latest.summary = latest.generation == flow.generation
-                       ? flow.last_edit
-                       : "refused: " + model::to_string(plan.errors, max_summary_bytes);
-  for (std::size_t index = cached_.has_saved_first_edit ? 1 : 0; index + 1 < edits.size(); ++index)
-    services_.history.save(cached_.flow.meta.ns, edits[index]);
+  const std::vector<store::HistoryEntry> edits = cached_.edits.take(
+      generation == flow.generation ? flow.last_edit : "refused: " + model::to_string(plan.errors, max_summary_bytes));
   // An edit that is taken now may have been saved as refused.
-  services_.history.save(cached_.flow.meta.ns, edits.back(), edited);
-  edits.erase(edits.begin(), edits.end() - 1);
-  cached_.has_saved_first_edit = true;
+  for (const store::HistoryEntry& edit : edits)
+    services_.history.save(cached_.flow.meta.ns, edit, edited && &edit == &edits.back());
 }
 
 void Reconciler::delete_jobs(const plan::Plan& plan, std::span<const model::NodeId> changed) {

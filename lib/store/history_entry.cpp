@@ -122,19 +122,4 @@ std::optional<HistoryEntry> decode_history_entry(const json::Value& object) {
   return entry;
 }
 
-HistoryEntry edit_of(const json::Value& flow) {
-  const json::Value& metadata = at(flow, "metadata");
-  const json::Value& spec = at(flow, "spec");
-  EditHistory edit{.generation = json::integer(at(metadata, "generation")).value_or(0),
-                   .spec = json::too_deep(spec) ? "" : json::dump(spec)};
-  model::Time time = read_time(at(metadata, "creationTimestamp")).value_or(model::Time());
-  for (const json::Value& manager : json::items(at(metadata, "managedFields"))) {
-    const model::Time written = read_time(at(manager, "time")).value_or(model::Time());
-    if (written < time || at(manager, "fieldsV1", "f:spec").IsNull()) continue;
-    time = written;
-    edit.manager = text_at(manager, "manager");
-  }
-  return {text_at(metadata, "name"), text_at(metadata, "uid"), text_at(metadata, "uid"), time, std::move(edit)};
-}
-
 }  // namespace jobflow::store

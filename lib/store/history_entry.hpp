@@ -54,7 +54,4 @@ std::string name_of(const HistoryEntry& entry);
 std::string encode_history_entry(const HistoryEntry& entry);
 std::optional<HistoryEntry> decode_history_entry(const json::Value& object);
 
-// Makes the entry for a JobFlow's present generation, with who wrote it and when. Its summary is left empty.
-HistoryEntry edit_of(const json::Value& flow);
-
 }  // namespace jobflow::store

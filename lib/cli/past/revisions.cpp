@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <map>
 
+#include "store/edit_entry.hpp"
+
 namespace jobflow::cli {
 namespace {
 

@@ -18,14 +18,6 @@ std::string name_of(const CachedFlow& cached) {
   return cached.flow.meta.ns + "/" + cached.flow.meta.name;
 }
 
-// An edit that only removes fields leaves no entry in managedFields, so the newest there is of an earlier edit.
-void disown_if_unsigned(store::HistoryEntry& edit, const store::HistoryEntry& before, model::Time now) {
-  constexpr std::chrono::seconds usual_lag(5);
-  if (edit.time > before.time || now < edit.time + usual_lag) return;
-  edit.time = std::chrono::floor<std::chrono::seconds>(now);
-  std::get<store::EditHistory>(edit.content).manager.clear();
-}
-
 }  // namespace
 
 FlowCache::FlowCache(const Context& context, Listener listener)
@@ -59,10 +51,11 @@ void FlowCache::on_changed(const json::Value& object, Epoch epoch) {
   const auto [entry, is_new] = flows_.try_emplace(key, writer_);
   entry->second.seen = epoch;
   update(entry->second, object);
-  const bool was_child = std::exchange(entry->second.is_child, has_job_label(object));
-  if (entry->second.is_child) {
+  note_edit(entry->second, object);
+  const bool was_labelled = std::exchange(entry->second.is_labelled, has_job_label(object));
+  if (entry->second.is_labelled) {
     children_.changed(object, epoch);
-  } else if (was_child) {
+  } else if (was_labelled) {
     children_.deleted(object);
   }
   if (!is_new) return;
@@ -72,9 +65,9 @@ void FlowCache::on_changed(const json::Value& object, Epoch epoch) {
 
 void FlowCache::on_deleted(const json::Value& object) {
   const CachedFlow* cached = find(key_of(object));
-  const bool was_child = has_job_label(object) || (cached != nullptr && cached->is_child);
+  const bool was_labelled = has_job_label(object) || (cached != nullptr && cached->is_labelled);
   remove(key_of(object));
-  if (was_child) children_.deleted(object);
+  if (was_labelled) children_.deleted(object);
 }
 
 void FlowCache::update(CachedFlow& cached, const json::Value& object) {
@@ -84,7 +77,6 @@ void FlowCache::update(CachedFlow& cached, const json::Value& object) {
   if (cached.decodes == 0 || cached.awaited_restore || !store::reload_metadata(object, cached.flow)) {
     cached.flow = store::load_flow(object, validation_);
     ++cached.decodes;
-    note_generation(cached, object);
   }
   cached.version = version;
   const std::optional<model::Note> awaited = store::awaited_restore(object);
@@ -93,18 +85,12 @@ void FlowCache::update(CachedFlow& cached, const json::Value& object) {
   listener_.changed(key_of(object));
 }
 
-void FlowCache::note_generation(CachedFlow& cached, const json::Value& object) const {
-  constexpr std::size_t max_unsaved_edits = 20;
-  const bool is_known = !cached.edits.empty() && std::get<store::EditHistory>(cached.edits.back().content).generation ==
-                                                     cached.flow.meta.generation;
-  if (is_known || !cached.flow.spec.short_form->caller.root_uid.empty()) return;
-  store::HistoryEntry edit = store::edit_of(object);
-  if (!cached.edits.empty()) disown_if_unsigned(edit, cached.edits.back(), context_.now());
-  cached.edits.push_back(std::move(edit));
+// Only the watch shows each generation, and in order: a reply may be several ahead of it.
+void FlowCache::note_edit(CachedFlow& cached, const json::Value& object) {
   // The leader saves those that a standby sees.
-  if (cached.edits.size() <= (context_.leading() ? max_unsaved_edits : 1)) return;
-  cached.edits.erase(cached.edits.begin());
-  cached.has_saved_first_edit = false;
+  const std::size_t limit = context_.leading() ? 20 : 1;
+  if (cached.flow.is_child()) return;
+  if (cached.edits.note(object, context_.now(), limit)) listener_.changed(key_of(object));
 }
 
 void FlowCache::on_listed(const Listed& list) {

@@ -3,10 +3,10 @@
 
 #include <unordered_map>
 
+#include "controller/cache/seen_edits.hpp"
 #include "controller/cache/watch_set.hpp"
 #include "controller/flow_metrics.hpp"
 #include "controller/save/record_store.hpp"
-#include "store/history_entry.hpp"
 #include "validate/validate.hpp"
 
 namespace jobflow::controller {
@@ -19,14 +19,11 @@ struct CachedFlow {
   model::Sparse<model::Note> awaited_restore;  // set while it comes from a backup and lacks its status
   kube::Version version = 0;                   // the newest seen or written
   std::uint32_t decodes = 0;                   // how often `flow` has been replaced as a whole
-  // The specs that the history may need, as text, since a spec is saved only once an edit replaces it. The last is the
-  // present spec, and stays here after it is saved. A child flow has none.
-  std::vector<store::HistoryEntry> edits;
-  bool has_saved_first_edit = false;
+  SeenEdits edits;                             // a child flow has none
   flow_metrics::PhaseCount phase_count;
   Epoch seen = 0;
-  bool is_child = false;  // the watch has last shown it with the label of a job
-  bool gone = false;      // a reply has shown the flow to be deleted, ahead of the watch
+  bool is_labelled = false;  // the watch has last shown it with the label of a job
+  bool gone = false;         // a reply has shown the flow to be deleted, ahead of the watch
 
   bool managed() const {
     const std::string& manager = flow.spec.managed_by;
@@ -61,7 +58,7 @@ class FlowCache {
   void on_deleted(const json::Value& object);
   void on_listed(const Listed& list);
   void update(CachedFlow& cached, const json::Value& object);
-  void note_generation(CachedFlow& cached, const json::Value& object) const;
+  void note_edit(CachedFlow& cached, const json::Value& object);
   void remove(const FlowKey& key);
 
   const Context& context_;

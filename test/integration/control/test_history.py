@@ -3,15 +3,18 @@
 import base64
 import itertools
 import json
+import re
 import threading
 import time
 from datetime import datetime
+from operator import itemgetter
 
 from cluster.api import HISTORY_ENTRY
 from cluster.waiting import until
 from integration.support.audit import Audit
 from integration.support.builders import CHANGED, graph, name_of
 from integration.support.fake_kubelet import FakeKubelet
+from integration.support.plugin import flow_file
 
 
 def entries(namespace, kind, flow):
@@ -73,9 +76,11 @@ def test_the_log_is_that_of_the_pod_that_failed_among_many_or_of_an_init_contain
     with FakeKubelet(namespace) as kubelet:
         for number in range(10, 35):
             kubelet.run_pod(flow.job("wide"), f"wide-{number}", main=f"pod {number}\n")
-        kubelet.report("wide-33", "Failed", main=1)
+        for number in (32, 33):
+            kubelet.report(f"wide-{number}", "Failed", main=1)
         flow.fail("wide")
-        assert saved_log(namespace, flow, "wide") == "pod 33\n"
+        blamed = re.search(r"pod wide-(3[23]) ", flow.wait_for_step("wide", state="Failed")["message"])[1]
+        assert saved_log(namespace, flow, "wide") == f"pod {blamed}\n"
 
         kubelet.run_pod(flow.job("stuck"), "stuck", init="waiting for the database\n", main="")
         kubelet.report("stuck", "Pending", init=None)
@@ -83,14 +88,47 @@ def test_the_log_is_that_of_the_pod_that_failed_among_many_or_of_an_init_contain
         assert saved_log(namespace, flow, "stuck") == "waiting for the database\n"
 
 
-def test_an_edit_that_only_removes_a_field_is_not_put_down_to_an_earlier_writer(namespace, operator):
-    flow = namespace.submit(graph("a"), params={"old": "1"})
+def managers(namespace, flow, revisions):
+    until(lambda: len(entries(namespace, "edit", flow)) == revisions, "every revision")
+    return [each.get("manager") for each in sorted(entries(namespace, "edit", flow), key=itemgetter("generation"))]
+
+
+def test_each_of_quick_edits_is_put_down_to_its_writer_and_a_removal_to_nobody(namespace, operator):
+    flow = namespace.submit(graph("a"), suspend=True, params={"old": "1"})
+    until(flow.status, "the operator to see the flow")
+    # The server lists the managers of one second by name, which is the reverse of this order.
+    edits = {"tekton": {"params": {"new": "1"}}, "helm": {"params": {"old": "2"}}, "flux": {"timeout": "1h"},
+             "argo": {"params": {"new": None}}}
+    for manager, spec in edits.items():
+        namespace.api.patch(f"{flow.path}?fieldManager={manager}", {"spec": spec})
+    assert managers(namespace, flow, 5) == ["unknown", "tekton", "helm", "flux", None]
+
+
+def test_a_server_side_apply_that_drops_a_field_is_put_down_to_its_writer(namespace, operator):
+    namespace.define("a")
+    apply = ("apply", "--server-side", "--field-manager=flux", "-f", "-")
+    namespace.kubectl(*apply, stdin=flow_file(graph("a"), suspend=True))
+    flow = namespace.flow("flow")
+    until(flow.status, "the operator to see the flow")
     created = datetime.fromisoformat(flow.get()["metadata"]["creationTimestamp"])
-    until(lambda: flow.status() and time.time() > created.timestamp() + 6, "the first write to be long past")
-    namespace.api.patch(flow.path, {"spec": {"params": None}})
-    until(lambda: len(entries(namespace, "edit", flow)) == 2, "both revisions")
-    named = {each["generation"]: bool(each.get("manager")) for each in entries(namespace, "edit", flow)}
-    assert named == {1: True, 2: False}
+    until(lambda: time.time() > created.timestamp() + 1, "the next second")
+    namespace.kubectl(*apply, stdin=flow_file(graph("a")))
+    assert managers(namespace, flow, 2) == ["flux", "flux"]
+
+
+def test_no_edit_is_missed_where_a_read_of_the_flow_overtakes_its_watch(namespace, proxy, operators):
+    operators.start(port=proxy.port)
+    flow = namespace.submit(graph("a b:a"), params={"n": "1"})
+    flow.wait_for_states(a="Pending", b="Waiting")
+    proxy.hold_replies(r"^GET .*/jobflows\?")
+    for number in (2, 3):
+        namespace.api.patch(f"{flow.path}?fieldManager=writer-{number}", {"spec": {"params": {"n": str(number)}}})
+    # The status write meets a conflict, after which the operator reads the flow.
+    flow.finish("a")
+    until(flow.status, "the operator to see the last edit")
+    proxy.heal()
+    assert managers(namespace, flow, 3) == ["unknown", "writer-2", "writer-3"]
+    assert max(entries(namespace, "edit", flow), key=itemgetter("generation"))["summary"].startswith("applied")
 
 
 def test_edits_are_kept_up_to_a_bound_and_go_with_a_flow_that_a_person_deletes(namespace, operator):
