@@ -49,6 +49,10 @@ bool has_failed_work(const FlowView& flow, const StepView& step) {
   return step.state == model::StepState::Failed || may_yet_fail || timed_out;
 }
 
+bool ran_out_of_time(const FlowView& flow, const StepView& step) {
+  return flow.interruption == model::Outcome::TimedOut && step.ended() && !step.done;
+}
+
 bool has_same_spec(const json::Value& flow, const json::Value& other) {
   return SpecPatch(flow).text() == SpecPatch(other).text();
 }

@@ -37,6 +37,8 @@ struct Rerun {
 
 // Whether a bare `retry` is meant for this step: it or an item has failed, or the flow's timeout has cancelled it.
 bool has_failed_work(const FlowView& flow, const StepView& step);
+// Whether the flow's timeout has cancelled or skipped this step.
+bool ran_out_of_time(const FlowView& flow, const StepView& step);
 
 // Whether a patch that was made for `flow` still applies to `other`.
 bool has_same_spec(const json::Value& flow, const json::Value& other);

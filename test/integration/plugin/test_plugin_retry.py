@@ -52,6 +52,24 @@ def test_retry_runs_named_steps_with_their_descendants_under_any_update_policy(n
     flow.assert_ran("a b b c c d")
 
 
+@pytest.mark.parametrize("cancels_a_job", [False, True])
+def test_retry_takes_up_what_the_flows_timeout_has_skipped(namespace, operator, cancels_a_job):
+    retries = {"limit": 1, "backoff": {"duration": "1h", "maxDuration": "1h"}}
+    flow = namespace.submit(graph("waits next:waits other"), retryPolicy=retries)
+    flow.fail("waits")
+    flow.wait_for_step("waits", reason="RetryBackoff")
+    if not cancels_a_job:
+        flow.finish("other")
+        flow.wait_for_states(waits="Waiting", next="Waiting", other="Succeeded")
+    flow.edit(timeout="1ms")
+    flow.wait_for_phase("Failed")
+    namespace.api.patch(flow.path, {"spec": {"suspend": True}})
+    Plugin(namespace).run("retry", "flow")
+    assert not any("rerun" in step for step in flow.get()["spec"]["flows"][:2]), "that would refuse their cache"
+    flow.edit(timeout="1h", suspend=False)
+    flow.assert_ran("waits waits other" + " other" * cancels_a_job)
+
+
 def test_a_retry_that_no_operator_answers_fails_and_takes_effect_later(namespace, operators):
     first = operators.start()
     flow = namespace.submit(graph("a"))

@@ -87,9 +87,7 @@ std::string update_patch(const json::Value& flow, const json::Value& wanted) {
   for (json::Value& step : json::items(json::Editor(spec).list("flows"))) {
     const std::string name(json::text(json::at(step, "name")));
     const StepView* shown = view.find(name);
-    if (shown == nullptr) continue;
-    const bool had_no_time_left = view.interruption == model::Outcome::TimedOut && shown->ended() && !shown->done;
-    if (!had_no_time_left && !has_failed_work(view, *shown)) continue;
+    if (shown == nullptr || !(ran_out_of_time(view, *shown) || has_failed_work(view, *shown))) continue;
     const Rerun retry{.counter = Rerun::Counter::Retry, .node = model::node_id(name)};
     const std::int64_t seen =
         std::max(json::integer(json::at(step, "retry")).value_or(0), retry.in_record(stored.stored.record));

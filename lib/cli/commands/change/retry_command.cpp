@@ -31,15 +31,29 @@ struct Retry {
   std::vector<StepPlan> effects;
 };
 
-Names failed_steps(const FlowView& view) {
-  Names failed;
+Names steps_that(bool (&is_meant)(const FlowView&, const StepView&), const FlowView& view) {
+  Names names;
   for (const StepView& step : view.steps) {
-    if (has_failed_work(view, step)) failed.insert(step.name);
+    if (is_meant(view, step)) names.insert(step.name);
   }
+  return names;
+}
+
+// Any retry reopens a flow that has timed out, so the steps that were only skipped are needed only if no other is.
+Names failed_steps(const FlowView& view) {
+  Names failed = steps_that(has_failed_work, view);
+  if (failed.empty()) failed = steps_that(ran_out_of_time, view);
   if (failed.empty()) {
     throw std::runtime_error(fmt::format("jobflow \"{}\" has no failed step: name the steps to run again", view.name));
   }
   return failed;
+}
+
+// Raising `rerun` of a step that was only skipped would keep it from using its cache.
+Rerun counter_for_skipped(const std::string& name, const StoredFlow& stored) {
+  Rerun retry{.step = find_step(stored.flow, name), .counter = Rerun::Counter::Retry, .node = model::node_id(name)};
+  retry.value = retry.next(stored.flow.spec.steps[retry.step], stored.stored.record);
+  return retry;
 }
 
 Rerun counter_for(const StepOrItem& wanted, const StoredFlow& stored, bool all_items) {
@@ -124,10 +138,13 @@ Retry prepare(Cluster& cluster, const RetryOptions& options, const Console& cons
   const Names chosen = options.steps.empty() ? failed_steps(view) : Names(options.steps.begin(), options.steps.end());
   Retry retry{.before = std::move(object), .flow = stored.flow, .chosen = chosen};
   ++retry.flow.meta.generation;
+  const auto choose_counter = [&](const std::string& name) {
+    if (options.steps.empty() && !has_failed_work(view, *view.find(name))) return counter_for_skipped(name, stored);
+    if (!split_path(name).rest.empty()) return counter_for_path(cluster, stored, name);
+    return counter_for(StepOrItem(name), stored, options.all_items);
+  };
   for (const std::string& name : chosen) {
-    const Rerun& rerun = retry.reruns.emplace_back(split_path(name).rest.empty()
-                                                       ? counter_for(StepOrItem(name), stored, options.all_items)
-                                                       : counter_for_path(cluster, stored, name));
+    const Rerun& rerun = retry.reruns.emplace_back(choose_counter(name));
     raise(rerun, retry.flow.spec.steps[rerun.step]);
   }
 
