@@ -15,11 +15,6 @@ bool reopens_items(const Sweep& before, const Sweep& after) {
   });
 }
 
-bool has_failure(const SweepLedger& ledger) {
-  return std::ranges::any_of(ledger.jobs,
-                             [](const auto& work) { return std::ranges::any_of(work.second, &SweepJob::failed); });
-}
-
 bool has_cause_to_run_again(const SweepLedger& ledger, const Work& work, const SweepJob& previous,
                             const SweepJob& job) {
   const bool has_retries_left =
@@ -32,7 +27,7 @@ bool has_cause_to_run_again(const SweepLedger& ledger, const Work& work, const S
     if (after.on_failure == "Cancel" && previous.life->gone) return true;
     if (after.on_failure != "Continue" && has_retries_left) return true;
     // A job that lands after a failure has skipped its item does not count, as for a step.
-    if (before.on_failure != "Continue" && previous.late && has_failure(ledger)) return true;
+    if (before.on_failure != "Continue" && previous.late && previous.follows_failure) return true;
     if (previous.failed() && before.steps.at(work.step).retry != after.steps.at(work.step).retry) return true;
   }
   return has_retries_left && job.claim.retries == previous.claim.retries + 1;

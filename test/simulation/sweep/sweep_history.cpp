@@ -39,7 +39,7 @@ class SweepHistory : public Scene {
   }
 
   void created(const ObjectPtr& object, Instant requested, bool late) override {
-    SweepJob job{.object = object, .requested = requested, .late = late};
+    SweepJob job{.object = object, .requested = requested, .late = late, .follows_failure = late && has_failure()};
     const json::Document body = json::parse(job.object->text);
     const json::Value& annotations = at(body, "metadata", "annotations");
     const auto* step = std::ranges::find(sweep_step_names, json::text(at(annotations, "flow.volcano.sh/step")));
@@ -54,6 +54,11 @@ class SweepHistory : public Scene {
     check_item_start(ledger_, work, job);
     check_parallelism(work.step, job);
     ledger_.jobs[work].push_back(std::move(job));
+  }
+
+  bool has_failure() const {
+    return std::ranges::any_of(ledger_.jobs,
+                               [](const auto& work) { return std::ranges::any_of(work.second, &SweepJob::failed); });
   }
 
   // A job that turns up late is one that the operator could not count.

@@ -20,7 +20,8 @@ struct SweepJob {
   ObjectPtr object;
   const Life* life = nullptr;
   Instant requested;
-  bool late = false;
+  bool late = false;             // it was created when its sender no longer waited for it
+  bool follows_failure = false;  // another job had failed by then
 
   bool succeeded() const;
   bool failed() const { return life->ended && !succeeded(); }
