@@ -112,7 +112,7 @@ lint-scripts:
 	$(RUN_PYTHON) flake8 test .ci
 	$(RUN_PYTHON) mypy --config-file=test/mypy.ini test/benchmark test/cluster test/integration test/node test/simulation .ci/*.py
 	$(RUN_PYTHON) yamllint --strict manifests test
-	shellcheck .ci/run .ci/*.sh test/*.sh test/node/vm/*.sh test/node/vm/guest/*.sh
+	shellcheck .ci/run .ci/*.sh lib/page/*.sh test/*.sh test/node/vm/*.sh test/node/vm/guest/*.sh
 
 lint-page:
 	@$(INSTALL) page

@@ -3,6 +3,7 @@ set(page_source "${CMAKE_CURRENT_LIST_DIR}")
 set(page_folder "${CMAKE_CURRENT_BINARY_DIR}/page")
 set(page_files "${page_folder}/index.html" "${page_folder}/app.js" "${page_folder}/app.css")
 set(packages "${page_source}/node_modules/.package-lock.json")
+set(page_licences "${PROJECT_BINARY_DIR}/licences/web-view")
 file(GLOB_RECURSE page_sources CONFIGURE_DEPENDS "${page_source}/src/*")
 
 add_custom_command(
@@ -18,5 +19,11 @@ add_custom_command(
   WORKING_DIRECTORY "${page_source}"
   COMMENT "Bundling the page"
   VERBATIM)
-set_source_files_properties(cli/ui/page.cpp PROPERTIES OBJECT_DEPENDS "${page_files}"
+add_custom_command(
+  OUTPUT "${page_licences}"
+  COMMAND "${page_source}/print-licences.sh" > "${page_licences}"
+  DEPENDS "${packages}" "${page_source}/print-licences.sh"
+  COMMENT "Collecting the licences of the page's packages"
+  VERBATIM)
+set_source_files_properties(cli/ui/page.cpp PROPERTIES OBJECT_DEPENDS "${page_files};${page_licences}"
                             COMPILE_DEFINITIONS JOBFLOW_PAGE_FOLDER="${page_folder}")

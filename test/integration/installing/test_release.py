@@ -44,6 +44,7 @@ def test_each_part_of_a_release_works_outside_the_checkout(plane, namespace, ope
     shutil.unpack_archive(archive, tmp_path / "plugin")
     for licences in ("plugin/licences", "root/usr/share/doc/jobflow/licences"):
         assert "Permission is hereby granted" in (tmp_path / licences / "libyaml-cpp").read_text()
+        assert "=== preact\n\nThe MIT License" in (tmp_path / licences / "web-view").read_text()
     plugin = tmp_path / "plugin" / platform["bin"]
     bundled = [line for line in output_of("ldd", plugin).splitlines() if "fmt" in line or "yaml" in line]
     assert bundled and all(str(tmp_path) in line for line in bundled)
