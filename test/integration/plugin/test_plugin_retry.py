@@ -52,8 +52,9 @@ def test_retry_runs_named_steps_with_their_descendants_under_any_update_policy(n
     flow.assert_ran("a b b c c d")
 
 
-@pytest.mark.parametrize("cancels_a_job", [False, True])
-def test_retry_takes_up_what_the_flows_timeout_has_skipped(namespace, operator, cancels_a_job):
+# The web view names the steps that its preview has chosen.
+@pytest.mark.parametrize("cancels_a_job, named", [(False, []), (False, ["waits", "next"]), (True, [])])
+def test_retry_takes_up_what_the_flows_timeout_has_skipped(namespace, operator, cancels_a_job, named):
     retries = {"limit": 1, "backoff": {"duration": "1h", "maxDuration": "1h"}}
     flow = namespace.submit(graph("waits next:waits other"), retryPolicy=retries)
     flow.fail("waits")
@@ -63,11 +64,23 @@ def test_retry_takes_up_what_the_flows_timeout_has_skipped(namespace, operator, 
         flow.wait_for_states(waits="Waiting", next="Waiting", other="Succeeded")
     flow.edit(timeout="1ms")
     flow.wait_for_phase("Failed")
-    namespace.api.patch(flow.path, {"spec": {"suspend": True}})
-    Plugin(namespace).run("retry", "flow")
+    assert "reopenedAt" not in flow.status()["record"]
+    effects = Plugin(namespace).run("retry", "flow", *named).stdout
+    assert "unskip  waits" in effects and "unskip  next" in effects
+    assert "reopenedAt" in flow.status()["record"]
     assert not any("rerun" in step for step in flow.get()["spec"]["flows"][:2]), "that would refuse their cache"
-    flow.edit(timeout="1h", suspend=False)
-    flow.assert_ran("waits waits other" + " other" * cancels_a_job)
+
+
+def test_a_step_that_would_be_skipped_again_does_not_stop_the_retry_of_a_timed_out_flow(namespace, operator):
+    gated = {"approval": "Required"}
+    wanted = {"if": [{"value": "$(params.deploy)", "operator": "In", "values": ["yes"]}]}
+    flow = namespace.submit(graph("deploy other", deploy={**gated, **wanted}, other=gated), params={"deploy": "yes"},
+                            timeout="1ms")
+    flow.wait_for_states(deploy="Skipped", other="Skipped")
+    flow.edit(params={"deploy": "no"})
+    flow.wait_for_phase("Failed")
+    effects = Plugin(namespace).run("retry", "flow").stdout
+    assert "unskip  other" in effects and "deploy" not in effects
 
 
 def test_a_retry_that_no_operator_answers_fails_and_takes_effect_later(namespace, operators):

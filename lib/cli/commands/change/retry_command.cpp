@@ -39,10 +39,14 @@ Names steps_that(bool (&is_meant)(const FlowView&, const StepView&), const FlowV
   return names;
 }
 
-// Any retry reopens a flow that has timed out, so the steps that were only skipped are needed only if no other is.
+// Any retry reopens a flow that has timed out, so the steps that it skipped are needed only if none has failed work.
+Names skipped_steps_to_retry(const FlowView& view) {
+  return steps_that(has_failed_work, view).empty() ? steps_that(ran_out_of_time, view) : Names();
+}
+
 Names failed_steps(const FlowView& view) {
   Names failed = steps_that(has_failed_work, view);
-  if (failed.empty()) failed = steps_that(ran_out_of_time, view);
+  failed.merge(skipped_steps_to_retry(view));
   if (failed.empty()) {
     throw std::runtime_error(fmt::format("jobflow \"{}\" has no failed step: name the steps to run again", view.name));
   }
@@ -138,8 +142,9 @@ Retry prepare(Cluster& cluster, const RetryOptions& options, const Console& cons
   const Names chosen = options.steps.empty() ? failed_steps(view) : Names(options.steps.begin(), options.steps.end());
   Retry retry{.before = std::move(object), .flow = stored.flow, .chosen = chosen};
   ++retry.flow.meta.generation;
+  const Names skipped = skipped_steps_to_retry(view);
   const auto choose_counter = [&](const std::string& name) {
-    if (options.steps.empty() && !has_failed_work(view, *view.find(name))) return counter_for_skipped(name, stored);
+    if (skipped.contains(name) && !options.all_items) return counter_for_skipped(name, stored);
     if (!split_path(name).rest.empty()) return counter_for_path(cluster, stored, name);
     return counter_for(StepOrItem(name), stored, options.all_items);
   };
@@ -152,8 +157,11 @@ Retry prepare(Cluster& cluster, const RetryOptions& options, const Console& cons
                                   .preview(retry.flow, stored.stored, jobs_for_preview(cluster, stored, console).get());
   if (!outcome.refusals.empty()) throw std::runtime_error(model::to_string(outcome.refusals.front()));
   retry.effects = plan_steps(view, retry.flow.spec, retry.flow, outcome);
-  for (const Rerun& rerun : retry.reruns)
-    require_effect(rerun, *std::ranges::find(retry.effects, retry.flow.spec.steps[rerun.step].name, &StepPlan::name));
+  for (const Rerun& rerun : retry.reruns) {
+    const std::string& name = retry.flow.spec.steps[rerun.step].name;
+    // One that is skipped again, as by its `if`, still reopens the flow.
+    if (!skipped.contains(name)) require_effect(rerun, *std::ranges::find(retry.effects, name, &StepPlan::name));
+  }
   std::erase_if(retry.effects, [](const StepPlan& step) { return step.action == StepAction::Keep; });
   return retry;
 }
