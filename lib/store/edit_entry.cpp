@@ -76,8 +76,9 @@ HistoryEntry edit_of(const json::Value& flow, const HistoryEntry& before, model:
       flow, [&](const json::Value& manager) { return owns_a_change(spec_fields_of(manager), earlier, spec); });
   // A field that was removed has no owner. Only a server-side apply renews its manager's time for that.
   const auto has_just_applied = [&](const json::Value& manager) {
-    constexpr std::chrono::seconds usual_lag(5);
-    return json::text(at(manager, "operation")) == "Apply" && time_of(manager) > std::max(before.time, now - usual_lag);
+    constexpr std::chrono::minutes longest_lag(1);
+    return json::text(at(manager, "operation")) == "Apply" &&
+           time_of(manager) > std::max(before.time, now - longest_lag);
   };
   if (!author) author = last_writer(flow, has_just_applied);
   return entry_by(flow, author.value_or(Author{.time = std::chrono::floor<std::chrono::seconds>(now)}));

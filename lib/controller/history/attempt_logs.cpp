@@ -33,9 +33,8 @@ std::string_view working_container(const json::Value& pod) {
   return last_running;
 }
 
-// Takes the container that the failure is put down to, or else the first that has begun to run. Returns whether one has
-// failed.
-bool choose_container(const json::Value& list, const model::JobKind& kind, store::AttemptHistory& attempt) {
+// Takes the container that the failure is put down to, or else the first that has begun to run.
+void choose_container(const json::Value& list, const model::JobKind& kind, store::AttemptHistory& attempt) {
   std::optional<jobs::FailedPod> blamed;
   for (const json::Value& pod : json::items(at(list, "items"))) {
     const std::optional<jobs::FailedPod> failed = jobs::read_failed_pod(kind, pod);
@@ -49,7 +48,6 @@ bool choose_container(const json::Value& list, const model::JobKind& kind, store
     }
     attempt.pod = metadata_text(pod, "name");
   }
-  return blamed.has_value();
 }
 
 model::Note why_cancelled(const model::Record& record, const model::NodeRecord& node) {
@@ -144,10 +142,9 @@ void AttemptLogs::find_pod(const SavePtr& save, std::string_view field_selector)
     const SavePtr asked = weak.lock();
     if (!asked) return;
     const json::Document list = object_in(reply);
-    const bool has_failure = choose_container(list, *asked->kind, asked->attempt);
+    choose_container(list, *asked->kind, asked->attempt);
     // In a job of many pods, the one that failed may be beyond the first page.
-    if (of_all && !has_failure && !metadata_text(list, "continue").empty())
-      return find_pod(asked, "status.phase=Failed");
+    if (of_all && !metadata_text(list, "continue").empty()) return find_pod(asked, "status.phase=Failed");
     if (asked->attempt.pod.empty()) return finish(asked);
     read_log(asked);
   };
