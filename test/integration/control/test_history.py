@@ -79,7 +79,7 @@ def test_the_log_is_that_of_the_pod_that_failed_among_many_or_of_an_init_contain
         for number in (32, 33):
             kubelet.report(f"wide-{number}", "Failed", main=1)
         flow.fail("wide")
-        blamed = re.search(r"pod wide-(3[23]) ", flow.wait_for_step("wide", state="Failed")["message"])[1]
+        (blamed,) = re.findall(r"pod wide-(3[23]) ", flow.wait_for_step("wide", state="Failed")["message"])
         assert saved_log(namespace, flow, "wide") == f"pod {blamed}\n"
 
         kubelet.run_pod(flow.job("stuck"), "stuck", init="waiting for the database\n", main="")
