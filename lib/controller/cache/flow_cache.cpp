@@ -87,9 +87,10 @@ void FlowCache::update(CachedFlow& cached, const json::Value& object) {
 
 // Only the watch shows each generation, and in order: a reply may be several ahead of it.
 void FlowCache::note_edit(CachedFlow& cached, const json::Value& object) {
-  // The leader saves those that a standby sees.
-  const std::size_t limit = context_.leading() ? 20 : 1;
+  constexpr std::size_t max_unsaved_edits = 20;
   if (cached.flow.is_child()) return;
+  // The leader saves those that a standby sees.
+  const std::size_t limit = context_.leading() ? max_unsaved_edits : 1;
   if (cached.edits.note(object, context_.now(), limit)) listener_.changed(key_of(object));
 }
 

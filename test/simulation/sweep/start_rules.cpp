@@ -27,7 +27,7 @@ bool has_cause_to_run_again(const SweepLedger& ledger, const Work& work, const S
     if (after.on_failure == "Cancel" && previous.life->gone) return true;
     if (after.on_failure != "Continue" && has_retries_left) return true;
     // A job that lands after a failure has skipped its item does not count, as for a step.
-    if (before.on_failure != "Continue" && previous.late && previous.follows_failure) return true;
+    if (before.on_failure != "Continue" && previous.follows_failure) return true;
     if (previous.failed() && before.steps.at(work.step).retry != after.steps.at(work.step).retry) return true;
   }
   return has_retries_left && job.claim.retries == previous.claim.retries + 1;

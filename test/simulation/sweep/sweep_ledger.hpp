@@ -21,7 +21,7 @@ struct SweepJob {
   const Life* life = nullptr;
   Instant requested;
   bool late = false;             // it was created when its sender no longer waited for it
-  bool follows_failure = false;  // another job had failed by then
+  bool follows_failure = false;  // it is late, and another job had failed by then
 
   bool succeeded() const;
   bool failed() const { return life->ended && !succeeded(); }

@@ -39,34 +39,15 @@ Names steps_that(bool (&is_meant)(const FlowView&, const StepView&), const FlowV
   return names;
 }
 
-// Any retry reopens a flow that has timed out, so the steps that it skipped are needed only if none has failed work.
-Names skipped_steps_to_retry(const FlowView& view) {
-  return steps_that(has_failed_work, view).empty() ? steps_that(ran_out_of_time, view) : Names();
-}
-
-Names failed_steps(const FlowView& view) {
-  Names failed = steps_that(has_failed_work, view);
-  failed.merge(skipped_steps_to_retry(view));
-  if (failed.empty()) {
-    throw std::runtime_error(fmt::format("jobflow \"{}\" has no failed step: name the steps to run again", view.name));
-  }
-  return failed;
-}
-
-// Raising `rerun` of a step that was only skipped would keep it from using its cache.
-Rerun counter_for_skipped(const std::string& name, const StoredFlow& stored) {
-  Rerun retry{.step = find_step(stored.flow, name), .counter = Rerun::Counter::Retry, .node = model::node_id(name)};
-  retry.value = retry.next(stored.flow.spec.steps[retry.step], stored.stored.record);
-  return retry;
-}
-
-Rerun counter_for(const StepOrItem& wanted, const StoredFlow& stored, bool all_items) {
+// `skipped` has steps that a timeout has skipped. Raising their `rerun` would keep them from using their cache.
+Rerun counter_for(const StepOrItem& wanted, const StoredFlow& stored, bool all_items, const Names& skipped = {}) {
   Rerun rerun{.step = find_step(stored.flow, wanted.step), .node = model::node_id(wanted.step)};
   const model::Step& step = stored.flow.spec.steps[rerun.step];
   // A sub-flow that has failed keeps its steps that have succeeded.
   const bool keeps_inner_steps =
       step.is_sub_flow() && !all_items && view_of(stored, wanted).state == model::StepState::Failed;
-  if (keeps_inner_steps || (!wanted.item && step.fans_out() && !all_items)) {
+  const bool takes_retry = step.fans_out() || skipped.contains(step.name);
+  if (keeps_inner_steps || (!wanted.item && takes_retry && !all_items)) {
     rerun.counter = Rerun::Counter::Retry;
   } else if (wanted.item) {
     const plan::ListedItem item = find_item(list_items(stored, wanted.step), wanted);
@@ -139,17 +120,19 @@ Retry prepare(Cluster& cluster, const RetryOptions& options, const Console& cons
   if (!view.root.empty())
     console.warn(fmt::format(
         "this is a sub-flow, and its step keeps any result that it has; retry \"{}\" to change that", view.root));
-  const Names chosen = options.steps.empty() ? failed_steps(view) : Names(options.steps.begin(), options.steps.end());
+  const Names failed = steps_that(has_failed_work, view);
+  // Any retry reopens a flow that has timed out, so the steps that it skipped are needed only if none has failed work.
+  const Names skipped = failed.empty() ? steps_that(ran_out_of_time, view) : Names();
+  Names chosen(options.steps.begin(), options.steps.end());
+  if (chosen.empty()) chosen = failed.empty() ? skipped : failed;
+  if (chosen.empty())
+    throw std::runtime_error(fmt::format("jobflow \"{}\" has no failed step: name the steps to run again", view.name));
   Retry retry{.before = std::move(object), .flow = stored.flow, .chosen = chosen};
   ++retry.flow.meta.generation;
-  const Names skipped = skipped_steps_to_retry(view);
-  const auto choose_counter = [&](const std::string& name) {
-    if (skipped.contains(name) && !options.all_items) return counter_for_skipped(name, stored);
-    if (!split_path(name).rest.empty()) return counter_for_path(cluster, stored, name);
-    return counter_for(StepOrItem(name), stored, options.all_items);
-  };
   for (const std::string& name : chosen) {
-    const Rerun& rerun = retry.reruns.emplace_back(choose_counter(name));
+    const Rerun& rerun = retry.reruns.emplace_back(
+        split_path(name).rest.empty() ? counter_for(StepOrItem(name), stored, options.all_items, skipped)
+                                      : counter_for_path(cluster, stored, name));
     raise(rerun, retry.flow.spec.steps[rerun.step]);
   }
 
