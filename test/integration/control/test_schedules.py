@@ -90,7 +90,7 @@ def test_an_idle_schedule_writes_nothing_and_a_new_timetable_has_missed_nothing(
     audit = Audit(namespace.plane)
     operators.start_ready()
     time.sleep(2)
-    assert [write for write in audit.writes() if namespace.name in write] == []
+    assert audit.writes_for(namespace.name) == []
     edited = time.time()
     schedule.edit(schedule="@every 1s")
     assert seconds_of(schedule.flow_after()) > edited - 1

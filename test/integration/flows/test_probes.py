@@ -99,10 +99,18 @@ def test_a_network_probe_reaches_the_pod_of_a_batch_job(namespace, listener):
     flow.assert_ran("server client")
 
 
-def test_pods_are_not_watched_for_flows_without_probes(namespace):
+def test_pods_are_watched_for_probes_only_once_a_flow_has_one(namespace, listener):
+    def lists_for_probes() -> list[str]:
+        """The operator also lists the whole cluster's pods at its start, and those of late jobs by their phase."""
+        return [request for request in audit.requests()
+                if request.startswith("list") and f"/{namespace.name}/pods" in request and "phase" not in request]
+
     audit = Audit(namespace.plane)
-    flow = namespace.submit(graph("a b:a"))
-    flow.finish("a b")
-    flow.wait_for_phase("Succeed")
-    lists = {request for request in audit.requests() if request.startswith("list") and "/pods" in request}
-    assert lists <= {"list /api/v1/pods?labelSelector=flow.volcano.sh%2Fpod&limit=500"}  # of bare pods, at the start
+    plain = namespace.submit(graph("a b:a"), "plain")
+    plain.run("a")
+    plain.wait_for_states(a="Running")
+    plain.finish("a b")
+    plain.wait_for_phase("Succeed")
+    assert lists_for_probes() == []
+    run_server(namespace, submit_probing(namespace, tcpSocketList=[{"port": listener.port}]), listener.address)
+    until(lists_for_probes, "a list of the pods to probe")

@@ -93,21 +93,17 @@ def test_idle_flows_cause_no_writes_even_after_a_restart(install, namespace, ope
     namespace.submit(graph("a b:a"), "waiting").job("a")
     namespace.submit([], "done").wait_for_phase("Succeed")
 
-    def writes(audit: Audit) -> list[str]:
-        """The results and history that earlier tests have left may expire at any time."""
-        return [write for write in audit.writes() if namespace.name in write or "/namespaces/test-" not in write]
-
     def nothing_written_for_a_while() -> bool:
         audit = Audit(namespace.plane)
         time.sleep(3)
-        return not writes(audit)
+        return not audit.writes_for(namespace.name)
 
     until(nothing_written_for_a_while, "the writes to stop")
     audit = Audit(namespace.plane)
     operators.kill(first)
     operators.start_ready()
     time.sleep(3)
-    assert writes(audit) == []
+    assert audit.writes_for(namespace.name) == []
 
 
 def test_a_flow_of_five_thousand_steps_gets_a_status(namespace, operator):

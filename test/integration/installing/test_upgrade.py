@@ -65,7 +65,7 @@ def test_an_upgrade_writes_nothing_and_the_flow_goes_on_from_its_record(namespac
     audit = Audit(namespace.plane)
     operators.start_ready()
     time.sleep(STATUS_DELAY_SECONDS)
-    assert audit.writes() == []
+    assert audit.writes_for(namespace.name) == []
 
     flow = namespace.flow("edited")
     flow.finish("b", attempt=2)

@@ -38,6 +38,10 @@ class Audit:
     def writes(self) -> list[str]:
         return [_summary(entry) for entry in self._entries() if entry["verb"] not in ("get", "list", "watch")]
 
+    def writes_for(self, namespace: str) -> list[str]:
+        """Leaves out the namespaces of other tests, whose results and history may expire at any time."""
+        return [write for write in self.writes() if namespace in write or "/namespaces/test-" not in write]
+
     def status_codes(self) -> list[int]:
         """Of all requests but watches."""
         return [entry["responseStatus"]["code"] for entry in self._entries() if entry["verb"] != "watch"]
