@@ -107,6 +107,7 @@ struct Job {
   bool in_queue = false;                    // it waits to be admitted, or to be resumed
   bool may_succeed_early = false;           // it can succeed before all its pods have, and then deletes the rest
   bool is_decided_by_pod = false;           // it succeeds if and when its one pod does
+  bool had_watched_pods = false;            // a batch/v1 Job that was seen with pods that the watch of pods selects
   bool is_held = false;                     // a bare pod that still has our finalizer
   bool is_stopping = false;                 // a child flow that has been told to stop
   bool is_suspended = false;                // a child flow that is suspended

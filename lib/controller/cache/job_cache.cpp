@@ -224,6 +224,7 @@ const model::Job* JobCache::merge(const FlowKey& owner, model::Job seen) {
   if (same) {
     (seen.kind == model::JobKind::Pod ? jobs::follow_bare_pod : keep_phase_if_killed)(*known, seen);
     keep_early_success(*known, seen);
+    seen.had_watched_pods = seen.had_watched_pods || known->had_watched_pods;
     // A child flow that has been edited is another attempt, which nobody has asked to stop.
     seen.delete_requested = known->delete_requested && known->attempt == seen.attempt;
     seen.seen_in_list = std::max(seen.seen_in_list, known->seen_in_list);

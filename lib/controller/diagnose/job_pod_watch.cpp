@@ -12,6 +12,7 @@ using Phase = jobs::PodEnd::Phase;
 
 // docs/reference/limits.md states this.
 constexpr std::size_t max_remembered_jobs = 10'000;
+constexpr std::hash<std::string> hash_of;
 
 }  // namespace
 
@@ -52,6 +53,7 @@ void JobPodWatch::on_changed(const json::Value& pod, Epoch epoch, bool deleted) 
     running_[key] = {end.awaits_count, end.evicted, std::string(metadata_text(pod, "namespace")), epoch};
   if (end.evicted && end.phase == Phase::Running) stops_of(end.job_uid).evicted = end.stopped;
   if (end.phase != Phase::Succeeded) return;
+  note_shown(end.job_uid);
   succeeded_.erase(end.job_uid);
   if (!deleted && end.stopped.empty()) note_success(pod, end, epoch);
   if (end.stopped.empty() || was_written_off) return;
@@ -88,9 +90,19 @@ JobPodWatch::Stops& JobPodWatch::stops_of(const std::string& job_uid) {
   return stops_[job_uid];
 }
 
+void JobPodWatch::note_shown(const std::string& job_uid) {
+  if (shown_.insert(hash_of(job_uid)).second) shown_in_order_.push_back(hash_of(job_uid));
+  if (shown_in_order_.size() > max_remembered_jobs) {
+    shown_.erase(shown_in_order_.front());
+    shown_in_order_.pop_front();
+  }
+}
+
 // A Job succeeds only once it has counted all its pods. A JobSet can succeed while some of its Jobs still run.
 bool JobPodWatch::is_behind(const model::Job& job) const {
   if (is_starting()) return true;
+  // A short pod can run and end while the watch is silent.
+  if (job.had_watched_pods && watch_.synced() && !shown_.contains(hash_of(job.uid))) return true;
   if (job.may_succeed_early) return false;
   for (auto pod = running_.lower_bound({job.uid, ""}); pod != running_.end() && pod->first.first == job.uid; ++pod) {
     if (pod->second.awaits_count) return true;

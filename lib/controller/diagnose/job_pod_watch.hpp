@@ -7,6 +7,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <unordered_set>
 
 #include "controller/cache/job_cache.hpp"
 #include "jobs/pod_status/pod_end.hpp"
@@ -58,6 +59,7 @@ class JobPodWatch {
   void note_success(const json::Value& pod, const jobs::PodEnd& end, Epoch epoch);
   void on_listed(const Listed& list);
   Stops& stops_of(const std::string& job_uid);
+  void note_shown(const std::string& job_uid);
 
   const Context& context_;
   JobCache& jobs_;
@@ -65,6 +67,9 @@ class JobPodWatch {
   std::map<PodKey, Running> running_;
   std::map<std::string, Stops> stops_;    // by the job's uid
   std::deque<std::string> oldest_first_;  // the keys of stops_
+  // The latest jobs of which a pod was shown with exit code 0, as hashes of their uids.
+  std::unordered_set<std::size_t> shown_;
+  std::deque<std::size_t> shown_in_order_;
   const Instant started_;
   WatchSet watch_;
 };

@@ -6,6 +6,7 @@
 #include "jobs/built_in/fields.hpp"
 #include "jobs/built_in/kind.hpp"
 #include "jobs/keys.hpp"
+#include "model/names.hpp"
 
 namespace jobflow::jobs {
 namespace {
@@ -49,6 +50,14 @@ bool is_decided_by_pod(const json::Value& object) {
          count(at(object, "status", "terminating")) == 0 && true_condition(object, "FailureTarget") == nullptr;
 }
 
+// Kubernetes' own controller keeps a pod until it has counted it, so a watch cannot miss its end. The pods of another
+// controller may be in another cluster, and a manual selector leaves out the label with the job's name.
+bool has_watched_pods(const json::Value& spec, const json::Value& status) {
+  return count(at(status, "active")) > 0 && at(status, "uncountedTerminatedPods").IsObject() &&
+         at(spec, "managedBy").IsNull() && !json::is_true(at(spec, "manualSelector")) &&
+         !at(at(spec, "template", "metadata", "labels"), model::key::step).IsNull();
+}
+
 bool has_counted_success(const json::Value& status) {
   return count(at(status, "succeeded")) > 0 || !json::items(at(status, "uncountedTerminatedPods", "succeeded")).empty();
 }
@@ -60,6 +69,7 @@ void read_state(const json::Value& object, model::Job& job) {
   job.tasks.push_back({.name = read_name(at(annotations, key::task)), .pods = pods_at_once(spec)});
   job.may_succeed_early = !at(spec, "successPolicy").IsNull();
   job.is_decided_by_pod = is_decided_by_pod(object);
+  job.had_watched_pods = has_watched_pods(spec, status);
   if (const json::Value* complete = true_condition(object, "Complete")) {
     set_phase(job, model::JobPhase::Succeeded, at(*complete, "lastTransitionTime"));
   } else if (const json::Value* failed = true_condition(object, "Failed")) {

@@ -6,6 +6,7 @@ from typing import Any
 import pytest
 
 from cluster.api import POD, Resource
+from cluster.simulated_node import running_status
 from cluster.waiting import until
 from integration.support.builders import IMAGE, QUICK_RETRY, batch_job, graph, name_of, task
 from integration.support.flow import job_path
@@ -68,7 +69,8 @@ def test_a_rule_can_retry_it_and_a_finished_pod_may_be_evicted(namespace, operat
         path = f"{namespace.path(POD)}?labelSelector=job-name={name_of(flow.job('a', attempt))}"
         pods = until(lambda: found if len(found := namespace.api.items(path)) == 2 else [], "two pods")
         for pod in pods:
-            namespace.api.patch(f"{namespace.path(POD, name_of(pod))}/status", {"status": {"phase": "Running"}})
+            namespace.api.patch(f"{namespace.path(POD, name_of(pod))}/status", {"status": running_status("127.0.0.1")})
+        flow.wait_for_step("a", state="Running", attempt=attempt)
         return [name_of(pod) for pod in pods]
 
     flow.wait_for_states(a="Pending")
@@ -83,10 +85,15 @@ def test_a_rule_can_retry_it_and_a_finished_pod_may_be_evicted(namespace, operat
     flow.wait_for_step("a", state="Succeeded", attempt=2)
 
 
-def test_a_success_waits_for_a_watch_of_pods_that_is_behind(namespace, proxy, operators):
+@pytest.mark.parametrize("has_shown_the_pod", [True, False])
+@pytest.mark.parametrize("spec", [{}, {"completionMode": "Indexed", "completions": 1}], ids=["plain", "indexed"])
+def test_a_success_waits_for_a_watch_of_pods_that_is_behind(namespace, proxy, operators, spec, has_shown_the_pod):
     operators.start(port=proxy.port)
-    flow = namespace.submit(graph("a b:a c"))
+    until(lambda: any("job-name" in each and "watch=true" in each for each in proxy.requests), "the watch of pods")
+    flow = namespace.submit(graph("a b:a c", a={"job": batch_job(podReplacementPolicy="Failed", **spec)}))
     pod = JobPod(namespace, flow.job("a"))
+    if not has_shown_the_pod:
+        proxy.hold_replies(rf"^GET /api/v1/{PODS_OF_JOBS}")
     pod.run()
     flow.wait_for_states(a="Running")
     proxy.hold_replies(rf"^GET /api/v1/{PODS_OF_JOBS}")

@@ -298,6 +298,20 @@ TEST_CASE("each kind's status gives a phase and a reason") {
   CHECK(job.note->reason == reason);
 }
 
+TEST_CASE("the end of a Job's pod is awaited only where the watch of pods can show it") {
+  const std::string labelled = "template: {metadata: {labels: {flow.volcano.sh/step: a}}}";
+  const std::string tracked = "active: 1, uncountedTerminatedPods: {}";
+  const auto is_watched = [](const std::string& spec, const std::string& status) {
+    return read(JobKind::Batch, fmt::format("spec: {{{}}}\nstatus: {{{}}}", spec, status)).had_watched_pods;
+  };
+  CHECK(is_watched(labelled, tracked));
+  CHECK_FALSE(is_watched(labelled, "active: 1"));
+  CHECK_FALSE(is_watched(labelled, "uncountedTerminatedPods: {}"));
+  CHECK_FALSE(is_watched("", tracked));
+  CHECK_FALSE(is_watched(labelled + ", managedBy: kueue.x-k8s.io/multikueue", tracked));
+  CHECK_FALSE(is_watched(labelled + ", manualSelector: true", tracked));
+}
+
 TEST_CASE("a job that Volcano's controller made is its step's first attempt") {
   const model::Job job = read(JobKind::Volcano, R"(
     metadata: {name: etl-load-data, resourceVersion: "42", deletionTimestamp: "2026-01-01T00:00:00Z"}

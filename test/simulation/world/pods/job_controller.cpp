@@ -47,6 +47,7 @@ void JobController::sync(Tracked& tracked) {
   store_.update(job, [&](json::Editor body) {
     json::Editor status = body.object("status").set("active", pod.deleting ? 0 : 1);
     status.set("ready", pod.phase == "Running" && !pod.deleting ? 1 : 0).set("terminating", pod.deleting ? 1 : 0);
+    status.object("uncountedTerminatedPods");
   });
 }
 
