@@ -35,8 +35,10 @@ void download(Cluster& cluster, json::Document manifest, Duration timeout, helpe
   const std::string container(
       json::text(json::at(json::items(json::at(manifest, "spec", "containers")).front(), "name")));
   DownloadPod pod(cluster, std::move(manifest), console);
+  const std::string waiting = "Waiting for pod " + pod.name();
+  show(waiting);
   pod.start(timeout, [&](PodStart::State state) {
-    show(state == PodStart::State::Fetching ? "Fetching from the bucket" : "Waiting for pod " + pod.name());
+    show(state == PodStart::State::Fetching ? "Fetching from the bucket" : waiting);
   });
   exec_in_pod(cluster, {.pod = pod.name(),
                         .container = container,
