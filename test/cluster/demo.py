@@ -36,12 +36,15 @@ class Demo:
                        env=self._plane.environment(), check=True)
 
     def wait_for(self, step: str, state: str, name: str = "training") -> None:
+        # On a busy machine, a short step can end before a status says that it runs.
+        states = {state, "Succeeded"} if state == "Running" else {state}
+
         def reached() -> bool:
             self._operator.require_running()
             flow = self._plane.api.get(JOB_FLOW.path("default", name))
             status = flow.get("status", {})
             return status.get("observedGeneration") == flow["metadata"]["generation"] and any(
-                (entry["name"], entry["state"]) == (step, state) for entry in status.get("steps", []))
+                entry["name"] == step and entry["state"] in states for entry in status.get("steps", []))
 
         until(reached, f"{step} to be {state}", 120)
 

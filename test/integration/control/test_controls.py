@@ -40,7 +40,9 @@ def test_finally_steps_are_told_each_outcome(namespace, operator):
 
 
 def test_a_flow_times_out_and_goes_on_once_that_is_raised(namespace, operator):
-    flow = namespace.submit(graph("a tell", tell=TELL), timeout="2s")
+    flow = namespace.submit(graph("a tell", tell=TELL))
+    flow.job("a")
+    flow.edit(timeout="2s")
     assert env_of(flow.job("tell"))["NEWS"] == "TimedOut: "
     flow.finish("tell")
     assert flow.wait_for_condition("Failed")["reason"] == "TimedOut"

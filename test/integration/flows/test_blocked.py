@@ -90,5 +90,5 @@ def test_no_job_is_made_without_a_field_or_a_task_that_was_written(namespace, op
     flow = namespace.submit(graph("misspelt pair", misspelt={"container": {"image": "i", "arg": ["--dry-run"]}},
                                   pair={"patch": {"jobSpec": {"tasks": [{"replicas": 2}]}}}))
     assert "containers[0].arg" in flow.wait_for_step("misspelt", state="Blocked")["message"]
-    assert "each needs a name" in flow.wait_for_step("pair", state="Blocked")["message"]
+    until(lambda: "each needs a name" in flow.wait_for_step("pair", state="Blocked")["message"], "the cause")
     assert flow.started() == []

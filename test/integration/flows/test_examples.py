@@ -12,6 +12,7 @@ from cluster.process_node.launch import why_no_sandbox
 from cluster.process_node.node import ProcessNode
 from cluster.simulated_node import SimulatedNode
 from cluster.waiting import until
+from integration.support.audit import OPERATOR_USER
 from integration.support.plugin import Plugin
 
 pytestmark = [pytest.mark.install("native"), pytest.mark.usefixtures("operator", "node")]
@@ -119,8 +120,10 @@ def test_the_second_night_reuses_the_reference_data(namespace):
 def test_the_pytorch_job_gets_the_rate_and_ends_the_flow(namespace):
     """The test plays Kubeflow's controller."""
     kind = Resource("kubeflow.org/v1", "PyTorchJob")
-    namespace.kubectl("apply", "--filename", CHART / "files/kinds/pytorchjob.yaml", "--filename", EXAMPLES / PYTORCH)
+    namespace.kubectl("apply", "--filename", CHART / "files/kinds/pytorchjob.yaml")
     try:
+        namespace.wait_for_right(OPERATOR_USER, "list", "pytorchjobs.kubeflow.org")
+        namespace.kubectl("apply", "--filename", EXAMPLES / PYTORCH)
         (job,) = until(lambda: namespace.items(kind), "the PyTorchJob")
         assert [role["template"]["spec"]["containers"][0]["env"]
                 for role in job["spec"]["pytorchReplicaSpecs"].values()] == [[{"name": "RATE", "value": "0.01"}]] * 2

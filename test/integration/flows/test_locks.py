@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from cluster.api import JOB_FLOW, POD, Json
+from cluster.api import JOB_FLOW, POD, STEP_RESULT, Json
 from cluster.ports import reserve_port
 from cluster.waiting import until
 from integration.support.builders import batch_job, graph, name_of, volcano_job
@@ -85,7 +85,10 @@ def test_get_shows_an_item_under_the_lock_that_its_value_names(namespace, operat
 
 
 def test_a_step_whose_lock_is_free_keeps_its_slot(namespace, operator):
-    flow = namespace.submit(graph("a b", a=locks("x")), parallelism=1)
+    # With a template each, step a could give up its slot while the operator has yet to see its template.
+    namespace.define("shared")
+    shared = {"template": "shared"}
+    flow = namespace.submit(graph("a b", a={**shared, **locks("x")}, b=shared), parallelism=1)
     flow.finish("a")
     flow.job("b")
     assert flow.started() == ["a", "b"]
@@ -123,7 +126,7 @@ def test_a_cached_step_takes_no_lock_and_an_edit_or_a_stop_ends_a_wait(namespace
     cached = {"cache": {"maxAge": "1h"}}
     earlier = holder(namespace, "earlier", cached)
     earlier.finish("a")
-    earlier.wait_for_phase("Succeed")
+    until(lambda: namespace.items(STEP_RESULT), "the result to be stored")
     first = holder(namespace, "first", locks("x"))
     again = namespace.submit(graph("a", a={**cached, **locks("x")}), "again")
     again.wait_for_phase("Succeed")

@@ -171,8 +171,7 @@ def test_a_step_is_held_against_its_kind_and_many_jobs_are_a_warning(namespace, 
     # The operator lists the jobs as soon as it knows the kind, so its rights go first.
     kind, _, rights = (CHART / "files" / "kinds" / "trainjob.yaml").read_text().partition("---\n")
     namespace.plane.kubectl("apply", "--filename=-", stdin=rights)
-    may_list = ("auth", "can-i", "list", "trainjobs.trainer.kubeflow.org", f"--as={OPERATOR_USER}")
-    until(lambda: namespace.kubectl(*may_list, check=False).stdout.strip() == "yes", "the rights to take effect")
+    namespace.wait_for_right(OPERATOR_USER, "list", "trainjobs.trainer.kubeflow.org")
     namespace.plane.kubectl("apply", "--filename=-", stdin=kind)
     # The warning goes before the description is used, so only a refusal proves that the kind is known.
     until(lambda: "spec.env: Forbidden" in apply(namespace, flow_object([step], "new", env={"A": "1"}), DRY_RUN).stderr,

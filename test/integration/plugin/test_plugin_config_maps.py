@@ -40,6 +40,5 @@ def test_a_config_map_among_the_files_reruns_steps_or_leaves_them_behind(namespa
 
     namespace.create(Resource(f"{RBAC}/v1", "RoleBinding"), "viewer", subjects=[{"kind": "User", "name": "viewer"}],
                      roleRef={"apiGroup": RBAC, "kind": "ClusterRole", "name": "jobflow-view"})
-    until(lambda: namespace.kubectl("auth", "can-i", "list", "jobflows", "--as=viewer", check=False).returncode == 0,
-          "the role to count")
+    namespace.wait_for_right("viewer", "list", "jobflows")
     assert plan(code("two"), flags=["--as=viewer"])[1].count("a change of ConfigMaps") == 1

@@ -187,8 +187,7 @@ def test_a_user_who_may_not_create_jobs_runs_a_template_as_one_step(namespace):
     define_etl(namespace)
     for role in ("jobflow-view", "jobflow-edit"):
         namespace.kubectl("create", "rolebinding", role, "--user=ann", f"--clusterrole={role}")
-    until(lambda: namespace.kubectl("auth", "can-i", "create", "jobflows", "--as=ann", check=False).returncode == 0,
-          "ann's roles")
+    namespace.wait_for_right("ann", "create", "jobflows")
     run = ("run", "--from", "jft/etl", "-p", "region=eu", "--name=flow", "--as=ann")
     template = namespace.path(FLOW_TEMPLATE, "etl")
     namespace.api.patch(template, {"spec": {"artifactStore": "models", "ttlSecondsAfterFinished": 600}})

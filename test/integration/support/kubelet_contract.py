@@ -71,7 +71,7 @@ class KubeletContract:
         assert (status["restartCount"], log_of(namespace, "pod")) == (1, "prepared\n")
 
     def test_a_deleted_pod_gets_sigterm_and_then_sigkill(self, namespace: Namespace) -> None:
-        script = "trap 'echo warned >/dev/termination-log' TERM; echo up; while :; do sleep 1; done"
+        script = "trap 'echo warned >/dev/termination-log' TERM; echo up; while :; do sleep 1 & wait; done"
         namespace.create(POD, "pod", metadata={"finalizers": ["example.com/keep"]}, **pod_template(script))
         wait_for_log(namespace, "pod", "up")
         namespace.api.delete(namespace.path(POD, "pod"), gracePeriodSeconds=5)

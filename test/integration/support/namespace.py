@@ -5,7 +5,19 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from cluster.api import CRON_JOB_FLOW, JOB_FLOW, JOB_TEMPLATE, NAMESPACE, POD, VOLCANO_JOB, ApiError, Json, Resource
+from cluster.api import (
+    CRON_JOB_FLOW,
+    HISTORY_ENTRY,
+    JOB_FLOW,
+    JOB_TEMPLATE,
+    NAMESPACE,
+    POD,
+    STEP_RESULT,
+    VOLCANO_JOB,
+    ApiError,
+    Json,
+    Resource,
+)
 from cluster.control_plane import ControlPlane
 from cluster.simulated_node import running_status
 from cluster.waiting import until
@@ -26,9 +38,9 @@ class Namespace:
         self.job_log = JobLog(self.api, self.name)
 
     def close(self) -> None:
-        """Removes the flows, so that the next test's operator does not run them. That is cheaper than a namespace."""
+        """Removes what the next test's operator would run or clean up. That is cheaper than a namespace."""
         self.job_log.close()
-        for resource in (CRON_JOB_FLOW, JOB_FLOW, JOB_TEMPLATE):
+        for resource in (CRON_JOB_FLOW, JOB_FLOW, JOB_TEMPLATE, HISTORY_ENTRY, STEP_RESULT):
             if self.api.answers(self.path(resource)):
                 self.api.delete(self.path(resource))
 
@@ -44,6 +56,11 @@ class Namespace:
     def kubectl(self, *args: str | Path, stdin: str = "", check: bool = True) -> subprocess.CompletedProcess[str]:
         # After the arguments, since kubectl takes no flag before the name of a plugin.
         return self.plane.kubectl(*args, f"--namespace={self.name}", stdin=stdin, check=check)
+
+    def wait_for_right(self, user: str, verb: str, resource: str) -> None:
+        """The server learns of a new role from a watch of its own."""
+        until(lambda: self.kubectl("auth", "can-i", verb, resource, f"--as={user}", check=False).returncode == 0,
+              f"{user} to be allowed to {verb} {resource}")
 
     def define(self, name: str, **spec: Any) -> Json:
         """Creates a JobTemplate, by default with one task."""

@@ -150,8 +150,7 @@ def test_a_user_who_may_only_read_is_offered_no_action(page, start_view, namespa
     flow.fail("a")
     namespace.create(CRON_JOB_FLOW, "nightly", spec={"schedule": "@yearly", "flowTemplate": {"spec": {}}})
     namespace.kubectl("create", "rolebinding", user, "--clusterrole=jobflow-view", f"--user={user}")
-    until(lambda: "yes" in namespace.kubectl("auth", "can-i", "list", "jobflows", f"--as={user}", check=False).stdout,
-          "the role to hold")
+    namespace.wait_for_right(user, "list", "jobflows")
     view = start_view(f"--as={user}")
     assert view.call("rights", namespace=namespace.name, name="flow") == (200, {})
     for place, sign, buttons in ((place_of(flow, "step=b"), ".panel .notice.idle", ["−", "+", "Fit"]),

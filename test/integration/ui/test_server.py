@@ -123,8 +123,7 @@ def test_it_finds_the_namespaces_that_the_user_may_read(early_namespace, may_lis
         namespace.kubectl("create", "clusterrole", user, "--verb=list", "--resource=namespaces")
         namespace.kubectl("create", "clusterrolebinding", user, f"--clusterrole={user}", f"--user={user}")
     for right in ["jobflows", "namespaces"][:1 + may_list_namespaces]:
-        until(lambda: "yes" in namespace.kubectl("auth", "can-i", "list", right, f"--as={user}", check=False).stdout,
-              "the role to hold")
+        namespace.wait_for_right(user, "list", right)
     view = WebView(namespace.plane.admin_kubeconfig, ["--no-browser", f"--as={user}"])
     try:
         until(lambda: view.call("flow", namespace="default", name="flow")[0] == 403, "default to be forbidden")

@@ -173,7 +173,6 @@ def test_a_store_that_fails_costs_only_the_reuse(namespace, proxy, operators):
 def test_no_shipped_role_may_write_results(namespace):
     for role, verb in (("jobflow-view", "get"), ("jobflow-edit", "create")):
         namespace.kubectl("create", "rolebinding", role, f"--clusterrole={role}", f"--user={role}")
-        until(lambda: namespace.kubectl("auth", "can-i", verb, "jobflows", f"--as={role}",
-                                        check=False).stdout.strip() == "yes", "the role to hold")
+        namespace.wait_for_right(role, verb, "jobflows")
         answer = namespace.kubectl("auth", "can-i", "create", "stepresults", f"--as={role}", check=False)
         assert answer.stdout.strip() == "no"

@@ -205,7 +205,7 @@ def test_what_cannot_be_called_blocks_its_step_and_says_why(namespace):
     namespace.give_outputs(flow.job("choose"), "dir=a /")
     flow.finish("choose")
     causes = {"absent": "no JobFlowTemplate none", "lacking": "dir", "unknown": "no parameter", "words": "plain word"}
-    for step, cause in causes.items():
-        assert cause in flow.wait_for_step(step, state="Blocked")["message"]
+    until(lambda: all(cause in flow.wait_for_step(step, state="Blocked")["message"] for step, cause in causes.items()),
+          f"the causes {causes}")
     until(lambda: "reaches itself" in flow.steps()["loop"].get("message", ""), "the loop to be named")
     assert len(children(namespace, flow)) == 1
