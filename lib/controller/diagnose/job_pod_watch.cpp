@@ -66,9 +66,8 @@ void JobPodWatch::on_changed(const json::Value& pod, Epoch epoch, bool deleted) 
 
 // Where another pod of the Job was stopped or still runs, the Job's own verdict is awaited.
 void JobPodWatch::note_success(const json::Value& pod, const jobs::PodEnd& end, Epoch epoch) {
-  const auto other = running_.lower_bound({end.job_uid, ""});
   if (!end.awaits_count || stops_.contains(end.job_uid) ||
-      (other != running_.end() && other->first.first == end.job_uid))
+      any_running(end.job_uid, [](const Running&) { return true; }))
     return;
   const std::string ns(metadata_text(pod, "namespace"));
   succeeded_[end.job_uid] = {{jobs::finish_time(pod), jobs::read_messages(pod)}, ns, epoch};
@@ -103,9 +102,16 @@ bool JobPodWatch::is_behind(const model::Job& job) const {
   if (is_starting()) return true;
   // A short pod can run and end while the watch is silent.
   if (job.had_watched_pods && watch_.synced() && !shown_.contains(hash_of(job.uid))) return true;
-  if (job.may_succeed_early) return false;
-  for (auto pod = running_.lower_bound({job.uid, ""}); pod != running_.end() && pod->first.first == job.uid; ++pod) {
-    if (pod->second.awaits_count) return true;
+  return !job.may_succeed_early && any_running(job.uid, &Running::awaits_count);
+}
+
+bool JobPodWatch::has_open_eviction(const model::Job& job) const {
+  return any_running(job.uid, [](const Running& pod) { return pod.evicted && pod.awaits_count; });
+}
+
+bool JobPodWatch::any_running(const std::string& job_uid, const std::function<bool(const Running&)>& matches) const {
+  for (auto pod = running_.lower_bound({job_uid, ""}); pod != running_.end() && pod->first.first == job_uid; ++pod) {
+    if (matches(pod->second)) return true;
   }
   return false;
 }

@@ -33,6 +33,8 @@ class JobPodWatch {
   std::optional<std::string> cut_short(const model::Job& job) const;
   // Says which of the job's pods was evicted, however it then ended.
   std::optional<std::string> eviction(const model::Job& job) const;
+  // Whether the watch has shown a pod of the job being evicted, but not how it ended.
+  bool has_open_eviction(const model::Job& job) const;
 
  private:
   using PodKey = std::pair<std::string, std::string>;  // the uids of the job and of the pod
@@ -55,6 +57,7 @@ class JobPodWatch {
     std::string deleted_and_counted;
   };
 
+  bool any_running(const std::string& job_uid, const std::function<bool(const Running&)>& matches) const;
   void on_changed(const json::Value& pod, Epoch epoch, bool deleted);
   void note_success(const json::Value& pod, const jobs::PodEnd& end, Epoch epoch);
   void on_listed(const Listed& list);

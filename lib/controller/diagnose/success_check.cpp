@@ -34,8 +34,8 @@ void SuccessCheck::review(model::NodeId node, Instant since, plan::Findings& fin
       unverified_since_[node] = since;
       return;
     }
-    // The watch has not shown how the pods ended, so an eviction that it did show decides.
-    words = pods_.eviction(*job);
+    // An evicted pod whose end has not been shown may have exited with 0. One that failed was replaced.
+    if (pods_.has_open_eviction(*job)) words = pods_.eviction(*job);
   }
   if (!words) return;
   const std::string reason(model::failure::disrupted);

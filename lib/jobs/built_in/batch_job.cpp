@@ -50,8 +50,8 @@ bool is_decided_by_pod(const json::Value& object) {
          count(at(object, "status", "terminating")) == 0 && true_condition(object, "FailureTarget") == nullptr;
 }
 
-// Kubernetes' own controller keeps a pod until it has counted it, so a watch cannot miss its end. The pods of another
-// controller may be in another cluster, and a manual selector leaves out the label with the job's name.
+// Kubernetes' own controller keeps a pod until it has counted it, so an unbroken watch shows its end. The pods of
+// another controller may be in another cluster, and a manual selector leaves out the label with the job's name.
 bool has_watched_pods(const json::Value& spec, const json::Value& status) {
   return count(at(status, "active")) > 0 && at(status, "uncountedTerminatedPods").IsObject() &&
          at(spec, "managedBy").IsNull() && !json::is_true(at(spec, "manualSelector")) &&

@@ -7,7 +7,7 @@ import pytest
 
 from cluster.api import POD, Resource
 from cluster.simulated_node import running_status
-from cluster.waiting import until
+from cluster.waiting import PATIENCE, until
 from integration.support.builders import IMAGE, QUICK_RETRY, batch_job, graph, name_of, task
 from integration.support.flow import job_path
 from integration.support.job_pods import PODS_OF_JOBS, JobPod, container
@@ -15,6 +15,7 @@ from integration.support.namespace import Namespace
 
 pytestmark = pytest.mark.install("native")
 CONTINUE = {"action": "Continue"}
+WATCH_PATIENCE_SECONDS = 30
 
 
 def evict(namespace: Namespace, pod: str) -> None:
@@ -104,6 +105,32 @@ def test_a_success_waits_for_a_watch_of_pods_that_is_behind(namespace, proxy, op
     flow.wait_for_states(a="Running", b="Waiting", c="Running")
     proxy.heal()
     flow.wait_for_step("a", state="Failed", reason="Disrupted")
+
+
+def test_a_watch_that_stays_silent_fails_only_the_job_whose_evicted_pod_may_have_exited_with_0(namespace, proxy,
+                                                                                               operators):
+    operators.start(port=proxy.port)
+    flow = namespace.submit(graph("cut replaced witness"), failurePolicy=CONTINUE)
+    cut, failed, witness = (JobPod(namespace, flow.job(step)) for step in ("cut", "replaced", "witness"))
+    for pod in (cut, failed, witness):
+        pod.run()
+    flow.wait_for_states(cut="Running", replaced="Running", witness="Running")
+    for pod in (cut, failed):
+        evict(namespace, pod.name)
+    failed.fail(143)
+    # This success needs the watch, which has by then shown all of the above.
+    exit_with_0(namespace, witness.name)
+    flow.wait_for_states(witness="Succeeded")
+    proxy.hold_replies(rf"^GET /api/v1/{PODS_OF_JOBS}")
+
+    replacement = until(lambda: (pod := JobPod(namespace, flow.job("replaced"))).name != failed.name and pod,
+                        "a new pod")
+    replacement.run()
+    for pod in (cut, replacement):
+        exit_with_0(namespace, pod.name)
+    flow.wait_for_phase("Failed", WATCH_PATIENCE_SECONDS + PATIENCE)
+    assert flow.steps()["cut"]["reason"] == "Disrupted"
+    assert flow.steps()["replaced"]["state"] == "Succeeded"
 
 
 def test_a_pod_that_is_left_tells_an_operator_that_was_down(namespace, proxy, operators):

@@ -25,8 +25,8 @@ def test_a_rerun_hands_on_its_new_value_and_only_steps_with_outputs_cost_a_list(
     assert env_of(flow.job("b"))["X"] == "$$(HOME)"
     flow.finish("b")
     flow.wait_for_phase("Succeed")
-    # A job that is late has its pods watched, with a selector that holds "!=".
-    assert sum(f"{namespace.name}/pods" in request and "%21" not in request for request in audit.requests()) == 1
+    of_late_jobs = "fieldSelector=status.phase%21%3DSucceeded&"
+    assert sum(f"{namespace.name}/pods" in each and of_late_jobs not in each for each in audit.requests()) == 1
     flow.edit(graph("a b", a={**GIVES, **CHANGED}, b=TAKES))
     finish_with(namespace, flow, '{"x": 2}', attempt=2)
     assert env_of(flow.job("b", 2))["X"] == "2"
