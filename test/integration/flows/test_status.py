@@ -25,6 +25,8 @@ def test_volcanos_lists_sort_jobs_by_phase(namespace, operator):
     flow = namespace.submit(graph("a b c d e f"), failurePolicy={"action": "Continue"})
     for step, phase in phases.items():
         flow.set_job_phase(step, phase)
+    # A job that has no phase yet is among the unknown ones too.
+    flow.wait_for_step("f", reason="Aborted")
     flow.wait_for_status(pendingJobs=["flow-a"], runningJobs=["flow-b"], completedJobs=["flow-c"],
                          failedJobs=["flow-d"], terminatedJobs=["flow-e"], unKnowJobs=["flow-f"])
     status = flow.status()
