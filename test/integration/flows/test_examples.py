@@ -138,7 +138,12 @@ def follow_tutorial(page, namespace, folder):
     """Runs the page's commands, and returns what they print."""
     script = "".join(re.findall(r"^```sh\n(.*?)^```", (ROOT / "docs/tutorial" / page).read_text(),
                                 re.MULTILINE | re.DOTALL))
-    kubectl = f'kubectl() {{ {binaries.find("kubectl")} "$@" --namespace={namespace.name}; }}\n'
+    # A reader is slower than the operator, which has therefore planned the last edit by the time of a `set`.
+    kubectl = f"""kubectl() {{
+      if [ "$2" = set ]; then kubectl wait "jobflow/$3" --for=condition=Planned >&2; fi
+      {binaries.find("kubectl")} "$@" --namespace={namespace.name}
+    }}
+    """
     return subprocess.run(["bash", "-ec", kubectl + script], cwd=folder, env=namespace.plane.environment(),
                           check=True, text=True, stdout=subprocess.PIPE, timeout=180).stdout
 
