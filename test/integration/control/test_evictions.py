@@ -123,8 +123,8 @@ def test_a_watch_that_stays_silent_fails_only_the_job_whose_evicted_pod_may_have
     flow.wait_for_states(witness="Succeeded")
     proxy.hold_replies(rf"^GET /api/v1/{PODS_OF_JOBS}")
 
-    replacement = until(lambda: (pod := JobPod(namespace, flow.job("replaced"))).name != failed.name and pod,
-                        "a new pod")
+    until(lambda: JobPod(namespace, flow.job("replaced")).name != failed.name, "a new pod")
+    replacement = JobPod(namespace, flow.job("replaced"))
     replacement.run()
     for pod in (cut, replacement):
         exit_with_0(namespace, pod.name)
