@@ -14,6 +14,16 @@ using Phase = jobs::PodEnd::Phase;
 constexpr std::size_t max_remembered_jobs = 10'000;
 constexpr std::hash<std::string> hash_of;
 
+// Call before `job` is put into `known`. Makes room for it, if it is new, by forgetting the oldest.
+template <class Known, class Key>
+void make_room(const Key& job, Known& known, std::deque<Key>& oldest_first) {
+  if (!known.contains(job)) oldest_first.push_back(job);
+  if (oldest_first.size() > max_remembered_jobs) {
+    known.erase(oldest_first.front());
+    oldest_first.pop_front();
+  }
+}
+
 }  // namespace
 
 JobPodWatch::JobPodWatch(const Context& context, JobCache& jobs)
@@ -81,20 +91,14 @@ const PodSuccess* JobPodWatch::success_of(const std::string& job_uid) const {
 }
 
 JobPodWatch::Stops& JobPodWatch::stops_of(const std::string& job_uid) {
-  if (!stops_.contains(job_uid)) oldest_first_.push_back(job_uid);
-  if (oldest_first_.size() > max_remembered_jobs) {
-    stops_.erase(oldest_first_.front());
-    oldest_first_.pop_front();
-  }
+  make_room(job_uid, stops_, oldest_first_);
   return stops_[job_uid];
 }
 
 void JobPodWatch::note_shown(const std::string& job_uid) {
-  if (shown_.insert(hash_of(job_uid)).second) shown_in_order_.push_back(hash_of(job_uid));
-  if (shown_in_order_.size() > max_remembered_jobs) {
-    shown_.erase(shown_in_order_.front());
-    shown_in_order_.pop_front();
-  }
+  const std::size_t hash = hash_of(job_uid);
+  make_room(hash, shown_, shown_in_order_);
+  shown_.insert(hash);
 }
 
 // A Job succeeds only once it has counted all its pods. A JobSet can succeed while some of its Jobs still run.
