@@ -126,6 +126,7 @@ def test_a_cached_step_takes_no_lock_and_an_edit_or_a_stop_ends_a_wait(namespace
     cached = {"cache": {"maxAge": "1h"}}
     earlier = holder(namespace, "earlier", cached)
     earlier.finish("a")
+    earlier.wait_for_phase("Succeed")
     until(lambda: namespace.items(STEP_RESULT), "the result to be stored")
     first = holder(namespace, "first", locks("x"))
     again = namespace.submit(graph("a", a={**cached, **locks("x")}), "again")

@@ -16,6 +16,11 @@ from integration.support.flow import Flow
 from integration.support.namespace import Namespace
 
 pytestmark = pytest.mark.usefixtures("operator")
+# Of bare pods and of the pods of Jobs. The operator makes them as it starts, so a test may or may not see them.
+FIRST_LISTS_OF_PODS = {
+    "list /api/v1/pods?labelSelector=flow.volcano.sh%2Fpod&limit=500",
+    "list /api/v1/pods?labelSelector=flow.volcano.sh%2Fstep%2Cbatch.kubernetes.io%2Fjob-name"
+    "&fieldSelector=status.phase%21%3DPending&limit=500"}
 
 
 @pytest.fixture
@@ -101,7 +106,7 @@ def test_a_network_probe_reaches_the_pod_of_a_batch_job(namespace, listener):
 
 def test_pods_are_watched_for_probes_only_once_a_flow_has_one(namespace, listener):
     def lists_for_probes() -> list[str]:
-        """The operator also lists the whole cluster's pods at its start, and those of late jobs by their phase."""
+        """The operator also lists the pods of late jobs, by their phase."""
         return [request for request in audit.requests()
                 if request.startswith("list") and f"/{namespace.name}/pods" in request and "phase" not in request]
 
@@ -112,5 +117,6 @@ def test_pods_are_watched_for_probes_only_once_a_flow_has_one(namespace, listene
     plain.finish("a b")
     plain.wait_for_phase("Succeed")
     assert lists_for_probes() == []
+    assert {request for request in audit.requests() if request.startswith("list /api/v1/pods")} <= FIRST_LISTS_OF_PODS
     run_server(namespace, submit_probing(namespace, tcpSocketList=[{"port": listener.port}]), listener.address)
     until(lists_for_probes, "a list of the pods to probe")
